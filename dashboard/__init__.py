@@ -1,0 +1,1 @@
+"""The Cutline application: command line, dashboard and reports."""

@@ -1,0 +1,1 @@
+"""Cutline's library."""

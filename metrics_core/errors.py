@@ -1,0 +1,35 @@
+"""The one family of errors that Cutline raises. Every message is written for the user."""
+
+from collections.abc import Sequence
+
+
+class CutlineError(ValueError):
+    """Something that the user can put right."""
+
+
+class InputError(CutlineError):
+    """The data, an option or a saved file cannot be used as given."""
+
+
+class NeedsChoice(InputError):
+    """More than one reading is plausible, and one option settles it.
+
+    A page shows `question` and offers `candidates`; the message adds the command-line option.
+    `option` is the keyword of `read` that takes the answer.
+    """
+
+    def __init__(self, question: str, option: str, candidates: Sequence[str]) -> None:
+        self.question = question
+        self.option = option
+        self.candidates = tuple(candidates)
+        shown = ", ".join(f'"{candidate}"' for candidate in self.candidates[:12])
+        more = ", ..." if len(self.candidates) > 12 else ""
+        super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {shown}{more}.")
+
+
+class GoalNotMet(CutlineError):
+    """No threshold meets the goal. `nearest` is the threshold that comes closest, if one does."""
+
+    def __init__(self, message: str, nearest: float | None = None) -> None:
+        self.nearest = nearest
+        super().__init__(message)
