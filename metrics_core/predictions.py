@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.about import About
-from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counts import Counts, plain
+from metrics_core.errors import InputError
+from metrics_core.parallel import each
+from metrics_core.sorted_class import SortedClass, sort_class
+from metrics_core.sweeps import Sweep
+from metrics_core.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +80,70 @@ class Predictions:
             rivals={name: Model(m.scores[rows], m.about) for name, m in self.rivals.items()},
             **columns,
         )
+
+    def with_model(self, name: str) -> Self:
+        """The same rows, scored by one of the rivals."""
+        model = self.rivals[name]
+        return replace(self, scores=model.scores, about=model.about, rivals={})
+
+    @cached_property
+    def mass(self) -> Numbers:
+        """How much each entry counts for, or None when each is one plain row."""
+        if self.weights is None:
+            return self.repeats
+        weights = self.weights.astype(np.float64, copy=False)
+        return weights if self.repeats is None else weights * self.repeats
+
+    @property
+    def unseen(self) -> tuple[float, float]:
+        """The positives and negatives that are not among these rows."""
+        if not self.about.alert_log:
+            return 0, 0
+        return np.nan if self.about.known_misses is None else self.about.known_misses, np.nan
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        """The sorted scores. A row of weight zero is as if it were absent."""
+        if not (len(self) if self.mass is None else self.mass.any()):
+            raise InputError("There are no rows to count: none was given, or all have weight 0.")
+
+        def sort(positive: bool) -> SortedClass:
+            member = self.is_positive if positive else ~self.is_positive
+            return sort_class(
+                self.scores,
+                member if self.mass is None else member & (self.mass > 0),
+                lower_is_positive=self.about.lower_is_positive,
+                weights=self.weights,
+                repeats=self.repeats,
+                amounts=self.amounts,
+                unseen=self.unseen[0 if positive else 1],
+            )
+
+        positive, negative = each(sort, [True, False], len(self))
+        return Sweep(positive, negative, self.about, self.scores.dtype.type)
+
+    def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
+        """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
+        cell: Numbers = 2 * (~flagged).view(np.uint8) + (~self.is_positive).view(np.uint8)
+        if by is not None:
+            cell = cell + 4 * by.codes.astype(np.int64)
+
+        def summed(values: Numbers, unseen: tuple[float, float]) -> Counts:
+            sums = np.bincount(cell, values, minlength=4 if by is None else 4 * len(by.names))
+            if values is not None and values.dtype.kind in "iu":
+                sums = sums.astype(np.int64)
+            tp, fp, fn, tn = (plain(s) for s in (sums if by is None else sums.reshape(-1, 4).T))
+            return Counts(tp, fp, fn + unseen[0], tn + unseen[1])
+
+        missed, cleared = self.unseen
+        unknown = (np.nan if missed else 0, cleared)
+        # Known misses belong to no segment.
+        counts = summed(self.mass, self.unseen if by is None else unknown)
+        amounts = {
+            name: summed(values if self.mass is None else values * self.mass, unknown)
+            for name, values in self.amounts.items()
+        }
+        return Totals(counts, counts.positives, counts.negatives, amounts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,149 @@
+"""The cheapest review band: pass below one threshold, review from it, act from another.
+
+A band's cost is a part that depends only on the review threshold plus a part that depends only on
+the acting one. So each review cut needs just the least of the second part over a window.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Ints, Numbers
+from metrics_core.counts import Counts
+from metrics_core.cuts import Cuts
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goal import Goal
+from metrics_core.outcome import Figures
+from metrics_core.parallel import piecewise
+from metrics_core.requirements import TOLERANCE
+from metrics_core.search import near_least
+from metrics_core.sweeps import Sweep
+from metrics_core.totals import after_review
+
+
+@dataclass(frozen=True)
+class Band:
+    review: Cuts
+    act: Cuts
+
+
+def review_load(goal: Goal, figures: Figures) -> Numbers:
+    """The reviews, in the unit of the goal's review capacity: a count or a share."""
+    assert goal.review_limit is not None
+    if goal.review_limit.metric.unit == "share":
+        return figures.reviews / (figures.totals.positives + figures.totals.negatives)
+    return figures.reviews
+
+
+def best_band(sweep: Sweep, goal: Goal) -> Band:
+    _check(goal)
+    assert goal.costs is not None
+    false_alarm = goal.costs.loss_per_false_alarm
+    # Otherwise it can pay to act on a few more negatives, to spare their reviews.
+    stops_at_catches = (
+        goal.review_limit is None and not false_alarm.per and false_alarm.fixed >= goal.costs.review
+    )
+    cuts = sweep.catches if stops_at_catches else sweep.candidates
+
+    def figures(review: Numbers, act: Numbers) -> Figures:
+        return goal.outcome(after_review(cuts[review].totals, cuts[act].totals)).planned
+
+    def parts(piece: slice, acting: bool) -> Floats:
+        at = goal.outcome(cuts[piece].totals).planned
+        assert at.costs is not None
+        reviews = at.costs.review * at.counts.flagged
+        if acting:
+            return np.asarray(at.costs.loss_per_false_alarm.over(at.totals, "fp") - reviews)
+        return np.asarray(reviews - at.costs.gain_per_catch.over(at.totals, "tp"))
+
+    reviewing = piecewise(lambda piece: parts(piece, False), len(cuts), np.float64)
+    acting = piecewise(lambda piece: parts(piece, True), len(cuts), np.float64)
+    # The cost without limits is a floor, and the best plain threshold is a ceiling.
+    floor = reviewing + np.minimum.accumulate(acting)
+    slack = TOLERANCE * max(np.abs(reviewing).max(), np.abs(acting).max())
+    allowed = piecewise(
+        lambda piece: goal.allows(goal.outcome(cuts[piece].totals).planned), len(cuts), np.bool_
+    )
+    ceiling = np.min(reviewing + acting, where=allowed, initial=np.inf)
+    if not goal.requirements and goal.review_limit is None:
+        ceiling = floor.min()
+    review: Ints = np.flatnonzero(floor <= ceiling + slack)
+
+    first, last = np.zeros_like(review), review
+    if goal.review_limit is not None:
+        first = _first_within_capacity(goal, cuts, review)
+    if goal.requirements:
+        last = _last_allowed(goal, figures, first, review)
+    possible = first <= last
+    if not possible.any():
+        wanted = " and ".join(str(requirement) for requirement in goal.requirements)
+        raise GoalNotMet(
+            f"The goal cannot be met: no review band gives {wanted}"
+            f"{' within the review capacity' if goal.review_limit else ''}."
+        )
+    review, first, last = review[possible], first[possible], last[possible]
+    total = reviewing[review] + _window_minimum(acting, first, last)
+    index = int(np.argmax(near_least(total) | (total <= total.min() + slack)))
+    window = acting[first[index] : last[index] + 1]
+    # Of equally cheap bands, the one that touches fewest rows, and then reviews fewest.
+    act = first[index] + np.flatnonzero(window <= window.min() + slack)[-1]
+    return Band(cuts[review[index]], cuts[act])
+
+
+def _check(goal: Goal) -> None:
+    objective = goal.objective
+    if objective is None or objective.metric.unit != "money" or objective.maximize:
+        raise InputError(
+            "A review band is chosen by cost: give the costs of a miss and of a false alarm, and "
+            "no other metric to optimise. Or set both thresholds by hand."
+        )
+    for requirement in goal.requirements:
+        if not requirement.asks_for_better or requirement.metric.unit == "money":
+            raise InputError(
+                f"A review band cannot be combined with {requirement}: it takes floors on good "
+                "things and caps on bad ones, other than the cost that it minimises."
+            )
+
+
+def _first_within_capacity(goal: Goal, cuts: Cuts, review: Ints) -> Ints:
+    """For each review cut, the strictest acting cut that leaves few enough reviews."""
+    limit = goal.review_limit
+    assert limit is not None
+
+    def load(piece: slice) -> Floats:
+        counts: Counts = goal.outcome(cuts[piece].totals).planned.counts
+        return np.asarray(limit.metric.compute(counts))
+
+    flagged = piecewise(load, len(cuts), np.float64)
+    first = np.searchsorted(flagged, flagged[review] * (1 - TOLERANCE) - limit.limit)
+    return np.asarray(np.minimum(first, review))
+
+
+def _last_allowed(goal: Goal, figures: Numbers, first: Ints, review: Ints) -> Ints:
+    """For each review cut, the loosest acting cut that meets the requirements, by bisection.
+
+    Acting on more only adds false alarms, which never helps. The answer is below `first` where
+    no cut meets them.
+    """
+    low, high = first - 1, review.copy()
+    while (unsettled := np.flatnonzero(low < high)).size:
+        middle = (low[unsettled] + high[unsettled] + 1) // 2
+        met = goal.allows(figures(review[unsettled], middle))
+        low[unsettled[met]] = middle[met]
+        high[unsettled[~met]] = middle[~met] - 1
+    return low
+
+
+def _window_minimum(values: Floats, first: Ints, last: Ints) -> Floats:
+    """The least of `values[first : last + 1]` for each window, by doubling spans."""
+    if not first.any():
+        return np.minimum.accumulate(values)[last]
+    offset = first.min()
+    spans, first, last = values[offset : last.max() + 1], first - offset, last - offset
+    least, width, size = np.empty(len(first)), 1, last - first + 1
+    while True:
+        covered = np.flatnonzero((size >= width) & (size < 2 * width))
+        least[covered] = np.minimum(spans[first[covered]], spans[last[covered] + 1 - width])
+        if 2 * width > size.max():
+            return least
+        spans, width = np.minimum(spans[:-width], spans[width:]), 2 * width

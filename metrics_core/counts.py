@@ -1,0 +1,94 @@
+"""The four cells of a confusion matrix."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.errors import InputError
+from metrics_core.metrics import METRICS, fbeta, find_metric, ratio
+
+Cell = Literal["tp", "fp", "fn", "tn"]
+CELLS: tuple[Cell, ...] = get_args(Cell)
+
+
+def plain(value: Numbers) -> Numbers:
+    """A NumPy scalar as a Python number. An array stays as it is."""
+    return value if np.ndim(value) else np.asarray(value).item()
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Caught, false alarms, missed and cleared, as numbers or as arrays of one shape.
+
+    Every metric is an attribute. A count that an alert log cannot know is NaN.
+
+    >>> Counts(tp=25, fp=75, fn=5, tn=895).precision
+    0.25
+    """
+
+    tp: Numbers
+    fp: Numbers
+    fn: Numbers
+    tn: Numbers
+
+    @property
+    def flagged(self) -> Numbers:
+        return self.tp + self.fp
+
+    @property
+    def positives(self) -> Numbers:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Numbers:
+        return self.fp + self.tn
+
+    @property
+    def total(self) -> Numbers:
+        return self.positives + self.negatives
+
+    @property
+    def prevalence(self) -> Numbers:
+        return plain(ratio(self.positives, self.total))
+
+    @property
+    def majority_accuracy(self) -> Numbers:
+        """The accuracy of always answering with the larger class."""
+        return plain(ratio(np.maximum(self.positives, self.negatives), self.total))
+
+    def metric(self, name: str, *, zero_division: float = np.nan) -> Numbers:
+        """A metric by name. Where it is 0/0 the answer is `zero_division`."""
+        definition = find_metric(name)
+        if definition.unit == "money":
+            raise InputError(f'"{name}" needs costs: read it from a decision or a goal\'s outcome.')
+        return _filled(definition.compute(self), zero_division)
+
+    def fbeta(self, beta: float, *, zero_division: float = np.nan) -> Numbers:
+        if not beta > 0:
+            raise InputError(f"Beta must be above 0, not {beta}.")
+        return _filled(fbeta(self, beta), zero_division)
+
+    def scaled(self, positives: Numbers, negatives: Numbers) -> "Counts":
+        """The counts with each class multiplied by its own factor."""
+        return Counts(
+            self.tp * positives, self.fp * negatives, self.fn * positives, self.tn * negatives
+        )
+
+    def __getitem__(self, index: Numbers) -> "Counts":
+        return Counts(*(plain(getattr(self, cell)[index]) for cell in CELLS))
+
+    def __getattr__(self, name: str) -> Numbers:
+        if name in METRICS and METRICS[name].unit != "money":
+            return self.metric(name)
+        raise AttributeError(f"Counts has no metric {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(m.name for m in METRICS.values() if m.unit != "money")]
+
+
+def _filled(values: Numbers, zero_division: float) -> Numbers:
+    if not np.isnan(zero_division):
+        values = np.where(np.isnan(values), zero_division, values)
+    return plain(values)

@@ -1,0 +1,58 @@
+"""A limit on a metric, such as `recall>=0.9`."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.errors import InputError
+from metrics_core.metrics import Metric, find_metric
+from metrics_core.quantities import Rate, parse_rate
+
+# Two values this close, relative to their size, are equal: for objectives and for requirements.
+TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Requirement:
+    metric: Metric
+    operator: Literal[">=", "<="]
+    limit: float
+
+    def __str__(self) -> str:
+        return f"{self.metric.name}{self.operator}{self.limit:.15g}"
+
+    @property
+    def asks_for_better(self) -> bool:
+        """Whether it is a floor on a good thing or a cap on a bad one, as nearly all are."""
+        return (self.operator == ">=") == (self.metric.best == "high")
+
+    def shortfall(self, values: Numbers) -> Numbers:
+        return self.limit - values if self.operator == ">=" else values - self.limit
+
+    def is_met(self, values: Numbers) -> Numbers:
+        """An undefined value never meets a requirement."""
+        return np.less_equal(self.shortfall(values), TOLERANCE * abs(self.limit))
+
+
+def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
+    """`recall>=0.9`, `precision >= 80%` or `flagged<=200/day`."""
+    parts = re.split(r"(>=|<=|≥|≤)", text)
+    if len(parts) != 3:
+        raise InputError(
+            f'"{text}" is not a requirement. Write a metric, then >= or <=, then a number, '
+            "such as 'recall>=0.9'. In a shell, put it in quotes."
+        )
+    name, sign, limit_text = parts
+    metric, what = find_metric(name), f'The limit in "{text}"'
+    if metric.name == "flagged" and limit_text.strip().endswith("%"):
+        metric = find_metric("flag_rate")
+    rate = parse_rate(limit_text, what)
+    adds_up = metric.unit in ("count", "money")
+    if (rate.period and not adds_up) or (adds_up and "%" in limit_text):
+        raise InputError(f"{what} is in the wrong unit for {metric.name}.")
+    if metric.unit == "share" and not 0 <= rate.count <= 1:
+        raise InputError(f"{what} must be a share between 0 and 1, such as 0.9 or 90%.")
+    return Requirement(metric, ">=" if sign in (">=", "≥") else "<=", rate.per(volume, what))

@@ -1,0 +1,139 @@
+"""The best cut for a goal, exact over every candidate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Numbers
+from metrics_core.cuts import Cuts
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goal import Goal
+from metrics_core.outcome import Figures
+from metrics_core.parallel import piecewise
+from metrics_core.requirements import TOLERANCE, Requirement
+from metrics_core.sweeps import Sweep
+from metrics_core.totals import Totals
+
+
+@dataclass(frozen=True)
+class Best:
+    cut: Cuts
+    # Whether a looser cut, with more catches and more false alarms, is just as good.
+    tied: bool
+
+
+def false_alarms_never_help(goal: Goal) -> bool:
+    """Whether, of two cuts with the same catches, the stricter is always at least as good."""
+    if goal.costs is not None and any(metric.unit == "money" for metric in goal.metrics):
+        false_alarm = goal.costs.loss_per_false_alarm
+        if false_alarm.per or false_alarm.fixed < 0:
+            return False
+    wants_better = goal.objective is None or goal.objective.asks_for_better
+    return wants_better and all(requirement.asks_for_better for requirement in goal.requirements)
+
+
+def contenders(sweep: Sweep, goal: Goal) -> Cuts:
+    """The cuts among which the best must lie."""
+    return sweep.catches if false_alarms_never_help(goal) else sweep.candidates
+
+
+def objective_loss(goal: Goal, figures: Figures) -> Numbers:
+    """The objective, signed so that lower is better."""
+    assert goal.objective is not None
+    metric = goal.objective.metric
+    # An alert log lacks the unflagged rows, which move every cost by the same unknown sum.
+    unknown = metric.unit == "money" and np.isnan(figures.totals.negatives).any()
+    values = -figures.saving if unknown else figures.value(metric)
+    return -values if goal.objective.maximize else values
+
+
+def losses(goal: Goal, totals: Totals) -> Floats:
+    """`objective_loss` for totals of any shape, and inf where it is undefined or not allowed."""
+    figures = goal.outcome(totals).planned
+    loss = objective_loss(goal, figures)
+    return np.where(goal.allows(figures) & ~np.isnan(loss), loss, np.inf)
+
+
+def cut_losses(goal: Goal, cuts: Cuts) -> Floats:
+    return piecewise(lambda piece: losses(goal, cuts[piece].totals), len(cuts), np.float64)
+
+
+def near_least(loss: Floats) -> Numbers:
+    """Where the loss ties with the least along the last axis."""
+    least = loss.min(axis=-1, keepdims=True)
+    return loss <= least + TOLERANCE * np.abs(least)
+
+
+def best_index(loss: Floats, false_alarms: Numbers) -> Numbers:
+    """The best of cuts that run from strict to loose along the last axis.
+
+    Of tied cuts it is the strictest that no other beats on misses at equal false alarms. Where
+    nothing is allowed, the loss at the index is inf.
+    """
+    tied = near_least(loss)
+    fewest = np.take_along_axis(false_alarms, tied.argmax(axis=-1, keepdims=True), axis=-1)
+    return loss.shape[-1] - 1 - (tied & (false_alarms == fewest))[..., ::-1].argmax(axis=-1)
+
+
+def best_among(cuts: Cuts, loss: Floats) -> Best | None:
+    tied = np.flatnonzero(near_least(loss))
+    if np.isinf(loss[tied[0]]):
+        return None
+    cut = cuts[tied[best_index(loss[tied], cuts.negatives[tied])]]
+    return Best(cut, bool(cuts.positives[tied[-1]] > cut.positives))
+
+
+def best_cut(sweep: Sweep, goal: Goal) -> Best:
+    cuts = contenders(sweep, goal)
+    best = best_among(cuts, cut_losses(goal, cuts))
+    if best is None:
+        raise _why_not(cuts, goal)
+    return best
+
+
+def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
+    """Say what stands in the way, and what can be had."""
+    assert goal.objective is not None
+    figures = goal.outcome(cuts.totals).planned
+    values = [figures.value(requirement.metric) for requirement in goal.requirements]
+    found = [objective_loss(goal, figures), *values]
+    for metric, value in zip(goal.metrics, found, strict=True):
+        if np.isnan(value).all():
+            if cuts.sweep.about.alert_log:
+                return InputError(
+                    f"A goal on {metric.name} needs the cases that were not flagged, and an alert "
+                    "log does not hold them. For recall, give the number of known misses."
+                )
+            return GoalNotMet(
+                f"The goal cannot be met: {metric.name} is undefined, because "
+                f"{metric.undefined_when}."
+            )
+    pairs = list(zip(goal.requirements, values, strict=True))
+    met = [requirement.is_met(value) for requirement, value in pairs]
+    if np.all(met, axis=0).any():
+        objective = goal.objective.metric
+        return GoalNotMet(
+            f"The goal cannot be met: wherever the requirements hold, {objective.name} is "
+            f"undefined, because {objective.undefined_when}."
+        )
+
+    lines = []
+    for index, (requirement, value) in enumerate(pairs):
+        others = np.all([~np.isnan(value), *met[:index], *met[index + 1 :]], axis=0)
+        if others.any():
+            lines.append(_best_possible(requirement, value[others], len(pairs) > 1))
+    lines = lines or [_best_possible(r, value[~np.isnan(value)], False) for r, value in pairs]
+    distance = sum(np.maximum(r.shortfall(value), 0) / (abs(r.limit) or 1) for r, value in pairs)
+    nearest = best_among(cuts, np.where(np.isnan(distance), np.inf, distance))
+    wanted = " and ".join(str(requirement) for requirement in goal.requirements)
+    return GoalNotMet(
+        f"The goal cannot be met: no threshold gives {wanted}. {' '.join(lines)}",
+        nearest.cut.threshold(finite=True) if nearest else None,
+    )
+
+
+def _best_possible(requirement: Requirement, values: Floats, with_others: bool) -> str:
+    nearest = values[np.argmin(requirement.shortfall(values))]
+    shown = f"{nearest:,.0f}" if abs(nearest) >= 1000 else f"{nearest:.4g}"
+    opening = "With the rest met, the" if with_others else "The"
+    return f"{opening} best {requirement.metric.name} that can be had is {shown}."

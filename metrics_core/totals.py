@@ -1,0 +1,51 @@
+"""What a rule puts in each cell: rows, and the sum of each cost column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.counts import Counts
+
+
+@dataclass(frozen=True)
+class Totals:
+    """For one rule, or as arrays for many. The class sizes broadcast against the counts."""
+
+    counts: Counts
+    positives: Numbers
+    negatives: Numbers
+    amounts: Mapping[str, Counts] = field(default_factory=dict)
+    # Under a review band, the positives (tp) and negatives (fp) that went to a person.
+    reviewed: Counts | None = None
+
+    def scaled(self, positives: Numbers, negatives: Numbers) -> "Totals":
+        return Totals(
+            self.counts.scaled(positives, negatives),
+            self.positives * positives,
+            self.negatives * negatives,
+            {name: sums.scaled(positives, negatives) for name, sums in self.amounts.items()},
+            self.reviewed.scaled(positives, negatives) if self.reviewed is not None else None,
+        )
+
+
+def after_review(review: Totals, act: Totals) -> Totals:
+    """The outcome of a band, from the totals at its two thresholds.
+
+    A review is taken to decide correctly: a reviewed positive is caught, and a reviewed negative
+    is cleared.
+    """
+
+    def settled(lower: Counts, upper: Counts) -> Counts:
+        return Counts(lower.tp, upper.fp, lower.fn, upper.tn)
+
+    positives, negatives = review.counts.tp - act.counts.tp, review.counts.fp - act.counts.fp
+    nobody = np.zeros_like(positives)[()]
+    return Totals(
+        settled(review.counts, act.counts),
+        review.positives,
+        review.negatives,
+        {name: settled(sums, act.amounts[name]) for name, sums in review.amounts.items()},
+        Counts(positives, negatives, nobody, nobody),
+    )
