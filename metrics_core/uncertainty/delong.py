@@ -1,0 +1,119 @@
+"""DeLong's interval for ROC AUC, and his test of two models on the same rows.
+
+Both rest on each row's placement: the share of the other class that it is ranked ahead of.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Numbers
+from metrics_core.errors import InputError
+from metrics_core.metrics import ratio
+from metrics_core.parallel import each, pieces, piecewise
+from metrics_core.predictions import Predictions
+from metrics_core.sorted_class import SortedClass
+from metrics_core.sweeps import Sweep
+from metrics_core.uncertainty.proportions import Interval, why_no_intervals, z_score
+
+
+@dataclass(frozen=True)
+class PairedAuc:
+    """The first model's AUC less the second's. The rest is NaN where it cannot be known."""
+
+    difference: float
+    interval: Interval
+    z: float
+    p_value: float
+
+
+def auc_variance(sweep: Sweep) -> float:
+    """NaN with weights, for an alert log, and with fewer than two rows of either class."""
+    if not _has_variance(sweep):
+        return math.nan
+    positive, negative, (taken, tied) = sweep.positive, sweep.negative, sweep.placement
+    positives, negatives, auc = sweep.positive_rows, sweep.negative_rows, sweep.roc_auc
+
+    def squares(piece: slice) -> tuple[float, float]:
+        # Negatives between two positive keys share one placement, so none is visited alone.
+        caught = positive.rows(np.arange(piece.start, piece.stop + 1))
+        through, before = negative.rows(taken[piece]), negative.rows(taken[piece] - tied[piece])
+        earlier = negative.rows(taken[piece.start - 1]) if piece.start else 0
+        between = before - np.append(earlier, through[:-1])
+        ahead, level = caught[:-1] / positives, (caught[:-1] + caught[1:]) / (2 * positives)
+        return (
+            np.sum(np.diff(caught) * (1 - (through + before) / (2 * negatives) - auc) ** 2),
+            np.sum(between * (ahead - auc) ** 2 + (through - before) * (level - auc) ** 2),
+        )
+
+    of_positives, of_negatives = np.sum(each(squares, pieces(len(positive)), len(positive)), axis=0)
+    of_negatives += (negatives - negative.rows(taken[-1])) * (1 - auc) ** 2
+    return _variance_of_mean(of_positives, positives) + _variance_of_mean(of_negatives, negatives)
+
+
+def auc_interval(sweep: Sweep) -> Interval:
+    return _interval(sweep.roc_auc, auc_variance(sweep), lowest=0)
+
+
+def paired_test(a: Predictions, b: Predictions) -> PairedAuc:
+    """Whether two models' AUCs differ by more than chance. Rows of one group count together."""
+    if not np.array_equal(a.is_positive, b.is_positive):
+        raise InputError("Two models can be compared only on the same rows, in the same order.")
+    difference = a.sweep.roc_auc - b.sweep.roc_auc
+    variance = _paired_variance(a, b, difference) if _has_variance(a.sweep) else math.nan
+    # Models that rank every pair alike have no difference and no spread.
+    z = 0.0 if difference == variance == 0 else float(ratio(difference, math.sqrt(variance)))
+    interval = _interval(difference, variance, lowest=-1)
+    return PairedAuc(difference, interval, z, math.erfc(abs(z) / math.sqrt(2)))
+
+
+def _has_variance(sweep: Sweep) -> bool:
+    enough = min(sweep.positive_rows, sweep.negative_rows) > 1
+    return enough and not sweep.about.alert_log and why_no_intervals(sweep) is None
+
+
+def _variance_of_mean(squares: float, count: int) -> float:
+    return float(squares) / count / (count - 1)
+
+
+def _interval(value: float, variance: float, lowest: float) -> Interval:
+    reach = z_score() * math.sqrt(variance)
+    return Interval(*np.clip([value - reach, value + reach], lowest, 1).tolist())
+
+
+def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float:
+    positives, negatives = a.sweep.positive_rows, a.sweep.negative_rows
+
+    def deviations(piece: slice) -> Floats:
+        return _placements(a, piece) - _placements(b, piece) - difference
+
+    deviation = piecewise(deviations, len(a), np.float64)
+    summed = deviation if a.repeats is None else deviation * a.repeats
+    if a.groups is None:
+        squares = np.bincount(a.is_positive, summed * deviation, minlength=2)
+        return _variance_of_mean(squares[1], positives) + _variance_of_mean(squares[0], negatives)
+    pulls = np.bincount(a.groups.codes, summed / np.where(a.is_positive, positives, negatives))
+    groups = np.count_nonzero(np.bincount(a.groups.codes, a.repeats))
+    return float(np.sum(pulls**2) * groups / (groups - 1)) if groups > 1 else math.nan
+
+
+def _placements(data: Predictions, piece: slice) -> Floats:
+    """For each row, the share of its pairs with the other class that are ranked correctly."""
+    sweep, is_positive = data.sweep, data.is_positive[piece]
+    keys = sweep.to_score(data.scores[piece].astype(np.float64, copy=False))
+    placements = np.empty(len(keys))
+    placements[is_positive] = 1 - _share_ahead(sweep.negative, keys[is_positive])
+    placements[~is_positive] = _share_ahead(sweep.positive, keys[~is_positive])
+    return placements
+
+
+def _share_ahead(side: SortedClass, keys: Floats) -> Numbers:
+    # Searching in order is several times as fast, and a piece sorts within the cache.
+    order = np.argsort(keys)
+    keys = keys[order]
+    through = np.searchsorted(side.keys, keys, "right")
+    before = through - (np.take(side.keys, through - 1, mode="clip") == keys)
+    shares = np.empty(len(keys))
+    shares[order] = (side.rows(through) + side.rows(before)) / (2 * side.total)
+    return shares
