@@ -36,7 +36,9 @@ def test_against_every_pair_with_ties_and_repeats(seed, monkeypatch):
     assert auc_variance(a.sweep) == pytest.approx(variance(first))
     test = paired_test(a, b)
     spread = math.sqrt(variance([u - v for u, v in zip(first, second, strict=True)]))
-    assert test.z * spread == pytest.approx(first[0].mean() - second[0].mean())
+    assert test.difference == pytest.approx(first[0].mean() - second[0].mean())
+    if spread:
+        assert test.z == pytest.approx(test.difference / spread)
 
 
 def test_published_values(public_data, reference):

@@ -1,0 +1,213 @@
+"""Resamples of strips, at a cost that does not grow with the rows.
+
+The plain rows of one class and strip are interchangeable, so one draw serves them all. Rows with
+their own costs, and rows in groups, are first dealt at random into a few hundred piles, and whole
+piles are resampled. A pile keeps its groups whole, and the piles keep the spread of the costs.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Ints, Numbers
+from metrics_core.cuts import Cuts
+from metrics_core.decision import Data, rule_totals, sweep_of
+from metrics_core.parallel import piecewise
+from metrics_core.predictions import Predictions
+from metrics_core.rule import Rule, Verdict
+from metrics_core.sorted_class import SortedClass
+from metrics_core.sweeps import Sweep
+from metrics_core.uncertainty.strips import Strips
+
+# The piles give a standard error to within about 3%.
+PILES = 512
+# A file of counts is dealt row by row up to about this size.
+_MOST_DEALT = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Resampler:
+    # The data themselves, as one sample.
+    whole: Strips
+    rng: np.random.Generator
+    # By pile, then as in `whole`. None where the rows are interchangeable.
+    piles: Floats | None = None
+    # How many groups the rows are in, where they are in groups.
+    groups: int | None = None
+
+    @property
+    def rows(self) -> float:
+        return float(self.whole.sums[0, 0].sum())
+
+    def reweighted(self, count: int) -> Strips:
+        """Bayesian bootstrap samples: each row or pile gets a random weight, so no cell empties."""
+        if self.piles is None:
+            shape = (count, *self.whole.sums.shape[1:])
+            return replace(self.whole, sums=self.rng.standard_gamma(self.whole.sums, shape))
+        weights = self.rng.standard_exponential((count, len(self.piles)))
+        return self._mixed(weights / weights.mean(axis=1, keepdims=True) - 1, 1)
+
+    def halves(self, splits: int) -> tuple[Strips, Strips]:
+        """Random halves, and what each leaves out. Both halves of a split take both parts."""
+        if self.piles is None:
+            shape = (splits, *self.whole.sums.shape[1:])
+            half: Numbers = self.rng.binomial(self.whole.sums.astype(np.int64), 0.5, shape)
+        else:
+            taken = np.arange(len(self.piles)) % 2
+            shuffled = self.rng.permuted(np.tile(taken, (splits, 1)), axis=1)
+            # Rounded so that a strip which a half lacks is exactly empty.
+            half = self._mixed(shuffled - taken.mean(), taken.mean()).sums
+            half[:, 0] = half[:, 0].round(6)
+        rest = self.whole.sums - half
+        return (
+            replace(self.whole, sums=np.concatenate([half, rest])),
+            replace(self.whole, sums=np.concatenate([rest, half])),
+        )
+
+    def _mixed(self, deviations: Floats, share: float) -> Strips:
+        assert self.piles is not None
+        sums = self.whole.sums * share + np.tensordot(deviations, self.piles, axes=1)
+        np.maximum(sums[:, 0], 0, out=sums[:, 0])
+        return replace(self.whole, sums=sums)
+
+
+def between_cuts(data: Data, cuts: Cuts, columns: tuple[str, ...], seed: int) -> Resampler:
+    """Resamples whose cut `i` is `cuts[i]`. The cuts run from nothing to everything."""
+    if not columns and not has_groups(data):
+        counts = cuts.counts
+        rows = np.diff([counts.tp, counts.fp], prepend=0, append=[[counts.tp[-1]], [counts.fp[-1]]])
+        return _resampler(cuts.sweep, rows[None], (), np.random.default_rng(seed))
+    edges, entries = cuts.last_key, as_rows(data, columns)
+
+    def strip(piece: slice) -> Numbers:
+        return np.searchsorted(edges, cuts.sweep.to_score(entries.scores[piece].astype(np.float64)))
+
+    return _dealt(entries, cuts.sweep, strip, len(cuts), columns, seed)
+
+
+def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> Resampler:
+    """Resamples of three strips: the rows to act on, those to review and those to pass."""
+    sweep = sweep_of(data)
+    if not columns and not has_groups(data):
+        totals = rule_totals(rule, data)
+        c, seen = totals.counts, sweep.everything.counts
+        held = (0, 0) if totals.reviewed is None else (totals.reviewed.tp, totals.reviewed.fp)
+        rows = [
+            [c.tp - held[0], held[0], seen.tp - c.tp],
+            [c.fp, held[1], seen.fp - c.fp - held[1]],
+        ]
+        return _resampler(sweep, np.array([rows]), (), np.random.default_rng(seed))
+    entries = as_rows(data, columns)
+
+    def strip(piece: slice) -> Ints:
+        segments = entries.segments
+        in_piece = None if segments is None else replace(segments, codes=segments.codes[piece])
+        return int(Verdict.ACT) - rule.apply(entries.scores[piece], in_piece).astype(np.int64)
+
+    return _dealt(entries, sweep, strip, 2, columns, seed)
+
+
+def has_groups(data: Data) -> bool:
+    return isinstance(data, Predictions) and data.groups is not None
+
+
+def _resampler(
+    sweep: Sweep, sums: Numbers, columns: tuple[str, ...], rng: np.random.Generator
+) -> Resampler:
+    sums, unseen = sums.astype(np.float64), np.array([sweep.positive.unseen, sweep.negative.unseen])
+    sums[0, :, -1] += np.nan_to_num(unseen)
+    lacking = [np.isnan(unseen), *[unseen != 0] * len(columns)]
+    return Resampler(Strips(sums[None], columns, np.where(lacking, np.nan, 0)), rng)
+
+
+def _dealt(
+    data: Predictions,
+    sweep: Sweep,
+    strip: Callable[[slice], Ints],
+    cuts: int,
+    columns: tuple[str, ...],
+    seed: int,
+) -> Resampler:
+    rng, width = np.random.default_rng(seed), cuts + 1
+    cell: Numbers = piecewise(
+        lambda piece: strip(piece) + width * ~data.is_positive[piece], len(data), np.int64
+    )
+    values: list[Numbers] = [data.repeats]
+    values += [
+        data.amounts[name] if data.repeats is None else data.amounts[name] * data.repeats
+        for name in columns
+    ]
+
+    def table(cell: Ints, values: list[Numbers], layers: int) -> Floats:
+        sums = [np.bincount(cell, value, minlength=layers * 2 * width) for value in values]
+        return np.stack(sums, dtype=np.float64).reshape(-1, layers, 2, width).swapaxes(0, 1)
+
+    groups, whole = None, None
+    pile: Ints
+    if data.groups is not None:
+        present = np.flatnonzero(np.bincount(data.groups.codes, data.repeats))
+        groups, of_group = len(present), np.zeros(len(data.groups.names), np.int16)
+        of_group[present] = _deal(groups, rng)
+        pile = of_group[data.groups.codes]
+    else:
+        if data.repeats is not None:
+            whole = table(cell, values, 1)[0]
+            parts = np.minimum(data.repeats, max(1, _MOST_DEALT // len(data)))
+            entry = np.repeat(np.arange(len(data)), parts)
+            # The m rows of a part would vary on their own: as much as the root of m moving as one.
+            share = 1 / np.sqrt(parts[entry] * data.repeats[entry].astype(np.float64))
+            cell, values = cell[entry], [value[entry] * share for value in values]
+        pile = _deal(len(cell), rng)
+    cell += np.multiply(pile, 2 * width, dtype=np.int32)
+    piles = np.ascontiguousarray(table(cell, values, int(pile.max()) + 1))
+    plain = _resampler(sweep, piles.sum(axis=0) if whole is None else whole, columns, rng)
+    known_misses = int(np.nan_to_num(sweep.positive.unseen))
+    piles[:, 0, 0, -1] += rng.multinomial(known_misses, np.full(len(piles), 1 / len(piles)))
+    return replace(plain, piles=piles, groups=groups)
+
+
+def _deal(count: int, rng: np.random.Generator) -> Ints:
+    """A pile for each of so many things. A few are dealt evenly, so that no pile is empty."""
+    if count > 20 * PILES:
+        return rng.integers(PILES, size=count, dtype=np.int16)
+    return rng.permutation(count) % PILES
+
+
+def as_rows(data: Data, columns: tuple[str, ...]) -> Predictions:
+    """The rows, or for a bare sweep stand-ins that have the same totals at every score."""
+    if isinstance(data, Predictions):
+        return data
+    sides = [_stand_ins(side, columns) for side in (data.positive, data.negative)]
+    keys, repeats, *amounts = (np.concatenate(parts) for parts in zip(*sides, strict=True))
+    return Predictions(
+        np.arange(len(keys)) < len(sides[0][0]),
+        data.to_score(keys),
+        data.about,
+        repeats=repeats if repeats.max() > 1 else None,
+        amounts=dict(zip(columns, amounts, strict=True)),
+    )
+
+
+def _stand_ins(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers]:
+    """Keys, repeats and each column.
+
+    A sweep holds only the sum of the costs at a tied score. Their spread is judged from how the
+    averages at neighbouring scores differ, and put back by parting each tie in two.
+    """
+    rows = np.diff(side.rows(np.arange(len(side) + 1)))
+    tied = np.flatnonzero(rows > 1)
+    second = rows[tied] // 2
+    first = rows.copy()
+    first[tied] -= second
+    found = [np.append(side.keys, side.keys[tied]), np.append(first, second)]
+    for name in columns:
+        means = np.diff(side.running_amounts[name]) / rows
+        spread = 0.0
+        if len(tied) and len(side) > 1:
+            spread = np.sqrt(np.mean(np.diff(means) ** 2 / (1 / rows[1:] + 1 / rows[:-1])))
+        balance = np.sqrt(first[tied] / second)
+        above = means[tied] + spread * balance
+        means[tied] -= spread / balance
+        found.append(np.append(means, above))
+    return found

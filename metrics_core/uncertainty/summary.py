@@ -1,0 +1,156 @@
+"""Intervals for the headline figures: the areas, and what a fixed rule does."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Numbers
+from metrics_core.counts import Counts
+from metrics_core.decision import Data, rule_totals, sweep_of
+from metrics_core.goal import Goal
+from metrics_core.metrics import ratio
+from metrics_core.outcome import Figures
+from metrics_core.predictions import Predictions
+from metrics_core.rule import Rule
+from metrics_core.totals import after_review
+from metrics_core.uncertainty.delong import auc_interval
+from metrics_core.uncertainty.proportions import (
+    CONFIDENCE,
+    Interval,
+    count_intervals,
+    why_no_intervals,
+    wilson,
+    z_score,
+)
+from metrics_core.uncertainty.resampling import Resampler, between_cuts, by_verdict, has_groups
+from metrics_core.uncertainty.strips import Strips, strip_edges
+
+# An area needs only a standard error. Money needs the tails, and its resamples are cheap.
+_AREA_RESAMPLES, _AREA_STRIPS, _RULE_RESAMPLES = 600, 150, 2000
+_UNKNOWN = Interval(math.nan, math.nan)
+
+
+def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
+    """For `roc_auc` and `average_precision`. Both are NaN where the area is undefined."""
+    sweep = sweep_of(data)
+    if why_no_intervals(sweep):
+        return {}
+    if math.isnan(sweep.roc_auc):
+        return {"roc_auc": _UNKNOWN, "average_precision": _UNKNOWN}
+    resampler = between_cuts(data, strip_edges(sweep, _AREA_STRIPS), (), seed)
+    c = resampler.reweighted(_AREA_RESAMPLES).totals.counts
+    # Strips are coarser than the scores, which moves an area but hardly changes its spread.
+    gained = np.diff(c.recall)
+    precisions = np.nansum(gained * c.precision[:, 1:], axis=1)
+    auc = auc_interval(sweep)
+    if resampler.groups is not None:
+        aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
+        auc = _widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
+    # With few positives the resamples can all agree, so it counts as a share of those at most.
+    fewest = wilson(sweep.average_precision * sweep.positive_rows, sweep.positive_rows)
+    precision = _like_a_share(sweep.average_precision, precisions, resampler)
+    if sweep.positive_rows < 30 or np.isnan(precision.low):
+        precision = _widest(fewest, precision)
+    return {"roc_auc": auc, "average_precision": precision}
+
+
+def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[str, Interval]:
+    """For the planned shares, and where the goal has costs for `cost` and `saving`.
+
+    They hold for a rule that was fixed beforehand. Money is the long-run average for as many
+    cases as the planned figures cover, not what one such batch of cases will come to.
+    """
+    if why_no_intervals(sweep_of(data)):
+        return {}
+    totals = rule_totals(rule, data)
+    found = count_intervals(totals.counts, goal)
+    if goal.costs is None and not has_groups(data):
+        return found
+    planned = goal.outcome(totals).planned
+    # Reading the cost refuses a cost column that the data lack.
+    money = {"cost": planned.cost, "saving": planned.saving} if goal.costs else {}
+    resampler = by_verdict(data, rule, goal.columns, seed)
+    samples = resampler.reweighted(_RULE_RESAMPLES)
+
+    def figures(strips: Strips) -> Figures:
+        strips = strips.resized(resampler.rows)
+        return goal.outcome(after_review(strips.at(1), strips.at(0))).planned
+
+    if isinstance(data, Predictions) and resampler.groups is not None:
+        resampled = figures(samples).counts
+        alike = count_intervals(_one_per_group(data, totals.counts), goal)
+        for name, independent in found.items():
+            value = planned.counts.metric(name)
+            grouped = _like_a_share(value, resampled.metric(name), resampler)
+            found[name] = _widest(independent, alike[name] if value in (0, 1) else grouped)
+    if money:
+        priced = figures(_with_unseen_rows(samples, resampler, rule))
+        for name, value in money.items():
+            found[name] = _middle(value, getattr(priced, name), resampler)
+    if resampler.groups == 1:
+        return dict.fromkeys(found, _UNKNOWN)
+    return found
+
+
+def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> Strips:
+    """One more row in each cell, half of the time: the mid-p form of the gamma interval.
+
+    A resample can only repeat the rows that it has, so with no misses it would call the cost of
+    misses certain. The extra row has its class's average cost, weighted by cost, because it is
+    the dear rows that a small sample lacks.
+    """
+    rng, whole = resampler.rng, resampler.whole.sums[0]
+    shape = (len(samples), 1, *whole.shape[1:])
+    extra = rng.standard_exponential(shape) * (rng.random(shape) < 0.5)
+    row = np.ones(whole.shape[:2])
+    if resampler.piles is not None:
+        by_class = resampler.piles.sum(axis=-1)
+        total = np.maximum(np.abs(by_class).sum(axis=0), np.abs(whole.sum(axis=-1)))
+        # The piles' variance gives the rows' sum of squares, however many rows are in a pile.
+        typical = ratio(by_class.var(axis=0) * len(by_class), total)
+        average = ratio(whole.sum(axis=-1), whole[0].sum(axis=-1))
+        row = np.nan_to_num(np.copysign(np.maximum(typical, np.abs(average)), average))
+    acts = {rule.flags(t) for t in (rule.threshold, *rule.segment_thresholds.values())}
+    loosest = acts if rule.review_threshold is None else {rule.flags(rule.review_threshold)}
+    reviews = rule.review_threshold not in (None, rule.threshold)
+    possible = np.array([acts != {"none"}, reviews, loosest != {"all"}])
+    return replace(samples, sums=samples.sums + extra * row[..., None] * possible)
+
+
+def _one_per_group(data: Predictions, counts: Counts) -> Counts:
+    """The counts as if each group's rows of one class always went the same way."""
+    assert data.groups is not None
+    cell = 2 * data.groups.codes.astype(np.int64) + data.is_positive
+    sizes = np.bincount(cell, data.repeats, 2 * len(data.groups.names)).reshape(-1, 2)
+    negatives, positives = np.nan_to_num(ratio(sizes.sum(axis=0), np.sum(sizes**2.0, axis=0)))
+    return counts.scaled(positives, negatives)
+
+
+def _widening(resampler: Resampler) -> float:
+    """How much a few groups understate the spread, and Student's t over the normal for them."""
+    if resampler.groups is None:
+        return 1.0
+    if resampler.groups < 2:
+        return math.nan
+    z, free = z_score(), resampler.groups - 1
+    student = 1 + (z**2 + 1) / (4 * free) + (5 * z**4 + 16 * z**2 + 3) / (96 * free**2)
+    return student * math.sqrt((free + 2) / free)
+
+
+def _like_a_share(value: float, samples: Floats, resampler: Resampler) -> Interval:
+    """Wilson's interval, for as many trials as would give a share this resampled spread."""
+    variance = np.var(samples) * _widening(resampler) ** 2
+    trials = ratio(value * (1 - value), variance) if variance > 1e-24 else math.nan
+    return wilson(value * trials, trials)
+
+
+def _middle(value: float, samples: Floats, resampler: Resampler) -> Interval:
+    low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    reach = np.array([np.minimum(low - value, 0), np.maximum(high - value, 0)])
+    return Interval(*(value + reach * _widening(resampler)).tolist())
+
+
+def _widest(a: Interval, b: Interval) -> Interval:
+    ends: Numbers = np.fmin(a.low, b.low), np.fmax(a.high, b.high)
+    return Interval(float(ends[0]), float(ends[1]))
