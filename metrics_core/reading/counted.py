@@ -1,0 +1,67 @@
+"""Files in which a row stands for many cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Ints
+from metrics_core.errors import InputError
+from metrics_core.reading.columns import refuse
+from metrics_core.reading.options import ReadOptions
+from metrics_core.reading.profiles import Profile
+from metrics_core.reading.side_columns import read_counts
+from metrics_core.reading.table import Table
+from metrics_core.reading.words import COUNT, NEGATIVES, POSITIVES, Vocabulary
+
+
+@dataclass(frozen=True)
+class CountColumns:
+    """The positives at each score, and either the negatives or all the cases."""
+
+    positives: str
+    others: str
+    others_are_total: bool
+
+
+def _named(columns: Sequence[Profile], vocabulary: Vocabulary) -> list[str]:
+    return [
+        column.name
+        for column in columns
+        if column.numbers is not None
+        and not column.is_probability
+        and vocabulary.is_all(column.words if vocabulary is COUNT else COUNT.strip(column.words))
+    ]
+
+
+def find_count_columns(columns: Sequence[Profile]) -> CountColumns | None:
+    positives, negatives = _named(columns, POSITIVES), _named(columns, NEGATIVES)
+    others = negatives or _named(columns, COUNT)
+    if len(positives) != 1 or len(others) != 1:
+        return None
+    # A 0/1 column called "positive" beside a count is a label.
+    (profile,) = [column for column in columns if column.name == positives[0]]
+    if not negatives and profile.words == ("positive",) and profile.present.max(initial=0) <= 1:
+        return None
+    return CountColumns(positives[0], others[0], not negatives)
+
+
+def read_repeats(table: Table, columns: CountColumns, options: ReadOptions) -> Ints:
+    """The positives of every row, then the negatives of every row."""
+    if options.count is not None:
+        raise InputError(f"{table.name} already holds counts by class. Leave out --count.")
+    positives, others = (
+        np.nan_to_num(read_counts(table, name, options.decimal)).astype(np.int64)
+        for name in (columns.positives, columns.others)
+    )
+    if columns.others_are_total:
+        problem = f'is less than "{columns.positives}". Give the number of all cases.'
+        refuse(table, columns.others, others < positives, problem)
+        others = others - positives
+    return np.concatenate([positives, others])
+
+
+def find_frequency(columns: Sequence[Profile]) -> str | None:
+    """The count that GROUP BY label, score leaves as the only other column."""
+    is_count = len(columns) == 1 and not columns[0].is_fractional and _named(columns, COUNT)
+    return columns[0].name if is_count else None

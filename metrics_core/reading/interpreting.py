@@ -1,0 +1,169 @@
+"""From a table to predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.about import About, Conversion
+from metrics_core.errors import InputError
+from metrics_core.predictions import ClassPredictions, Model, Predictions
+from metrics_core.reading import counted, multiclass, proposing
+from metrics_core.reading.classes import Classes, opposite, read_classes
+from metrics_core.reading.identifiers import id_to_check, repeated_ids
+from metrics_core.reading.options import ReadOptions
+from metrics_core.reading.planning import HardClasses, OneScore, PerClass, choose_score, make_plan
+from metrics_core.reading.profiles import Profile
+from metrics_core.reading.scores import explain, find_conversion, find_score, read_scores
+from metrics_core.reading.side_columns import complete
+from metrics_core.reading.table import Table
+from metrics_core.reading.words import TRUTH, quoted
+
+_NO_OPTIONS = ReadOptions()
+
+
+def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions | ClassPredictions:
+    """The table's labels and scores. Raises NeedsChoice where two readings are plausible."""
+    texts = [table.find(name) for name in options.side_texts]
+    numbers = [table.find(name) for name in options.side_numbers]
+    rivals = [find_score(table, name)[0] for name in options.rivals]
+    score = [] if options.score is None else [find_score(table, options.score)[0]]
+    label = None if options.label is None else table.find(options.label)
+    # A cost or a segment may be the score itself, but only when the user says so.
+    columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
+    count_columns = counted.find_count_columns(columns)
+    ranks = {} if label else proposing.label_candidates([c for c in columns if c.name not in score])
+    if count_columns and label in (None, count_columns.positives) and max([0, *ranks.values()]) < 2:
+        return _read_counts(table, options, count_columns, columns)
+
+    label = label or proposing.choose_label(table, ranks)
+    columns = [column for column in columns if column.name != label]
+    likely = score or [name for name, rank in proposing.rank_scores(columns).items() if rank][:1]
+    table.load([label, *texts, *id_to_check(table)], [*likely, *numbers, *rivals])
+    labels = read_classes(table, label)
+    plan = make_plan(table, labels, columns, options)
+    about = _about(table, options, label)
+    if options.count is None and not isinstance(plan, PerClass):
+        used = plan.score if isinstance(plan, OneScore) else plan.predicted
+        count = counted.find_frequency([column for column in columns if column.name != used])
+        if count is not None and not id_to_check(table):
+            note = f'Each row stands for as many cases as "{count}" says.'
+            options, about = (
+                replace(options, count=count),
+                replace(about, notes=(*about.notes, note)),
+            )
+    found: Predictions | ClassPredictions
+    if isinstance(plan, PerClass):
+        found = multiclass.read_per_class(table, options, labels, plan, about)
+    elif isinstance(plan, HardClasses):
+        found = multiclass.read_hard_classes(table, options, labels, plan, about)
+    else:
+        found = _read_binary(table, options, labels, plan, about)
+    if options.label is None:
+        _check_truth(table, found, ranks)
+    return found
+
+
+def _about(table: Table, options: ReadOptions, label: str) -> About:
+    return About(
+        label=label,
+        positive="",
+        negative="",
+        lower_is_positive=options.lower_is_positive,
+        alert_log=options.alert_log,
+        known_misses=options.known_misses,
+        file=table.name,
+        sha256=table.sha256,
+        notes=table.notes,
+        warnings=table.warnings + repeated_ids(table, options),
+    )
+
+
+def _read_model(
+    table: Table,
+    options: ReadOptions,
+    name: str,
+    conversion: Conversion | None,
+    labels: Classes | None,
+    about: About,
+) -> Model:
+    column, item = find_score(table, name)
+    conversion = conversion or item
+    if conversion is None and labels is not None:
+        flip = not options.lower_is_positive
+        conversion = find_conversion(
+            table, column, labels, about.positive, options.decimal, flip=flip
+        )
+    scores = read_scores(table, column, conversion, decimal=options.decimal)
+    return Model(scores, replace(about, score=column, conversion=conversion))
+
+
+def _read_binary(
+    table: Table, options: ReadOptions, labels: Classes, plan: OneScore, about: About
+) -> Predictions:
+    others = [name for name in labels.names if name != plan.positive]
+    negative = others[0] if len(others) == 1 else opposite(plan.positive)
+    if len(others) > 1:
+        negative = f"not {plan.positive}"
+        note = f'"{plan.positive}" is compared with all of {quoted(others)}.'
+        about = replace(about, notes=(*about.notes, note))
+    about = replace(about, positive=plan.positive, negative=negative)
+    model = _read_model(table, options, plan.score, options.conversion, labels, about)
+    rivals = {
+        name: _read_model(table, options, name, None, labels, about) for name in options.rivals
+    }
+    notes = [
+        note
+        for each in (model, *rivals.values())
+        for note in explain(each.about.score, each.about.conversion, plan.positive)
+    ]
+    about = replace(model.about, notes=(*about.notes, *notes))
+    found = Predictions(labels.rows_of(plan.positive), model.scores, about, rivals=rivals)
+    return complete(table, options, found, labels.codes < 0)
+
+
+def _read_counts(
+    table: Table, options: ReadOptions, counts: counted.CountColumns, columns: Sequence[Profile]
+) -> Predictions:
+    if options.rivals:
+        raise InputError("A file of counts holds one model. Compare models on the rows themselves.")
+    rest = [column for column in columns if column.name not in (counts.positives, counts.others)]
+    score = options.score or choose_score(table, proposing.rank_scores(rest))
+    table.load(numbers=[find_score(table, score)[0], counts.positives, counts.others])
+    about = _about(table, options, counts.positives)
+    note = f'Each row counts the cases at one score, in "{counts.positives}" and "{counts.others}".'
+    about = replace(about, positive="positive", negative="negative", notes=(*about.notes, note))
+    model = _read_model(table, options, score, options.conversion, None, about)
+    origin = np.tile(np.arange(len(model.scores)), 2)
+    found = Predictions(
+        is_positive=np.arange(len(origin)) < len(model.scores),
+        scores=model.scores[origin],
+        about=model.about,
+        repeats=counted.read_repeats(table, counts, options),
+    )
+    return complete(table, options, found, np.zeros(len(origin), np.bool_), origin)
+
+
+def _check_truth(
+    table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
+) -> None:
+    """Refuses to take, unasked, a column that behaves as the model's own prediction."""
+    label = found.about.label
+    name = table.profile(label).words
+    has_rival = not TRUTH.is_in(name) and sum(rank > 0 for rank in ranks.values()) > 1
+    if isinstance(found, ClassPredictions):
+        is_copy = found.probabilities is not None and np.array_equal(found.truth, found.predicted)
+        sizes = np.bincount(found.truth).tolist()
+    else:
+        flagged, scores = found.is_positive, found.scores
+        is_copy = proposing.is_cut(flagged, scores) or proposing.is_cut(~flagged, scores)
+        sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
+        # Hugging Face calls its prediction `label`, beside a confidence called `score`.
+        if name == ("label",) and found.about.conversion is None and not found.about.alert_log:
+            is_piped = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
+            if (is_piped or has_rival) and scores.min() >= 0.5 and scores.max() <= 1 < min(sizes):
+                reason = "looks like a prediction, with its confidence as the score"
+                raise proposing.doubt_label(table, label, reason, ranks)
+    if is_copy and (has_rival or proposing.beyond_chance(sizes)):
+        reason = "follows the scores exactly, as a prediction does"
+        raise proposing.doubt_label(table, label, reason, ranks)

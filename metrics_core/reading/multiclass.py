@@ -1,0 +1,109 @@
+"""Files with a probability for each of several classes, or with predicted classes only."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.about import About
+from metrics_core.arrays import Floats, Ints
+from metrics_core.errors import InputError
+from metrics_core.predictions import ClassPredictions
+from metrics_core.reading.classes import Classes, find_class, opposite, read_classes
+from metrics_core.reading.columns import refuse
+from metrics_core.reading.options import ReadOptions
+from metrics_core.reading.planning import HardClasses, PerClass
+from metrics_core.reading.scores import find_score, read_scores
+from metrics_core.reading.side_columns import leave_out, read_counts, read_weights
+from metrics_core.reading.table import Table
+from metrics_core.reading.words import quoted
+
+
+def _recode(column: Classes, classes: list[str]) -> Ints:
+    """The column's codes into `classes`, which gains any class that it lacks."""
+    known = tuple(classes)
+    codes = []
+    for name in column.names:
+        found = name if name in known else find_class(name, known)
+        if found is None:
+            classes.append(name)
+        codes.append(classes.index(found or name))
+    return np.array([*codes, -1], np.int32)[column.codes]
+
+
+def read_per_class(
+    table: Table, options: ReadOptions, labels: Classes, plan: PerClass, about: About
+) -> ClassPredictions:
+    places = {name: place for place, name in enumerate(table.columns)}
+    sources = {name: find_score(table, score) for name, score in plan.family.items()}
+    classes = sorted(sources, key=lambda name: places[sources[name][0]])
+    columns = list(dict.fromkeys(sources[name][0] for name in classes))
+    table.load(numbers=columns)
+    scores = []
+    for name in classes:
+        scores.append(read_scores(table, *sources[name], decimal=options.decimal))
+        problem = "is negative, so it is not a probability. Give probabilities, or use --positive."
+        refuse(table, sources[name][0], scores[-1] < 0, problem)
+    probabilities = np.column_stack(scores)
+    predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
+    pairs = ", ".join(f'"{plan.family[name]}" for "{name}"' for name in classes[:12])
+    note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
+    about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
+    truth = _recode(labels, classes)
+    return _complete(table, options, about, classes, truth, predicted, probabilities, None)
+
+
+def read_hard_classes(
+    table: Table, options: ReadOptions, labels: Classes, plan: HardClasses, about: About
+) -> ClassPredictions:
+    classes = list(labels.names)
+    said = read_classes(table, plan.predicted)
+    predicted = _recode(said, classes)
+    if len(labels.names) > 1 and len(classes) == len(labels.names) + len(said.names):
+        raise InputError(
+            f'Column "{said.column}" holds {quoted(said.names)}, but the labels are '
+            f"{quoted(labels.names)}. Write the classes the same way in both."
+        )
+    note = (
+        f'"{said.column}" holds predicted classes, not scores, so there is no threshold to choose. '
+        "Export the model's probabilities to choose one."
+    )
+    about = replace(about, score=said.column, notes=(*about.notes, note))
+    positive = plan.positive and find_class(plan.positive, classes)
+    if positive:
+        others = [name for name in classes if name != positive]
+        negative = others[0] if len(others) == 1 else opposite(positive)
+        about = replace(about, positive=positive, negative=negative)
+    return _complete(table, options, about, classes, labels.codes, predicted, None, positive)
+
+
+def _complete(
+    table: Table,
+    options: ReadOptions,
+    about: About,
+    classes: list[str],
+    truth: Ints,
+    predicted: Ints,
+    probabilities: Floats | None,
+    positive: str | None,
+) -> ClassPredictions:
+    lacking = {about.score: predicted < 0}
+    weights = read_weights(table, options)
+    if options.weight is not None:
+        about = replace(about, weight=table.find(options.weight))
+    if options.count is not None:
+        about = replace(about, count=table.find(options.count))
+        counts = read_counts(table, table.find(options.count), options.decimal)
+        weights = counts if weights is None else weights * counts
+    if weights is not None:
+        lacking[about.weight or about.count or ""] = np.isnan(weights)
+    is_positive = truth == (classes.index(positive) if positive else -2)
+    kept = leave_out(table, about, is_positive, truth < 0, lacking)
+    rows = slice(None) if kept.used is None else kept.used
+    return ClassPredictions(
+        classes=tuple(classes),
+        truth=truth[rows].astype(np.int64),
+        predicted=predicted[rows].astype(np.int64),
+        about=kept.about,
+        probabilities=None if probabilities is None else probabilities[rows],
+        weights=None if weights is None else weights[rows],
+    )

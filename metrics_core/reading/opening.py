@@ -1,0 +1,63 @@
+"""From whatever the user has to a Table. The bytes decide the format, not the name."""
+
+import hashlib
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from metrics_core.reading import limits
+from metrics_core.reading.decoding import to_utf8
+from metrics_core.reading.delimited import Delimited
+from metrics_core.reading.json_records import is_json, read_json
+from metrics_core.reading.sources import Parquet, Progress, from_frame
+from metrics_core.reading.table import Table, parsing
+from metrics_core.reading.unpacking import read_path, read_standard_input, unpack
+from metrics_core.reading.workbook import read_workbook
+
+
+def open_table(
+    source: object,
+    *,
+    name: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """Opens a path, "-" for standard input, bytes, or a pandas, Polars or Arrow frame.
+
+    `progress` is called with the share that has been read, now and during later reads.
+    """
+    name = re.split(r"[/\\]", name)[-1] if name else None
+    if isinstance(source, bytes | bytearray | memoryview):
+        name = name or "pasted cells"
+        limits.check_size(len(source), limits.MAX_UPLOAD_BYTES, name)
+        data = bytes(source)
+    elif isinstance(source, str) and source == "-":
+        data, name = read_standard_input(), name or "standard input"
+    elif isinstance(source, str | os.PathLike):
+        data, name = read_path(Path(source)), name or Path(source).name
+    else:
+        return Table(from_frame(source), name or "the table", progress=progress)
+    # A file name need not be valid Unicode, but a report must be.
+    return _from_bytes(data, name.encode(errors="replace").decode(), sheet, progress)
+
+
+def _from_bytes(packed: bytes, name: str, sheet: str | None, progress: Progress | None) -> Table:
+    pool = ThreadPoolExecutor(1)
+    digest = pool.submit(lambda: hashlib.sha256(packed).hexdigest())
+    pool.shutdown(wait=False)
+    data, is_workbook = unpack(packed, name)
+    table = partial(Table, name=name, sha256=digest.result, size=len(data), progress=progress)
+    report = progress or (lambda _: None)
+    if is_workbook:
+        cells, sheets = read_workbook(data, name, sheet, report)
+        return table(cells, sheets=sheets)
+    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
+        with parsing(name):
+            return table(Parquet(data, name))
+    data, notes = to_utf8(data, name)
+    if is_json(data):
+        return table(read_json(data, name, report), notes=notes)
+    text = Delimited(data, name)
+    return table(text, separator=text.separator, notes=notes)

@@ -1,0 +1,90 @@
+"""What the first rows say about each column: enough to propose a reading, never to finish one."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metrics_core.arrays import Floats
+from metrics_core.reading import buffers, numerals, vectors
+from metrics_core.reading.words import IDENTIFIER, Words, class_key, words
+
+_FEW = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    words: Words
+    text: pa.Array
+    # How many different cells there are, and the rows of each class where they are few.
+    distinct: int
+    classes: Mapping[str, int]
+    # NaN where missing. None unless most cells are numbers; two-dimensional for vectors.
+    numbers: Floats | None
+    vectors: Floats | None
+    percent: bool
+
+    @property
+    def present(self) -> Floats:
+        values = self.numbers if self.vectors is None else self.vectors
+        return np.empty(0) if values is None else values[np.isfinite(values)]
+
+    @property
+    def is_fractional(self) -> bool:
+        return bool((self.present % 1 != 0).any())
+
+    @property
+    def is_probability(self) -> bool:
+        return self.is_fractional and bool(((self.present >= 0) & (self.present <= 1)).all())
+
+    @property
+    def is_identifier(self) -> bool:
+        """Named as an id, or a row number under no name."""
+        if self.is_fractional:
+            return False
+        if IDENTIFIER.is_in(self.words[-1:] + self.words[:1]) or IDENTIFIER.is_in(self.words[-2:]):
+            return True
+        is_nameless = self.name in ("column 1", "X", "...1", "_c0", "row", "Row", "#")
+        return is_nameless and self.distinct == len(self.text) > 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    profiles: Mapping[str, Profile]
+    # The decimal mark that the file's text shows, if it shows one.
+    mark: str | None
+
+
+def describe(rows: pa.Table) -> Sample:
+    cells = {name: buffers.whole(rows[name]) for name in rows.column_names}
+    texts = {name: pc.utf8_trim_whitespace(buffers.to_text(cells[name])) for name in cells}
+    scans = {name: numerals.scan(text) for name, text in texts.items()}
+    mark = numerals.shared_mark(
+        scans[name] for name in cells if not buffers.holds_numbers(cells[name].type)
+    )
+    return Sample({name: _profile(name, texts[name], scans[name], mark) for name in cells}, mark)
+
+
+def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, mark: str | None) -> Profile:
+    present = text.filter(buffers.from_numpy(~scanned.missing))
+    counted = pc.value_counts(present)
+    classes: Counter[str] = Counter()
+    for entry in counted.to_pylist() if len(counted) <= _FEW else ():
+        classes[class_key(entry["values"])] += entry["counts"]
+    is_numeric = scanned.numeric.sum() * 2 >= len(present) > 0
+    is_vector = len(present) > 0 and re.match(vectors.VECTOR, present[0].as_py()) is not None
+    return Profile(
+        name=name,
+        words=words(name),
+        text=text,
+        distinct=len(classes) or len(counted),
+        classes=classes,
+        numbers=scanned.values(scanned.mark or mark or ".") if is_numeric else None,
+        vectors=vectors.parse(text)[0] if is_vector and not is_numeric else None,
+        percent=bool(is_numeric and pc.any(pc.ends_with(present, "%")).as_py()),
+    )

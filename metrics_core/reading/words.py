@@ -1,0 +1,124 @@
+"""What the names of columns and classes say."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metrics_core.errors import InputError
+
+Words = tuple[str, ...]
+
+_WORD = re.compile(r"(?<![^\W_])-\d+|\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def words(name: str) -> Words:
+    """`P_isFraud1` is p, is, fraud, 1. Scripts without spaces give a word per character."""
+    return tuple(_WORD.findall(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def without(whole: Words, part: Words) -> Words | None:
+    """What is left of `whole` without the last run of `part`, or None if there is no such run."""
+    for start in range(len(whole) - len(part), -1, -1) if part else ():
+        if whole[start : start + len(part)] == part:
+            return whole[:start] + whole[start + len(part) :]
+    return None
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    single: frozenset[str]
+    phrases: tuple[Words, ...]
+
+    def is_in(self, name: Words) -> bool:
+        return self.strip(name) != name
+
+    def is_all(self, name: Words) -> bool:
+        return bool(name) and not self.strip(name)
+
+    def strip(self, name: Words) -> Words:
+        for phrase in self.phrases:
+            if phrase[0] in name and (rest := without(name, phrase)) is not None:
+                name = rest
+        return tuple(word for word in name if word not in self.single)
+
+
+def _vocabulary(entries: str) -> Vocabulary:
+    split = [words(entry) for entry in entries.split()]
+    return Vocabulary(
+        frozenset(entry[0] for entry in split if len(entry) == 1),
+        tuple(entry for entry in split if len(entry) > 1),
+    )
+
+
+TRUTH = _vocabulary(
+    "true truth actual actuals ground groundtruth gt gold observed obs ytrue y_test ytest y_val "
+    "truelabel wahr wahrheit tatsächlich réel vrai verdad verdadero 真实 真值 实际 人工 正解 факт"
+)
+LABEL = _vocabulary(
+    "label labels target targets class y outcome response klasse ziel zielvariable classe cible "
+    "clase etiqueta étiquette 标签 標籤 类别 目标 ラベル 레이블 метка класс"
+)
+PREDICTION = _vocabulary(
+    "pred preds predict predicted prediction predictions ypred yhat hat scored forecast guess "
+    "vorhersage prognose prédiction prédit predicción predicho 预测 預測 予測 예측 прогноз"
+)
+DECISION = _vocabulary("decision flagged alert alerted output model 判定 模型")
+SCORE = _vocabulary(
+    "score scores prob probs proba probas probability probabilities p phat yprob yscore pd "
+    "confidence conf risk logit logits likelihood propensity wahrscheinlichkeit probabilité "
+    "probabilidad puntuación 分数 分數 得分 评分 分值 概率 置信度 风险 スコア 確率 점수 확률 "
+    "оценка вероятность"
+)
+CONFIDENCE = _vocabulary("confidence conf certainty 置信度")
+NEGATION = _vocabulary("no not non nicht kein 非 不 未 无")
+IDENTIFIER = _vocabulary("id uuid guid key index rowid unnamed inst 编号 序号 单号")
+# Columns that describe a case, and so are never taken for its label or score unasked.
+ATTRIBUTE = _vocabulary(
+    "sex gender geschlecht split fold segment region country group weight amount price cost age "
+    "count date time timestamp year month threshold cutoff correct error 性别 金额 日期 时间 年龄"
+)
+COUNT = _vocabulary("count counts cnt n num freq frequency rows total cases anzahl 数量 次数")
+POSITIVES = _vocabulary("positives positive pos npos events bads 正例 正样本")
+NEGATIVES = _vocabulary("negatives negative neg nneg nonevents non_events goods 负例 负样本")
+TRAINING = _vocabulary("train training trn 训练")
+VALIDATION = _vocabulary("val valid validation validate dev calibration calib tune tuning 验证")
+TEST = _vocabulary("test testing holdout hold_out held_out heldout oot 测试")
+
+_YES = "1 true t yes y pos positive positiv + ja wahr oui vrai sí si sim да 是 真 阳性 正 はい 예"
+_NO = "0 -1 false f no n neg negative negativ - nein falsch non faux não нет 否 假 阴性 负 いいえ"
+_POLARITY = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), "아니오"], False)
+
+
+def class_key(value: str) -> str:
+    """One spelling for one class: `Yes` is `yes`, and `1.0` is `1`."""
+    key = fold(value)
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]0*)?(e[-+]?0+)?", key):
+        return str(int(re.split("[.,e]", key)[0]))
+    return key
+
+
+def polarity(value: str) -> bool | None:
+    """Whether a class is called yes or no, in any usual way: `TRUE`, `是`, `LABEL_1`, `2:yes`."""
+    return _POLARITY.get(class_key(re.sub(r"(?i)^(label_|\d+:)|^b?'|'$", "", value.strip())))
+
+
+def quoted(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(f'"{name[:60]}"' for name in names[:most]) + ", ..." * (len(names) > most)
+
+
+def find_name(wanted: str, names: Sequence[str], kind: str, file: str) -> str:
+    """The column or sheet that a user means: exactly, or else ignoring case and stray spaces."""
+    if wanted in names:
+        return wanted
+    found = [name for name in names if fold(name) == fold(str(wanted))]
+    if len(found) == 1:
+        return found[0]
+    close = found or difflib.get_close_matches(str(wanted), names, n=1)
+    hint = f" Did you mean {quoted(close)}?" if close else ""
+    raise InputError(f'{file} has no {kind} "{wanted}".{hint} Its {kind}s are {quoted(names, 30)}.')

@@ -1,0 +1,130 @@
+"""A table written out again, with one more column and nothing else changed."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metrics_core.errors import InputError
+from metrics_core.reading import buffers
+from metrics_core.reading.table import Table
+from metrics_core.reading.words import fold
+
+_SHEET_ROWS = 1_048_576
+_SHEET_TEXT = 32_767
+
+
+def write_with_column(
+    table: Table, name: str, values: pa.Array, out: BinaryIO, suffix: str
+) -> None:
+    """Writes every row as .csv, .tsv, .parquet, .jsonl or .xlsx. `values` has one item per row."""
+    if fold(name) in map(fold, table.columns):
+        raise InputError(f'{table.name} already has a column "{name}". Rename or remove it first.')
+    batches = _extended(table, name, buffers.whole(values))
+    match suffix.lower().lstrip("."):
+        case "csv":
+            separator = table.separator if table.separator in (";", "|") else ","
+            is_tabbed = table.separator == "\t" and table.name.lower().endswith(".csv")
+            _write_text(batches, out, "\t" if is_tabbed else separator)
+        case "tsv":
+            _write_text(batches, out, "\t")
+        case "parquet":
+            _write_parquet(batches, out)
+        case "jsonl" | "ndjson":
+            _write_json_lines(batches, out)
+        case "xlsx":
+            _write_workbook(batches, out, len(values))
+        case _:
+            raise InputError(f'Cannot write "{suffix}". Use .csv, .tsv, .parquet, .jsonl or .xlsx.')
+
+
+def _extended(table: Table, name: str, values: pa.Array) -> Iterator[pa.RecordBatch]:
+    start = 0
+    for batch in table.batches(table.columns):
+        yield batch.append_column(name, values.slice(start, len(batch)))
+        start += len(batch)
+    if start != len(values):
+        raise ValueError(f"{len(values)} values were given for {start} rows.")
+
+
+def _lines(columns: Sequence[pa.Array], separator: str) -> bytes:
+    """Arrow's writer quotes all text or none, and here every cell of a CSV is text."""
+    quote, nothing, between, end = buffers.from_strings(['"', "", separator, "\n"])
+    cells = []
+    for column in columns:
+        text = buffers.to_text(column)
+        needs_quotes = pc.match_substring_regex(text, f'["\r\n{separator}]')
+        if pc.any(needs_quotes).as_py():
+            inner = pc.replace_substring(text, '"', '""')
+            text = pc.if_else(
+                needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing), text
+            )
+        cells.append(text)
+    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, between), end, nothing)
+    return bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
+
+
+def _write_text(batches: Iterator[pa.RecordBatch], out: BinaryIO, separator: str) -> None:
+    for number, batch in enumerate(batches):
+        if number == 0:
+            out.write(_lines([buffers.from_strings([n]) for n in batch.schema.names], separator))
+        out.write(_lines(batch.columns, separator))
+
+
+def _write_parquet(batches: Iterator[pa.RecordBatch], out: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    first = next(batches)
+    with pq.ParquetWriter(out, first.schema) as writer:
+        writer.write_batch(first)
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def _finite(value: object) -> object:
+    """JSON and workbooks have no NaN and no infinity."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
+
+
+def _write_json_lines(batches: Iterator[pa.RecordBatch], out: BinaryIO) -> None:
+    for batch in batches:
+        for row in batch.to_pylist():
+            record = {name: _finite(value) for name, value in row.items()}
+            out.write(json.dumps(record, ensure_ascii=False, default=str).encode() + b"\n")
+
+
+def _sheet_cell(value: object) -> object:
+    """A workbook keeps 16 digits and no time zone, so what needs more is written as text."""
+    value = _finite(value)
+    if isinstance(value, int | float):
+        return value if float(f"{value:.16g}") == value else buffers.spell(value)
+    if value is None or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
+        return value
+    if len(text := buffers.spell(value)) > _SHEET_TEXT:
+        raise InputError("A cell is too long for a workbook. Write .csv or .parquet instead.")
+    return text
+
+
+def _write_workbook(batches: Iterator[pa.RecordBatch], out: BinaryIO, rows: int) -> None:
+    import xlsxwriter
+
+    if rows >= _SHEET_ROWS:
+        raise InputError(f"{rows:,} rows do not fit in a workbook. Write .csv or .parquet instead.")
+    settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(out, settings) as book:
+        sheet = book.add_worksheet()
+        # Text stays text, even where it looks like a formula or a link.
+        sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell) if cell[2] else 0)
+        line = 1
+        for batch in batches:
+            if line == 1:
+                sheet.write_row(0, 0, batch.schema.names)
+            for row in batch.to_pylist():
+                sheet.write_row(line, 0, [_sheet_cell(value) for value in row.values()])
+                line += 1
