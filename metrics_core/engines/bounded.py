@@ -1,0 +1,135 @@
+"""A sweep of a bounded number of steps, which asks its engine for more wherever that matters."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metrics_core.about import About, Notice
+from metrics_core.arrays import Floats, Numbers
+from metrics_core.counts import Counts
+from metrics_core.cuts import Cuts, key_at
+from metrics_core.engines.counter import Counter
+from metrics_core.engines.hiding import check_goal, hiding_places
+from metrics_core.engines.reach import Reach
+from metrics_core.engines.steps import Steps
+from metrics_core.errors import InputError
+from metrics_core.goal import Goal
+from metrics_core.sweeps import Sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+APPROXIMATE = Notice(
+    "approximate",
+    "There are too many distinct scores to hold in memory, so neighbouring scores were counted "
+    "together. Every count and cost shown is exact, and so is the recommended threshold. ROC AUC "
+    "and average precision are approximate, within the bounds given. So is anything else that "
+    "depends on every score, such as the shape of a curve, calibration, or the best threshold "
+    "for other costs than those given.",
+)
+_REMEMBERED_GOALS = 4
+
+
+@dataclass
+class _Memory:
+    """What was counted since a sweep was made."""
+
+    finest: "Sweep | None" = None
+    by_goal: dict[Goal, Sweep] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BoundedSweep(Sweep):
+    """Its candidates are the cuts between steps, each with exact counts.
+
+    A step that holds several scores is unresolved: only the engine can count at a threshold
+    inside it. Refining gives a new sweep, because a cut is an index into one particular sweep.
+    """
+
+    steps: Steps
+    counter: Counter
+    _memory: _Memory = field(default_factory=_Memory, init=False)
+
+    @cached_property
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The limits within which the true `roc_auc` and `average_precision` lie."""
+        return Reach(self, self.steps).area_bounds()
+
+    def at(self, thresholds: ArrayLike) -> Counts:
+        return self.exact_at(thresholds).cuts_at(thresholds).counts
+
+    def cuts_at(self, thresholds: ArrayLike) -> Cuts:
+        if (inside := self._keys_inside_steps(thresholds)).size:
+            raise InputError(
+                f"The threshold {float(self.to_score(inside[0]))!r} lies among scores that were "
+                "counted together. Ask the engine to count there first, with exact_at."
+            )
+        return super().cuts_at(thresholds)
+
+    def next_key(self, cuts: Cuts) -> Numbers:
+        return key_at(self.steps.low, np.searchsorted(self.steps.high, super().next_key(cuts)))
+
+    def exact_at(self, thresholds: ArrayLike) -> Sweep:
+        if not self._keys_inside_steps(thresholds).size:
+            return self
+        with self.counter.lock:
+            known = self._memory.finest or self
+            if (
+                isinstance(known, BoundedSweep)
+                and (keys := known._keys_inside_steps(thresholds)).size
+            ):
+                known = self._with(self.counter.cut_at(known.steps, keys))
+            self._memory.finest = known
+            return known
+
+    def exact_for(self, goal: Goal) -> Sweep:
+        if goal.objective is None:
+            return self
+        goal = replace(goal.following(), current=None, currency=None)
+        check_goal(goal)
+        with self.counter.lock:
+            known = self._memory.by_goal
+            if goal not in known:
+                if len(known) == _REMEMBERED_GOALS:
+                    del known[next(iter(known))]
+                # Always from this sweep's own steps, so that no figure depends on earlier goals.
+                steps = self.counter.refined(
+                    self.steps, lambda steps: hiding_places(Reach(self._with(steps), steps), goal)
+                )
+                known[goal] = self._with(steps)
+            return known[goal]
+
+    def table(
+        self, goal: Goal | None = None, *, step: float | None = None, every: bool = False
+    ) -> "pd.DataFrame":
+        if every:
+            raise InputError(
+                "These data have too many distinct scores to list every threshold. Ask for a "
+                "fixed step."
+            )
+        return super().table(goal, step=step)
+
+    def _with(self, steps: Steps) -> Sweep:
+        return self if steps is self.steps else sweep_of_steps(steps, self.counter, self.about)
+
+    def _keys_inside_steps(self, thresholds: ArrayLike) -> Floats:
+        # The base class refuses what is not a number.
+        super().cuts_at(thresholds)
+        keys = np.unique(self.to_score(np.asarray(thresholds, np.float64)))
+        return np.asarray(keys[self.steps.holding(keys) >= 0])
+
+
+def sweep_of_steps(steps: Steps, counter: Counter, about: About) -> Sweep:
+    """An ordinary sweep where every step is one score, and otherwise a bounded one."""
+    survey = counter.survey
+    positive, negative = (
+        steps.sorted_class(side, about.weight is not None, survey.amounts) for side in (0, 1)
+    )
+    others = tuple(notice for notice in about.warnings if notice != APPROXIMATE)
+    if not steps.unresolved.any():
+        return Sweep(positive, negative, replace(about, warnings=others), survey.dtype)
+    about = replace(about, warnings=(*others, APPROXIMATE))
+    return BoundedSweep(positive, negative, about, survey.dtype, steps=steps, counter=counter)

@@ -1,0 +1,113 @@
+"""Which queries to run, so that each brings back a bounded number of steps."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.engines.queries import EACH_KEY, Stretch, count_distinct, count_stretches
+from metrics_core.engines.steps import Steps
+from metrics_core.engines.survey import Survey
+from metrics_core.errors import InputError
+
+# With fewer, the two ends of a step could fall in one cell.
+FEWEST_CELLS = 4
+# More comparisons than this in one query slow every engine's planner down.
+_MOST_RUNS = 32
+_MOST_THRESHOLDS = 256
+# Refining stops here, well within the memory of a laptop.
+_MOST_STEPS = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Counter:
+    """Makes and divides the steps of one set of rows."""
+
+    survey: Survey
+    max_steps: int
+    # An engine's connection serves one query at a time.
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def first_steps(self) -> Steps:
+        """Every distinct score if they are few, and otherwise steps of which none is crowded."""
+        if (groups := count_distinct(self.survey, self.max_steps)) is not None:
+            return Steps.of(groups)
+        stretches = _either_side_of_zero(*self.survey.key_range, self.max_steps)
+        steps = Steps.of(count_stretches(self.survey, stretches))
+        # A step under a tenth of its class can neither pass for a heavy tie nor hide one.
+        most = np.ceil(np.array(self.survey.rows) * min(0.1, 1000 / self.max_steps))
+        return self.refined(steps, lambda steps: np.asarray((steps.rows > most).any(axis=1)))
+
+    def refined(self, steps: Steps, wanted: Callable[[Steps], Bools]) -> Steps:
+        """Divide steps until none that is `wanted` holds more than one score."""
+        while (chosen := np.flatnonzero(wanted(steps) & steps.unresolved)).size:
+            if len(steps) > _MOST_STEPS + self.max_steps:
+                raise InputError(
+                    "Millions of thresholds are about equally good for this goal, too many to "
+                    "compare. Round the scores to fewer digits, or set the threshold by hand."
+                )
+            steps = self._divided(steps, chosen)
+        return steps
+
+    def cut_at(self, steps: Steps, keys: Floats) -> Steps:
+        """The steps with a cut at each of these rising keys, which all lie inside steps."""
+        for start in range(0, len(keys), _MOST_THRESHOLDS):
+            batch = keys[start : start + _MOST_THRESHOLDS]
+            holding = steps.holding(batch)
+            batch, chosen = batch[holding >= 0], np.unique(holding[holding >= 0])
+            if chosen.size:
+                lows = np.sort(np.r_[steps.low[chosen], np.nextafter(batch, np.inf)])
+                highs = np.sort(np.r_[batch, steps.high[chosen]])
+                stretches = [Stretch(*ends) for ends in np.c_[lows, highs].tolist()]
+                steps = steps.with_recount(chosen, chosen, self._count(stretches))
+        return steps
+
+    def _divided(self, steps: Steps, chosen: Ints) -> Steps:
+        if len(chosen) > _MOST_RUNS:
+            finer = self._recounted(steps, *_runs(steps, chosen))
+            if len(finer) > len(steps):
+                return finer
+        # A step that is counted alone always divides, while a run may come back as it was.
+        return self._recounted(steps, chosen[:_MOST_RUNS], chosen[:_MOST_RUNS])
+
+    def _recounted(self, steps: Steps, first: Ints, last: Ints) -> Steps:
+        rows = steps.rows_before[last + 1] - steps.rows_before[first]
+        stretches = []
+        for run, cells in enumerate(_shares(rows, self.max_steps).tolist()):
+            low, high = float(steps.low[first[run]]), float(steps.high[last[run]])
+            if rows[run] <= cells:
+                stretches.append(Stretch(low, high, EACH_KEY))
+            else:
+                stretches += _either_side_of_zero(low, high, cells)
+        return steps.with_recount(first, last, self._count(stretches))
+
+    def _count(self, stretches: list[Stretch]) -> Steps:
+        with self.lock:
+            return Steps.of(count_stretches(self.survey, stretches))
+
+
+def _runs(steps: Steps, chosen: Ints) -> tuple[Ints, Ints]:
+    """The first and last steps of a few runs that cover those chosen, and as little else."""
+    gaps = steps.rows_before[chosen[1:]] - steps.rows_before[chosen[:-1] + 1]
+    widest = np.argsort(-gaps, kind="stable")[: _MOST_RUNS - 1]
+    breaks = np.sort(widest[gaps[widest] > 0])
+    return chosen[np.r_[0, breaks + 1]], chosen[np.r_[breaks, -1]]
+
+
+def _shares(rows: Floats, budget: int) -> Ints:
+    """Cells for each run: a small one gets a cell per row, and the others share the rest evenly."""
+    shares, left = np.zeros(len(rows), np.int64), budget
+    for done, run in enumerate(np.argsort(rows)):
+        shares[run] = max(min(rows[run], left // (len(rows) - done)), FEWEST_CELLS)
+        left -= shares[run]
+    return shares
+
+
+def _either_side_of_zero(low: float, high: float, cells: int) -> list[Stretch]:
+    """The keys from `low` to `high`, divided at zero, where scores of both signs may crowd."""
+    if not low < 0 < high:
+        return [Stretch(low, high, cells)]
+    half = max(cells // 2, FEWEST_CELLS)
+    return [Stretch(low, 0.0, half), Stretch(0.0, high, half)]

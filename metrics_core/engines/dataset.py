@@ -1,0 +1,179 @@
+"""Parquet files taken as one table: which files, their columns, their identity and a sample."""
+
+import glob
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+
+from metrics_core.errors import InputError
+from metrics_core.reading import limits
+from metrics_core.reading.layout import distinct_names
+from metrics_core.reading.sources import Batches, InMemory
+from metrics_core.reading.table import parsing
+
+_MAGIC = b"PAR1"
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_BATCH_CELLS = 1 << 19
+_SAMPLE_CELLS = 1 << 19
+_SAMPLE_ROW_GROUPS = 64
+
+
+def is_parquet(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_MAGIC)) == _MAGIC
+    except OSError:
+        return False
+
+
+def is_glob(path: str) -> bool:
+    """A file that exists is itself, whatever signs its name holds."""
+    return glob.escape(path) != path and not os.path.exists(path)  # noqa: PTH110
+
+
+def find_files(path: str) -> list[Path]:
+    """The Parquet files of a folder, a glob or one file, without the writers' own bookkeeping."""
+    names = glob.glob(os.path.expanduser(path), recursive=True) if is_glob(path) else [path]  # noqa: PTH111, PTH207
+    found: set[Path] = set()
+    for match in map(Path, names):
+        inside = (file for file in match.rglob("*") if not _is_hidden(file.relative_to(match)))
+        found.update(inside if match.is_dir() else [match])
+    # One that is named Parquet and is not must fail later, rather than go uncounted.
+    files = [f for f in sorted(found) if is_parquet(f) or (f.suffix == ".parquet" and f.is_file())]
+    if not files:
+        raise InputError(
+            f"There is no Parquet file in {path}. A folder or a glob must hold Parquet files; "
+            "name a file of any other kind on its own."
+        )
+    return [file.absolute() for file in files]
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(("_", ".")) and "=" not in part for part in path.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One file. `partition` holds the columns that its folders give, as in `month=2026-01`."""
+
+    path: Path
+    schema: pa.Schema
+    row_groups: tuple[int, ...]
+    partition: dict[str, str | None]
+    fingerprint: bytes
+
+    @staticmethod
+    def of(path: Path) -> "Part":
+        with parsing(path.name), _open(path) as parquet, path.open("rb") as file:
+            footer, schema = parquet.metadata, parquet.schema_arrow
+            rows = tuple(footer.row_group(i).num_rows for i in range(footer.num_row_groups))
+            start = file.seek(-footer.serialized_size - 8, os.SEEK_END)
+            pairs = (folder.split("=") for folder in path.parent.parts if folder.count("=") == 1)
+            partition = {
+                key: None if value == _NULL_PARTITION else unquote(value)
+                for key, value in pairs
+                if key not in schema.names
+            }
+            identity = hashlib.sha256(repr((start, partition)).encode() + file.read()).digest()
+        return Part(path, schema, rows, partition, identity)
+
+
+def _open(path: Path) -> Any:
+    import pyarrow.parquet as pq
+
+    # Buffered, so that reading a few rows does not read their whole row group.
+    return pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False)
+
+
+class Dataset:
+    """A source for the reader. A column that a file lacks is missing in that file's rows."""
+
+    notes: tuple[str, ...] = ()
+
+    def __init__(self, path: str) -> None:
+        self.parts = [Part.of(file) for file in find_files(path)]
+        whole = Path(os.path.commonpath([part.path for part in self.parts]))
+        named = whole if is_glob(path) else Path(path).resolve()
+        self.name = named.name.encode(errors="replace").decode()
+        self.rows = sum(sum(part.row_groups) for part in self.parts)
+        self.size = sum(part.path.stat().st_size for part in self.parts)
+        keys = dict.fromkeys(key for part in self.parts for key in part.partition)
+        schemas = [*(part.schema for part in self.parts), pa.schema((k, pa.string()) for k in keys)]
+        try:
+            self.schema = pa.unify_schemas(schemas, promote_options="permissive").remove_metadata()
+        except pa.ArrowException as error:
+            raise InputError(
+                f"The columns of {self.name} do not make one table ({error}). Give every file "
+                "the same columns, each with one name and one type."
+            ) from error
+        limits.check_columns(len(self.schema), self.name)
+        self.columns = distinct_names(self.schema.names)
+        # Each column's name in the files, by the tidy name that the reader shows.
+        self.written = dict(zip(self.columns, self.schema.names, strict=True))
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of the files' footers, which hold the size and the range of every block of values."""
+        return hashlib.sha256(b"".join(sorted(part.fingerprint for part in self.parts))).hexdigest()
+
+    def batches(self, names: Sequence[str]) -> Batches:
+        done = 0
+        for part in self.parts:
+            for cells in self._read(part, names, max(_BATCH_CELLS // len(names), 1)):
+                done += len(cells)
+                for batch, _ in InMemory(cells).batches(names):
+                    yield batch, done / self.rows
+
+    def place(self, row: int) -> str:
+        for part in self.parts:
+            if row < sum(part.row_groups):
+                break
+            row -= sum(part.row_groups)
+        return f"row {row + 1} of {part.path.name}"
+
+    def sample(self) -> InMemory:
+        """The first rows of row groups at even steps through the files, shuffled."""
+        groups = [(part, i) for part in self.parts for i in range(len(part.row_groups))]
+        sizes = np.array([part.row_groups[i] for part, i in groups])
+        starts, filled = np.cumsum(sizes) - sizes, np.flatnonzero(sizes)
+        picked = filled[np.unique(np.linspace(0, len(filled) - 1, _SAMPLE_ROW_GROUPS).astype(int))]
+        rows = max(_SAMPLE_CELLS // max(len(self.columns), 16) // len(picked), 1)
+        with parsing(self.name):
+            pieces = [
+                next(self._read(groups[i][0], self.columns, rows, [groups[i][1]])) for i in picked
+            ]
+        origins = [starts[i] + np.arange(len(p)) for i, p in zip(picked, pieces, strict=True)]
+        # The reader judges a column by the first rows, so those must come from everywhere.
+        order = np.random.default_rng(0).permutation(sum(map(len, pieces)))
+        origin = np.concatenate(origins)[order]
+        cells = pa.concat_tables(pieces).take(order)
+        return InMemory(cells, place=lambda row: self.place(int(origin[row])))
+
+    def _read(
+        self, part: Part, names: Sequence[str], rows: int, row_groups: list[int] | None = None
+    ) -> Iterator[pa.Table]:
+        fields = [self.schema.field(self.written[name]) for name in names]
+        held = [field.name for field in fields if field.name in part.schema.names]
+
+        def cells(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+            if field.name in held:
+                return batch[field.name].cast(field.type)
+            value = part.partition.get(field.name)
+            if value is None:
+                return pa.nulls(len(batch), field.type)
+            return pa.repeat(value, len(batch))
+
+        with _open(part.path) as parquet:
+            # A file that holds none of the columns still has to give its number of rows.
+            for batch in parquet.iter_batches(rows, row_groups, held or part.schema.names[:1]):
+                yield pa.table([cells(batch, field) for field in fields], names=list(names))

@@ -1,0 +1,103 @@
+"""What an engine brings back: runs of neighbouring scores, each with exact totals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.errors import InputError
+from metrics_core.sorted_class import SortedClass
+
+# The totals of one class: rows, weight, and then two for each cost column: its sum, and the sum
+# of its absolute values, which bounds how far a partial sum can stray.
+ROWS, WEIGHT = 0, 1
+SUMS, SIZES = slice(2, None, 2), slice(3, None, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The result of one query. Groups come in any order, and their keys may overlap."""
+
+    low: Floats
+    high: Floats
+    # By group, class (positive first) and kind of total.
+    totals: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Steps from strict to loose, each with the lowest and the highest key that it holds."""
+
+    low: Floats
+    high: Floats
+    # The totals before each step and after the last, by class and kind of total.
+    running: Floats
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    @staticmethod
+    def of(groups: Groups) -> "Steps":
+        """Groups whose keys overlap become one step, so no engine's rounding can misplace a row."""
+        order = np.argsort(groups.low)
+        low, high = groups.low[order], np.maximum.accumulate(groups.high[order])
+        running = np.zeros((len(order) + 1, *groups.totals.shape[1:]))
+        np.cumsum(groups.totals[order], axis=0, out=running[1:])
+        edges = np.flatnonzero(np.r_[True, high[:-1] < low[1:], True][: len(running)])
+        return Steps(low[edges[:-1]], high[edges[1:] - 1], running[edges])
+
+    @property
+    def unresolved(self) -> Bools:
+        """The steps that hold more than one score."""
+        return self.low < self.high
+
+    @property
+    def rows(self) -> Floats:
+        """By step and class."""
+        return np.diff(self.running[:, :, ROWS], axis=0)
+
+    @cached_property
+    def rows_before(self) -> Floats:
+        """The rows of both classes before each step, and after the last."""
+        return np.asarray(self.running[:, :, ROWS].sum(axis=1))
+
+    def holding(self, keys: Floats) -> Ints:
+        """For each key, the step that a cut there would divide, or -1."""
+        step = np.searchsorted(self.high, keys, "right")
+        divides = (step < len(self)) & (np.take(self.low, step, mode="clip") <= keys)
+        return np.where(divides, step, -1)
+
+    def with_recount(self, first: Ints, last: Ints, finer: "Steps") -> "Steps":
+        """These steps, cut also between the `finer` ones that count each `first` to `last`."""
+        starts = np.searchsorted(finer.low, self.low[first])
+        ends = np.searchsorted(finer.high, self.high[last], "right")
+        found = finer.running[ends] - finer.running[starts]
+        expected = self.running[last + 1] - self.running[first]
+        if not (
+            np.array_equal(found[:, :, ROWS], expected[:, :, ROWS])
+            and np.array_equal(finer.low[starts], self.low[first])
+            and np.array_equal(finer.high[ends - 1], self.high[last])
+        ):
+            raise InputError(
+                "The data changed while they were being counted. Open them again, or count a "
+                "copy that stays still."
+            )
+        offsets = np.repeat(self.running[first] - finer.running[starts], ends - starts, axis=0)
+        high, kept = np.unique(np.r_[self.high, finer.high], return_index=True)
+        running = np.concatenate([self.running, finer.running[1:] + offsets])[np.r_[0, kept + 1]]
+        # Sums from different queries round differently, which must not make a weight fall.
+        running[:, :, WEIGHT] = np.maximum.accumulate(running[:, :, WEIGHT], axis=0)
+        return Steps(np.union1d(self.low, finer.low), high, running)
+
+    def sorted_class(self, side: int, is_weighted: bool, amounts: Sequence[str]) -> SortedClass:
+        """One class, with all of a step's rows at its highest key, where the step is flagged."""
+        present = np.flatnonzero(self.rows[:, side])
+        running: Numbers = self.running[np.r_[0, present + 1], side].T.copy()
+        return SortedClass(
+            self.high[present],
+            None if running[ROWS][-1] == len(present) else running[ROWS].astype(np.int64),
+            running[WEIGHT] if is_weighted else None,
+            dict(zip(amounts, running[SUMS], strict=True)),
+        )
