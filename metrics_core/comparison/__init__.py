@@ -1,0 +1,21 @@
+"""Models against each other, segments, periods, and a threshold per segment."""
+
+from metrics_core.comparison.breakdown import Breakdown, by_period, by_segment
+from metrics_core.comparison.gaps import Gap
+from metrics_core.comparison.models import ModelComparison, ModelPair, ModelResult, compare_models
+from metrics_core.comparison.per_segment import SegmentThresholds, choose_per_segment
+from metrics_core.comparison.winners import Winner
+
+__all__ = [
+    "Breakdown",
+    "Gap",
+    "ModelComparison",
+    "ModelPair",
+    "ModelResult",
+    "SegmentThresholds",
+    "Winner",
+    "by_period",
+    "by_segment",
+    "choose_per_segment",
+    "compare_models",
+]

@@ -1,0 +1,161 @@
+"""What one rule does in each segment, or in each period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
+from metrics_core.comparison.gaps import Gap, find_gaps
+from metrics_core.comparison.periods import NO_DATE, Period, joined, split_by_period
+from metrics_core.comparison.ranking import ranking_metric, worse_than_the_rest, worst_first
+from metrics_core.comparison.tallies import class_rows, needed_rows, too_small
+from metrics_core.comparison.text import aligned, amount, noun, number, printable
+from metrics_core.decision import Decision
+from metrics_core.errors import InputError
+from metrics_core.goal import Goal
+from metrics_core.metrics import METRICS, Metric
+from metrics_core.outcome import Outcome
+from metrics_core.predictions import Categories, Predictions
+from metrics_core.uncertainty.proportions import Interval
+
+_SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)
+_PRINTED = 25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Breakdown:
+    """Columns with one item per name: segments worst first, or periods in time order."""
+
+    names: tuple[str, ...]
+    outcome: Outcome
+    rows: Ints
+    # Like `intervals` and `gaps`, on the planned scale. NaN without costs.
+    cost_per_row: Floats
+    # Empty with weights.
+    intervals: dict[str, Interval]
+    # Too few rows, or too few of one class, to be ranked.
+    is_small: Bools
+    ranked_by: str
+    worst: str | None
+    verdict: str
+    gaps: dict[str, Gap]
+    held_out: bool
+    period: Period | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        planned = self.outcome.planned
+        columns = {"rows": self.rows, **{m.name: planned.value(m) for m in _SHARES}}
+        if planned.costs is not None:
+            columns |= {"cost": planned.cost, "cost_per_row": self.cost_per_row}
+        lines = [[self.period or "segment", *columns]]
+        for index, name in enumerate(self.names[:_PRINTED]):
+            shown = f"{name} (small)" if self.is_small[index] else name
+            lines.append([shown, *(number(values[index]) for values in columns.values())])
+        more = f"\n... and {len(self) - _PRINTED:,} more" if len(self) > _PRINTED else ""
+        return f"{printable(self.verdict)}\n\n{aligned(lines)}{more}"
+
+
+def by_segment(decision: Decision) -> Breakdown:
+    """The decision's rule in each segment, on the held-out rows where they have segments."""
+    held = decision.holdout_data
+    held_out = isinstance(held, Predictions) and held.segments is not None
+    rows = needed_rows(held if held and held_out else decision.data, "A breakdown by segment")
+    if rows.segments is None:
+        raise InputError("There are no segments to compare. Name their column with --segment.")
+    verdicts = decision.rule.apply(rows.scores, rows.segments)
+    return _breakdown(rows, verdicts, rows.segments, decision.goal, held_out, None)
+
+
+def by_period(decision: Decision, period: str | None = None) -> Breakdown:
+    """The decision's rule in each "day", "week" or "month", on all rows, held out or not."""
+    rows = needed_rows(decision.data, "A breakdown by period")
+    if rows.times is None:
+        raise InputError("There are no dates to compare. Name their column with --time.")
+    verdicts = decision.rule.apply(rows.scores, rows.segments)
+    if isinstance(held := decision.holdout_data, Predictions):
+        verdicts = np.concatenate([verdicts, decision.rule.apply(held.scores, held.segments)])
+        rows = joined(rows, held)
+    chosen, by = split_by_period(rows, period)
+    return _breakdown(rows, verdicts, by, decision.goal, False, chosen)
+
+
+def _breakdown(
+    rows: Predictions,
+    verdicts: Ints,
+    by: Categories,
+    goal: Goal,
+    held_out: bool,
+    period: Period | None,
+) -> Breakdown:
+    weighted, alert_log = rows.weights is not None, rows.about.alert_log
+    slices = Slices.of(rows, verdicts, by, goal)
+    totals = slices.totals
+    sizes = class_rows(rows, by) if weighted or alert_log else (totals.positives, totals.negatives)
+    present = np.flatnonzero(np.add(*sizes))
+    slices, size, is_small = slices[present], np.add(*sizes)[present], too_small(*sizes)[present]
+    names = np.array(by.names, object)[present]
+
+    metric = ranking_metric(goal, alert_log)
+    comparable = ~is_small & (names != NO_DATE if period else True)
+    judged = comparable & ~np.isnan(slices.value(metric))
+    order = worst_first(slices, metric, judged, weighted)
+    is_worse = np.zeros_like(judged) if weighted else worse_than_the_rest(slices, metric, judged)
+    # Those that are clearly worse come first, and the small ones last.
+    order = order[np.lexsort((~is_worse[order], is_small[order]))]
+    verdict = _verdict(
+        slices, metric, names[order[0]], order[0], judged, is_worse, period, weighted
+    )
+    worst = names[order[0]] if is_worse.any() else None
+    gaps = find_gaps(slices, names.tolist(), comparable, weighted)
+
+    if period:
+        order = np.sort(order)
+    slices = slices[order]
+    with_intervals = () if weighted else (*_SHARES, *([COST_PER_ROW] if goal.costs else []))
+    return Breakdown(
+        tuple(names[order]),
+        slices.outcome,
+        size[order],
+        slices.value(COST_PER_ROW),
+        {figure.name: slices.interval(figure) for figure in with_intervals},
+        is_small[order],
+        metric.label,
+        worst,
+        verdict,
+        gaps,
+        held_out,
+        period,
+    )
+
+
+def _verdict(
+    slices: Slices,
+    metric: Metric,
+    name: str,
+    first: int,
+    judged: Bools,
+    is_worse: Bools,
+    period: Period | None,
+    weighted: bool,
+) -> str:
+    kind = period or "segment"
+    if len(judged) == 1:
+        return f"There is only one {kind}, so there is nothing to compare."
+    if np.count_nonzero(judged) < 2:
+        return f"Too few {kind}s have enough cases of both classes to be compared."
+    if not weighted and not is_worse.any():
+        small = np.count_nonzero(~judged)
+        aside = f" (of the {len(judged) - small:,} with enough cases to judge)" if small else ""
+        return f"No {kind}{aside} does clearly worse than the rest on {noun(metric)}."
+    subject = {None: f'"{name}"', "week": f"The week of {name}"}.get(period, name)
+    own, rest = (amount(s.value(metric)[first], metric, slices.goal) for s in (slices, slices.rest))
+    figures = f"{noun(metric)} {own}, against {rest} for the rest"
+    if weighted:
+        return f"{subject} looks worst ({figures}), but with weights that may be chance."
+    others = int(np.count_nonzero(is_worse)) - 1
+    also = f", and {others:,} more {kind}{'s do' if others > 1 else ' does'} badly too"
+    return f"{subject} is the worst {kind}, by more than chance: {figures}{also if others else ''}."

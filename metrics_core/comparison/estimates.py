@@ -1,0 +1,208 @@
+"""Intervals for the figures of each slice of the rows: a segment or a period.
+
+A slice's counts come down to three independent shares: recall, FPR and prevalence. Each is moved
+to the ends of its own interval, and the moves that this causes in a figure add in squares (MOVER).
+That keeps the lopsidedness of a small count, and a slice with no miss yet still has a range.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_core.arrays import Ints, Numbers
+from metrics_core.comparison.tallies import cellwise, verdict_totals
+from metrics_core.counts import CELLS, Counts
+from metrics_core.goal import Goal
+from metrics_core.metrics import METRICS, Metric, ratio
+from metrics_core.outcome import Figures, Outcome
+from metrics_core.predictions import Categories, Predictions
+from metrics_core.totals import Totals
+from metrics_core.uncertainty.proportions import (
+    CONFIDENCE,
+    Interval,
+    count_intervals,
+    wilson,
+    z_score,
+)
+
+ShareInterval = Callable[[Numbers, Numbers, float], Interval]
+
+# The figures of a slice that are not in the core's list, because no goal can ask for them.
+PREVALENCE = replace(
+    METRICS["flag_rate"], name="prevalence", label="Share positive", compute=lambda c: c.prevalence
+)
+COST_PER_ROW = replace(METRICS["cost"], name="cost_per_row", label="Cost per case")
+
+
+class Estimate(NamedTuple):
+    value: Numbers
+    low: Numbers
+    high: Numbers
+
+    def less(self, other: "Estimate") -> "Estimate":
+        """The difference from an independent estimate (Newcombe's method)."""
+        value = self.value - other.value
+        below = np.hypot(self.value - self.low, other.high - other.value)
+        above = np.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(value, value - below, value + above)
+
+
+@dataclass(frozen=True, eq=False)
+class Slices:
+    """Totals with one item per slice. Their amounts include the products of the cost columns."""
+
+    totals: Totals
+    goal: Goal
+    # The whole data's projection, so that the slices add up.
+    factors: tuple[Numbers, Numbers]
+    # How many rows tell as much as one independent row would.
+    design_effect: float
+
+    @staticmethod
+    def of(rows: Predictions, verdicts: Ints, by: Categories, goal: Goal) -> "Slices":
+        columns = [name for name in goal.columns if name in rows.amounts]
+        products = {
+            _product(a, b): rows.amounts[a] * rows.amounts[b] for a, b in product(columns, columns)
+        }
+        totals = verdict_totals(replace(rows, amounts={**rows.amounts, **products}), verdicts, by)
+        factors = (1, 1)
+        if goal.is_projected:
+            factors = goal.projection(totals.positives.sum(), totals.negatives.sum())
+        return Slices(totals, goal, factors, _design_effect(rows, verdicts, by, totals.counts))
+
+    def __getitem__(self, index: Numbers) -> "Slices":
+        return replace(self, totals=cellwise(lambda values: values[index], self.totals))
+
+    @property
+    def rest(self) -> "Slices":
+        """For each slice, all the others together."""
+        return replace(self, totals=cellwise(lambda values: values.sum() - values, self.totals))
+
+    @property
+    def outcome(self) -> Outcome:
+        amounts = {name: sums for name, sums in self.totals.amounts.items() if "\0" not in name}
+        totals, costs = replace(self.totals, amounts=amounts), self.goal.costs
+        projected = Figures(totals.scaled(*self.factors), costs)
+        return Outcome(Figures(totals, costs), projected if self.goal.is_projected else None)
+
+    def value(self, metric: Metric) -> Numbers:
+        planned = self.outcome.planned
+        if metric is COST_PER_ROW:
+            return ratio(planned.cost, planned.counts.total)
+        return planned.value(metric)
+
+    def interval(self, metric: Metric) -> Interval:
+        """Wilson's own interval where the figure is a plain share of the rows."""
+        if self.goal.true_prevalence is None:
+            fewer = 1 / self.design_effect
+            if found := count_intervals(self.totals.counts.scaled(fewer, fewer)).get(metric.name):
+                return found
+        return Interval(*self.estimate(metric)[1:])
+
+    def estimate(
+        self, metric: Metric, confidence: float = CONFIDENCE, share: ShareInterval = wilson
+    ) -> Estimate:
+        # An alert log knows only its flagged cells, which are all that its precision needs.
+        c = Counts(*(np.nan_to_num(getattr(self.totals.counts, cell)) for cell in CELLS))
+        parts = [(c.tp, c.positives), (c.fp, c.negatives), (c.positives, c.total)]
+        shares = [np.nan_to_num(ratio(*part), nan=0.5) for part in parts]
+        prices, within = self._prices() if metric is COST_PER_ROW else (None, 0)
+
+        def figure(recall: Numbers, fpr: Numbers, prevalence: Numbers) -> Numbers:
+            cells = Counts(recall, fpr, 1 - recall, 1 - fpr).scaled(prevalence, 1 - prevalence)
+            cells = cells.scaled(*self.factors)
+            if prices is None:
+                return metric.compute(cells)
+            return ratio(sum(getattr(cells, n) * getattr(prices, n) for n in CELLS), cells.total)
+
+        middle = figure(*shares)
+        below = above = within * self.design_effect * z_score(confidence) ** 2
+        for index, (some, of) in enumerate(parts):
+            ends = share(some / self.design_effect, of / self.design_effect, confidence)
+            moves = [figure(*shares[:index], end, *shares[index + 1 :]) - middle for end in ends]
+            below = below + np.fmin(np.fmin(*moves), 0) ** 2
+            above = above + np.fmax(np.fmax(*moves), 0) ** 2
+        value = self.value(metric)
+        low, high = value - np.sqrt(below), value + np.sqrt(above)
+        if metric.unit == "share":
+            low, high = np.maximum(low, 0), np.minimum(high, 1)
+        return Estimate(value, low, high)
+
+    def _prices(self) -> tuple[Counts, Numbers]:
+        """A row's mean cost in each cell, and the variance in cost per row that this leaves out."""
+        costs, totals = self.goal.costs, self.totals
+        assert costs is not None
+        counts = totals.counts
+        means = {name: _cell_means(totals.amounts[name], counts) for name in costs.columns}
+        one_row = costs.money(Totals(Counts(1, 1, 1, 1), 2, 2, means))
+        # A reviewed positive ends as a catch, and a reviewed negative as a correct pass.
+        reviewed = {"tp": totals.reviewed.tp, "tn": totals.reviewed.fp} if totals.reviewed else {}
+        prices, squares = [], []
+        for cell in CELLS:
+            size, reviews = getattr(counts, cell), reviewed.get(cell, 0)
+            share = np.nan_to_num(ratio(reviews, size))
+            prices.append(getattr(one_row, cell) + costs.review * share)
+            spread = costs.review**2 * reviews * (1 - share)
+            terms = getattr(costs, cell).per
+            for (a, times_a), (b, times_b) in product(terms, terms):
+                expected = size * getattr(means[a], cell) * getattr(means[b], cell)
+                together = getattr(totals.amounts[_product(a, b)], cell)
+                spread = spread + times_a * times_b * (together - expected)
+            squares.append(np.maximum(spread, 0))
+        within = Counts(*squares).scaled(*(factor**2 for factor in self.factors)).total
+        return Counts(*prices), ratio(within, np.square(counts.scaled(*self.factors).total * 1.0))
+
+
+def exact_share(successes: Numbers, trials: Numbers, confidence: float) -> Interval:
+    """Clopper and Pearson's interval, which unlike Wilson's holds far out in the tails."""
+    # Imported here because SciPy is slow to load.
+    from scipy.special import betaincinv
+
+    tail, failures = (1 - confidence) / 2, trials - successes
+
+    def least(some: Numbers, others: Numbers) -> Numbers:
+        return np.where(some > 0, betaincinv(np.where(some > 0, some, 1), others + 1, tail), 0)
+
+    return Interval(least(successes, failures), 1 - least(failures, successes))
+
+
+def for_many(looks: int) -> float:
+    """The confidence for each of several intervals that must hold together (Bonferroni)."""
+    return 1 - (1 - CONFIDENCE) / max(looks, 1)
+
+
+def _product(a: str, b: str) -> str:
+    return f"{a}\0{b}"
+
+
+def _cell_means(sums: Counts, counts: Counts) -> Counts:
+    """An empty cell takes its class's mean in the slice, or else in all slices."""
+
+    def mean(cell: str, side: str) -> Numbers:
+        money, rows = getattr(sums, side), getattr(counts, side)
+        found = np.nan_to_num(ratio(np.sum(money), np.sum(rows)), posinf=0, neginf=0)
+        for total, size in ((money, rows), (getattr(sums, cell), getattr(counts, cell))):
+            found = np.where(size > 0, ratio(total, size), found)
+        return found
+
+    return Counts(*map(mean, CELLS, ("positives", "negatives") * 2))
+
+
+def _design_effect(rows: Predictions, verdicts: Ints, by: Categories, whole: Counts) -> float:
+    """How much more the three shares vary between groups than between independent rows."""
+    if rows.groups is None:
+        return 1.0
+    size = len(by.names)
+    pairs, codes = np.unique(rows.groups.codes.astype(np.int64) * size + by.codes, False, True)
+    bare = replace(rows, amounts={})
+    own = verdict_totals(bare, verdicts, Categories(codes, ("",) * len(pairs))).counts
+    around = whole[pairs % size]
+    effects = [1.0]
+    for some, of in (("tp", "positives"), ("fp", "negatives"), ("positives", "total")):
+        trials, share = getattr(own, of), ratio(getattr(around, some), getattr(around, of))
+        seen = np.nansum((getattr(own, some) - share * trials) ** 2)
+        effects.append(ratio(seen, np.nansum(trials * share * (1 - share))))
+    return float(np.nanmax(effects))

@@ -1,0 +1,114 @@
+"""Which model to use, and how sure that is, in two sentences."""
+
+import math
+from typing import TYPE_CHECKING
+
+from metrics_core.comparison.text import amount, gap, noun, planned_scale
+from metrics_core.decision import unmet_requirements
+from metrics_core.requirements import TOLERANCE
+from metrics_core.search import objective_loss
+from metrics_core.uncertainty.proportions import Interval
+
+if TYPE_CHECKING:
+    from metrics_core.comparison.models import ModelComparison, ModelResult
+
+_NO_RANGE = "These rows give no range for the difference, so it may be chance."
+_WEIGHTED = "The rows have weights, so there is no telling whether the difference is chance."
+
+
+def model_verdict(comparison: "ModelComparison") -> str:
+    decided = [model for model in comparison.models if model.decision]
+    if comparison.goal.objective is None:
+        return _by_auc(comparison)
+    if len(decided) > 1:
+        return _by_objective(comparison, decided)
+    if decided:
+        return (
+            f'Only "{decided[0].name}" can meet the goal. '
+            "Relax the requirements to compare it with the rest."
+        )
+    return "No model can meet the goal. Relax the requirements to compare them."
+
+
+def _by_auc(comparison: "ModelComparison") -> str:
+    best, *others = sorted(comparison.models, key=lambda model: -model.sweep.roc_auc)
+    auc, next_auc = best.sweep.roc_auc, others[0].sweep.roc_auc
+    if math.isnan(auc):
+        return "Every row is of one class, so the models cannot be compared. Add the other class."
+    advice = "give a goal to compare them at their best thresholds"
+    if math.isclose(auc, next_auc, rel_tol=TOLERANCE):
+        return (
+            f'"{best.name}" and "{others[0].name}" rank the cases equally well (AUC {auc:.3f}). '
+            f"{advice.capitalize()}."
+        )
+    first = (
+        f'"{best.name}" ranks the cases best: its AUC is {auc:.3f}, against {next_auc:.3f} for '
+        f'"{others[0].name}".'
+    )
+    leads = _leads(comparison, best, others, "auc_interval", 1)
+    if leads is None:
+        return f"{first} {_WEIGHTED if best.sweep.is_weighted else _NO_RANGE}"
+    if close := [name for name, lead in leads.items() if lead.low <= 0]:
+        return f'{first} Its lead over "{close[0]}" could be chance; {advice}.'
+    return f"{first} The lead is too large to be chance; {advice}."
+
+
+def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -> str:
+    goal = comparison.goal
+    assert goal.objective is not None
+    metric = goal.objective.metric
+    figures = {model.name: model.outcome.planned for model in decided if model.outcome}
+    losses = {name: objective_loss(goal, own) for name, own in figures.items()}
+    best, *others = sorted(decided, key=lambda m: (math.isnan(losses[m.name]), losses[m.name]))
+    value, next_value = (figures[model.name].value(metric) for model in (best, others[0]))
+    rows = "the held-out rows" if comparison.held_out else "the rows that chose the thresholds"
+    shown = f"{amount(value, metric, goal)}{planned_scale(metric, goal)}"
+    if math.isclose(value, next_value, rel_tol=TOLERANCE):
+        return (
+            f'On {rows}, "{best.name}" and "{others[0].name}" do equally well: {noun(metric)} '
+            f"{shown}. These rows give no reason to prefer either."
+        )
+    first = (
+        f'On {rows}, "{best.name}" does best: {noun(metric)} {shown}, against '
+        f'{amount(next_value, metric, goal)} for "{others[0].name}"{_broken(best)}.'
+    )
+    sign = 1 if goal.objective.maximize else -1
+    leads = _leads(comparison, best, others, "objective_interval", sign)
+    if leads is None:
+        return f"{first} {_WEIGHTED if best.sweep.is_weighted else _NO_RANGE}"
+    close = [name for name, lead in leads.items() if lead.low <= 0]
+    name = close[0] if close else others[0].name
+    low, high = (gap(abs(end), metric, goal) for end in leads[name])
+    if close:
+        return (
+            f'{first} That could be chance: it may really be anywhere from {low} worse than "{name}" '
+            f"to {high} better."
+        )
+    return f"{first} The lead is too large to be chance: it is probably {low} to {high}."
+
+
+def _broken(model: "ModelResult") -> str:
+    decision = model.decision
+    if decision is None or decision.holdout is None:
+        return ""
+    unmet = unmet_requirements(decision.holdout_goal, decision.holdout)
+    return f", though there it does not meet {' or '.join(unmet)}" if unmet else ""
+
+
+def _leads(
+    comparison: "ModelComparison",
+    best: "ModelResult",
+    others: "list[ModelResult]",
+    field: str,
+    sign: int,
+) -> dict[str, Interval] | None:
+    """By how much the best beats each of the others. None where an interval is missing."""
+    leads = {}
+    for other in others:
+        pair = next(p for p in comparison.pairs if {p.a, p.b} == {best.name, other.name})
+        interval = getattr(pair, field)
+        if interval is None or math.isnan(interval.low):
+            return None
+        turn = sign if pair.a == best.name else -sign
+        leads[other.name] = Interval(*sorted(turn * end for end in interval))
+    return leads

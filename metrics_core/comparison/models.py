@@ -1,0 +1,177 @@
+"""Several models on the same rows, each at its own best threshold under one goal."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from metrics_core.comparison.model_verdict import model_verdict
+from metrics_core.comparison.paired import Difference, paired_difference
+from metrics_core.comparison.tallies import needed_rows
+from metrics_core.comparison.text import aligned, number, printable
+from metrics_core.comparison.winners import Winner, find_winners
+from metrics_core.decision import Decision, check_fit, choose, split_holdout
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goal import Goal
+from metrics_core.metrics import METRICS, Metric
+from metrics_core.outcome import Outcome
+from metrics_core.predictions import Predictions
+from metrics_core.sweeps import Sweep
+from metrics_core.uncertainty.delong import auc_interval, paired_test
+from metrics_core.uncertainty.proportions import Interval
+
+_WHAT = "Comparing models"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelResult:
+    name: str
+    # Of the rows that choose the threshold.
+    sweep: Sweep
+    auc_interval: Interval
+    decision: Decision | None = None
+    # Why there is no decision.
+    reason: str | None = None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """What the model is judged on: the held-out rows where there are some."""
+        return self.decision and (self.decision.holdout or self.decision.outcome)
+
+
+@dataclass(frozen=True)
+class ModelPair:
+    """Every difference is `a` less `b`. A figure that cannot be known is NaN."""
+
+    a: str
+    b: str
+    auc_difference: float
+    auc_interval: Interval
+    z: float
+    p_value: float
+    # On the planned scale. None without costs, or unless both models have a decision.
+    cost_difference: float | None = None
+    cost_interval: Interval | None = None
+    # In the goal's objective, which may be the cost.
+    objective_difference: float | None = None
+    objective_interval: Interval | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelComparison:
+    goal: Goal
+    models: tuple[ModelResult, ...]
+    pairs: tuple[ModelPair, ...]
+    winners: tuple[Winner, ...]
+    # Whether costs and objectives are judged on held-out rows.
+    held_out: bool
+
+    @cached_property
+    def verdict(self) -> str:
+        return model_verdict(self)
+
+    def __repr__(self) -> str:
+        models = [["model", "ROC AUC", "threshold", "recall", "precision", "cost"]]
+        for model in self.models:
+            chosen = ["", "", "", ""]
+            if model.decision and model.outcome:
+                planned = model.outcome.planned
+                chosen = [
+                    str(model.decision.threshold),
+                    *(number(planned.value(name), 4) for name in ("recall", "precision")),
+                    number(planned.cost) if self.goal.costs else "",
+                ]
+            models.append([model.name, number(model.sweep.roc_auc, 4), *chosen])
+        pairs = [["pair", "AUC difference", "p"]] + [
+            [f"{pair.a} - {pair.b}", number(pair.auc_difference, 4), number(pair.p_value)]
+            for pair in self.pairs
+        ]
+        return "\n\n".join([printable(self.verdict), aligned(models), aligned(pairs)])
+
+
+def compare_models(
+    predictions: Predictions,
+    goal: Goal | None = None,
+    *,
+    holdout: Predictions | None = None,
+    seed: int = 0,
+) -> ModelComparison:
+    """The predictions' own scores against each of their `rivals`.
+
+    A threshold set by hand is ignored, because it means something else for each model. Nothing
+    here is drawn at random, so every `seed` gives the same answer.
+    """
+    goal = goal or Goal()
+    if not needed_rows(predictions, _WHAT).rivals:
+        raise InputError("Comparing needs the scores of at least two models, for the same rows.")
+    if predictions.about.alert_log:
+        raise InputError(
+            "An alert log holds only the cases that one model flagged, so it cannot show what "
+            "another would catch. Compare the models on a sample of all cases."
+        )
+    choosing, held = split_holdout(predictions, holdout)
+    rows = _each_model(needed_rows(choosing, _WHAT))
+    held_rows = {} if held is None else _held_out(needed_rows(held, _WHAT), predictions)
+    check_fit(next(iter(rows.values())).sweep, goal)
+
+    models = [_result(name, own, goal, held_rows.get(name)) for name, own in rows.items()]
+    judged = held_rows or rows
+    pairs = [_pair(a, b, rows, judged) for a, b in combinations(models, 2)]
+    winners = find_winners({model.name: model.sweep for model in models}, goal)
+    return ModelComparison(goal, tuple(models), tuple(pairs), winners, held is not None)
+
+
+def _each_model(rows: Predictions) -> dict[str, Predictions]:
+    rivals = {name: rows.with_model(name) for name in rows.rivals}
+    name = rows.about.score
+    if name in rivals and len(rivals) > 1 and np.array_equal(rivals[name].scores, rows.scores):
+        return rivals
+    while name in rivals:
+        name += " (first)"
+    return {name: rows, **rivals}
+
+
+def _held_out(held: Predictions, predictions: Predictions) -> dict[str, Predictions]:
+    if missing := [name for name in predictions.rivals if name not in held.rivals]:
+        raise InputError(f'The held-out rows have no scores for the model "{missing[0]}".')
+    own = replace(held, rivals={})
+    return {
+        name: held.with_model(name) if name in predictions.rivals else own
+        for name in _each_model(predictions)
+    }
+
+
+def _result(name: str, rows: Predictions, goal: Goal, held: Predictions | None) -> ModelResult:
+    result = ModelResult(name, rows.sweep, auc_interval(rows.sweep))
+    if goal.objective is None:
+        return replace(result, reason="There is no goal to choose a threshold by.")
+    try:
+        return replace(result, decision=choose(rows, goal.following(), holdout=held))
+    except GoalNotMet as unmet:
+        return replace(result, reason=str(unmet))
+
+
+def _pair(
+    a: ModelResult, b: ModelResult, rows: dict[str, Predictions], judged: dict[str, Predictions]
+) -> ModelPair:
+    test = paired_test(rows[a.name], rows[b.name])
+    pair = ModelPair(a.name, b.name, test.difference, test.interval, test.z, test.p_value)
+    if a.decision is None or b.decision is None:
+        return pair
+    goal = a.decision.goal
+    assert goal.objective is not None
+    of_a = a.decision.rule.apply(judged[a.name].scores)
+    of_b = b.decision.rule.apply(judged[b.name].scores)
+
+    def difference(metric: Metric) -> Difference:
+        return paired_difference(judged[a.name], goal, metric, of_a, of_b)
+
+    objective = difference(goal.objective.metric)
+    pair = replace(
+        pair, objective_difference=objective.value, objective_interval=objective.interval
+    )
+    if goal.costs is None:
+        return pair
+    cost = objective if goal.objective.metric.unit == "money" else difference(METRICS["cost"])
+    return replace(pair, cost_difference=cost.value, cost_interval=cost.interval)

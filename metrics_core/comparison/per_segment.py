@@ -1,0 +1,224 @@
+"""A threshold for each segment, and whether that is really better than one for all."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Ints
+from metrics_core.comparison.folds import FOLDS, dealt
+from metrics_core.comparison.paired import Difference, paired_difference
+from metrics_core.comparison.segment_search import best_thresholds
+from metrics_core.comparison.tallies import class_rows, needed_rows, too_small, verdict_totals
+from metrics_core.comparison.text import aligned, amount, gap, noun, planned_scale, printable
+from metrics_core.decision import NO_GOAL, Decision, choose, rescaled, size_of
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goal import Goal
+from metrics_core.metrics import Metric
+from metrics_core.predictions import Predictions
+from metrics_core.rule import Rule
+from metrics_core.uncertainty.proportions import Interval
+
+_WHAT = "A threshold per segment"
+_PRINTED = 25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SegmentThresholds:
+    """A saving is how much better `metric` is than under the shared threshold: more is better."""
+
+    decision: Decision
+    metric: Metric
+    # On the rows that chose the thresholds, which flatters it.
+    apparent_saving: float
+    # On the held-out rows, or else on all rows by cross-fitting. NaN where it cannot be known.
+    held_out_saving: float
+    # Of `held_out_saving`. None with weights.
+    interval: Interval | None
+    # True for real held-out rows, and false for cross-fitting.
+    held_out: bool
+    # The segments that stay on the shared threshold, being too small for their own.
+    on_shared: tuple[str, ...]
+    verdict: str
+
+    def __repr__(self) -> str:
+        rule = self.decision.rule
+        own = [[name, str(value)] for name, value in rule.segment_thresholds.items()]
+        more = [[f"({len(own) - _PRINTED:,} more)", "..."]] if len(own) > _PRINTED else []
+        table = [["segment", "threshold"], *own[:_PRINTED], *more]
+        table.append(["(any other)", str(rule.threshold)])
+        return f"{printable(self.verdict)}\n\n{aligned(table)}"
+
+
+class _Trial(NamedTuple):
+    """The verdicts of both rules on some rows."""
+
+    rows: Predictions
+    goal: Goal
+    own: Ints
+    shared: Ints
+
+
+def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
+    """Each segment's best threshold, against the best shared one.
+
+    Requirements and a capacity hold for the rule as a whole, not for each segment.
+    """
+    rows, goal = _checked(decision)
+    assert rows.segments is not None and goal.objective is not None
+    shared = decision.recommended or choose(rows, goal).rule
+    sizes = class_rows(rows, rows.segments)
+    free = ~too_small(*sizes)
+    rule = _fitted(rows, goal, shared, free)
+    notices = tuple(notice for notice in decision.notices if notice.code != "tie")
+    chosen = replace(decision, goal=goal, rule=rule, recommended=shared, notices=notices)
+
+    apparent = _saving(_tried(rows, goal, rule, shared)).value
+    held_out = decision.holdout_data is not None
+    trial = None
+    if isinstance(held := decision.holdout_data, Predictions):
+        trial = _tried(held, chosen.holdout_goal, rule, shared)
+    elif rule.segment_thresholds:
+        trial = _cross_fitted(rows, goal, free, seed)
+    if rule.segment_thresholds:
+        saving = _saving(trial) if trial else Difference(math.nan, None)
+        verdict = _verdict(goal, apparent, saving, trial, held_out)
+    else:
+        saving = Difference(0.0, None if rows.weights is not None else Interval(0.0, 0.0))
+        verdict = "No segment has enough cases of both classes for a threshold of its own."
+    on_shared = [rows.segments.names[code] for code in np.flatnonzero(~free & (sum(sizes) > 0))]
+    return SegmentThresholds(
+        chosen,
+        goal.objective.metric,
+        apparent,
+        saving.value,
+        saving.interval,
+        held_out,
+        tuple(on_shared),
+        verdict,
+    )
+
+
+def _checked(decision: Decision) -> tuple[Predictions, Goal]:
+    rows, goal, held = needed_rows(decision.data, _WHAT), decision.goal, decision.holdout_data
+    if rows.segments is None:
+        raise InputError(f"{_WHAT} needs segments. Name their column with --segment.")
+    if held is not None and needed_rows(held, _WHAT).segments is None:
+        raise InputError(f"{_WHAT} needs the segment column in the held-out rows too.")
+    if goal.objective is None:
+        raise InputError(NO_GOAL.rpartition("\n")[0])
+    if goal.has_band:
+        raise InputError(f"{_WHAT} cannot be combined with a review band. Choose one of the two.")
+    if goal.confidence is not None:
+        raise InputError(
+            "A guarantee is proved for one threshold, and would not hold for one per segment. "
+            "Leave the guarantee out, or keep the shared threshold."
+        )
+    if rows.about.alert_log:
+        raise InputError(
+            f"{_WHAT} needs the cases that were not flagged, and an alert log does not hold them."
+        )
+    return rows, goal.following()
+
+
+def _fitted(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> Rule:
+    needed = Predictions(
+        rows.is_positive,
+        rows.scores,
+        rows.about,
+        rows.weights,
+        rows.repeats,
+        {name: rows.amounts[name] for name in goal.columns},
+        segments=rows.segments,
+    )
+    thresholds = best_thresholds(needed, goal, shared, free)
+    return replace(shared, segment=rows.about.segment or "segment", segment_thresholds=thresholds)
+
+
+def _tried(rows: Predictions, goal: Goal, own: Rule, shared: Rule) -> _Trial:
+    return _Trial(rows, goal, own.apply(rows.scores, rows.segments), shared.apply(rows.scores))
+
+
+def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Trial | None:
+    """Both rules are chosen again without each fold. None where that cannot be done."""
+    size = size_of(rows.sweep)
+    rows, folds = dealt(replace(rows, rivals={}, times=None), seed)
+    trial = _Trial(rows, goal, np.zeros(len(rows), np.int8), np.zeros(len(rows), np.int8))
+    for fold in range(FOLDS):
+        inside = folds == fold
+        rest = rows.take(~inside)
+        try:
+            smaller = rescaled(goal, size, size_of(rest.sweep))
+            shared = choose(rest, smaller).rule
+        except (GoalNotMet, InputError):
+            # The rest cannot meet the goal, or has lost a class or all its rows to this fold.
+            return None
+        tried = _tried(rows.take(inside), goal, _fitted(rest, smaller, shared, free), shared)
+        trial.own[inside], trial.shared[inside] = tried.own, tried.shared
+    return trial
+
+
+def _saving(trial: _Trial) -> Difference:
+    objective = trial.goal.objective
+    assert objective is not None
+    verdicts = (trial.own, trial.shared) if objective.maximize else (trial.shared, trial.own)
+    return paired_difference(trial.rows, trial.goal, objective.metric, *verdicts)
+
+
+def _verdict(
+    goal: Goal, apparent: float, saving: Difference, trial: _Trial | None, held_out: bool
+) -> str:
+    assert goal.objective is not None
+    metric, maximize = goal.objective.metric, goal.objective.maximize
+
+    def change(value: float) -> str:
+        size = f"{gap(abs(value), metric, goal)}{planned_scale(metric, goal)}"
+        if metric.unit == "money" and not maximize:
+            return f"saves {size}" if value >= 0 else f"costs {size} more"
+        return f"is {size} {'better' if value >= 0 else 'worse'} on {noun(metric)}"
+
+    if trial is None or math.isnan(saving.value):
+        return (
+            f"A threshold per segment {change(apparent)} on the rows that chose it, which flatters "
+            "it. There are too few cases to try it on other rows, so keep the shared threshold."
+        )
+    where = "the held-out rows" if held_out else "rows that did not choose it"
+    first = f"On {where}, a threshold per segment {change(saving.value)}"
+    if np.array_equal(trial.own, trial.shared):
+        return (
+            f"On {where}, a threshold per segment changes no decision. Keep the shared threshold."
+        )
+    if slip := _slip(trial):
+        return f"{first}. But it falls short of {slip}, so the two are not like for like."
+    if saving.interval is None:
+        return f"{first}. These rows give no range for that, so it may be chance."
+    low, high = (gap(abs(end), metric, goal) for end in saving.interval)
+    if saving.interval.low > 0:
+        return f"{first}. The gain is too large to be chance: it is probably {low} to {high}."
+    if saving.interval.high < 0:
+        return f"{first}. The loss is too large to be chance, so keep the shared threshold."
+    return (
+        f"{first}. It may really be anywhere from {low} worse to {high} better, so the shared "
+        "threshold is the safer choice."
+    )
+
+
+def _slip(trial: _Trial) -> str | None:
+    """A requirement that the thresholds per segment miss by clearly more than the shared one.
+
+    A rule chosen right at a limit misses it about half of the time on new rows, so a miss alone
+    says nothing against either rule.
+    """
+    rows, goal, own, shared = trial
+    for requirement in goal.requirements:
+        metric = requirement.metric
+        value = goal.outcome(verdict_totals(rows, own)).planned.value(metric)
+        if requirement.is_met(value):
+            continue
+        difference = paired_difference(rows, goal, metric, own, shared)
+        ends = difference.interval or (difference.value, difference.value)
+        if max(ends) < 0 if requirement.operator == ">=" else min(ends) > 0:
+            mine, theirs = (amount(v, metric, goal) for v in (value, value - difference.value))
+            return f"{requirement} ({mine}, against {theirs} for the shared threshold)"
+    return None

@@ -1,0 +1,95 @@
+"""Days, weeks and months as slices of the rows."""
+
+from itertools import pairwise
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.arrays import Numbers
+from metrics_core.comparison.tallies import FEWEST_OF_A_CLASS, FEWEST_ROWS
+from metrics_core.errors import InputError
+from metrics_core.predictions import Categories, Predictions
+
+Period = Literal["day", "week", "month"]
+PERIODS: tuple[Period, ...] = get_args(Period)
+NO_DATE = "No date"
+
+_MOST_READABLE = 60
+_FEWEST_USEFUL = 3
+# NumPy's day 0 is a Thursday, and a week starts on Monday.
+_SINCE_MONDAY = 3
+
+
+def split_by_period(rows: Predictions, period: str | None) -> tuple[Period, Categories]:
+    """Only periods with rows, in time order. A week is named by its Monday."""
+    if period is not None and period not in PERIODS:
+        raise InputError(f'The period must be "day", "week" or "month", not "{period}".')
+    assert rows.times is not None
+    days = rows.times.astype("datetime64[D]")
+    dated = ~np.isnat(days)
+    if not dated.any():
+        raise InputError("No row has a date, so there are no periods to compare.")
+    # The calendar work is done once for each day, not once for each row.
+    distinct, day_of = _distinct(days.view(np.int64)[dated])
+    calendar = distinct.astype("datetime64[D]")
+    starts: dict[Period, NDArray[np.datetime64]] = {
+        "day": calendar,
+        "week": calendar - ((distinct + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
+        "month": calendar.astype("datetime64[M]"),
+    }
+    chosen = period or _readable({p: len(np.unique(s)) for p, s in starts.items()}, rows)
+    periods, period_of = np.unique(starts[chosen], return_inverse=True)
+    codes = np.full(len(days), len(periods))
+    codes[dated] = period_of[day_of]
+    return chosen, Categories(codes, (*periods.astype(str).tolist(), NO_DATE))
+
+
+def _distinct(days: Numbers) -> tuple[Numbers, Numbers]:
+    """`np.unique` with its inverse, by counting where the span allows it."""
+    first = days.min()
+    if days.max() - first > len(days) + 100_000:
+        return np.unique(days, return_inverse=True)
+    offsets = days - first
+    occurs = np.bincount(offsets) > 0
+    return first + np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[offsets]
+
+
+def _readable(counts: dict[Period, int], rows: Predictions) -> Period:
+    """The shortest period that fits a chart and mostly has enough cases to judge."""
+    repeats = np.ones(1, np.int64) if rows.repeats is None else rows.repeats
+    positives, negatives = (
+        np.sum(repeats * side) for side in (rows.is_positive, ~rows.is_positive)
+    )
+    room = min(min(positives, negatives) / FEWEST_OF_A_CLASS, (positives + negatives) / FEWEST_ROWS)
+    for period, longer in pairwise(PERIODS):
+        is_filled = 2 * counts[period] <= room or counts[longer] < _FEWEST_USEFUL
+        if counts[period] <= _MOST_READABLE and is_filled:
+            return period
+    return "month"
+
+
+def joined(a: Predictions, b: Predictions) -> Predictions:
+    """The columns that periods need, for the rows of both. Rows without times have no date."""
+
+    def both(first: Numbers, second: Numbers, missing: Numbers) -> Numbers:
+        if first is None and second is None:
+            return None
+        parts = ((first, len(a)), (second, len(b)))
+        return np.concatenate([np.full(n, missing) if v is None else v for v, n in parts])
+
+    groups = None
+    if a.groups is not None and b.groups is not None:
+        place = {name: i for i, name in enumerate(dict.fromkeys(a.groups.names + b.groups.names))}
+        codes = [np.array([place[n] for n in g.names])[g.codes] for g in (a.groups, b.groups)]
+        groups = Categories(np.concatenate(codes), tuple(place))
+    return Predictions(
+        both(a.is_positive, b.is_positive, None),
+        both(a.scores, b.scores, None),
+        a.about,
+        both(a.weights, b.weights, 1.0),
+        both(a.repeats, b.repeats, 1),
+        {n: both(v, b.amounts[n], None) for n, v in a.amounts.items() if n in b.amounts},
+        groups=groups,
+        times=both(a.times, b.times, np.datetime64("NaT", "s")),
+    )

@@ -1,0 +1,155 @@
+"""The best threshold for each segment, such that the rule as a whole meets the requirements.
+
+Without requirements each segment takes its own best cut. With them, the segments share one budget
+of misses, alerts or false alarms, which goes where it buys most: their hulls' edges are merged by
+slope, the best allowed stop on that path is taken, and single segments then move while that helps.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metrics_core.alternatives import _convex
+from metrics_core.arrays import Bools, Ints, Numbers
+from metrics_core.comparison.tallies import cellwise
+from metrics_core.cuts import Cuts
+from metrics_core.goal import Goal
+from metrics_core.metrics import ratio
+from metrics_core.outcome import Figures
+from metrics_core.predictions import Predictions
+from metrics_core.requirements import TOLERANCE
+from metrics_core.rule import Rule, Verdict
+from metrics_core.search import best_among, contenders, losses, objective_loss
+from metrics_core.totals import Totals
+
+# What is spent and what is gained, for each of a segment's cuts.
+Trade = Callable[[Figures], tuple[Numbers, Numbers]]
+
+_MOST_PASSES = 4
+
+
+def best_thresholds(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> dict[str, float]:
+    """By name, for the `free` segments that have both classes. The rest stay on `shared`."""
+    whole = rows.totals(shared.apply(rows.scores) == Verdict.ACT)
+    factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
+    segments = {}
+    for name, own in _split(rows, free):
+        if own.sweep.positive_rows and own.sweep.negative_rows:
+            at_shared = own.sweep.cuts_at(shared.threshold)
+            segments[name] = _Segment(contenders(own.sweep, goal), at_shared, goal, factors)
+    if not segments:
+        return {}
+    search = _Search(list(segments.values()), goal, whole)
+    chosen = [segment.own_best() for segment in search.segments]
+    if goal.requirements and np.isinf(search.loss(chosen)):
+        chosen = search.within_requirements()
+    return {name: cut.threshold() for name, cut in zip(segments, chosen, strict=True)}
+
+
+def _split(rows: Predictions, free: Bools) -> Iterator[tuple[str, Predictions]]:
+    assert rows.segments is not None
+    codes, names = rows.segments.codes, rows.segments.names
+    # NumPy sorts codes of one or two bytes in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(len(names))), kind="stable")
+    edges = np.append(0, np.cumsum(np.bincount(codes, minlength=len(names))))
+    for code in np.flatnonzero(free):
+        own = rows.take(order[edges[code] : edges[code + 1]])
+        if len(own) and (own.mass is None or own.mass.any()):
+            yield names[code], own
+
+
+@dataclass(frozen=True, eq=False)
+class _Segment:
+    cuts: Cuts
+    at_shared: Cuts
+    goal: Goal
+    # The whole data's projection: a segment keeps its own, higher or lower, share of positives.
+    factors: tuple[Numbers, Numbers]
+
+    @cached_property
+    def totals(self) -> Totals:
+        return self.cuts.totals
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.totals.scaled(*self.factors), self.goal.costs)
+
+    def own_best(self) -> Cuts:
+        loss = objective_loss(self.goal, self.figures)
+        best = best_among(self.cuts, np.where(np.isnan(loss), np.inf, loss))
+        return self.at_shared if best is None else best.cut
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    segments: list[_Segment]
+    goal: Goal
+    # All rows at the shared threshold, which meets the requirements.
+    whole: Totals
+
+    def within_requirements(self) -> list[Cuts]:
+        starts = [self._along_path(trade) for trade in self._trades()]
+        starts.append([segment.at_shared for segment in self.segments])
+        return min((self._improved(start) for start in starts), key=self.loss)
+
+    @cached_property
+    def _fixed(self) -> Totals:
+        """The rows of the segments that stay on the shared threshold."""
+        parts = (segment.at_shared.totals for segment in self.segments)
+        return cellwise(lambda whole, *own: whole - sum(own), self.whole, *parts)
+
+    def _totals(self, cuts: list[Cuts]) -> Totals:
+        return cellwise(lambda *parts: sum(parts), self._fixed, *(cut.totals for cut in cuts))
+
+    def loss(self, cuts: list[Cuts]) -> float:
+        return float(losses(self.goal, self._totals(cuts)))
+
+    def _trades(self) -> list[Trade]:
+        by_count: Trade = lambda f: (f.counts.fp, f.counts.tp)  # noqa: E731
+        if not self.goal.columns:
+            return [by_count]
+        # With per-row costs, the order depends on which count the requirements hold.
+        return [
+            by_count,
+            lambda f: (f.counts.flagged, f.saving),
+            lambda f: (f.counts.fp, f.saving),
+            lambda f: (f.counts.tp, f.saving),
+        ]
+
+    def _along_path(self, trade: Trade) -> list[Cuts]:
+        corners: list[Ints] = []
+        slopes, steps = [], []
+        for segment in self.segments:
+            spent, gained = trade(segment.figures)
+            corners.append(at := _convex(spent, -gained))
+            slope = np.nan_to_num(ratio(np.diff(gained[at]), np.diff(spent[at])))
+            # Rounding must not let a segment's later edge overtake an earlier one.
+            slopes.append(np.minimum.accumulate(slope))
+            steps.append(cellwise(np.diff, segment.cuts[at].totals))
+        order = np.argsort(-np.concatenate(slopes), kind="stable")
+        owner = np.repeat(np.arange(len(slopes)), [len(slope) for slope in slopes])[order]
+        path = cellwise(
+            lambda start, *parts: start + np.append(0, np.cumsum(np.concatenate(parts)[order])),
+            self._totals([segment.cuts[0] for segment in self.segments]),
+            *steps,
+        )
+        taken = np.bincount(owner[: np.argmin(losses(self.goal, path))], minlength=len(slopes))
+        return [s.cuts[at[n]] for s, at, n in zip(self.segments, corners, taken, strict=True)]
+
+    def _improved(self, start: list[Cuts]) -> list[Cuts]:
+        """Move one segment at a time to its best cut, given all the others."""
+        cuts, totals, loss = list(start), self._totals(start), self.loss(start)
+        for _ in range(_MOST_PASSES):
+            before = loss
+            for index, segment in enumerate(self.segments):
+                others = cellwise(np.subtract, totals, cuts[index].totals)
+                options = losses(self.goal, cellwise(np.add, others, segment.totals))
+                best, least = best_among(segment.cuts, options), float(options.min())
+                if best is not None and least + TOLERANCE * abs(least) < loss:
+                    cuts[index], loss = best.cut, least
+                    totals = cellwise(np.add, others, best.cut.totals)
+            if loss == before:
+                break
+        return cuts

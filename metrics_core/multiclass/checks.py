@@ -1,0 +1,72 @@
+"""Warnings about predicted classes, each with its remedy."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from metrics_core.about import Notice
+from metrics_core.arrays import Bools
+from metrics_core.counts import Counts
+from metrics_core.multiclass.probabilities import given_to, row_sums
+from metrics_core.predictions import ClassPredictions
+
+FEW_CASES = 10
+# Probabilities rounded to two decimals can miss 1 by about this much.
+SUM_TOLERANCE = 0.02
+
+
+def named(names: Sequence[str], where: Bools) -> tuple[str, ...]:
+    return tuple(names[index] for index in np.flatnonzero(where))
+
+
+def quoted(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    return ", ".join(f'"{name}"' for name in names[:5]) + more
+
+
+def class_warnings(
+    predictions: ClassPredictions, counts: Counts, metrics: Mapping[str, float]
+) -> tuple[Notice, ...]:
+    names, occurs = predictions.classes, counts.positives > 0
+    rows = np.bincount(predictions.truth, minlength=len(names))
+    found: dict[str, str] = {}
+    if np.count_nonzero(occurs) == 1:
+        found["one_class"] = (
+            f"Every row is {quoted(named(names, occurs))}, so the classes cannot be compared. "
+            "Check the label column, and add cases of the other classes."
+        )
+    elif metrics["accuracy"] <= metrics["majority_accuracy"]:
+        found["no_better_than_majority"] = (
+            f"The model is right {metrics['accuracy']:.1%} of the time, and always answering "
+            f'"{names[np.argmax(counts.positives)]}" would be right '
+            f"{metrics['majority_accuracy']:.1%} of the time. Check that predictions and labels "
+            "name the classes alike, and judge the model class by class."
+        )
+    if never := named(names, occurs & (counts.flagged == 0)):
+        found["class_never_predicted"] = (
+            f"The model never predicts {quoted(never)}, so precision is undefined there. "
+            "Check that it was trained on every class."
+        )
+    if absent := named(names, ~occurs):
+        found["class_never_true"] = (
+            f"No row is truly {quoted(absent)}, so recall is undefined there. "
+            "Check the spelling of the classes, or add such cases."
+        )
+    if few := named(names, occurs & (rows < FEW_CASES)):
+        found["few_cases"] = (
+            f"There are fewer than {FEW_CASES} cases of {quoted(few)}, so their figures, and the "
+            "macro averages, will move a lot on new data. Label more cases before relying on them."
+        )
+    if (table := predictions.probabilities) is not None:
+        if off := np.count_nonzero(np.abs(row_sums(table) - 1) > SUM_TOLERANCE):
+            found["probabilities_do_not_add_up"] = (
+                f"In {off:,} of {len(table):,} rows the probabilities do not add up to 1. Log loss "
+                "scales them so that they do. Check that no class's column is missing."
+            )
+        if other := np.count_nonzero(table.max(axis=1) > given_to(table, predictions.predicted)):
+            found["prediction_not_likeliest"] = (
+                f"In {other:,} of {len(table):,} rows the predicted class is not the likeliest. "
+                "The matrix uses the predicted class. Check which column belongs to which class."
+            )
+    own = (Notice(code, message) for code, message in found.items())
+    return (*predictions.about.warnings, *own)

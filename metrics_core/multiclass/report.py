@@ -1,0 +1,151 @@
+"""Everything that can be said of predicted classes without a threshold."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.about import About, Notice
+from metrics_core.arrays import Floats, Numbers
+from metrics_core.counts import Counts
+from metrics_core.errors import InputError
+from metrics_core.metrics import ratio
+from metrics_core.multiclass.checks import class_warnings, named
+from metrics_core.multiclass.matrix import (
+    AVERAGED,
+    class_counts,
+    confusion_matrix,
+    matrix_metrics,
+    mean_of_defined,
+)
+from metrics_core.multiclass.probabilities import class_areas, log_loss, rank_totals
+from metrics_core.multiclass.summary import summary_text
+from metrics_core.predictions import ClassPredictions
+from metrics_core.uncertainty.proportions import Interval, wilson
+
+TOP_KS = (2, 3, 5)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassReport:
+    """Arrays have one item per class, in the order of `classes`."""
+
+    classes: tuple[str, ...]
+    # The true class in rows, and the predicted one in columns.
+    matrix: Numbers
+    per_class: Counts
+    metrics: dict[str, float]
+    # For each average that left any out, the classes for which its metric is undefined.
+    left_out: dict[str, tuple[str, ...]]
+    rows: int
+    about: About
+    zero_division: float = np.nan
+    # Each class against the rest. None without probabilities.
+    roc_auc: Floats | None = None
+    average_precision: Floats | None = None
+    top_k_totals: Numbers = None
+    # For the entries of `metrics` that are plain shares of the rows. Weights give none.
+    intervals: dict[str, Interval] = field(default_factory=dict)
+    # Precision and recall, as arrays.
+    class_intervals: dict[str, Interval] = field(default_factory=dict)
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def support(self) -> Numbers:
+        return self.per_class.positives
+
+    def shares(self, by: Literal["true", "predicted", "all"] = "true") -> Floats:
+        """The matrix as shares of each true class, of each predicted class, or of all rows."""
+        axes = {"true": 1, "truth": 1, "row": 1, "predicted": 0, "column": 0, "all": None}
+        if by not in axes:
+            raise InputError(f'Shares are by "true", "predicted" or "all", not by "{by}".')
+        return np.asarray(ratio(self.matrix, self.matrix.sum(axis=axes[by], keepdims=True)))
+
+    def top_k(self, k: int) -> float:
+        """The share of rows whose true class is among the k likeliest. A tie counts as a hit."""
+        if self.top_k_totals is None:
+            raise InputError("Top-k accuracy needs a probability for each class.")
+        if not isinstance(k, int | np.integer) or k < 1:
+            raise InputError(f"k must be a whole number from 1 up, not {k!r}.")
+        return float(self.top_k_totals[min(k, len(self.classes)) - 1] / self.top_k_totals[-1])
+
+    def summary(self) -> str:
+        """Plain text for a log."""
+        return summary_text(self)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def evaluate_classes(
+    predictions: ClassPredictions, *, zero_division: float = np.nan
+) -> ClassReport:
+    """The matrix, each class's figures, and their averages.
+
+    A class for which a metric is 0/0 is left out of that average, unless `zero_division` gives
+    it a value.
+
+    >>> from metrics_core.multiclass import classes
+    >>> evaluate_classes(classes([0, 1, 2, 2], [0, 2, 2, 2])).metrics["accuracy"]
+    0.75
+    """
+    names, matrix = predictions.classes, confusion_matrix(predictions)
+    counts = class_counts(matrix)
+    left_out = {"balanced_accuracy": named(names, np.isnan(counts.recall))}
+    for name in AVERAGED:
+        undefined = np.isnan(counts.metric(name, zero_division=zero_division))
+        left_out[f"macro_{name}"] = named(names, undefined)
+        left_out[f"weighted_{name}"] = named(names, undefined & (counts.positives > 0))
+    metrics = matrix_metrics(counts, zero_division)
+    report = ClassReport(
+        names, matrix, counts, metrics, left_out, len(predictions), predictions.about, zero_division
+    )
+    if predictions.probabilities is not None:
+        report = _with_probabilities(report, predictions, predictions.probabilities)
+    if predictions.weights is None:
+        report = _with_intervals(report)
+    return replace(
+        report,
+        left_out={average: left for average, left in report.left_out.items() if left},
+        warnings=class_warnings(predictions, counts, report.metrics),
+    )
+
+
+def _with_probabilities(
+    report: ClassReport, predictions: ClassPredictions, table: Floats
+) -> ClassReport:
+    truth, weights = predictions.truth, predictions.weights
+    areas = class_areas(predictions, report.support)
+    report = replace(
+        report,
+        roc_auc=areas.roc_auc,
+        average_precision=areas.average_precision,
+        top_k_totals=rank_totals(table, truth, weights),
+    )
+    metrics = report.metrics | {"log_loss": log_loss(table, truth, weights)}
+    metrics |= {f"top_{k}_accuracy": report.top_k(k) for k in TOP_KS if k < len(report.classes)}
+    left_out = dict(report.left_out)
+    for name, values, by_size in (
+        ("roc_auc_ovr", areas.roc_auc, "weighted_roc_auc_ovr"),
+        ("roc_auc_ovo", areas.one_vs_one, None),
+        ("macro_average_precision", areas.average_precision, "weighted_average_precision"),
+    ):
+        metrics[name] = mean_of_defined(values)
+        left_out[name] = named(report.classes, np.isnan(values))
+        if by_size:
+            metrics[by_size] = mean_of_defined(values, report.support)
+    return replace(report, metrics=metrics, left_out=left_out)
+
+
+def _with_intervals(report: ClassReport) -> ClassReport:
+    counts = report.per_class
+    same_as_accuracy = ["accuracy", *(f"micro_{name}" for name in AVERAGED), "weighted_recall"]
+    intervals = dict.fromkeys(same_as_accuracy, wilson(counts.tp.sum(), report.rows))
+    for k in TOP_KS:
+        if (name := f"top_{k}_accuracy") in report.metrics:
+            intervals[name] = wilson(report.top_k_totals[k - 1], report.rows)
+    per_class = {
+        "precision": wilson(counts.tp, counts.flagged),
+        "recall": wilson(counts.tp, counts.positives),
+    }
+    return replace(report, intervals=intervals, class_intervals=per_class)
