@@ -15,7 +15,9 @@ from metrics_core.parallel import each, pieces, piecewise
 from metrics_core.predictions import Predictions
 from metrics_core.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
-from metrics_core.uncertainty.proportions import Interval, why_no_intervals, z_score
+from metrics_core.uncertainty.proportions import Interval, why_no_intervals, widest, z_score
+
+_FEWEST_OF_CLASS = 30
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,13 @@ def auc_variance(sweep: Sweep) -> float:
 
 
 def auc_interval(sweep: Sweep) -> Interval:
-    return _interval(sweep.roc_auc, auc_variance(sweep), lowest=0)
+    """DeLong's interval, widened where the sample is too small or too clean to show its spread."""
+    variance = auc_variance(sweep)
+    delong = _interval(sweep.roc_auc, variance, lowest=0)
+    is_small = min(sweep.positive_rows, sweep.negative_rows) < _FEWEST_OF_CLASS
+    if variance == 0 or (is_small and variance > 0):
+        return widest(delong, Interval(_score_limit(sweep, 0), _score_limit(sweep, 1)))
+    return delong
 
 
 def paired_test(a: Predictions, b: Predictions) -> PairedAuc:
@@ -80,6 +88,18 @@ def _variance_of_mean(squares: float, count: int) -> float:
 def _interval(value: float, variance: float, lowest: float) -> Interval:
     reach = z_score() * math.sqrt(variance)
     return Interval(*np.clip([value - reach, value + reach], lowest, 1).tolist())
+
+
+def _score_limit(sweep: Sweep, outer: float) -> float:
+    """One end of Newcombe's score interval, whose variance follows from the AUC that is tried."""
+    positives, negatives, inner = sweep.positive_rows, sweep.negative_rows, sweep.roc_auc
+    for _ in range(50):
+        auc = (inner + outer) / 2
+        shared = ((positives + negatives) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+        variance = auc * (1 - auc) * (1 + shared) / (positives * negatives)
+        is_within = abs(auc - sweep.roc_auc) <= z_score() * math.sqrt(variance)
+        inner, outer = (auc, outer) if is_within else (inner, auc)
+    return inner
 
 
 def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float:

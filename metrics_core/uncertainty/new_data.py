@@ -1,7 +1,7 @@
 """What to expect on new data from a rule that was chosen on these.
 
 The rows are split in half many times. The whole choice is made again on each half, and scored on
-the other.
+the other. How much better it looks on its own half is taken off the apparent figures.
 """
 
 from collections.abc import Callable
@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.arrays import Floats, Ints, Numbers
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.band import best_band, review_load
-from metrics_core.counts import CELLS, Counts
 from metrics_core.cuts import Cuts
 from metrics_core.decision import Decision, rule_totals
 from metrics_core.errors import GoalNotMet, InputError
@@ -20,14 +19,14 @@ from metrics_core.metrics import ratio
 from metrics_core.outcome import Figures
 from metrics_core.rule import Rule
 from metrics_core.search import best_index, false_alarms_never_help, losses
-from metrics_core.totals import Totals, after_review
+from metrics_core.totals import after_review
 from metrics_core.uncertainty.proportions import CONFIDENCE, Interval, why_no_intervals, z_score
 from metrics_core.uncertainty.resampling import Resampler, between_cuts
 from metrics_core.uncertainty.strips import Strips, strip_edges
 
-# A rule's regret falls as rows to the power -2/3, so one chosen on half of them has 2^(2/3) times
-# as much, while the apparent figure is too good by 4 times the regret. This weight cancels the two.
-LEFT_OUT_WEIGHT = 4 / (3 + 2 ** (2 / 3))
+# Choosing flatters a figure in proportion to the rows to the power -2/3, so the whole is flattered
+# by this share of what a half is.
+WHOLE_TO_HALF = 2 ** (-2 / 3)
 _STRIPS = 400
 _SPLITS_AT_ONCE = 50
 # A band is searched for one resample at a time.
@@ -87,19 +86,20 @@ def expect(
             "and is unlikely to hold on new data. Loosen it, or label more cases."
         )
 
-    apparent = rule_totals(rule, decision.data)
-    left_out = [trial.left_out for trial in trials]
+    apparent = _headline(goal.outcome(rule_totals(rule, decision.data)).planned)
     has_limits = bool(goal.requirements) or goal.review_limit is not None
-    held = np.concatenate([_holds(goal, totals) for totals in left_out])
+    held = np.concatenate([trial.held for trial in trials])
     tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
     first, last = np.quantile(chosen, tails, method="inverted_cdf")
     alike = None
     if not goal.requirements and not goal.has_band:
         excess = np.concatenate([trial.excess for trial in trials])
         alike = _thresholds(cuts, *_as_good(resampler, goal, excess, best), rule)
+    # To flag nothing or everything does the same on any rows.
+    corrected = _corrected(apparent, trials) if np.isfinite(thresholds).any() else dict(apparent)
     return Expectation(
-        _headline(goal.outcome(apparent).planned),
-        _headline(goal.outcome(_corrected(apparent, left_out)).planned),
+        apparent,
+        corrected,
         _thresholds(cuts, first, last, rule),
         alike,
         float(held.mean()) if has_limits else None,
@@ -142,7 +142,9 @@ class _Trial:
     """For the halves in which the goal could be met: the cut, and what it did on the rest."""
 
     chosen: Ints
-    left_out: Totals
+    # By name, how much higher each figure was on the rows that chose than on the rest.
+    flattery: dict[str, Floats]
+    held: Bools
     # By half and cut: how much worse than the recommended cut it was. Not for a band.
     excess: Floats
 
@@ -160,10 +162,19 @@ def _try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts, best:
         with np.errstate(invalid="ignore"):
             excess = loss - loss[:, best, None]
     found &= unseen.sums[:, 0].any(axis=(1, 2)) & seen.sums[:, 0].any(axis=(1, 2))
-    flagged, unseen = totals.counts.flagged[found], replace(unseen, sums=unseen.sums[found])
-    act, review = (_mid_gap(cuts, flagged, cut[found]) for cut in (act, review))
-    acted = unseen.at(act)
-    return _Trial(act, after_review(unseen.at(review), acted) if goal.has_band else acted, excess)
+    seen, unseen = (replace(half, sums=half.sums[found]) for half in (seen, unseen))
+    act, review = (_mid_gap(cuts, totals.counts.flagged[found], c[found]) for c in (act, review))
+
+    def figures(half: Strips) -> Figures:
+        at = after_review(half.at(review), half.at(act)) if goal.has_band else half.at(act)
+        return goal.outcome(at).planned
+
+    tested = figures(unseen)
+    inside, outside = _headline(figures(seen)), _headline(tested)
+    held = goal.allows(tested)
+    if goal.review_limit is not None:
+        held &= goal.review_limit.is_met(review_load(goal, tested))
+    return _Trial(act, {name: inside[name] - outside[name] for name in inside}, held, excess)
 
 
 def _band(strips: Strips, sample: int, goal: Goal) -> tuple[int, int]:
@@ -188,50 +199,23 @@ def _mid_gap(cuts: Cuts, flagged: Floats, chosen: Ints) -> Ints:
     return np.asarray(np.clip(np.searchsorted(keys, middle, "right") - 1, first, last))
 
 
-def _holds(goal: Goal, totals: Totals) -> Numbers:
-    figures = goal.outcome(totals).planned
-    within = goal.review_limit is None or goal.review_limit.is_met(review_load(goal, figures))
-    return goal.allows(figures) & within
+def _corrected(apparent: dict[str, float], trials: list[_Trial]) -> dict[str, float]:
+    def flattery(name: str) -> float:
+        gaps = np.concatenate([trial.flattery[name] for trial in trials])
+        known = gaps[~np.isnan(gaps)]
+        return WHOLE_TO_HALF * float(known.mean()) if len(known) else 0.0
 
-
-def _corrected(apparent: Totals, left_out: list[Totals]) -> Totals:
-    """Cells are pooled before any ratio is taken, because a half may flag next to nothing."""
-
-    def pooled(pick: Callable[[Totals], Numbers]) -> Numbers:
-        return np.concatenate([pick(totals) for totals in left_out]).mean()
-
-    sizes = (
-        ratio(apparent.positives, pooled(lambda totals: totals.positives)),
-        ratio(apparent.negatives, pooled(lambda totals: totals.negatives)),
-    )
-    factors = np.nan_to_num(sizes, nan=1, posinf=1) * LEFT_OUT_WEIGHT
-
-    def blend(pick: Callable[[Totals], Numbers]) -> Counts:
-        def cell(name: str) -> Numbers:
-            return pooled(lambda totals: getattr(pick(totals), name))
-
-        outside = Counts(*(cell(name) for name in CELLS)).scaled(*factors)
-        inside = pick(apparent).scaled(1 - LEFT_OUT_WEIGHT, 1 - LEFT_OUT_WEIGHT)
-        return Counts(*(getattr(outside, name) + getattr(inside, name) for name in CELLS))
-
-    def amount(name: str) -> Counts:
-        return blend(lambda totals: totals.amounts[name])
-
-    return replace(
-        apparent,
-        counts=blend(lambda totals: totals.counts),
-        amounts={name: amount(name) for name in left_out[0].amounts},
-        reviewed=None if apparent.reviewed is None else blend(lambda totals: totals.reviewed),
-    )
-
-
-def _headline(figures: Figures) -> dict[str, float]:
-    return {
-        "cost": float(figures.cost),
-        "saving": float(figures.saving),
-        "precision": float(figures.counts.precision),
-        "recall": float(figures.counts.recall),
+    # The cost of flagging nothing was not chosen, so cost and saving move by the same sum.
+    money = flattery("saving")
+    return {"cost": apparent["cost"] + money, "saving": apparent["saving"] - money} | {
+        name: float(np.clip(apparent[name] - flattery(name), 0, 1))
+        for name in ("precision", "recall")
     }
+
+
+def _headline(figures: Figures) -> dict[str, Numbers]:
+    shares = {name: figures.value(name) for name in ("precision", "recall")}
+    return {"cost": figures.cost, "saving": figures.saving} | shares
 
 
 def _as_good(resampler: Resampler, goal: Goal, excess: Floats, best: int) -> tuple[int, int]:

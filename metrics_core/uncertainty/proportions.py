@@ -21,6 +21,11 @@ class Interval(NamedTuple):
     high: Numbers
 
 
+def widest(a: Interval, b: Interval) -> Interval:
+    """The interval that takes in both, or the one that is known."""
+    return Interval(plain(np.fmin(a.low, b.low)), plain(np.fmax(a.high, b.high)))
+
+
 def z_score(confidence: float = CONFIDENCE) -> float:
     """How many standard errors an interval reaches to each side."""
     return NormalDist().inv_cdf((1 + confidence) / 2)

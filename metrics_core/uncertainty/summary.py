@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.arrays import Floats, Numbers
+from metrics_core.arrays import Floats
 from metrics_core.counts import Counts
 from metrics_core.decision import Data, rule_totals, sweep_of
 from metrics_core.goal import Goal
@@ -20,6 +20,7 @@ from metrics_core.uncertainty.proportions import (
     Interval,
     count_intervals,
     why_no_intervals,
+    widest,
     wilson,
     z_score,
 )
@@ -28,6 +29,7 @@ from metrics_core.uncertainty.strips import Strips, strip_edges
 
 # An area needs only a standard error. Money needs the tails, and its resamples are cheap.
 _AREA_RESAMPLES, _AREA_STRIPS, _RULE_RESAMPLES = 600, 150, 2000
+_FEW_POSITIVES = 100
 _UNKNOWN = Interval(math.nan, math.nan)
 
 
@@ -46,12 +48,12 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
     auc = auc_interval(sweep)
     if resampler.groups is not None:
         aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
-        auc = _widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
+        auc = widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
     # With few positives the resamples can all agree, so it counts as a share of those at most.
     fewest = wilson(sweep.average_precision * sweep.positive_rows, sweep.positive_rows)
     precision = _like_a_share(sweep.average_precision, precisions, resampler)
-    if sweep.positive_rows < 30 or np.isnan(precision.low):
-        precision = _widest(fewest, precision)
+    if sweep.positive_rows < _FEW_POSITIVES or np.isnan(precision.low):
+        precision = widest(fewest, precision)
     return {"roc_auc": auc, "average_precision": precision}
 
 
@@ -83,7 +85,7 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
         for name, independent in found.items():
             value = planned.counts.metric(name)
             grouped = _like_a_share(value, resampled.metric(name), resampler)
-            found[name] = _widest(independent, alike[name] if value in (0, 1) else grouped)
+            found[name] = widest(independent, alike[name] if value in (0, 1) else grouped)
     if money:
         priced = figures(_with_unseen_rows(samples, resampler, rule))
         for name, value in money.items():
@@ -97,25 +99,32 @@ def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> Stri
     """One more row in each cell, half of the time: the mid-p form of the gamma interval.
 
     A resample can only repeat the rows that it has, so with no misses it would call the cost of
-    misses certain. The extra row has its class's average cost, weighted by cost, because it is
-    the dear rows that a small sample lacks.
+    misses certain.
     """
-    rng, whole = resampler.rng, resampler.whole.sums[0]
-    shape = (len(samples), 1, *whole.shape[1:])
-    extra = rng.standard_exponential(shape) * (rng.random(shape) < 0.5)
-    row = np.ones(whole.shape[:2])
-    if resampler.piles is not None:
-        by_class = resampler.piles.sum(axis=-1)
-        total = np.maximum(np.abs(by_class).sum(axis=0), np.abs(whole.sum(axis=-1)))
-        # The piles' variance gives the rows' sum of squares, however many rows are in a pile.
-        typical = ratio(by_class.var(axis=0) * len(by_class), total)
-        average = ratio(whole.sum(axis=-1), whole[0].sum(axis=-1))
-        row = np.nan_to_num(np.copysign(np.maximum(typical, np.abs(average)), average))
+    shape = (len(samples), 1, *samples.sums.shape[2:])
+    extra = resampler.rng.standard_exponential(shape) * (resampler.rng.random(shape) < 0.5)
     acts = {rule.flags(t) for t in (rule.threshold, *rule.segment_thresholds.values())}
     loosest = acts if rule.review_threshold is None else {rule.flags(rule.review_threshold)}
     reviews = rule.review_threshold not in (None, rule.threshold)
     possible = np.array([acts != {"none"}, reviews, loosest != {"all"}])
-    return replace(samples, sums=samples.sums + extra * row[..., None] * possible)
+    return replace(samples, sums=samples.sums + extra * _dear_row(resampler) * possible)
+
+
+def _dear_row(resampler: Resampler) -> Floats:
+    """For each cell, a row or group of the kind that a small sample lacks.
+
+    It is the largest in the cell, and at least its class's average where each row counts by size.
+    """
+    piles, whole = resampler.piles, resampler.whole.sums[0].sum(axis=-1)
+    if piles is None:
+        return np.ones(1)
+    by_class = piles.sum(axis=-1)
+    total = np.maximum(np.abs(by_class).sum(axis=0), np.abs(whole))
+    # The piles' variance gives the rows' sum of squares, however many rows are in a pile.
+    by_size = ratio(by_class.var(axis=0) * len(piles), total)
+    usual = np.fmax(by_size, np.abs(ratio(whole, whole[0])))
+    largest = np.fmax(np.abs(piles - piles.mean(axis=0)).max(axis=0), usual[..., None])
+    return np.asarray(np.copysign(largest, whole[..., None]))
 
 
 def _one_per_group(data: Predictions, counts: Counts) -> Counts:
@@ -149,8 +158,3 @@ def _middle(value: float, samples: Floats, resampler: Resampler) -> Interval:
     low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     reach = np.array([np.minimum(low - value, 0), np.maximum(high - value, 0)])
     return Interval(*(value + reach * _widening(resampler)).tolist())
-
-
-def _widest(a: Interval, b: Interval) -> Interval:
-    ends: Numbers = np.fmin(a.low, b.low), np.fmax(a.high, b.high)
-    return Interval(float(ends[0]), float(ends[1]))
