@@ -166,9 +166,10 @@ def _recommend(sweep: Sweep, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
     finite = sweep.about.alert_log
     if goal.confidence is not None:
         # Imported here because it loads SciPy.
-        from metrics_core.uncertainty.guarantees import guaranteed_threshold
+        from metrics_core.uncertainty.guarantees import guarantee_notices, guaranteed_threshold
 
-        return Rule.on(sweep.about, guaranteed_threshold(sweep, goal)), ()
+        guaranteed = guaranteed_threshold(sweep, goal)
+        return Rule.on(sweep.about, guaranteed), guarantee_notices(sweep, goal, guaranteed)
     if goal.has_band:
         band = best_band(sweep, goal)
         thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,9 @@ class Goal:
     def __post_init__(self) -> None:
         require = [self.require] if isinstance(self.require, str) else self.require
         object.__setattr__(self, "require", tuple(require))
+        for field in fields(self):
+            if isinstance(value := getattr(self, field.name), np.generic):
+                object.__setattr__(self, field.name, value.item())
         # Reading each part now makes a bad goal fail where it is written.
         _ = (
             self.objective,
@@ -73,8 +77,8 @@ class Goal:
             self.review_limit,
         )
         for threshold in (self.threshold, self.review_threshold):
-            if threshold is not None and (isinstance(threshold, str) or np.isnan(threshold)):
-                raise InputError(f"A threshold must be a number, not {threshold!r}.")
+            if threshold is not None and (isinstance(threshold, str) or not isfinite(threshold)):
+                raise InputError(f"A threshold must be a number, and finite, not {threshold!r}.")
         if self.review_threshold is not None and self.threshold is None:
             raise InputError("A review threshold needs the threshold at which to act, too.")
         if self.costs is None and any(m.unit == "money" for m in self.metrics):

@@ -74,6 +74,12 @@ class Outcome:
     # At the production prevalence and volume, where the goal gives either.
     projected: Figures | None = None
 
+    def __getitem__(self, index: Numbers) -> "Outcome":
+        def part(figures: Figures) -> Figures:
+            return Figures(figures.totals[index], figures.costs)
+
+        return Outcome(part(self.measured), self.projected and part(self.projected))
+
     @property
     def planned(self) -> Figures:
         """The figures that the objective and the requirements use."""

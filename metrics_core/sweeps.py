@@ -212,6 +212,11 @@ class Sweep:
             keys.append(side.keys[np.rint(ranks).astype(np.int64) - 1])
         return self.cuts_at_keys(np.unique(np.concatenate(keys)))
 
+    @property
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The least and most that each approximate figure can be. From rows, all are exact."""
+        return {}
+
     def exact_for(self, goal: "Goal") -> "Sweep":
         """A sweep that holds the goal's true optimum. One made from rows always does."""
         return self

@@ -1,5 +1,6 @@
 """The threshold table: what each threshold catches and costs."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -42,11 +43,13 @@ def threshold_table(
     *,
     step: float | None = None,
     every: bool = False,
+    also: Sequence[float] = (),
 ) -> Columns:
     """Columns from strict to loose, with the rule's thresholds among them and marked.
 
     Every threshold is finite, so that a spreadsheet can hold it: flagging nothing or everything
     is a round number just outside the scores. Each row is a single threshold, also under a band.
+    `also` adds thresholds of the caller's own.
     """
     check_fit(sweep, goal)
     if step is not None and every:
@@ -56,13 +59,14 @@ def threshold_table(
     if every:
         others = np.append(sweep.nothing.threshold(finite=True), sweep.thresholds[1:])
     else:
-        others = spaced_thresholds(sweep, ROWS) if step is None else _steps(sweep, step)
-    sweep = sweep.exact_at([*chosen, *([] if every else others)])
+        others = spaced_thresholds(sweep, ROWS) if step is None else stepped_thresholds(sweep, step)
+    wanted = np.unique([*chosen, *(finite_threshold(sweep, t) for t in also)])
+    sweep = sweep.exact_at(wanted if every else np.append(wanted, others))
 
-    ranks = sweep.candidates.rank if every else sweep.cuts_at(others).rank
-    # A fixed step keeps all its rows. Otherwise the chosen row replaces one with the same counts.
-    same = np.isin(others, chosen) if step else np.isin(ranks, sweep.cuts_at(chosen).rank)
-    keys = np.sort(sweep.to_score(np.append(others[~same], np.unique(chosen))), kind="stable")
+    ranks = sweep.cuts_at(others).rank
+    # A fixed step keeps all its rows. Otherwise a wanted row replaces one with the same counts.
+    same = np.isin(others, wanted) if step else np.isin(ranks, sweep.cuts_at(wanted).rank)
+    keys = np.sort(sweep.to_score(np.append(others[~same], wanted)), kind="stable")
     thresholds = sweep.to_score(keys)
 
     outcome = goal.outcome(sweep.cuts_at(thresholds).totals)
@@ -83,7 +87,8 @@ def finite_threshold(sweep: Sweep, threshold: float) -> float:
 
 def figure_columns(figures: Figures) -> Columns:
     counts, costs = figures.counts, figures.costs
-    extra = ratio(np.diff(counts.flagged, prepend=0), np.diff(counts.tp, prepend=0))
+    more_alerts, more_catches = (np.diff(np.append(0, c)) for c in (counts.flagged, counts.tp))
+    extra = ratio(more_alerts, more_catches)
     columns = {
         "alerts": counts.flagged,
         "caught": counts.tp,
@@ -134,7 +139,7 @@ def spaced_thresholds(sweep: Sweep, count: int) -> Floats:
     return thresholds[distinct]
 
 
-def _steps(sweep: Sweep, step: float) -> Floats:
+def stepped_thresholds(sweep: Sweep, step: float) -> Floats:
     if not 0 < step < np.inf:
         raise InputError(f"The step must be a number above 0, not {step}.")
     lowest, highest = sorted(float(sweep.to_score(key)) for key in sweep.key_range)

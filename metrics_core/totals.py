@@ -20,6 +20,18 @@ class Totals:
     # Under a review band, the positives (tp) and negatives (fp) that went to a person.
     reviewed: Counts | None = None
 
+    def __getitem__(self, index: Numbers) -> "Totals":
+        def size(sizes: Numbers) -> Numbers:
+            return sizes[index] if np.ndim(sizes) else sizes
+
+        return Totals(
+            self.counts[index],
+            size(self.positives),
+            size(self.negatives),
+            {name: sums[index] for name, sums in self.amounts.items()},
+            self.reviewed[index] if self.reviewed is not None else None,
+        )
+
     def scaled(self, positives: Numbers, negatives: Numbers) -> "Totals":
         return Totals(
             self.counts.scaled(positives, negatives),
@@ -28,6 +40,16 @@ class Totals:
             {name: sums.scaled(positives, negatives) for name, sums in self.amounts.items()},
             self.reviewed.scaled(positives, negatives) if self.reviewed is not None else None,
         )
+
+    def bands(self) -> dict[str, tuple[Numbers, Numbers]]:
+        """Under a review band, the positives and negatives that get each verdict."""
+        assert self.reviewed is not None
+        counts, reviewed = self.counts, self.reviewed
+        return {
+            "act": (counts.tp - reviewed.tp, counts.fp),
+            "review": (reviewed.tp, reviewed.fp),
+            "pass": (counts.fn, counts.tn - reviewed.fp),
+        }
 
 
 def after_review(review: Totals, act: Totals) -> Totals:

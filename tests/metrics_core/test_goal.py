@@ -60,10 +60,7 @@ def test_a_bad_goal_names_its_cause(options, cause):
 
 def test_any_text_gives_a_goal_or_a_message():
     rng = random.Random(0)
-    parts = [
-        *'0.9 1e999 1e9 - + * % / >= <= " ٣ . e f day recall cost flagged of \0'.split(" "),
-        " ",
-    ]
+    parts = [*'-+*%/"٣.ef \0', "0.9", "1e999", "1e9", ">=", "<=", "day", "recall", "cost", "of"]
     sweep, outcomes = mc.sweep([1, 0, 1], [3, 2, 1]), set()
     for _ in range(4000):
         field = rng.choice(["require", "cost_fn", "capacity", "volume", "prevalence", "maximize"])

@@ -1,0 +1,119 @@
+"""`cutline choose` and `cutline table`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from dashboard.analysis import Analysis
+from dashboard.cli import terminal
+from dashboard.cli.loading import Request
+from dashboard.content import compare, decide, memo, sensitivity
+from dashboard.content import trust as trust_content
+from dashboard.content.assumptions import reading_line
+from dashboard.content.blocks import Block, Code, Text
+from dashboard.reports import snippets
+from dashboard.reports.exports import SUFFIXES, check_suffix, export
+from dashboard.reports.files import written_whole
+from dashboard.source import Opened
+from metrics_core import GoalNotMet, InputError
+from metrics_core.counts import Cell
+from metrics_core.decision import NO_GOAL
+
+# A longer table is for a program to read, so it is printed as CSV.
+_MOST_PRINTED_ROWS = 2000
+
+
+def analyse(
+    request: Request, files: Sequence[str], out: Sequence[Path], suffixes: tuple[str, ...]
+) -> tuple[Analysis, Opened]:
+    for path in out:
+        check_suffix(path.suffix, suffixes)
+    source, opened = request.load(files, out)
+    analysis = Analysis(source, request.goal, request.settings)
+    if analysis.status == "unmet" and analysis.unmet is not None:
+        nearest = (
+            "" if analysis.unmet.nearest is None else f"\nThe nearest: {decide.sentence(analysis)}"
+        )
+        raise GoalNotMet(f"{analysis.unmet}{nearest}")
+    return analysis, opened
+
+
+def save(contents: dict[Path, bytes]) -> None:
+    """Called with everything built, so that a refusal leaves no file behind."""
+    for path, content in contents.items():
+        with written_whole(path) as file:
+            file.write(content)
+        terminal.tell(f"Wrote {path}")
+
+
+def choose(
+    files: tuple[str, ...],
+    out: tuple[Path, ...],
+    as_json: bool,
+    trust: bool,
+    per_segment: bool,
+    show: str | None,
+    rows: Cell | None,
+    **given: Any,
+) -> None:
+    request = Request.of(given)
+    if request.goal.objective is None and request.goal.threshold is None:
+        raise InputError(NO_GOAL)
+    if as_json + bool(show) + bool(rows) > 1:
+        raise InputError(
+            "Only one of --json, --show and --rows can be printed. Use --out for files."
+        )
+    analysis, opened = analyse(request, files, out, SUFFIXES)
+    if per_segment:
+        analysis = analysis.with_own_thresholds()
+    save({path: export(analysis, path.suffix, trust=trust) for path in out})
+    terminal.warn(analysis.sweep.about, analysis.decision.warnings)
+    if as_json:
+        terminal.write_bytes(export(analysis, ".json", trust=trust))
+    elif rows:
+        from dashboard.reports.csv_files import rows_csv
+
+        terminal.write_bytes(rows_csv(opened.table.take(analysis.rows_behind(rows))))
+    elif show:
+        code = (snippets.sql if show == "sql" else snippets.python)(analysis.decision.rule)
+        terminal.print_blocks([Code("", code)])
+    else:
+        terminal.print_blocks(_decision(analysis, trust))
+    if analysis.decision.unmet:
+        sys.exit(1)
+
+
+def _decision(analysis: Analysis, trust: bool) -> list[Block]:
+    blocks = [*memo.memo(analysis, with_trust=trust), Text(f"\n{decide.ranking_line(analysis)}")]
+    if analysis.decision.rule.kind != "per_segment" and (
+        implied := sensitivity.implied_costs(analysis)
+    ):
+        blocks.append(Text(implied))
+    if trust:
+        blocks += [
+            Text(f"\n{trust_content.verdict(analysis)}", "lead"),
+            *trust_content.trust_sections(analysis),
+        ]
+    elif guarantee := trust_content.guarantee_section(analysis):
+        blocks.append(guarantee)
+    return [*blocks, *compare.compare_sections(analysis)]
+
+
+def table(
+    files: tuple[str, ...], out: tuple[Path, ...], step: float | None, every: bool, **given: Any
+) -> None:
+    analysis, _ = analyse(Request.of(given), files, out, (".csv", ".xlsx", ".html"))
+    save({path: export(analysis, path.suffix, step=step, every=every) for path in out})
+    terminal.warn(analysis.sweep.about, analysis.decision.warnings)
+    if out:
+        return
+    columns = analysis.table(analysis.chosen_rule, step=step, every=every)
+    if len(columns["threshold"]) > _MOST_PRINTED_ROWS:
+        from dashboard.reports.csv_files import table_csv
+
+        terminal.write_bytes(table_csv(analysis, columns))
+        return
+    chosen = [Text(decide.sentence(analysis), "lead")] if analysis.chosen_rule else []
+    shown = decide.threshold_rows(analysis, columns, intervals=terminal.is_wide())
+    terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), shown])

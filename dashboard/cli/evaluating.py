@@ -1,0 +1,175 @@
+"""`cutline evaluate` and `cutline compare`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from dashboard.analysis import Analysis
+from dashboard.cli import terminal
+from dashboard.cli.deciding import save
+from dashboard.cli.loading import Request
+from dashboard.content import classes, decide, trust
+from dashboard.content import compare as comparing
+from dashboard.content.assumptions import reading_line
+from dashboard.content.blocks import Block, Section, Text
+from dashboard.reports.exports import check_suffix
+from metrics_core import ClassPredictions, Goal, InputError
+from metrics_core.about import About, Notice
+from metrics_core.checks import data_warnings
+from metrics_core.counts import CELLS
+from metrics_core.saved import writing
+from metrics_core.saved.writing import Json
+
+_SUFFIXES = (".json", ".html")
+
+
+def _present(
+    title: str,
+    found: tuple[Json, Sequence[Block]],
+    about: About,
+    warnings: Sequence[Notice],
+    out: Sequence[Path],
+    as_json: bool,
+) -> None:
+    values, blocks = found
+    text = writing.to_json(
+        values | {"warnings": [asdict(warning) for warning in warnings]}
+    ).encode()
+
+    def page() -> bytes:
+        from dashboard.reports.html import page
+
+        return page(title, [*blocks, *(Text(w.message, "warning") for w in warnings)], []).encode()
+
+    save({path: text if path.suffix.lower() == ".json" else page() for path in out})
+    terminal.warn(about, warnings)
+    if as_json:
+        terminal.write_bytes(text)
+    else:
+        terminal.print_blocks(blocks)
+
+
+def evaluate(
+    files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, accuracy: str | None, **given: Any
+) -> None:
+    for path in out:
+        check_suffix(path.suffix, _SUFFIXES)
+    request = Request.of(given)
+    source, _ = request.load(files, out)
+    if isinstance(source.data, ClassPredictions):
+        found, warnings = _classes(source.data, accuracy)
+    else:
+        if accuracy:
+            raise InputError(
+                "--accuracy is for a file with a probability for each of several classes."
+            )
+        analysis = Analysis(source, Goal(), request.settings)
+        found, warnings = _scores(analysis), data_warnings(analysis.sweep)
+    if given["segment"] or given["time"]:
+        terminal.tell(
+            "Note: segments and periods are measured at a threshold: see `cutline choose`."
+        )
+    _present(classes.TITLE, found, source.data.about, warnings, out, as_json)
+
+
+def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
+    sweep, settings, calibration = analysis.sweep, analysis.settings, analysis.calibration
+    partial = sweep.partial_auc(settings.max_fpr, settings.min_fpr)
+    metrics = writing.areas_json(sweep) | {
+        "prevalence": sweep.nothing.counts.prevalence,
+        "partial_auc": partial.area,
+        "partial_auc_standardized": partial.standardized,
+    }
+    if calibration:
+        metrics |= {"brier": calibration.brier, "log_loss": calibration.log_loss}
+    intervals = {name: analysis.intervals[name] for name in metrics if name in analysis.intervals}
+    values = {"data": writing.data_json(sweep), "metrics": metrics, "intervals": intervals}
+    if sweep.bounds:
+        values["bounds"] = sweep.bounds
+    blocks: list[Block] = [
+        Text(decide.ranking_line(analysis), "lead"),
+        Text(reading_line(sweep), "note"),
+    ]
+    if not sweep.about.alert_log:
+        blocks.append(Text(trust.partial_auc_line(analysis)))
+    blocks.append(Section("Baselines", [decide.baseline_table(analysis, with_chosen=False)]))
+    if section := trust.calibration_section(calibration):
+        blocks.append(section)
+    return values, blocks
+
+
+def _classes(
+    data: ClassPredictions, accuracy: str | None
+) -> tuple[tuple[Json, list[Block]], tuple[Notice, ...]]:
+    from metrics_core.multiclass import automation, evaluate_classes
+
+    report = evaluate_classes(data)
+    counts, warnings = report.per_class, report.warnings
+    values: Json = {
+        "data": writing.about_json(data.about) | {"rows": report.rows, "classes": report.classes},
+        "metrics": report.metrics,
+        "intervals": report.intervals,
+        "matrix": report.matrix,
+        "classes": {
+            name: {"support": report.support[i]}
+            | {metric: counts[i].metric(metric) for metric in ("precision", "recall", "f1")}
+            for i, name in enumerate(report.classes)
+        },
+        "left_out": report.left_out,
+    }
+    if len(report.classes) == 2 and data.about.positive in report.classes:
+        own = counts[report.classes.index(data.about.positive)]
+        values["data"]["positives"] = own.positives
+        values["counts"] = {cell: getattr(own, cell) for cell in CELLS}
+        values["metrics"] |= {name: own.metric(name) for name in ("precision", "recall", "f1")}
+    blocks = [*classes.class_headline(report), *classes.class_sections(report)]
+    if data.probabilities is None:
+        warnings += (Notice("no_scores", classes.NO_SCORES),)
+    if data.probabilities is not None or accuracy:
+        automatic = automation(data)
+        values["automation"] = (
+            asdict(automatic.for_accuracy(accuracy)) if accuracy else automatic.table()
+        )
+        blocks.append(Section(classes.AUTOMATION, classes.automation_blocks(automatic, accuracy)))
+    return (values, blocks), warnings
+
+
+def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **given: Any) -> None:
+    request = Request.of(given)
+    if "rivals" not in request.reading:
+        from metrics_core.reading import score_candidates
+
+        found = score_candidates(request.opened(files).table, given["label"])
+        likely = f" This file has {', '.join(found[:12])}." if found else ""
+        raise InputError(f"Name the models to compare: --score A --score B.{likely}")
+    for path in out:
+        check_suffix(path.suffix, _SUFFIXES)
+    analysis = Analysis(request.load(files, out)[0], request.goal, request.settings)
+    models, section = analysis.models, comparing.models_section(analysis)
+    if isinstance(models, str) or models is None or section is None:
+        raise InputError(models if isinstance(models, str) else "There is only one model.")
+    values: Json = {
+        "data": writing.data_json(analysis.sweep),
+        "goal": request.goal.given,
+        "verdict": models.verdict,
+        "models": {
+            model.name: {"metrics": writing.areas_json(model.sweep)}
+            | (
+                writing.operating_point(model.decision)
+                if model.decision
+                else {"reason": model.reason}
+            )
+            | {"intervals": {"roc_auc": model.auc_interval}}
+            for model in models.models
+        },
+        "pairs": [asdict(pair) for pair in models.pairs],
+        "winners": [winner._asdict() for winner in models.winners],
+    }
+    blocks: list[Block] = [Text(reading_line(analysis.sweep), "note"), section]
+    title = request.settings.title or "Which model is better?"
+    _present(
+        title, (values, blocks), analysis.sweep.about, data_warnings(analysis.sweep), out, as_json
+    )
+    if request.goal.objective and not any(model.decision for model in models.models):
+        terminal.fail("No model can meet the goal.", 1)

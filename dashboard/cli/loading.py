@@ -1,0 +1,53 @@
+"""A command's options, sorted into a reading, a goal and settings, and its files loaded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dashboard.cli.terminal import progress_bar
+from dashboard.given import goal_from, reading_from, settings_from
+from dashboard.reports.files import refuse_overwriting
+from dashboard.settings import Settings
+from dashboard.source import Opened, Source, open_files, read_options, read_source
+from metrics_core import Goal, InputError
+from metrics_core.quantities import parse_number
+
+
+@dataclass(frozen=True)
+class Request:
+    reading: dict[str, Any]
+    goal: Goal
+    settings: Settings
+    holdout: str | None
+
+    @staticmethod
+    def of(given: dict[str, Any]) -> "Request":
+        scores = given.get("score") or (None,)
+        pinned = dict(_pin(text) for text in given.get("pin", ()))
+        given = given | {"score": scores[0], "rivals": scores[1:], "pinned": pinned}
+        return Request(
+            reading_from(given), goal_from(given), settings_from(given), given.get("holdout")
+        )
+
+    def opened(self, files: Sequence[str]) -> Opened:
+        return open_files(files, self.reading)
+
+    def load(self, files: Sequence[str], outputs: Sequence[Path] = ()) -> tuple[Source, Opened]:
+        """The data, and the table that the headline figures come from."""
+        held = [self.holdout] if self.holdout else []
+        refuse_overwriting(outputs, [*files, *held])
+        with progress_bar("Reading") as progress:
+            opened = open_files(files, self.reading, progress)
+            holdout = open_files(held, self.reading, progress) if held else None
+            options = read_options(self.reading, self.goal)
+            return read_source(opened, holdout, self.reading, options, progress), holdout or opened
+
+
+def _pin(text: str) -> tuple[str, float]:
+    name, _, threshold = text.rpartition("=")
+    if not name:
+        raise InputError(
+            f'--pin takes a name and a threshold, such as "Finance=0.4", not "{text}".'
+        )
+    return name, parse_number(threshold, f'The threshold for "{name}"')

@@ -1,0 +1,87 @@
+"""`cutline apply` and `cutline check`: a saved rule in production."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dashboard.cli import terminal
+from dashboard.cli.loading import Request
+from dashboard.content.check import check_blocks
+from dashboard.reports.files import refuse_overwriting, written_whole
+from dashboard.reports.snippets import output_column
+from dashboard.source import with_scores
+from metrics_core import Verdict
+from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
+from metrics_core.saved.checking import check_point
+from metrics_core.saved.loading import load_point
+from metrics_core.saved.writing import operating_point, to_json
+
+# What still applies to next month's file. How the first one was split or spelled does not.
+_CARRIED_OVER = (
+    "label",
+    "positive",
+    "score",
+    "conversion",
+    "lower_is_positive",
+    "weight",
+    "count",
+    "alert_log",
+)
+
+
+def apply(
+    point: str, file: str, out: Path, score: str | None, sheet: str | None, decimal: str | None
+) -> None:
+    refuse_overwriting([out], [point, file])
+    rule = load_point(point).rule
+    with terminal.progress_bar("Reading") as progress:
+        table = open_table(file, sheet=sheet, progress=progress)
+        scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
+        verdicts = rule.apply(
+            scores, read_categories(table, rule.segment) if rule.segment else None
+        )
+        names = ["pass", "review", "act"] if rule.kind == "band" else [0, 0, 1]
+        values = pa.array(names).take(pa.array(verdicts, mask=verdicts == Verdict.NO_SCORE))
+        with written_whole(out) as written:
+            write_with_column(table, output_column(rule), values, written, out.suffix)
+    unscored, passed, reviewed, acted = np.bincount(verdicts + 1, minlength=4)
+    sizes = f"{acted:,} flagged, {passed:,} not flagged"
+    if rule.kind == "band":
+        sizes = f"{acted:,} to act on, {reviewed:,} to review, {passed:,} passed"
+    terminal.tell(f"Wrote {out}: {sizes}" + (f", {unscored:,} with no score." if unscored else "."))
+
+
+def check(
+    point: str,
+    files: tuple[str, ...],
+    require: tuple[str, ...],
+    prevalence: str | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    saved, request = load_point(point), Request.of(given)
+    reading = {name: value for name, value in saved.reading.items() if name in _CARRIED_OVER}
+    if saved.rule.segment:
+        reading["segment"] = saved.rule.segment
+    request = replace(
+        request, reading=reading | request.reading, goal=replace(saved.goal, current=None)
+    )
+    source, _ = request.load(files)
+    now = check_point(saved, with_scores(source.data), require=require, prevalence=prevalence)
+    terminal.warn(now.about, now.warnings)
+    if as_json:
+        before = saved.content.holdout or saved.content
+        result = {
+            "passed": not now.unmet,
+            "unmet": now.unmet,
+            "saved": before.model_dump(include={"counts", "metrics", "projected"}),
+        }
+        terminal.write_bytes(to_json(operating_point(now) | result).encode())
+    else:
+        terminal.print_blocks(check_blocks(saved, now))
+    if now.unmet:
+        sys.exit(1)

@@ -1,0 +1,128 @@
+"""Blocks as terminal text. Results go to standard output, and all else to standard error."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from dashboard.content.blocks import Block, Bullets, Cell, Code, Section, Table, Text
+from metrics_core.about import About, Notice
+from metrics_core.comparison.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_QUIET_SECONDS = 1.0
+
+
+def _safe(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def fail(message: str, status: int) -> NoReturn:
+    click.echo(_safe(message), err=True)
+    sys.exit(status)
+
+
+def tell(message: str) -> None:
+    click.echo(_safe(message), err=True)
+
+
+def warn(about: About, warnings: Iterable[Notice]) -> None:
+    for note in about.notes:
+        tell(f"Note: {note}")
+    for warning in warnings:
+        tell(f"Warning: {warning.message}")
+
+
+def is_wide() -> bool:
+    """Whether there is room for intervals beside the figures of a wide table."""
+    return not sys.stdout.isatty() or shutil.get_terminal_size().columns >= 140
+
+
+def write_bytes(content: bytes) -> None:
+    """JSON and CSV are UTF-8, whatever the terminal's own encoding."""
+    click.echo(content, nl=False)
+
+
+def print_blocks(blocks: Sequence[Block]) -> None:
+    """Charts are left out. Rich's markup is off, so that a user's text stays text."""
+    from rich.console import Console
+
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    # A log or a pipe has no width to wrap to.
+    width = None if sys.stdout.isatty() else 10_000
+    _print(Console(markup=False, emoji=False, highlight=False, width=width), blocks)
+
+
+def _print(console: "Console", blocks: Sequence[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, Text):
+            style = {"lead": "bold", "note": "dim", "warning": "yellow"}.get(block.tone)
+            console.print(_safe(block.text), style=style)
+        elif isinstance(block, Bullets):
+            for item in block.items:
+                console.print(f"- {_safe(item)}")
+        elif isinstance(block, Code):
+            console.print(_safe(block.text), soft_wrap=True)
+        elif isinstance(block, Table):
+            _print_table(console, block)
+        elif isinstance(block, Section):
+            console.print(f"\n{printable(block.title)}", style="bold underline")
+            _print(console, block.blocks)
+
+
+def _print_table(console: "Console", table: Table) -> None:
+    from rich import box
+    from rich.segment import Segments
+    from rich.table import Table as Grid
+
+    def text(cell: Cell) -> str:
+        return printable(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    has_marks = any(row.is_marked or row.is_muted for row in table.rows)
+    if has_marks:
+        grid.add_column()
+    for index, column in enumerate(table.columns):
+        widest = max((len(text(row.cells[index])) for row in table.rows), default=0)
+        longest_word = max(map(len, column.label.split()), default=0)
+        width = (
+            max(widest, longest_word, len(column.label) // 2 + 2 if " " in column.label else 0)
+            if column.is_number
+            else None
+        )
+        justify = "right" if column.is_number else "left"
+        grid.add_column(printable(column.label), justify=justify, width=width, overflow="fold")  # type: ignore[arg-type]
+    for row in table.rows:
+        mark = [">" if row.is_marked else "x" if row.is_muted else ""] * has_marks
+        grid.add_row(*mark, *map(text, row.cells), style="bold" if row.is_marked else None)
+    # A figure is never cut short or split: on a narrow terminal the lines run over instead.
+    needed = sum((column.width or 12) + 2 for column in grid.columns)
+    room = console.options.update_width(max(needed, console.width))
+    console.print(Segments(console.render(grid, room)), crop=False)
+    if table.caption:
+        console.print(_safe(table.caption), style="dim")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """It appears on a terminal, once the work has taken a second."""
+    started = time.monotonic()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def update(share: float) -> None:
+            if not bars and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
+                bars.append(
+                    stack.enter_context(click.progressbar(length=100, label=label, file=sys.stderr))
+                )
+            for bar in bars:
+                bar.update(max(0, round(share * 100) - bar.pos))
+
+        yield update

@@ -1,0 +1,105 @@
+"""What an analysis rests on, in sentences: the reading of the file, and the goal."""
+
+from dashboard.content import formatting as show
+from dashboard.content.words import Words, score_name
+from metrics_core import Goal, Sweep
+from metrics_core.about import About
+from metrics_core.requirements import Requirement
+
+
+def reading_line(sweep: Sweep) -> str:
+    """The positive class, the direction and what was left out. Every page and export has it."""
+    about = sweep.about
+    direction = "lower" if about.lower_is_positive else "higher"
+    weighted = f', weighted by "{about.weight}"' if about.weight else ""
+    made = f" The score is {converted(about)}." if about.conversion else ""
+    return (
+        f"{sweep.rows:,} rows{weighted}, of which {sweep.positive_rows:,} are positive "
+        f'({about.label} = "{about.positive}"). A {direction} {score_name(about)} means positive.'
+        f"{made}{left_out(about)}"
+    )
+
+
+def converted(about: About) -> str:
+    conversion = about.conversion
+    assert conversion is not None
+    return {
+        "confidence": f"{about.score} where {conversion.predicted} is {conversion.positive}, "
+        "and 1 minus it elsewhere",
+        "vector": f"item {(conversion.index or 0) + 1} of {about.score}",
+        "complement": f"1 minus {about.score}",
+        "percent": f"{about.score} as a fraction",
+    }[conversion.kind]
+
+
+def left_out(about: About) -> str:
+    out = about.excluded
+    if not out.total:
+        return ""
+    return (
+        f" Left out for missing values: {out.positive:,} positive, {out.negative:,} negative and "
+        f"{out.unlabelled:,} unlabelled."
+    )
+
+
+def requirement_text(requirement: Requirement, words: Words) -> str:
+    metric, limit = requirement.metric, requirement.limit
+    shown = f"{limit * 100:.10g}%" if metric.unit == "share" else None
+    shown = shown or show.in_unit(metric, limit, words.currency)
+    per = words.per_period if metric.unit in ("count", "money") else ""
+    side = "at least" if requirement.operator == ">=" else "at most"
+    name = f" ({metric.name})" if metric.unit == "share" else ""
+    return f"{metric.label}{name}: {side} {shown}{per}"
+
+
+def objective_text(goal: Goal) -> str:
+    """`the lowest cost`."""
+    objective = goal.objective
+    assert objective is not None
+    metric = objective.metric
+    best = ("fewest", "most") if metric.unit == "count" else ("lowest", "highest")
+    named = metric.unit in ("count", "money")
+    label = metric.label.lower() if named else f'{metric.name} ("{metric.label}")'
+    return f"the {best[objective.maximize]} {label}"
+
+
+def goal_lines(goal: Goal, words: Words) -> list[str]:
+    lines = []
+    if goal.objective is not None:
+        within = " that meets the requirements" if goal.requirements else ""
+        lines.append(f"The goal is {objective_text(goal)}{within}.")
+    if goal.threshold is not None:
+        lines.append("The threshold was set by hand.")
+    if (costs := goal.costs) and (acting := costs.acting):
+        lines.append(
+            f"Acting on an alert costs {words.cost(acting.action)}. A miss loses "
+            f"{words.cost(acting.loss)}, and acting prevents {acting.effectiveness * 100:g}% of that."
+        )
+    elif costs:
+        rare = {"a catch": costs.tp, "a correct pass": costs.tn}
+        rest = [
+            f" {show.capital(n)} costs {words.cost(c)}."
+            for n, c in rare.items()
+            if c.fixed or c.per
+        ]
+        lines.append(
+            f"A miss costs {words.cost(costs.fn)}, and a false alarm {words.cost(costs.fp)}."
+            + "".join(rest)
+        )
+    lines += [f"{requirement_text(requirement, words)}." for requirement in goal.requirements]
+    if goal.confidence:
+        lines.append(
+            f"The requirements must hold on new data with {goal.confidence * 100:g}% confidence."
+        )
+    if goal.has_band:
+        price = f" Each costs {words.money(costs.review)}." if costs else ""
+        limit = f" At most {goal.review_capacity} can be done." if goal.review_limit else ""
+        lines.append(f"A review is taken to decide correctly.{price}{limit}")
+    if goal.true_prevalence:
+        lines.append(
+            f"In production, {goal.true_prevalence * 100:g}% of {words.cases} are "
+            f"{words.positives}; the figures are projected to that share."
+        )
+    if volume := goal.production:
+        lines.append(f"Production sees {show.count(volume.count)} {words.cases}{words.per_period}.")
+    return lines

@@ -1,0 +1,187 @@
+"""More than two classes, or predicted labels with no score."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from dashboard.content import formatting as show
+from dashboard.content.assumptions import left_out
+from dashboard.content.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Charts,
+    Column,
+    Section,
+    Table,
+    Text,
+    name_column,
+    text_row,
+)
+from dashboard.content.chart import MUTED, PRECISION, Axis, Chart, Series
+from dashboard.content.figures import metric_help
+from dashboard.content.stop_charts import thinned
+from metrics_core import GoalNotMet
+from metrics_core.multiclass import Automation, ClassReport
+
+Shares = Literal["true", "predicted"] | None
+
+NO_SCORES = "This file has only hard predictions and no scores, so there is no threshold to choose."
+TITLE = "How good is the model?"
+AUTOMATION = "Send the unsure cases to a person"
+# A larger matrix cannot be read, so its commonest mistakes are listed instead.
+_LARGEST_MATRIX = 30
+_OVERALL = {
+    "accuracy": "Share correct (accuracy)",
+    "majority_accuracy": "Share correct by always guessing the largest class",
+    "balanced_accuracy": "Average share caught per class (balanced accuracy)",
+    "mcc": "Matthews correlation",
+    "kappa": "Agreement beyond chance (Cohen's kappa)",
+    "log_loss": "Log loss",
+    "top_2_accuracy": "True class among the likeliest 2",
+    "top_3_accuracy": "True class among the likeliest 3",
+    "top_5_accuracy": "True class among the likeliest 5",
+    "roc_auc_ovr": "AUC, each class against the rest",
+    "roc_auc_ovo": "AUC, each class against each other",
+}
+
+
+def class_headline(report: ClassReport) -> list[Block]:
+    metrics, about = report.metrics, report.about
+    span = show.share_range(*report.intervals["accuracy"]) if report.intervals else ""
+    lead = (
+        f"The model is right for {show.share(metrics['accuracy'])} of {report.rows:,} cases"
+        f"{f' (likely {span})' if span else ''}. Always guessing the largest class would be right "
+        f"for {show.share(metrics['majority_accuracy'])}."
+    )
+    reading = f'True class in "{about.label}", {len(report.classes)} classes.{left_out(about)}'
+    blocks: list[Block] = [Text(lead, "lead"), Text(" ".join([reading, *about.notes]), "note")]
+    if report.roc_auc is None:
+        positive = f' The positive class is "{about.positive}".' if about.positive else ""
+        blocks.append(Text(NO_SCORES + positive))
+    return blocks
+
+
+def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
+    names = [show.clipped(name, 24) for name in report.classes]
+    if len(names) > _LARGEST_MATRIX:
+        wrong = report.matrix * (1 - np.eye(len(names)))
+        worst = np.column_stack(np.unravel_index(np.argsort(-wrong, axis=None)[:25], wrong.shape))
+        rows = [
+            text_row(names[t], names[p], show.count(wrong[t, p])) for t, p in worst if wrong[t, p]
+        ]
+        heads = [name_column("Really"), name_column("Predicted"), Column("Cases")]
+        return Section("The commonest mistakes", [Table(heads, rows)])
+    shade = np.nan_to_num(report.shares(shares or "true"))
+    values, as_text = (report.shares(shares), show.share) if shares else (report.matrix, show.count)
+    rows = [
+        text_row(
+            name, *(Cell(as_text(v), shade=s) for v, s in zip(values[i], shade[i], strict=True))
+        )
+        for i, name in enumerate(names)
+    ]
+    heads = [name_column("Really (rows) / predicted (columns)"), *map(Column, names)]
+    return Section("Confusion matrix", [Table(heads, rows)])
+
+
+def per_class_section(report: ClassReport) -> Section:
+    counts, rows = report.per_class, []
+    values = {name: counts.metric(name) for name in ("precision", "recall", "f1")}
+    for i, name in enumerate(report.classes):
+        cells = [Cell(show.clipped(name))]
+        for metric, reason in (("precision", "never predicted"), ("recall", "never occurs")):
+            span = report.class_intervals.get(metric)
+            detail = show.share_range(span.low[i], span.high[i]) if span else ""
+            value = values[metric][i]
+            cells.append(Cell(show.share(value), reason if math.isnan(value) else detail))
+        areas = [] if report.roc_auc is None else [show.area(report.roc_auc[i])]
+        rows.append(
+            text_row(*cells, show.area(values["f1"][i]), show.count(report.support[i]), *areas)
+        )
+    columns = [
+        name_column("Class"),
+        Column("Predictions that are right (precision)", metric_help("precision")),
+        Column("Share caught (recall)", metric_help("recall")),
+        Column("F1", metric_help("f1")),
+        Column("Cases (support)"),
+        *([] if report.roc_auc is None else [Column("AUC against the rest")]),
+    ]
+    caption = "Small figures are likely ranges (95%)." if report.class_intervals else ""
+    return Section("Each class", [Table(columns, rows, caption)])
+
+
+def overall_section(report: ClassReport) -> Section:
+    metrics = report.metrics
+    meanings = {
+        "macro": "each class counts the same",
+        "weighted": "by class size",
+        "micro": "each case counts the same",
+    }
+    averages = [
+        text_row(
+            Cell(kind.title(), meaning),
+            *(show.area(metrics[f"{kind}_{name}"]) for name in ("precision", "recall", "f1")),
+        )
+        for kind, meaning in meanings.items()
+    ]
+    rows = [
+        text_row(label, show.area(metrics[name]))
+        for name, label in _OVERALL.items()
+        if name in metrics
+    ]
+    blocks: list[Block] = [
+        Table([name_column("Average"), *map(Column, ("Precision", "Recall", "F1"))], averages),
+        Table([name_column("Overall"), Column("Value")], rows),
+    ]
+    if report.left_out:
+        left = report.left_out.items()
+        blocks.append(
+            Bullets(
+                [
+                    f"{name} leaves out {', '.join(classes)}: it is undefined there."
+                    for name, classes in left
+                ]
+            )
+        )
+    return Section("Averages and overall figures", blocks, is_folded=True)
+
+
+def automation_blocks(automation: Automation, target: str | None = None) -> list[Block]:
+    """A confidence threshold, below which a case goes to a person."""
+    blocks: list[Block] = []
+    if target:
+        try:
+            point = automation.for_accuracy(target)
+            answer = (
+                f"Accept the model's answer when its confidence >= {show.threshold(point.threshold)}: "
+                f"{show.share(point.share_automated)} of cases are handled automatically, "
+                f"{show.share(point.accuracy)} of those rightly, and {show.count(point.to_person)} go "
+                "to a person. Figures are measured on the rows that chose the threshold."
+            )
+            blocks.append(Text(answer, "lead"))
+        except GoalNotMet as unmet:
+            blocks.append(Text(str(unmet), "warning"))
+    counts, table = thinned(automation.sweep)[1:].counts, automation.table()
+    series = [
+        Series("", counts.flag_rate, counts.precision, PRECISION),
+        Series("With no person", [0, 1], [counts.precision[-1]] * 2, MUTED, "dash"),
+    ]
+    axes = Axis("Share handled automatically", (0, 1), "share"), Axis("Share correct", kind="share")
+    formats = {
+        "threshold": ("Confidence at least", show.threshold),
+        "share_automated": ("Handled automatically", show.share),
+        "accuracy": ("Share correct", show.share),
+        "mistakes": ("Mistakes let through", show.count),
+        "to_person": ("Sent to a person", show.count),
+    }
+    rows = [
+        text_row(*(as_text(table[name][i]) for name, (_, as_text) in formats.items()))
+        for i in np.flatnonzero(table["automated"])
+    ]
+    chart = Chart("Accuracy against share handled automatically", *axes, series)
+    return [*blocks, Charts([chart]), Table([Column(label) for label, _ in formats.values()], rows)]
+
+
+def class_sections(report: ClassReport, shares: Shares = None) -> list[Block]:
+    return [matrix_section(report, shares), per_class_section(report), overall_section(report)]

@@ -1,0 +1,71 @@
+"""How a file was read, and what is in it."""
+
+from collections.abc import Sequence
+
+from dashboard.content import formatting as show
+from dashboard.content.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Section,
+    Table,
+    Text,
+    name_column,
+    text_row,
+)
+from metrics_core import ClassPredictions, Predictions, Sweep
+from metrics_core.about import About, Notice
+from metrics_core.decision import sweep_of
+
+
+def reading_section(about: About, *, has_direction: bool = True) -> Section:
+    direction = "lower" if about.lower_is_positive else "higher"
+    parts = {
+        "File": about.file,
+        "True label": about.label,
+        "Positive class": about.positive,
+        "Score" if has_direction else "Prediction": about.score,
+        "Direction": f"a {direction} score means positive" if has_direction else None,
+        "Weight": about.weight,
+        "Count of identical rows": about.count,
+        "Segment": about.segment,
+        "Date": about.time,
+        "Rows kept together by": about.group,
+        "Holds only flagged cases": "yes" if about.alert_log else None,
+        "Known misses": None if about.known_misses is None else f"{about.known_misses:,}",
+    }
+    rows = [text_row(name, value) for name, value in parts.items() if value]
+    blocks: list[Block] = [Table([name_column("Part"), name_column("Read as")], rows)]
+    return Section(
+        "How the file was read", [*blocks, *([Bullets(about.notes)] if about.notes else [])]
+    )
+
+
+def balance_section(data: Predictions | Sweep | ClassPredictions) -> Section | None:
+    if isinstance(data, ClassPredictions):
+        return None
+    sweep = sweep_of(data)
+    about, out = sweep.about, sweep.about.excluded
+    classes = (
+        (f"{about.positive} (positive)", sweep.positive_rows, out.positive),
+        (f"{about.negative} (negative)", sweep.negative_rows, out.negative),
+    )
+    rows = [
+        text_row(name, f"{used:,}", show.share(used / sweep.rows), f"{left:,}")
+        for name, used, left in classes
+    ]
+    if out.unlabelled:
+        rows.append(text_row("No label", "0", "–", f"{out.unlabelled:,}"))
+    columns = [
+        name_column("Class"),
+        *map(Column, ("Rows used", "Share", "Left out for a missing value")),
+    ]
+    return Section("Class balance", [Table(columns, rows)])
+
+
+def checks_section(warnings: Sequence[Notice]) -> Section:
+    fine = Text(
+        "Nothing stands out. Cutline looks for scores that point the wrong way, suspiciously "
+        "perfect separation, too few cases, heavy ties and repeated ids."
+    )
+    return Section("Checks", [Text(warning.message, "warning") for warning in warnings] or [fine])

@@ -1,0 +1,249 @@
+"""The decision itself: its sentence, what it is measured against, and the threshold table."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from dashboard.analysis import Analysis
+from dashboard.content import formatting as show
+from dashboard.content.blocks import Cell, Column, Row, Table, name_column, text_row
+from dashboard.content.figures import (
+    all_texts,
+    effects,
+    figure_cells,
+    figure_columns,
+    listed,
+    money_texts,
+)
+from metrics_core import METRICS, Rule, Sweep
+from metrics_core.decision import rule_totals, sweep_of, unmet_requirements
+from metrics_core.outcome import Outcome
+from metrics_core.table import Columns, finite_threshold
+from metrics_core.uncertainty.proportions import Interval
+
+COUNTS = ("alerts", "caught", "missed", "false_alarms")
+MONEY = ("spent", "loss_prevented", "cost", "saving")
+RARE = 0.1
+
+
+def sentence(analysis: Analysis, rule: Rule | None = None) -> str:
+    rule, words = rule or analysis.decision.rule, analysis.words
+    figures = analysis.outcome_of(rule).planned
+    money = money_texts(figures, analysis.goal, words).get("money", [""])
+    return f"{words.rule(rule)}: {effects(figures, words)[0]} {money[0]}".strip()
+
+
+def which_rows(analysis: Analysis) -> str:
+    """Which rows the headline figures come from, and whether they are projected."""
+    if analysis.holdout is not None:
+        rows = f"{sweep_of(analysis.holdout).rows:,} held-out rows, which had no part in the choice"
+    elif analysis.base.recommended:
+        rows = "the rows that chose the threshold"
+    else:
+        rows = "all of these rows"
+    return (
+        f"Figures are {'projected from' if analysis.goal.is_projected else 'measured on'} {rows}."
+    )
+
+
+def baselines(analysis: Analysis) -> dict[str, Rule | Outcome]:
+    """What the result should be held against."""
+    sweep, goal = analysis.sweep, analysis.goal
+    found: dict[str, Rule | Outcome] = {}
+    if goal.current_threshold is not None:
+        today = f"Today's rule ({show.threshold(goal.current_threshold)})"
+        found[today] = Rule.on(sweep.about, goal.current_threshold)
+    elif (current := analysis.decision.current_on(analysis.reported)) is not None:
+        found["Today's decisions"] = current
+    if sweep.is_probability and goal.current_threshold != 0.5:
+        found["Flag at 0.5"] = Rule.on(sweep.about, 0.5)
+    found["Flag nothing"] = Rule.on(sweep.about, sweep.nothing.threshold())
+    everything = "Flag every logged case" if sweep.about.alert_log else "Flag everything"
+    found[everything] = Rule.on(sweep.about, sweep.everything.threshold())
+    return found
+
+
+def option_rows(
+    analysis: Analysis, columns: list[Column], options: dict[str, Rule | Outcome]
+) -> list[Row]:
+    rows = []
+    for name, option in options.items():
+        is_rule = isinstance(option, Rule)
+        outcome = analysis.outcome_of(option) if isinstance(option, Rule) else option
+        texts = all_texts(outcome, analysis.goal, analysis.words, {})
+        threshold = None
+        if isinstance(option, Rule) and option.kind == "threshold":
+            threshold = finite_threshold(analysis.sweep, option.threshold)
+        is_chosen = is_rule and option is analysis.decision.rule
+        rows.append(
+            Row([Cell(name), *figure_cells(columns, texts)], is_chosen, threshold=threshold)
+        )
+    return rows
+
+
+def baseline_table(analysis: Analysis, *, with_chosen: bool = True) -> Table:
+    """Accuracy stands here only, where flagging nothing or everything gives its baseline."""
+    names = [*COUNTS, "reviews", *([] if analysis.words.is_alert_log else ["accuracy"]), *MONEY]
+    columns = figure_columns(names, analysis.goal, analysis.words)
+    chosen: dict[str, Rule | Outcome] = {"This choice": analysis.decision.rule}
+    options = (chosen if with_chosen else {}) | baselines(analysis)
+    return Table([name_column("Rule"), *columns], option_rows(analysis, columns, options))
+
+
+def change_from_today(analysis: Analysis, rule: Rule | None = None) -> str:
+    today = analysis.decision.current_on(analysis.reported)
+    if today is None:
+        return ""
+    words, old = analysis.words, today.planned
+    new = analysis.outcome_of(rule or analysis.decision.rule).planned
+
+    def more(change: float, one: str, many: str) -> str:
+        if show.count(abs(change)) == "0":
+            return f"as many {many}"
+        size, noun = show.plural(abs(change), one, many).split(" ", 1)
+        return f"{size} {'more' if change > 0 else 'fewer'} {noun}"
+
+    text = (
+        f"Against today: {more(new.counts.flagged - old.counts.flagged, 'alert', 'alerts')} and "
+        f"{more(new.counts.tp - old.counts.tp, 'catch', 'catches')}{words.per_period}"
+    )
+    if new.costs is None:
+        return f"{text}."
+    gain = new.saving - old.saving
+    return f"{text}, {'saving' if gain >= 0 else 'costing'} {words.money(abs(gain))} more."
+
+
+def shortlist_table(analysis: Analysis) -> Table | None:
+    options = analysis.shortlist
+    if len(options) < 2:
+        return None
+    names = [*COUNTS, "reviews", "precision", "cost", "saving"]
+    columns = figure_columns(names, analysis.goal, analysis.words)
+    why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
+    rows = []
+    for row, (name, rule) in zip(
+        option_rows(analysis, columns, dict(options)), options.items(), strict=True
+    ):
+        outcome = analysis.goal.outcome(rule_totals(rule, analysis.base.data))
+        breaks = "breaks a requirement" if unmet_requirements(analysis.goal, outcome) else ""
+        detail = "; ".join(part for part in (why.get(name), breaks) if part)
+        cells = [Cell(show.clipped(name), detail), Cell(rule_label(rule)), *row.cells[1:]]
+        rows.append(Row(cells, rule == analysis.decision.rule, threshold=row.threshold))
+    return Table([name_column("Option"), Column("Threshold"), *columns], rows)
+
+
+def rule_label(rule: Rule) -> str:
+    def label(threshold: float) -> str:
+        words = {"none": "flag nothing", "all": "flag everything"}
+        return words.get(rule.flags(threshold)) or show.threshold(threshold)
+
+    if rule.review_threshold is None:
+        return label(rule.threshold)
+    return f"{label(rule.review_threshold)} / {label(rule.threshold)}"
+
+
+def table_columns(analysis: Analysis) -> list[Column]:
+    goal = analysis.goal
+    amounts = [] if goal.costs and goal.costs.acting else ["amount_caught", "amount_missed"]
+    names = [*COUNTS, "precision", "recall", "extra", *amounts, *MONEY, "in_file"]
+    return figure_columns(names, goal, analysis.words)
+
+
+def threshold_rows(analysis: Analysis, table: Columns, *, intervals: bool = True) -> Table:
+    thresholds, goal, words = table["threshold"], analysis.goal, analysis.words
+    outcome = goal.outcome(analysis.sweep.exact_at(thresholds).cuts_at(thresholds).totals)
+    texts = all_texts(outcome, goal, words, analysis.quick_intervals(outcome) if intervals else {})
+    extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
+    texts["extra"] = [
+        "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
+    ]
+    columns = table_columns(analysis)
+    chosen = table.get("chosen", np.zeros(len(thresholds), bool))
+    allowed = table.get("allowed", np.ones(len(thresholds), bool))
+    rows = [
+        Row(
+            [Cell(show.threshold(threshold)), *figure_cells(columns, texts, index)],
+            bool(chosen[index]),
+            not allowed[index],
+            threshold,
+        )
+        for index, threshold in enumerate(listed(thresholds))
+    ]
+    operator = analysis.decision.rule.operator
+    notes = [f"A row is flagged when {words.score} {operator} the threshold."]
+    if analysis.holdout is not None:
+        notes.append("These are the rows that chose the threshold, not the held-out ones.")
+    if goal.has_band:
+        notes.append("Each row is a single threshold, with no review.")
+    if goal.requirements:
+        notes.append("Faded rows break a requirement.")
+    if any(texts["recall_range"]):
+        notes.append(
+            "Small figures are likely ranges (95%): from that row's alerts, and from "
+            f"{analysis.sweep.positive_rows:,} positives."
+        )
+    first = Column("Threshold", slot="label")
+    return Table([first, *columns], rows, " ".join(notes))
+
+
+def band_table(analysis: Analysis) -> Table | None:
+    rule, words = analysis.decision.rule, analysis.words
+    if rule.kind != "band":
+        return None
+    rows = [
+        text_row(name.title(), *(show.count(n) for n in (sum(sizes), *sizes)))
+        for name, sizes in analysis.outcome_of(rule).planned.totals.bands().items()
+    ]
+    labels = (f"All {words.cases}{words.per_period}", show.capital(words.positives), "Others")
+    return Table([name_column("Band"), *map(Column, labels)], rows)
+
+
+def ranking_line(analysis: Analysis) -> str:
+    """How good the scores are before any threshold. Rare positives put average precision first."""
+    return areas_line(sweep_of(analysis.reported), analysis.intervals)
+
+
+def areas_line(sweep: Sweep, intervals: Mapping[str, Interval]) -> str:
+    if sweep.about.alert_log:
+        return "AUC and average precision are unknown: they need the cases that were not flagged."
+
+    def figure(name: str) -> str:
+        text = show.area(getattr(sweep, name))
+        if name in sweep.bounds:
+            return f"{text} (between {' and '.join(f'{v:.5f}' for v in sweep.bounds[name])})"
+        if name in intervals and not math.isnan(intervals[name].low):
+            return f"{text} (likely {' to '.join(map(show.area, intervals[name]))})"
+        return text
+
+    prevalence = sweep.nothing.counts.prevalence
+    precision = (
+        f"Average precision {figure('average_precision')}; chance is {show.area(prevalence)}."
+    )
+    auc = f"ROC AUC {figure('roc_auc')}; chance is 0.5."
+    both = f"{precision} {auc}" if prevalence < RARE else f"{auc} {precision}"
+    return f"{both} AUC measures ranking, not the share correct."
+
+
+def metric_table(analysis: Analysis) -> Table:
+    figures, intervals = analysis.outcome_of(analysis.decision.rule).planned, analysis.intervals
+    words, rows = analysis.words, []
+    for metric in METRICS.values():
+        if metric.unit == "money" and figures.costs is None:
+            continue
+        value, note = figures.value(metric), ""
+        text = show.in_unit(metric, value, words.currency)
+        if math.isnan(value) and words.is_alert_log and metric.name not in ("precision", "fdr"):
+            text, note = show.UNKNOWN, "needs the unflagged cases"
+        elif math.isnan(value):
+            note = metric.undefined_when
+        elif metric.name in intervals and not math.isnan(intervals[metric.name].low):
+            ends = (show.in_unit(metric, end, words.currency) for end in intervals[metric.name])
+            note = f"likely {' to '.join(ends)}"
+        if metric.name == "accuracy" and not math.isnan(value):
+            baseline = (
+                f"always guessing the larger class: {show.share(figures.counts.majority_accuracy)}"
+            )
+            note = f"{note}; {baseline}" if note else baseline
+        rows.append(text_row(Cell(metric.label, metric.name), Cell(text, note), metric.formula))
+    return Table([name_column("Metric"), Column("Value"), name_column("Formula")], rows)

@@ -1,0 +1,142 @@
+"""Outcomes as text, for one rule or for thousands of slider stops at once."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dashboard.content import formatting as show
+from dashboard.content.blocks import Cell, Column
+from dashboard.content.words import Words
+from metrics_core import METRICS, Goal
+from metrics_core.arrays import Numbers
+from metrics_core.counts import CELLS
+from metrics_core.outcome import Figures, Outcome
+from metrics_core.uncertainty.proportions import Interval
+
+# A figure's name, and its text for each rule.
+Texts = dict[str, list[str]]
+
+
+def listed(values: Numbers) -> list[float]:
+    found: list[float] = np.atleast_1d(values).tolist()
+    return found
+
+
+def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
+    """Everything that does not depend on the costs."""
+    planned, measured = outcome.planned.counts, outcome.measured.counts
+    texts: Texts = {cell: [show.count(v) for v in listed(getattr(measured, cell))] for cell in CELLS}
+    for name, cell in (
+        ("caught", "tp"),
+        ("false_alarms", "fp"),
+        ("missed", "fn"),
+        ("cleared", "tn"),
+    ):
+        values = listed(getattr(planned, cell))
+        texts[name] = [show.count(v) for v in values] if outcome.projected else texts[cell]
+    texts["alerts"] = [show.count(value) for value in listed(planned.flagged)]
+    for name in ("recall", "precision", "fpr", "flag_rate", "accuracy"):
+        unknown = words.is_alert_log and name != "precision"
+        shown = [show.share(value) for value in listed(planned.metric(name))]
+        texts[name] = [show.UNKNOWN if unknown and s == show.UNDEFINED else s for s in shown]
+        bounds = [listed(bound) for bound in intervals.get(name, ())] if name != "accuracy" else []
+        ranges = [show.share_range(low, high) for low, high in zip(*bounds, strict=True)]
+        texts[f"{name}_range"] = ranges or [""] * len(shown)
+    if outcome.planned.totals.reviewed is not None:
+        texts["reviews"] = [show.count(value) for value in listed(outcome.planned.reviews)]
+    return texts
+
+
+def sums(figures: Figures) -> dict[str, Numbers]:
+    """Each sum of money that is shown, by name."""
+    if figures.costs is None:
+        return {}
+    cost, saving = figures.cost, figures.saving
+    found = {"cost": cost, "saving": saving, "nothing": cost + saving}
+    if figures.costs.acting:
+        found |= {"spent": figures.spent, "loss_prevented": figures.prevented}
+    if figures.costs.columns:
+        amounts = figures.totals.amounts[figures.costs.columns[0]]
+        found |= {"amount_caught": amounts.tp, "amount_missed": amounts.fn}
+    return found
+
+
+def money_texts(figures: Figures, goal: Goal, words: Words) -> Texts:
+    found = sums(figures)
+    texts = {name: [words.money(v) for v in listed(values)] for name, values in found.items()}
+    if not found:
+        return texts
+    saves, loses = words.money_templates(goal)
+    texts["money"] = [
+        (loses if saving < 0 else saves).format(
+            change=words.money(abs(saving)), **{name: texts[name][i] for name in found}
+        )
+        for i, saving in enumerate(listed(found["saving"]))
+    ]
+    return texts
+
+
+def effects(figures: Figures, words: Words) -> list[str]:
+    counts = figures.counts
+    columns = [counts.tp, counts.fp, counts.positives]
+    if figures.totals.reviewed is not None:
+        columns.append(figures.reviews)
+    return [words.effect(*row) for row in zip(*map(listed, columns), strict=True)]
+
+
+def all_texts(
+    outcome: Outcome, goal: Goal, words: Words, intervals: Mapping[str, Interval]
+) -> Texts:
+    return count_texts(outcome, words, intervals) | money_texts(outcome.planned, goal, words)
+
+
+def metric_help(name: str) -> str:
+    metric = METRICS[name]
+    return f"{metric.question} {name} = {metric.formula}"
+
+
+def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Column]:
+    """Those of the named columns that this goal has figures for."""
+    costs, per = goal.costs, words.per_period
+    labels = {
+        "alerts": (f"Alerts{per}", metric_help("flagged")),
+        "caught": (f"Caught{per}", "Positives that are flagged (TP)."),
+        "missed": (f"Missed{per}", "Positives that are not flagged (FN)."),
+        "false_alarms": (f"False alarms{per}", "Negatives that are flagged (FP)."),
+        "precision": ("Alerts that are real", metric_help("precision")),
+        "recall": ("Share caught", metric_help("recall")),
+        "fpr": ("False positive rate", metric_help("fpr")),
+        "flag_rate": ("Share flagged", metric_help("flag_rate")),
+        "accuracy": ("Share correct", metric_help("accuracy")),
+        "extra": (
+            "Extra alerts per extra catch",
+            "Against the row above: how many more alerts each further catch takes.",
+        ),
+    }
+    if goal.has_band:
+        labels["reviews"] = (f"Reviews{per}", "Cases that go to a person.")
+    if goal.is_projected:
+        labels["in_file"] = ("In the file: caught / false alarms", "Measured, not projected.")
+    if costs:
+        saving = "Net saving" if costs.acting else "Saving"
+        labels["saving"] = (f"{saving}{per}", "Against flagging nothing.")
+    if costs and costs.acting:
+        labels["spent"] = (f"Spent{per}", "On acting, and on any reviews.")
+        labels["loss_prevented"] = (f"Loss prevented{per}", "By acting on the real alerts.")
+    elif costs:
+        labels["cost"] = (f"Cost{per}", metric_help("cost"))
+    if costs and costs.columns:
+        amount = show.clipped(costs.columns[0], 24)
+        labels["amount_caught"] = (f"{amount} caught", f"The sum of {amount} over the catches.")
+        labels["amount_missed"] = (f"{amount} missed", f"The sum of {amount} over the misses.")
+    return [Column(*labels[name], slot=name) for name in names if name in labels]
+
+
+def figure_cells(columns: Sequence[Column], texts: Texts, index: int = 0) -> list[Cell]:
+    def cell(slot: str) -> Cell:
+        if slot == "in_file":
+            return Cell(f"{texts['tp'][index]} / {texts['fp'][index]}")
+        ranges = texts.get(f"{slot}_range")
+        return Cell(texts[slot][index] if slot in texts else "", ranges[index] if ranges else "")
+
+    return [cell(column.slot) for column in columns]

@@ -1,0 +1,90 @@
+"""Numbers as a reader sees them."""
+
+import math
+
+from metrics_core.metrics import Metric
+
+UNDEFINED = "undefined"
+UNKNOWN = "unknown"
+
+
+def count(value: float) -> str:
+    """Whole where it is whole or large; a projected or weighted count keeps a decimal or two."""
+    if math.isnan(value):
+        return UNKNOWN
+    if abs(value) >= 100 or abs(value - round(value)) < 1e-9:
+        return f"{round(value):,}"
+    return f"{value:.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.2g}"
+
+
+def share(value: float) -> str:
+    """A percentage that never rounds to 0% or 100% unless it is."""
+    if math.isnan(value):
+        return UNDEFINED
+    edge = min(abs(value), abs(1 - value))
+    is_whole = 0.1 <= value <= 0.97 or edge < 1e-12
+    places = 0 if is_whole else min(9, 1 - math.floor(math.log10(edge * 100)))
+    digits = f"{value * 100:.{places}f}"
+    return f"{digits.rstrip('0').removesuffix('.') if places else digits}%"
+
+
+def number(value: float, digits: int = 3) -> str:
+    if not math.isfinite(value):
+        return UNDEFINED
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def area(value: float) -> str:
+    return UNDEFINED if math.isnan(value) else f"{value:.3f}"
+
+
+def threshold(value: float) -> str:
+    """In full: a rounded threshold would give other counts."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def currency_affixes(currency: str | None) -> tuple[str, str]:
+    """A sign goes before the sum, and a word after it."""
+    if not currency:
+        return "", ""
+    return ("", f" {currency}") if currency[-1].isalpha() else (currency, "")
+
+
+def money(value: float, currency: str | None = None) -> str:
+    if math.isnan(value):
+        return UNKNOWN
+    size = abs(value)
+    if size >= 100 or abs(size - round(size)) < 1e-9:
+        digits = f"{math.floor(size + 0.5):,}"
+    else:
+        digits = f"{size:.2f}" if size >= 0.01 else f"{size:.2g}"
+    before, after = currency_affixes(currency)
+    return f"{'-' if value < 0 and digits != '0' else ''}{before}{digits}{after}"
+
+
+def in_unit(metric: Metric, value: float, currency: str | None = None) -> str:
+    if metric.unit == "money":
+        return money(value, currency)
+    return {"share": share, "count": count, "number": number}[metric.unit](value)
+
+
+def share_range(low: float, high: float) -> str:
+    """`66 to 93%`, or nothing where there is no interval."""
+    if math.isnan(low) or math.isnan(high):
+        return ""
+    return f"{share(low).removesuffix('%')} to {share(high)}"
+
+
+def plural(value: float, one: str, many: str = "") -> str:
+    shown = count(value)
+    return f"{shown} {one if shown == '1' else many or one + 's'}"
+
+
+def clipped(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

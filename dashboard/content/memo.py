@@ -1,0 +1,97 @@
+"""The one-page memo, its caveats and its glossary, for a reader with no statistics."""
+
+from dashboard.analysis import Analysis
+from dashboard.content import decide, trust
+from dashboard.content import formatting as show
+from dashboard.content.assumptions import goal_lines, reading_line
+from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
+from dashboard.content.sensitivity import good_range_line
+from metrics_core import METRICS
+from metrics_core.decision import sweep_of
+
+
+def title(analysis: Analysis) -> str:
+    return analysis.settings.title or f"A threshold for {analysis.words.positives}"
+
+
+def standing(analysis: Analysis) -> str:
+    """Whether the rule is a recommendation, where it is not."""
+    best = analysis.base.recommended
+    if analysis.status == "by_hand" and best is not None and best != analysis.decision.rule:
+        return f"This threshold was set by hand. The goal alone would choose {decide.rule_label(best)}."
+    return {
+        "following": "",
+        "by_hand": "This threshold was set by hand.",
+        "no_goal": "No goal was set, so this threshold is a starting point, not a recommendation.",
+        "unmet": "No threshold meets the goal. This one comes nearest, and is not a recommendation.",
+    }[analysis.status]
+
+
+def headline_ranges(analysis: Analysis) -> str:
+    """`Share caught 83% (likely 66 to 93%, from 30 positives).`"""
+    outcome, parts = analysis.outcome_of(analysis.decision.rule), []
+    measured = outcome.measured.counts
+    for name, basis in (
+        ("recall", show.plural(measured.positives, "positive")),
+        ("precision", show.plural(measured.flagged, "alert")),
+    ):
+        if name in analysis.intervals and (span := show.share_range(*analysis.intervals[name])):
+            value = show.share(outcome.planned.value(name))
+            parts.append(f"{METRICS[name].label} ({name}): {value}, likely {span}, from {basis}.")
+    return " ".join(parts)
+
+
+def assumptions(analysis: Analysis) -> list[str]:
+    about = analysis.sweep.about
+    lines = [" ".join(goal_lines(analysis.goal, analysis.words))]
+    lines.append(
+        f"Data{f', from {about.file}' if about.file else ''}: {reading_line(analysis.sweep)}"
+    )
+    if analysis.holdout is not None:
+        lines.append(f"Held out: {reading_line(sweep_of(analysis.holdout))}")
+    lines.append(f"{decide.which_rows(analysis)} {trust.training_answer(analysis)}")
+    return [line for line in lines if line]
+
+
+def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
+    blocks: list[Block] = [Text(analysis.settings.note)] if analysis.settings.note else []
+    blocks.append(Text(decide.sentence(analysis), "lead"))
+    lines = [
+        [standing(analysis), decide.change_from_today(analysis), good_range_line(analysis)],
+        [headline_ranges(analysis), trust.trust_line(analysis) if with_trust else ""],
+    ]
+    blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
+    if bands := decide.band_table(analysis):
+        blocks.append(Section("Outcomes by band", [bands]))
+    blocks.append(Section("Against the alternatives", [decide.baseline_table(analysis)]))
+    if options := decide.shortlist_table(analysis):
+        blocks.append(Section("Shortlist", [options]))
+    return [*blocks, Section("Assumptions", [Bullets(assumptions(analysis))])]
+
+
+def caveats(analysis: Analysis) -> list[str]:
+    return [
+        *(warning.message for warning in analysis.decision.warnings),
+        *analysis.sweep.about.notes,
+        "The figures describe cases like those in this file. If the cases or the model change, "
+        "measure the rule again.",
+    ]
+
+
+def glossary() -> Section:
+    terms = {
+        "Score": "The model's number for a case. It ranks cases by how likely they are positive.",
+        "Threshold": "The score from which a case is flagged.",
+        "Positive": "A case of the kind that you want to catch.",
+        "Alert": "A flagged case. It is a catch (TP) if it is positive, and else a false alarm (FP).",
+        "Miss": "A positive that is not flagged (FN). A negative that is not flagged is cleared (TN).",
+        **{
+            f"{METRICS[name].label} ({name})": f"{METRICS[name].question} {METRICS[name].formula}"
+            for name in ("recall", "precision", "fdr", "fpr")
+        },
+        "Likely range": "Where the true figure lies, with 95% confidence. Fewer cases make it wider.",
+        "AUC": "The chance that a positive outranks a negative. It is not the share correct.",
+        "Average precision": "The share of alerts that are real, averaged over all the catches.",
+    }
+    rows = [text_row(term, meaning) for term, meaning in terms.items()]
+    return Section("Glossary", [Table([name_column("Word"), name_column("Meaning")], rows)])

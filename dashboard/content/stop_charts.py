@@ -1,0 +1,107 @@
+"""The five charts whose markers follow the slider."""
+
+import numpy as np
+
+from dashboard.analysis import Analysis
+from dashboard.content import formatting as show
+from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
+from metrics_core import Sweep
+from metrics_core.arrays import Bools, Floats
+from metrics_core.cuts import Cuts
+from metrics_core.metrics import ratio
+from metrics_core.outcome import Figures
+
+_BINS, _CURVE_POINTS = 40, 600
+SHARE = (-0.02, 1.04)
+RECALL = Axis("Share caught (recall)", SHARE, "share")
+PRECISION_AXIS = Axis("Alerts that are real", SHARE, "share")
+FPR = Axis("False positive rate", SHARE, "share")
+
+
+def thinned(sweep: Sweep) -> Cuts:
+    """Enough cuts to draw a curve that no marker follows."""
+    outline = sweep.outline
+    return outline[np.unique(np.linspace(0, len(outline) - 1, _CURVE_POINTS).astype(np.int64))]
+
+
+def allowed_stretches(positions: Floats, allowed: Bools) -> list[tuple[float, float]]:
+    edges = np.flatnonzero(np.diff(np.r_[False, allowed, False]))
+    return [(positions[a], positions[b - 1]) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def stop_charts(
+    analysis: Analysis, positions: Floats, figures: Figures, allowed: Bools | None
+) -> list[Chart]:
+    """`figures` has one entry for each of the rising `positions`."""
+    words, scale, counts = analysis.words, analysis.scale, figures.counts
+    stretched = " (stretched where scores crowd)" if scale.is_stretched else ""
+    along = Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks)
+    stretches = [] if allowed is None else allowed_stretches(positions, allowed)
+
+    def against_threshold(key: str, title: str, y: Axis, *series: Series) -> Chart:
+        return Chart(title, along, y, series, allowed=stretches, key=key, follows_slider=True)
+
+    def line(name: str, values: Floats, colour: str) -> Series:
+        return Series(name, positions, values, colour, has_marker=True)
+
+    if figures.costs is None:
+        first = against_threshold(
+            "mistakes",
+            "Mistakes",
+            Axis(f"{show.capital(words.cases)}{words.per_period}"),
+            line("Missed", counts.fn, POSITIVE),
+            line("False alarms", counts.fp, NEGATIVE),
+        )
+    else:
+        key = "saving" if words.is_alert_log else "cost"
+        unit = f" ({words.currency})" if words.currency else ""
+        y = Axis(f"{key.title()}{words.per_period}{unit}")
+        first = against_threshold(key, key.title(), y, line("", getattr(figures, key), COST))
+    charts = [
+        first,
+        against_threshold(
+            "shares",
+            "Precision and recall",
+            Axis("", SHARE, "share"),
+            line("Alerts that are real", counts.precision, PRECISION),
+            line("Share caught", counts.recall, POSITIVE),
+        ),
+        against_threshold(
+            "scores", "Scores", Axis("Share of its class", kind="share"), *_bars(analysis)
+        ),
+    ]
+
+    def curve(
+        key: str, title: str, axes: tuple[Axis, Axis], model: Series, chance: list[float]
+    ) -> Chart:
+        series = [model, Series("Chance", [0, 1], chance, MUTED, "dash")]
+        if allowed is not None:
+            series.append(
+                Series("Allowed", model.x, np.where(allowed, model.y, np.nan), PRECISION, "wide")
+            )
+        return Chart(title, *axes, series, key=key)
+
+    if not words.is_alert_log:
+        roc = Series("", counts.fpr, counts.recall, POSITIVE, has_marker=True)
+        pr = Series("", counts.recall, counts.precision, PRECISION, has_marker=True)
+        prevalence = float(counts.prevalence[0])
+        charts += [
+            curve("roc", "ROC curve", (FPR, RECALL), roc, [0, 1]),
+            curve("pr", "Precision-recall curve", (RECALL, PRECISION_AXIS), pr, [prevalence] * 2),
+        ]
+    return charts
+
+
+def _bars(analysis: Analysis) -> list[Series]:
+    edges = np.linspace(0, 1, _BINS + 1)
+    thresholds = analysis.scale.score(edges)
+    # The outer edges are opened, so that a score on one of them is counted.
+    thresholds[[0, -1]] = -np.inf, np.inf
+    counts, middles = analysis.sweep.exact_at(thresholds).at(thresholds), edges[1:] - 0.5 / _BINS
+    return [
+        Series(name, middles, ratio(np.abs(np.diff(flagged)), flagged.max()), colour, "bars")
+        for name, flagged, colour in (
+            ("Others", counts.fp, NEGATIVE),
+            (show.capital(analysis.words.positives), counts.tp, POSITIVE),
+        )
+    ]

@@ -1,0 +1,294 @@
+"""Will it hold? Intervals, new data, guarantees and calibration."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dashboard.analysis import Analysis
+from dashboard.content import formatting as show
+from dashboard.content.blocks import (
+    Block,
+    Cell,
+    Charts,
+    Column,
+    Section,
+    Table,
+    Text,
+    name_column,
+    text_row,
+)
+from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
+from dashboard.content.decide import option_rows, ranking_line, rule_label, which_rows
+from dashboard.content.figures import figure_columns
+from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
+from metrics_core import METRICS, Rule
+from metrics_core.decision import sweep_of
+from metrics_core.outcome import Outcome
+from metrics_core.uncertainty.proportions import why_no_intervals
+
+if TYPE_CHECKING:
+    from metrics_core.uncertainty.calibration import Calibration
+
+TRAINED = (
+    "These rows were used to train the model, so the figures flatter it and say nothing about new "
+    "data. Score rows that the model has never seen."
+)
+
+
+def training_answer(analysis: Analysis) -> str:
+    return {
+        "yes": "Were these rows used to train the model? Yes.",
+        "no": "Were these rows used to train the model? No.",
+        None: "Were these rows used to train the model? Not answered.",
+    }[analysis.settings.trained_on]
+
+
+def _assuming(analysis: Analysis) -> str:
+    return "" if analysis.settings.trained_on else ", if these rows did not train the model"
+
+
+def _outlook(analysis: Analysis, figures: dict[str, float]) -> str:
+    words = analysis.words
+    parts = [
+        f"{show.share(figures[name])} {label}"
+        for name, label in (("recall", "caught"), ("precision", "of alerts real"))
+        if not math.isnan(figures[name])
+    ]
+    costs = analysis.goal.costs
+    name = "saving" if costs and (costs.acting or words.is_alert_log) else "cost"
+    if costs:
+        parts.append(f"a {name} of {words.money(figures[name])}{words.per_period}")
+    return ", ".join(parts[:-1]) + " and " * (len(parts) > 1) + "".join(parts[-1:])
+
+
+def trust_line(analysis: Analysis) -> str:
+    """The one line that the Decide page and the memo carry."""
+    best, confidence = analysis.base.recommended, analysis.goal.confidence
+    if analysis.settings.trained_on == "yes":
+        return TRAINED
+    if best is None:
+        return ""
+    if confidence:
+        return (
+            f"The recommended threshold meets the requirements on new data with "
+            f"{confidence * 100:g}% confidence{_assuming(analysis)}."
+        )
+    if analysis.holdout is not None:
+        if analysis.status == "by_hand":
+            return "A threshold tuned by hand on the held-out figures is no longer tested by them."
+        return f"The held-out figures are a fair guide to new data{_assuming(analysis)}."
+    expected = analysis.expectation()
+    if isinstance(expected, str) or not (outlook := _outlook(analysis, expected.corrected)):
+        return ""
+    subject = " at the recommended threshold" if analysis.status == "by_hand" else ""
+    return f"On new data{subject}, expect about {outlook}{_assuming(analysis)}."
+
+
+def verdict(analysis: Analysis) -> str:
+    """Two or three sentences for a reader with no statistics."""
+    if analysis.settings.trained_on == "yes":
+        return TRAINED
+    sweep, intervals = sweep_of(analysis.reported), analysis.intervals
+    sentences = [trust_line(analysis)]
+    name = "precision" if analysis.words.is_alert_log else "recall"
+    if name in intervals and (span := show.share_range(*intervals[name])):
+        what = "share caught" if name == "recall" else "share of alerts that are real"
+        basis = show.plural(sweep.positive_rows, "positive case")
+        assuming = "" if sentences[0] else _assuming(analysis)
+        sentences.append(f"With {basis} to go on, the true {what} is likely {span}{assuming}.")
+    if analysis.base.recommended is None:
+        sentences.append("Set a goal that can be met to see what to expect on new data.")
+    elif not isinstance(expected := analysis.expectation(), str):
+        low, high = map(show.threshold, expected.stability)
+        if expected.requirements_hold is not None:
+            sentences.append(
+                f"A threshold chosen this way meets the requirements on unseen rows about "
+                f"{expected.requirements_hold:.0%} of the time."
+            )
+        elif low != high:
+            sentences.append(f"Another sample could have put the threshold from {low} to {high}.")
+    return " ".join(filter(None, sentences)) or why_no_intervals(sweep) or ""
+
+
+def interval_section(analysis: Analysis) -> Section:
+    sweep, words = sweep_of(analysis.reported), analysis.words
+    outcome, intervals = analysis.outcome_of(analysis.decision.rule), analysis.intervals
+    measured, rows = outcome.measured.counts, []
+    bases = {
+        "recall": show.plural(measured.positives, "positive"),
+        "precision": show.plural(measured.flagged, "alert"),
+        "fdr": show.plural(measured.flagged, "alert"),
+        "fpr": show.plural(measured.negatives, "negative"),
+        "cost": show.plural(sweep.rows, "row"),
+    }
+    for name, basis in bases.items():
+        metric = METRICS[name]
+        if math.isnan(value := outcome.planned.value(metric)):
+            continue
+        ends = [end for end in intervals.get(name, ()) if not math.isnan(end)]
+        span = " to ".join(show.in_unit(metric, end, words.currency) for end in ends)
+        label = metric.label + (words.per_period if name == "cost" else "")
+        shown = show.in_unit(metric, value, words.currency)
+        rows.append(text_row(Cell(label, f"{name} = {metric.formula}"), shown, span or "–", basis))
+    columns = [name_column("Figure"), *map(Column, ("Value", "Likely range (95%)", "From"))]
+    caption = which_rows(analysis)
+    if analysis.holdout is None and analysis.base.recommended:
+        caption += (
+            " The ranges hold for a threshold fixed beforehand; here they are a little hopeful."
+        )
+    blocks: list[Block] = [Table(columns, rows, caption)]
+    if reason := why_no_intervals(sweep):
+        blocks.append(Text(reason, "note"))
+    blocks.append(Text(ranking_line(analysis)))
+    if not words.is_alert_log:
+        blocks += [Text(partial_auc_line(analysis)), *_bands(analysis)]
+    return Section("How sure are the figures?", blocks)
+
+
+def partial_auc_line(analysis: Analysis) -> str:
+    low, high = analysis.settings.min_fpr, analysis.settings.max_fpr
+    partial = sweep_of(analysis.reported).partial_auc(high, low)
+    return (
+        f"Partial AUC for false positive rates from {low * 100:g}% to {high * 100:g}%: "
+        f"{show.number(partial.area)} of a possible {high - low:g}, or "
+        f"{show.area(partial.standardized)} on the scale where chance is 0.5."
+    )
+
+
+def _bands(analysis: Analysis) -> list[Charts]:
+    outcome = analysis.goal.outcome(thinned(sweep_of(analysis.reported)).totals)
+    counts, intervals = outcome.planned.counts, analysis.quick_intervals(outcome)
+    if not intervals:
+        return []
+
+    def chart(title: str, axes: tuple[Axis, Axis], x: str, y: str, colour: str) -> Chart:
+        along = counts.metric(x)
+        band = Series("Likely range at each threshold", along, None, colour, "band", *intervals[y])
+        return Chart(title, *axes, [band, Series("", along, counts.metric(y), colour)])
+
+    roc = chart("ROC curve", (FPR, RECALL), "fpr", "recall", POSITIVE)
+    pr = chart("Precision-recall curve", (RECALL, PRECISION_AXIS), "recall", "precision", PRECISION)
+    return [Charts([roc, pr])]
+
+
+def new_data_section(analysis: Analysis) -> Section:
+    title, words = "What to expect on new data", analysis.words
+    if analysis.settings.trained_on == "yes":
+        return Section(title, [Text(TRAINED)])
+    blocks: list[Block] = []
+    if analysis.decision.holdout is not None:
+        both = {
+            "Rows that chose it": analysis.decision.outcome,
+            "Held-out rows": analysis.decision.holdout,
+        }
+        names = [
+            "alerts",
+            "caught",
+            "missed",
+            "false_alarms",
+            "precision",
+            "recall",
+            "cost",
+            "saving",
+        ]
+        columns = figure_columns(names, analysis.goal, words)
+        blocks.append(
+            Table([name_column("Rows"), *columns], option_rows(analysis, columns, dict(both)))
+        )
+    if isinstance(expected := analysis.expectation(), str):
+        return Section(title, [*blocks, Text(expected, "note")])
+
+    if analysis.holdout is None:
+        labels = {"recall": "Share caught", "precision": "Alerts that are real"}
+        if analysis.goal.costs:
+            labels |= {"cost": f"Cost{words.per_period}", "saving": f"Saving{words.per_period}"}
+        rows = []
+        for name, label in labels.items():
+            as_text = show.share if name in ("recall", "precision") else words.money
+            values = expected.apparent[name], expected.corrected[name]
+            if not math.isnan(values[0]):
+                rows.append(text_row(label, *map(as_text, values)))
+        heads = [
+            name_column("At the recommended threshold"),
+            Column("On these rows"),
+            Column("Expected on new data"),
+        ]
+        caption = (
+            "A threshold looks best on the rows that chose it. The estimate repeats the whole choice "
+            f"on {expected.resamples:,} resamples and tests each on the rows left out. It holds "
+            f"for new data like these{_assuming(analysis)}."
+        )
+        blocks.append(Table(heads, rows, caption))
+    low, high = map(show.threshold, expected.stability)
+    blocks.append(
+        Text(f"Stability range: in 95% of the resamples the threshold fell from {low} to {high}.")
+    )
+    if expected.indistinguishable is not None:
+        low, high = map(show.threshold, expected.indistinguishable)
+        blocks.append(
+            Text(f"These data cannot tell the thresholds from {low} to {high} from the best.")
+        )
+    return Section(title, blocks)
+
+
+def guarantee_section(analysis: Analysis) -> Section | None:
+    goal, best = analysis.goal, analysis.base.recommended
+    if not goal.confidence:
+        return None
+    blocks: list[Block] = [Text(str(analysis.unmet), "warning")] if analysis.unmet else []
+    blocks += [Text(n.message, "warning") for n in analysis.base.notices if best is not None]
+    rules = {
+        f"Guaranteed at {goal.confidence * 100:g}% confidence": best,
+        "Meets the requirements on these rows": analysis.unguaranteed,
+    }
+    options: dict[str, Rule | Outcome] = {
+        f"{name}: {rule_label(rule)}": rule for name, rule in rules.items() if rule is not None
+    }
+    names = ["alerts", "recall", "precision", "fpr", "cost"]
+    columns = figure_columns(names, goal, analysis.words)
+    caption = f"A guarantee holds for new data drawn as these were{_assuming(analysis)}."
+    if analysis.settings.trained_on == "yes":
+        caption = "The guarantee is void, because these rows trained the model."
+    if options:
+        rows = option_rows(analysis, columns, options)
+        blocks.append(Table([name_column("Threshold"), *columns], rows, caption))
+    return Section("Guarantee", blocks)
+
+
+def calibration_section(found: "Calibration | None") -> Section | None:
+    if found is None:
+        return None
+    scores = (
+        f"Brier score {show.number(found.brier)} and log loss {show.number(found.log_loss)}; "
+        "lower is better for both."
+    )
+    blocks: list[Block] = [Text(found.verdict), Text(scores)]
+    if found.implied_threshold is not None:
+        implied = show.number(found.implied_threshold)
+        blocks.append(
+            Text(
+                f"If the scores were true chances, your costs would put the threshold at {implied}."
+            )
+        )
+    top = float(np.nanmax([*found.predicted, *found.observed, *found.high], initial=0))
+    span = SHARE if top > 0.4 else (0, top * 1.1 or 1)
+    series = [
+        Series("True chances", [0, 1], [0, 1], MUTED, "dash"),
+        Series(
+            "Observed", found.predicted, found.observed, POSITIVE, "points", found.low, found.high
+        ),
+    ]
+    axes = Axis("Score", span), Axis("Share that is positive", span, "share")
+    chart = Charts([Chart("Reliability diagram", *axes, series)])
+    return Section("Does 0.8 mean 80%?", [*blocks, chart] if len(found.predicted) else blocks)
+
+
+def trust_sections(analysis: Analysis) -> list[Section]:
+    sections = [
+        guarantee_section(analysis),
+        new_data_section(analysis),
+        interval_section(analysis),
+        calibration_section(analysis.calibration),
+    ]
+    return [section for section in sections if section is not None]

@@ -1,0 +1,1 @@
+"""The Streamlit pages. They hold controls, and show what `content` says."""

@@ -1,0 +1,78 @@
+"""The Compare page: other models, segments and periods."""
+
+import streamlit as st
+
+from dashboard.analysis import Analysis
+from dashboard.content import compare
+from dashboard.content.assumptions import reading_line
+from dashboard.content.blocks import Text
+from dashboard.pages import component, fields
+from dashboard.pages.job import Job
+from dashboard.reports.exports import export
+from metrics_core.reading import score_candidates
+
+_MODELS, _SEGMENTS, _TIME = _VIEWS = ("Models", "Segments", "Over time")
+
+
+def show(job: Job, analysis: Analysis) -> None:
+    table, about = job.opened().table, analysis.sweep.about
+    others = [name for name in table.columns if name not in (about.label, about.score)]
+    first = _MODELS if job.form.get("rivals") or not about.segment else _SEGMENTS
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        view = st.segmented_control(
+            "Compare",
+            _VIEWS,
+            default=first,
+            required=True,
+            key="compare-view",
+            persist_state="session",
+        )
+        if view == _MODELS:
+            models = [
+                name
+                for name in [*score_candidates(table, about.label), *table.number_columns()]
+                if name in others
+            ]
+            fields.several(
+                job,
+                "rivals",
+                "Other models' scores",
+                list(dict.fromkeys(models)),
+                job.form.get("rivals") or (),
+                placeholder="Choose columns",
+                width=420,
+            )
+        elif view == _SEGMENTS:
+            fields.choice(
+                job, "segment", "Segment by", others, placeholder="Choose a column", width=300
+            )
+        else:
+            fields.choice(
+                job,
+                "time",
+                "Date",
+                others,
+                clears=("date_order", "split_date"),
+                placeholder="Choose a column",
+                width=300,
+            )
+            fields.choice(
+                job, "period", "Per", ("day", "week", "month"), placeholder="Automatic", width=160
+            )
+    make = {
+        _MODELS: compare.models_section,
+        _SEGMENTS: compare.segments_section,
+        _TIME: compare.periods_section,
+    }
+    with st.spinner("Comparing"):
+        section = make[view](analysis)
+    shown = section.blocks if section else [Text("Choose a column above to compare by.")]
+    component.blocks("compare", [*shown, Text(reading_line(analysis.sweep), "note")])
+    if view == _SEGMENTS and section and not isinstance(analysis.per_segment, str):
+        st.download_button(
+            "Operating point with a threshold per segment (JSON)",
+            lambda: export(analysis.with_own_thresholds(), ".json"),
+            "operating-point-per-segment.json",
+            "application/json",
+            on_click="ignore",
+        )

@@ -1,0 +1,71 @@
+"""The bridge to the browser: views in HTML, and small messages to and from the explorer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from time import monotonic
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v2 import component
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.content.blocks import Block
+from dashboard.web.render import assets, render_blocks
+
+_QUIET_SECONDS = 0.4
+
+
+@cache
+def _renderers() -> tuple[Any, Any]:
+    script = assets("charts.js", "costs.js", "explorer.js", "component.js")
+    # Plotly puts its styles in the page's head, where a shadow root would not see them.
+    view = component(
+        "cutline_view",
+        html='<div class="cutline"></div>\n<!-- -->',
+        js=script,
+        isolate_styles=False,
+    )
+    return view, component("cutline_message", js=script, isolate_styles=False)
+
+
+def _listening(key: str, on_event: Callable[[Any], None] | None) -> dict[str, Any]:
+    def heard() -> None:
+        if on_event is not None and (event := st.session_state[key].event) is not None:
+            on_event(event)
+
+    return {"key": key, "on_event_change": heard}
+
+
+def style() -> None:
+    st.html(f"<style>{assets('style.css', 'dashboard.css')}</style>")
+
+
+def view(key: str, html: str, on_event: Callable[[Any], None] | None = None) -> None:
+    _renderers()[0](data={"kind": "view", "html": html}, **_listening(key, on_event))
+
+
+def blocks(key: str, content: Sequence[Block | None]) -> None:
+    view(key, render_blocks([block for block in content if block is not None]))
+
+
+def message(
+    kind: str, key: str = "", on_event: Callable[[Any], None] | None = None, **data: Any
+) -> None:
+    _renderers()[1](data={"kind": kind, **data}, **_listening(f"message-{key or kind}", on_event))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float], None]]:
+    """A bar that appears only if the work is slow. A newer run stops the work at its next update."""
+    place, shown = st.empty(), monotonic() + _QUIET_SECONDS
+
+    def update(share: float) -> None:
+        nonlocal shown
+        # Some readers report from threads of their own, which may not draw.
+        if monotonic() > shown and get_script_run_ctx(suppress_warning=True):
+            shown = monotonic() + 0.1
+            place.progress(min(max(share, 0.0), 1.0), label)
+
+    yield update
+    place.empty()

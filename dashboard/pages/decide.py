@@ -1,0 +1,162 @@
+"""The Decide page: the answer, the slider, the table and the exports."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.analysis import Analysis
+from dashboard.content import decide, sensitivity
+from dashboard.content import formatting as text
+from dashboard.content.assumptions import reading_line
+from dashboard.content.figures import metric_help
+from dashboard.content.trust import trust_line
+from dashboard.pages import component, exporting
+from dashboard.pages.fields import escaped
+from dashboard.pages.job import Job
+from dashboard.pages.visit import Visit
+from dashboard.reports.csv_files import rows_csv
+from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
+from dashboard.web.render import render
+from metrics_core import InputError
+from metrics_core.counts import Cell
+
+_CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
+_ROWS_SHOWN = 200
+
+
+def show(visit: Visit, job: Job, analysis: Analysis) -> None:
+    explorer(visit, job, analysis)
+    exporting.show(visit, job, analysis)
+    closer_looks(job, analysis)
+    new_data_line(analysis)
+
+
+def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
+    def moved(event: dict[str, Any]) -> None:
+        act, review = (
+            None if event[k] is None else float(event[k]) for k in ("threshold", "review")
+        )
+        if act is not None and review is not None:
+            review = (
+                max(act, review) if analysis.sweep.about.lower_is_positive else min(act, review)
+            )
+        job.form |= {"threshold": act, "review_threshold": review}
+        visit.answers = event["number"]
+
+    stops, html = _view(job, analysis)
+    if stops.index(threshold := slider_threshold(analysis)) is None:
+        job.typed = threshold
+        stops, html = _view(job, analysis)
+    component.message("position", value=position(analysis) | {"answers": visit.answers})
+    component.view("explorer", html, moved)
+
+
+def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
+    def build() -> tuple[Explorer, str]:
+        stops = build_explorer(analysis, extra=[] if job.typed is None else [job.typed])
+        asks = (
+            "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
+        )
+        html = render(
+            "decide.html",
+            analysis=analysis,
+            explorer=stops,
+            help=metric_help,
+            warnings=[w.message for w in analysis.base.warnings if w.code != "requirement_not_met"],
+            good_range=sensitivity.good_range_line(analysis) if analysis.goal.objective else asks,
+            reading=reading_line(analysis.sweep),
+            which_rows=decide.which_rows(analysis),
+            baselines=decide.baseline_table(analysis, with_chosen=False),
+            ranking=decide.ranking_line(analysis),
+        )
+        return stops, html
+
+    key = (
+        analysis.key,
+        analysis.words,
+        analysis.decision.rule.review_threshold,
+        job.typed,
+        analysis.settings.seed,
+    )
+    return job.cache.get("view", key, build)
+
+
+def new_data_line(analysis: Analysis) -> None:
+    """Last on the page, because it may take a second, and nothing else should wait for it."""
+    if analysis.base.recommended and not analysis.has_expectation:
+        st.session_state["estimates"] = st.session_state.get("estimates", 0) + 1
+        component.message("trust", "estimating", value="Estimating what to expect on new data…")
+    component.message("trust", value=trust_line(analysis), after=st.session_state.get("estimates"))
+
+
+def closer_looks(job: Job, analysis: Analysis) -> None:
+    st.subheader("Look closer")
+    parts: dict[str, Callable[[], None]] = {
+        "A shortlist for the meeting": lambda: _shortlist(job, analysis),
+        "How much do the costs matter?": lambda: component.blocks(
+            "costs", sensitivity.sensitivity_section(analysis).blocks
+        ),
+        "The rows behind a cell": lambda: _rows(job, analysis),
+        "Gains, lift and net benefit": lambda: component.blocks(
+            "gains", [sensitivity.gains_charts(analysis)]
+        ),
+        "Every metric": lambda: component.blocks(
+            "metrics", [decide.band_table(analysis), decide.metric_table(analysis)]
+        ),
+    }
+    for title, part in parts.items():
+        with (folded := st.expander(title, key=f"closer-{title}", on_change="rerun")):
+            if folded.open:
+                part()
+
+
+def _shortlist(job: Job, analysis: Analysis) -> None:
+    pinned = dict(analysis.settings.pinned)
+
+    def pin() -> None:
+        threshold = slider_threshold(analysis)
+        name = st.session_state["pin-name"].strip() or f"Option at {text.threshold(threshold)}"
+        job.form["pinned"] = pinned | {name: threshold}
+
+    component.blocks("shortlist", [decide.shortlist_table(analysis)])
+    with (
+        st.form("pin", clear_on_submit=True, border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        st.text_input(
+            "Name for the threshold on the slider",
+            key="pin-name",
+            placeholder="such as Finance's pick",
+            width=320,
+        )
+        st.form_submit_button("Pin it", on_click=pin)
+        if pinned:
+            st.form_submit_button("Remove the pins", on_click=lambda: job.form.pop("pinned"))
+
+
+def _rows(job: Job, analysis: Analysis) -> None:
+    cell = st.segmented_control(
+        "Cell", list(_CELLS), default="fn", required=True, format_func=_CELLS.__getitem__
+    )
+    key = analysis.source, analysis.decision.rule, cell
+    table = (job.holdout() or job.opened()).table
+    try:
+        rows = job.cache.get("rows", key, lambda: analysis.rows_behind(cell))
+    except InputError as error:
+        st.info(escaped(str(error)))
+        return
+    st.caption(
+        f"{text.plural(len(rows), 'row')}, the model's most confident first. At most {_ROWS_SHOWN} are shown here."
+    )
+    st.dataframe(
+        job.cache.get("first rows", key, lambda: table.take(rows[:_ROWS_SHOWN])), hide_index=True
+    )
+    name = f"{_CELLS[cell].lower().replace(' ', '-')}.csv"
+    st.download_button(
+        "Download all of them",
+        lambda: rows_csv(table.take(rows)),
+        name,
+        "text/csv",
+        on_click="ignore",
+    )

@@ -1,0 +1,86 @@
+"""Controls that keep their values in a job's form, and text that Markdown cannot act on.
+
+The form is the truth, so a control can be hidden, or filled from a saved file, and lose nothing.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from dashboard.pages.job import Job
+
+
+def escaped(text: str) -> str:
+    """Streamlit reads labels and messages as Markdown, and would fetch an image that a name spells."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def _bound(job: Job, name: str, value: object, clears: Sequence[str], place: str) -> dict[str, Any]:
+    key = f"{place}{job.number}-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def keep() -> None:
+        job.form[name] = st.session_state[key]
+        for stale in clears:
+            job.form.pop(stale, None)
+
+    return {"key": key, "on_change": keep}
+
+
+def text(job: Job, name: str, label: str, placeholder: str = "", help: str | None = None) -> None:
+    bound = _bound(job, name, str(job.form.get(name) or ""), (), "text")
+    st.text_input(label, placeholder=placeholder, help=help, autocomplete="off", **bound)
+
+
+def paragraph(job: Job, name: str, label: str) -> None:
+    st.text_area(label, **_bound(job, name, job.form.get(name) or "", (), "text"))
+
+
+def number(job: Job, name: str, label: str, default: float | None = None, **options: Any) -> None:
+    bound = _bound(job, name, job.form.get(name, default), (), "number")
+    st.number_input(label, value=None, **options, **bound)
+
+
+def tick(
+    job: Job, name: str, label: str, help: str | None = None, clears: Sequence[str] = ()
+) -> None:
+    st.checkbox(label, help=help, **_bound(job, name, bool(job.form.get(name)), clears, "tick"))
+
+
+def choice(
+    job: Job,
+    name: str,
+    label: str,
+    options: Sequence[str],
+    *,
+    shown: str | None = None,
+    clears: Sequence[str] = (),
+    names: Callable[[str], str] = str,
+    placeholder: str = "None",
+    place: str = "choice",
+    **more: Any,
+) -> None:
+    """`shown` is what is in use while the user has not chosen, such as a proposed column."""
+    value = job.form.get(name) or shown
+    listed = [*options, *([value] if value and value not in options else [])]
+    bound = _bound(job, name, value, clears, place)
+    st.selectbox(
+        label, listed, index=None, format_func=names, placeholder=placeholder, **more, **bound
+    )
+
+
+def several(
+    job: Job,
+    name: str,
+    label: str,
+    options: Sequence[str],
+    value: Sequence[str],
+    names: Callable[[str], str] = str,
+    **more: Any,
+) -> None:
+    listed = list(dict.fromkeys([*options, *value]))
+    bound = _bound(job, name, list(value), (), "several")
+    st.multiselect(label, listed, format_func=names, select_all=False, **more, **bound)

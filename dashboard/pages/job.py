@@ -1,0 +1,158 @@
+"""One data set in the dashboard: its files, the form that the controls fill, and its results."""
+
+import gc
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from dashboard.analysis import Analysis
+from dashboard.cache import Cache
+from dashboard.given import goal_from, reading_from, settings_from
+from dashboard.pages.goal_form import extras_of, goal_options, to_form
+from dashboard.source import File, Opened, Progress, Source, open_files, read_options, read_source
+from metrics_core import ClassPredictions, CutlineError, Goal, InputError, NeedsChoice, Rule
+from metrics_core.table import finite_threshold
+
+
+@dataclass(eq=False)
+class Job:
+    files: Sequence[File] | Opened
+    form: dict[str, Any] = field(default_factory=dict)
+    # A sample's origin.
+    origin: str = ""
+    holdout_files: Sequence[File] = ()
+    cache: Cache = field(default_factory=Cache)
+    # The last reading that worked, which stays in place while another fails.
+    source: Source | None = None
+    analysis: Analysis | None = None
+    problem: CutlineError | None = None
+    goal_problem: CutlineError | None = None
+    # A typed threshold, which the slider needs as a stop of its own.
+    typed: float | None = None
+    # The rule of a loaded operating point, and whether the slider has yet to be put there.
+    saved_rule: Rule | None = None
+    restores_rule: bool = False
+    # Keeps its controls apart from another job's.
+    number: int = field(default_factory=count().__next__)
+
+    def fill(self, options: Mapping[str, Any]) -> None:
+        """Replace the form with options as the command line names them."""
+        self.form = to_form(options)
+        self.analysis = None
+
+    def copy(self) -> "Job":
+        return replace(self, form=deepcopy(self.form))
+
+    def forget(self) -> None:
+        """Let go of the data, even while Streamlit still holds this object."""
+        self.files, self.holdout_files, self.cache = (), (), Cache()
+        self.source = self.analysis = self.problem = self.goal_problem = None
+
+    def opened(self, progress: Progress | None = None) -> Opened:
+        if isinstance(files := self.files, Opened):
+            return files
+        key = self.form.get("sheet"), self.form.get("id")
+        return self.cache.get("opened", key, lambda: open_files(files, self.form, progress))
+
+    def holdout(self, progress: Progress | None = None) -> Opened | None:
+        if not (files := self.holdout_files):
+            return None
+        key = files, self.form.get("sheet")
+        return self.cache.get("holdout", key, lambda: open_files(files, self.form, progress))
+
+    def refresh(self, progress: Progress) -> None:
+        """Bring the results up to date with the form. What cannot be used is set aside and named."""
+        goal, goal_problem, problem, before = Goal(), None, None, self.source
+        try:
+            goal = goal_from(goal_options(self.form))
+        except InputError as error:
+            goal_problem = error
+        try:
+            try:
+                self.source = self._read(goal, progress)
+            except InputError as error:
+                if isinstance(error, NeedsChoice) or not (goal.columns or goal.current_column):
+                    raise
+                self.source = self._read(Goal(), progress)
+                goal_problem = error
+        except InputError as error:
+            problem = error
+        analysis = None
+        if self.source is not None and not isinstance(self.source.data, ClassPredictions):
+            try:
+                analysis = None if goal_problem else self._analyse(goal)
+            except InputError as error:
+                goal_problem = error
+            try:
+                analysis = analysis or self._analyse(Goal(threshold=self.form.get("threshold")))
+            except InputError as error:
+                problem, goal_problem = error, None
+        self.analysis, self.problem, self.goal_problem = analysis, problem, goal_problem
+        if before is not None and before is not self.source:
+            gc.collect()
+
+    def _read(self, goal: Goal, progress: Progress) -> Source:
+        reading = reading_from(self.form)
+        opened, holdout = self.opened(progress), self.holdout(progress)
+        options = read_options(reading, goal)
+        return self.cache.get(
+            "source",
+            (opened, holdout, options),
+            lambda: read_source(opened, holdout, reading, options, progress),
+        )
+
+    def _analyse(self, goal: Goal) -> Analysis:
+        assert self.source is not None
+        analysis = Analysis(self.source, goal, settings_from(self.form), self.cache)
+        if self.restores_rule and (saved := self.saved_rule) is not None:
+            self.restores_rule = False
+            if (saved.threshold, saved.review_threshold) != _thresholds(analysis.decision.rule):
+                return self._set_by_hand(analysis, saved)
+        is_band = "Review band" in extras_of(self.form)
+        if is_band and not goal.has_band:
+            # With no price on a review there is no best band, so both thresholds start by hand.
+            act = analysis.decision.threshold
+            return self._set_by_hand(
+                analysis, Rule.on(analysis.sweep.about, act, analysis.looser_than(act))
+            )
+        was_aimless = self.analysis is not None and self.analysis.base.recommended is None
+        if was_aimless and analysis.base.recommended and goal.threshold is not None:
+            # A first goal is asked for its answer, wherever the slider was left.
+            self.form["threshold"] = self.form["review_threshold"] = None
+            return Analysis(self.source, goal.following(), analysis.settings, self.cache)
+        return analysis
+
+    def _set_by_hand(self, analysis: Analysis, rule: Rule) -> Analysis:
+        act, review = (
+            None if t is None else finite_threshold(analysis.sweep, t) for t in _thresholds(rule)
+        )
+        self.form |= {"threshold": act, "review_threshold": review}
+        goal = replace(analysis.goal, threshold=act, review_threshold=review)
+        return Analysis(analysis.source, goal, analysis.settings, self.cache)
+
+    def classes(self) -> ClassPredictions | None:
+        """All the classes, also while one of them is set against the rest."""
+        if self.source is None:
+            return None
+        if isinstance(self.source.data, ClassPredictions):
+            return self.source.data
+        about, opened = self.source.data.about, self.opened()
+        if about.negative != f"not {about.positive}" or opened.dataset:
+            return None
+
+        def read() -> ClassPredictions | None:
+            try:
+                data = opened.read(
+                    read_options({"label": about.label, "weight": about.weight}, Goal())
+                )
+            except InputError:
+                return None
+            return data if isinstance(data, ClassPredictions) else None
+
+        return self.cache.get("classes", (opened, about.label, about.weight), read)
+
+
+def _thresholds(rule: Rule) -> tuple[float, float | None]:
+    return rule.threshold, rule.review_threshold

@@ -1,0 +1,200 @@
+"""Getting data in: the first screen, uploads, samples, and the questions that a file raises."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard.given import GOAL_FIELDS
+from dashboard.pages import columns, fields
+from dashboard.pages.fields import escaped
+from dashboard.pages.goal_form import goal_options
+from dashboard.pages.job import Job
+from dashboard.pages.visit import Visit
+from dashboard.samples import Sample, samples
+from dashboard.source import File
+from metrics_core import InputError, NeedsChoice
+
+_POINT_BYTES = 1 << 20
+_KINDS = "CSV, TSV, Parquet, Excel or JSON, also zipped. Labels and scores may be in two files with an id column."
+
+
+def welcome(visit: Visit) -> None:
+    if visit.pending is not None:
+        return
+    st.title("Cutline")
+    st.markdown(
+        "Choose your classifier's threshold: see what each one catches and costs, then export the "
+        "table and the rule.  \nBring a file with true labels and scores. It stays on this machine."
+    )
+    data_uploader(visit)
+    st.caption(_KINDS)
+    paste(visit)
+    st.subheader("Or try a sample")
+    for sample, place in zip(samples(), st.columns(len(samples())), strict=True):
+        with place:
+            sample_button(visit, sample)
+            st.caption(escaped(sample.origin))
+
+
+def uploader(visit: Visit, label: str, use: Callable[[list[tuple[str, bytes]]], None]) -> None:
+    key = f"upload-{label}-{visit.uploads}"
+
+    def take() -> None:
+        uploads, context = st.session_state[key], get_script_run_ctx()
+        if not uploads:
+            return
+        use([(upload.name, upload.getvalue()) for upload in uploads])
+        visit.uploads += 1
+        # Streamlit would keep every upload until the session ends.
+        if context and isinstance(kept := context.uploaded_file_mgr, MemoryUploadedFileManager):
+            for upload in uploads:
+                kept.remove_file(context.session_id, upload.file_id)
+
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take)
+
+
+def data_uploader(visit: Visit) -> None:
+    def use(files: list[tuple[str, bytes]]) -> None:
+        points = [content for _, content in files if _is_point(content)]
+        if data := [file for file in files if not _is_point(file[1])]:
+            _start(visit, data)
+        if points:
+            _restore(visit, points[0])
+
+    uploader(visit, "Labels and scores, or a saved operating point", use)
+
+
+def _is_point(content: bytes) -> bool:
+    """One JSON object with a format and a rule, in UTF-8 or UTF-16."""
+    start = content[:_POINT_BYTES].replace(b"\0", b"")
+    keys = (rb"\A[^\w\[]*\{", rb'"format"\s*:\s*\d', rb'"rule"\s*:\s*\{')
+    return all(re.search(key, start) for key in keys)
+
+
+def paste(visit: Visit) -> None:
+    with (
+        st.popover("Paste cells from a spreadsheet"),
+        st.form("paste", clear_on_submit=True, border=False),
+    ):
+        st.text_area("Cells, with their headings", key="pasted", height=160)
+        st.form_submit_button(
+            "Read the cells",
+            on_click=lambda: _start(visit, [("pasted cells", st.session_state["pasted"].encode())]),
+        )
+
+
+def sample_button(visit: Visit, sample: Sample) -> None:
+    def use() -> None:
+        visit.pending = Job([str(sample.path)], origin=sample.origin)
+        visit.pending.fill(sample.options)
+        visit.point, visit.message = None, ""
+        st.session_state["goes_to_start"] = visit.job is not None
+
+    st.button(sample.title, on_click=use, width="stretch")
+
+
+def _start(visit: Visit, files: Sequence[File]) -> None:
+    """A goal that the user set carries over to the next file. A sample's does not."""
+    old, visit.pending, visit.message = visit.job, Job(files), ""
+    st.session_state["goes_to_start"] = old is not None
+    if visit.point is not None and visit.point_waits:
+        _fill_from_point(visit, visit.pending)
+        return
+    visit.point = None
+    if old is not None and not old.origin and old.goal_problem is None:
+        goal = goal_options(old.form)
+        visit.pending.fill(
+            {name: goal[name] for name in GOAL_FIELDS if goal.get(name) and "threshold" not in name}
+        )
+
+
+def _restore(visit: Visit, content: bytes) -> None:
+    from metrics_core.saved.loading import load_point
+
+    try:
+        visit.point, visit.point_waits, visit.message = load_point(content), True, ""
+    except InputError as error:
+        visit.message = str(error)
+        return
+    if visit.pending is None and visit.job is not None:
+        visit.pending = Job(
+            visit.job.files, holdout_files=visit.job.holdout_files, cache=visit.job.cache
+        )
+    if visit.pending is not None:
+        _fill_from_point(visit, visit.pending)
+
+
+def _fill_from_point(visit: Visit, job: Job) -> None:
+    assert visit.point is not None
+    point = visit.point
+    job.fill(
+        point.reading | point.goal.given | point.content.settings.model_dump(exclude_defaults=True)
+    )
+    job.saved_rule, job.restores_rule = point.rule, True
+
+
+def notices(visit: Visit) -> None:
+    """Whatever stands between the user's last action and its result."""
+    with st.container():
+        if visit.message:
+            st.error(escaped(visit.message))
+        _point_notice(visit)
+        if (job := visit.pending) is not None:
+            _problem(job, "pending")
+            if not isinstance(job.problem, NeedsChoice):
+                columns.choose_by_hand(job)
+            label = "Keep the previous data" if visit.job else "Choose another file"
+            st.button(label, on_click=lambda: setattr(visit, "pending", None))
+        elif visit.job is not None:
+            _problem(visit.job, "current")
+            if visit.job.problem is not None and visit.job.analysis is not None:
+                st.caption("Until this is settled, the previous reading stays in place below.")
+
+
+def _problem(job: Job, place: str) -> None:
+    if isinstance(asked := job.problem, NeedsChoice):
+        st.info(escaped(asked.question))
+        job.form.pop(asked.option, None)
+        label = columns.QUESTIONS.get(asked.option, "Your answer")
+        fields.choice(
+            job, asked.option, label, asked.candidates, placeholder="Choose", place=place, width=420
+        )
+    elif job.problem is not None:
+        st.error(escaped(str(job.problem)))
+
+
+def _point_notice(visit: Visit) -> None:
+    if (point := visit.point) is None:
+        return
+    saved, job = point.content.data, visit.job
+    named = f'"{saved.file}"' if saved.file else "its data"
+    if job is None or job.saved_rule is not point.rule or job.source is None:
+        if visit.pending is None:
+            st.info(
+                escaped(f"The operating point is loaded. Now open {named}, or newer data like it.")
+            )
+        return
+    visit.point_waits = False
+    if saved.sha256 is not None and saved.sha256 == job.source.data.about.sha256:
+        text, show = (
+            "The operating point is restored, on the same data that it was saved with.",
+            st.success,
+        )
+    else:
+        text = (
+            f"The operating point is restored, but these data differ from {named}, which had "
+            f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
+        )
+        show = st.warning
+    if point.rule.kind == "per_segment":
+        text += (
+            " The slider shows its fallback threshold; those per segment are on the Compare page."
+        )
+    if point.content.holdout and job.analysis and job.analysis.holdout is None:
+        text += " Its holdout was a second file: add that on the Trust page."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show(escaped(text))
+        st.button("Dismiss", on_click=lambda: setattr(visit, "point", None))

@@ -1,0 +1,82 @@
+"""One visitor's state. No other visitor can reach it, and it is let go soon after they leave."""
+
+import gc
+import secrets
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import streamlit as st
+
+from dashboard.pages.job import Job
+
+if TYPE_CHECKING:
+    from metrics_core.saved.loading import SavedPoint
+
+# A value that was typed and not entered reaches the server just ahead of a click on a download.
+_TYPING_SECONDS = 0.35
+
+
+@dataclass(eq=False)
+class Visit:
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    job: Job | None = None
+    # A new file takes the job's place only once it has been read.
+    pending: Job | None = None
+    # A saved operating point, and whether it still waits for its data.
+    point: "SavedPoint | None" = None
+    point_waits: bool = False
+    message: str = ""
+    # Raised to give the uploader a new identity, which empties it.
+    uploads: int = 0
+    # The number of the slider's last message that has been acted on.
+    answers: int = 0
+    is_current: threading.Event = field(default_factory=threading.Event)
+    leaving: threading.Timer | None = None
+
+    def settled_job(self) -> Job:
+        """For a download: the job once everything typed so far has taken effect."""
+        time.sleep(_TYPING_SECONDS)
+        self.is_current.wait(timeout=120)
+        assert self.job is not None
+        return self.job
+
+    def resume(self, token: str) -> None:
+        """Take up what this browser tab had before it was reloaded."""
+        if (earlier := _VISITS.get(token)) is not None and earlier.job is not None:
+            self.job, self.pending = earlier.job.copy(), None
+            self.point, self.point_waits = earlier.point, earlier.point_waits
+
+    def end(self) -> None:
+        _VISITS.pop(self.token, None)
+        for job in (self.job, self.pending):
+            if job is not None:
+                job.forget()
+        self.job = self.pending = self.point = None
+        gc.collect()
+        pa.default_memory_pool().release_unused()
+
+
+_VISITS: dict[str, Visit] = {}
+
+
+def _on_disconnect(visit: Visit) -> None:
+    visit.leaving = threading.Timer(st.get_option("server.disconnectedSessionTTL"), visit.end)
+    visit.leaving.daemon = True
+    visit.leaving.start()
+
+
+@st.cache_resource(scope="session", on_release=_on_disconnect, show_spinner=False)
+def _connected(token: str, _visit: Visit) -> Visit:
+    """Runs once for each connection, so a browser that comes back keeps its data."""
+    if _visit.leaving is not None:
+        _visit.leaving.cancel()
+    _VISITS[token] = _visit
+    return _visit
+
+
+def current_visit() -> Visit:
+    visit: Visit = st.session_state.setdefault("visit", Visit())
+    return _connected(visit.token, visit)

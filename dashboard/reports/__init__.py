@@ -1,0 +1,69 @@
+"""Reports and figures from Python.
+
+>>> import metrics_core as mc
+>>> from dashboard import reports
+>>> decision = mc.choose(mc.sweep([1, 0, 1, 0], [9, 8, 7, 1]), mc.Goal(cost_fp=1, cost_fn=5))
+>>> reports.html(decision, title="Fraud alerts").startswith("<!doctype html>")
+True
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dashboard.analysis import Analysis
+from dashboard.reports import snippets
+from dashboard.reports.exports import export
+from dashboard.reports.files import written_whole
+from dashboard.settings import Settings
+from dashboard.source import Source
+from metrics_core import Decision
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+__all__ = ["figures", "html", "python", "save", "sql"]
+
+
+def _analysis(decision: Decision, settings: dict[str, Any]) -> Analysis:
+    about = decision.about
+    names = ("weight", "count", "segment", "time", "group", "alert_log", "known_misses")
+    reading = {
+        name: value for name in names if (value := getattr(about, name)) not in (None, False)
+    }
+    source = Source(
+        decision.data, decision.holdout_data, reading, (about.file,) if about.file else ()
+    )
+    per_segment = decision.rule if decision.rule.kind == "per_segment" else None
+    return Analysis(source, decision.goal, Settings(**settings), per_segment=per_segment)
+
+
+def save(decision: Decision, path: str | PathLike[str], **settings: Any) -> None:
+    """Write the report (.html), workbook (.xlsx), table (.csv) or operating point (.json).
+
+    The settings are `title`, `note`, `cases_noun`, `positives_noun`, `pinned`, `trained_on`,
+    `seed`, `period`, `min_fpr` and `max_fpr`.
+    """
+    content = export(_analysis(decision, settings), Path(path).suffix)
+    with written_whole(Path(path)) as file:
+        file.write(content)
+
+
+def html(decision: Decision, **settings: Any) -> str:
+    """The self-contained report."""
+    return export(_analysis(decision, settings), ".html").decode()
+
+
+def figures(decision: Decision, **settings: Any) -> dict[str, "Figure"]:
+    """Plotly figures for a notebook, by title, each with the decision marked."""
+    from dashboard.reports.notebook import notebook_figures
+
+    return notebook_figures(_analysis(decision, settings))
+
+
+def sql(decision: Decision) -> str:
+    return snippets.sql(decision.rule)
+
+
+def python(decision: Decision) -> str:
+    return snippets.python(decision.rule)

@@ -1,0 +1,72 @@
+"""CSV that opens correctly in Excel, and in which a user's text stays text."""
+
+import codecs
+import io
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from dashboard.analysis import Analysis
+from dashboard.content.words import score_name
+from metrics_core.quantities import NUMBER
+from metrics_core.reading.buffers import to_text
+from metrics_core.table import Columns
+
+_MOST_WITH_INTERVALS = 100_000
+
+
+def table_csv(analysis: Analysis, table: Columns) -> bytes:
+    """Each row carries the reading, since a CSV has nowhere else to state it."""
+    about, size = analysis.sweep.about, len(table["threshold"])
+    outcome = analysis.goal.outcome
+    columns = dict(table)
+    if size <= _MOST_WITH_INTERVALS:
+        cuts = analysis.sweep.exact_at(table["threshold"]).cuts_at(table["threshold"])
+        intervals = analysis.quick_intervals(outcome(cuts.totals))
+        prefix = "projected_" if analysis.goal.is_projected else ""
+        for name in ("precision", "recall") if intervals else ():
+            columns[f"{prefix}{name}_low"], columns[f"{prefix}{name}_high"] = intervals[name]
+    same = {
+        "rule": f"flag when {score_name(about)} {analysis.decision.rule.operator} threshold",
+        "positive_class": about.positive,
+    }
+    if about.excluded.total:
+        same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
+    arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
+    first = pa.array(np.zeros(size, np.int8))
+    texts = pa.table({name: [value] for name, value in same.items()})
+    repeated = {
+        name: pa.DictionaryArray.from_arrays(first, _as_text(texts[name]).combine_chunks())
+        for name in same
+    }
+    return _written(pa.table(arrays | repeated))
+
+
+def rows_csv(rows: pa.Table) -> bytes:
+    """Rows of the user's own file, to read in a spreadsheet."""
+    names = _as_text(pa.array(rows.column_names)).to_pylist()
+    return _written(pa.Table.from_arrays([_as_text(column) for column in rows.columns], names))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return column
+    text = pa.chunked_array(
+        [to_text(chunk) for chunk in pa.chunked_array(column).chunks], pa.string()
+    )
+    is_formula = pc.and_not(
+        pc.match_substring_regex(text, r"^\s*[=+\-@]|^[\t\r]"),
+        pc.match_substring_regex(text, f"^{NUMBER}$"),
+    )
+    return pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
+
+
+def _written(table: pa.Table) -> bytes:
+    out = io.BytesIO()
+    csv.write_csv(table, out)
+    content = out.getvalue()
+    # Without the mark, Excel reads the file in the machine's own code page.
+    return content if content.isascii() else codecs.BOM_UTF8 + content

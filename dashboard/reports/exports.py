@@ -1,0 +1,47 @@
+"""Each export, by its suffix. A format's libraries load only when it is asked for."""
+
+from dashboard.analysis import Analysis
+from metrics_core import InputError
+
+SUFFIXES = (".json", ".csv", ".xlsx", ".html")
+
+
+def check_suffix(suffix: str, allowed: tuple[str, ...] = SUFFIXES) -> None:
+    if suffix.lower() not in allowed:
+        kind = f'"{suffix}" file' if suffix else "file with no suffix"
+        raise InputError(f"Cannot write a {kind} here. Use {', '.join(allowed)}.")
+
+
+def export(
+    analysis: Analysis,
+    suffix: str,
+    *,
+    step: float | None = None,
+    every: bool = False,
+    trust: bool = False,
+) -> bytes:
+    """`step` and `every` shape the table. `trust` adds the slower estimates to the JSON."""
+    check_suffix(suffix)
+    suffix = suffix.lower()
+    if suffix == ".json":
+        from dashboard.reports.point import point_text
+
+        return point_text(analysis, trust=trust).encode()
+    if analysis.decision.rule.kind == "per_segment":
+        raise InputError(
+            "A threshold per segment has no one table or slider, so it is saved as .json only. "
+            "The report for the shared threshold shows what it would save."
+        )
+    if suffix == ".html":
+        from dashboard.reports.html import report
+
+        if every:
+            raise InputError("A report cannot list every threshold. Write a .csv file for that.")
+        return report(analysis, step=step).encode()
+    if suffix == ".csv":
+        from dashboard.reports.csv_files import table_csv
+
+        return table_csv(analysis, analysis.table(analysis.chosen_rule, step=step, every=every))
+    from dashboard.reports.workbook import workbook
+
+    return workbook(analysis, step=step, every=every)

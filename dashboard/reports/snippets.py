@@ -1,0 +1,172 @@
+"""The rule as SQL and as Python, and the command that repeats an analysis."""
+
+import math
+import shlex
+from collections.abc import Collection
+from pathlib import PurePath
+from typing import Any
+
+from dashboard.analysis import Analysis
+from metrics_core import Rule
+from metrics_core.reading.columns import BLANK
+from metrics_core.reading.words import class_key
+
+
+def _class_spellings(name: str) -> list[str]:
+    """How a class may be written once a column has been through a database or a frame."""
+    key = class_key(name)
+    same = (
+        [key, f"{key}.0"]
+        if key.lstrip("-").isdigit()
+        else {"true": ["1"], "false": ["0"]}.get(key, [])
+    )
+    return list(dict.fromkeys([name, *same]))
+
+
+def _segment_thresholds(rule: Rule) -> dict[str, float]:
+    """By the text of the cell. A column of whole numbers with gaps often comes back as floats."""
+    own = {"" if name == BLANK else name: t for name, t in rule.segment_thresholds.items()}
+    return {f"{name}.0": t for name, t in own.items() if name.lstrip("-").isdigit()} | own
+
+
+def _name(column: str) -> str:
+    return '"' + column.replace('"', '""') + '"'
+
+
+def _text(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
+
+
+def _double(value: float) -> str:
+    """With an exponent, which makes a database read a double and not a decimal."""
+    written = repr(value)
+    return written if "e" in written else f"{written}e0"
+
+
+def _sql_score(rule: Rule) -> str:
+    column, how = _name(rule.score), rule.conversion
+    value = f"CAST({column} AS DOUBLE PRECISION)"
+    if how is None:
+        return value
+    if how.kind == "percent":
+        return f"CAST(NULLIF(TRIM(REPLACE({column}, '%', '')), '') || 'e-2' AS DOUBLE PRECISION)"
+    if how.kind == "vector":
+        return f"CAST({column} ->> {how.index} AS DOUBLE PRECISION)"
+    if how.kind == "complement":
+        return f"(1 - {value})"
+    predicted = f"LOWER(TRIM(CAST({_name(how.predicted or '')} AS VARCHAR)))"
+    names = ", ".join(f"LOWER({_text(name)})" for name in _class_spellings(how.positive or ""))
+    return f"(CASE WHEN {predicted} IN ({names}) THEN {value} WHEN {predicted} <> '' THEN 1 - {value} END)"
+
+
+def sql(rule: Rule, table: str = "predictions") -> str:
+    """A query that adds `flagged` (1 or 0), or for a band `decision`. No score gives NULL."""
+    score = _sql_score(rule)
+
+    def reaches(threshold: float) -> str:
+        if math.isfinite(threshold):
+            return f"{score} {rule.operator} {_double(threshold)}"
+        return "1 = 1" if rule.flags(threshold) == "all" else "1 = 0"
+
+    # Several databases rank NaN above every number, so it has to be ruled out first.
+    lines = [f"WHEN {score} IS NULL OR NOT ABS({score}) <= 1.797e308 THEN NULL"]
+    segment = f"COALESCE(TRIM(CAST({_name(rule.segment or '')} AS VARCHAR)), '')"
+    for name, threshold in _segment_thresholds(rule).items():
+        lines.append(
+            f"WHEN {segment} = {_text(name)} THEN CASE WHEN {reaches(threshold)} THEN 1 ELSE 0 END"
+        )
+    if rule.review_threshold is None:
+        lines += [f"WHEN {reaches(rule.threshold)} THEN 1", "ELSE 0"]
+    else:
+        lines.append(f"WHEN {reaches(rule.threshold)} THEN 'act'")
+        lines += [f"WHEN {reaches(rule.review_threshold)} THEN 'review'", "ELSE 'pass'"]
+    cases = "".join(f"    {line}\n" for line in lines)
+    return f"SELECT *,\n  CASE\n{cases}  END AS {output_column(rule)}\nFROM {table}"
+
+
+def output_column(rule: Rule) -> str:
+    return "decision" if rule.kind == "band" else "flagged"
+
+
+def _literal(threshold: float) -> str:
+    return repr(threshold) if math.isfinite(threshold) else f'float("{threshold}")'
+
+
+def python(rule: Rule) -> str:
+    """A function of one row, as a mapping. No score gives None."""
+    how, imports = rule.conversion, ["import math"]
+    number = "float(value)"
+    if how is not None and how.kind == "vector":
+        imports.insert(0, "import json")
+        number = f"float((json.loads(value) if isinstance(value, str) else value)[{how.index}])"
+    elif how is not None and how.kind == "percent":
+        number = 'float(value.replace("%", "").strip() + "e-2")'
+    elif how is not None and how.kind == "complement":
+        number = "1 - float(value)"
+    lines = [
+        f"value = row[{rule.score!r}]",
+        'if value is None or str(value).strip().lower() in ("", "na", "n/a", "<na>", "nan", "null"):',
+        "    return None",
+        f"score = {number}",
+    ]
+    if how is not None and how.kind == "confidence":
+        names = tuple(dict.fromkeys(name.lower() for name in _class_spellings(how.positive or "")))
+        lines += [
+            f"predicted = str(row[{how.predicted!r}]).strip().lower()",
+            f"if predicted not in {names!r}:",
+            '    score = math.nan if predicted in ("", "none", "nan") else 1 - score',
+        ]
+    lines += ["if math.isnan(score):", "    return None"]
+    threshold = _literal(rule.threshold)
+    if rule.segment is not None:
+        lines.append("thresholds = {")
+        lines += [f"    {name!r}: {_literal(t)}," for name, t in _segment_thresholds(rule).items()]
+        lines += ["}", f"segment = row[{rule.segment!r}]"]
+        lines.append(
+            'segment = "" if segment is None or segment != segment else str(segment).strip()'
+        )
+        threshold = f"thresholds.get(segment, {threshold})"
+    if rule.review_threshold is None:
+        lines.append(f"return score {rule.operator} {threshold}")
+    else:
+        lines += [f"if score {rule.operator} {threshold}:", '    return "act"']
+        lines.append(
+            f'return "review" if score {rule.operator} {_literal(rule.review_threshold)} else "pass"'
+        )
+    body = "".join(f"    {line}\n" for line in lines)
+    return "\n".join(imports) + f"\n\n\ndef {output_column(rule)}(row):\n{body}"
+
+
+def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
+    """For a POSIX shell. Files are named without their folders, which may be private."""
+    source, about = analysis.source, analysis.sweep.about
+    reading = dict(source.reading)
+    item = about.conversion.index if about.conversion else None
+    scores = [about.score if item is None else f"{about.score}[{item}]", *reading.pop("rivals", ())]
+    reading.pop("conversion", None)
+    goal = analysis.decision.goal if analysis.status == "no_goal" else analysis.goal
+    settings = analysis.settings.given
+    options: dict[str, Any] = {
+        **reading,
+        "label": about.label,
+        "positive": about.positive,
+        "score": scores,
+        "lower_is_positive": about.lower_is_positive,
+        **goal.given,
+        "holdout": source.holdout_file and _file(source.holdout_file),
+        "per_segment": analysis.decision.rule.kind == "per_segment",
+        **{name: settings[name] for name in ("trained_on", "seed", "period") if name in settings},
+    }
+    parts = ["cutline", "choose", *(shlex.quote(_file(name)) for name in source.files or ["FILE"])]
+    for name, given in options.items():
+        if name in without or given is None or given is False:
+            continue
+        option = f"--{name.replace('_', '-')}"
+        for value in given if isinstance(given, list | tuple) else [given]:
+            parts.append(option if value is True else f"{option}={shlex.quote(str(value))}")
+    return " ".join(parts)
+
+
+def _file(name: str) -> str:
+    base = PurePath(name).name
+    return f"./{base}" if base.startswith("-") and base != "-" else base

@@ -1,0 +1,177 @@
+"""A sheet with a threshold table. Where the costs can be edited, its money is in formulas."""
+
+from typing import Any
+
+import numpy as np
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+
+from dashboard.analysis import Analysis
+from dashboard.content import decide
+from dashboard.content.assumptions import goal_lines, reading_line
+from dashboard.content.editable_costs import EditableCosts
+from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
+from metrics_core.table import Columns
+
+FIRST_ROW = 6
+# The cells of the two costs: what a miss costs, and what a false alarm or acting costs.
+_FIRST, _SECOND = "Thresholds!$C$1", "Thresholds!$C$2"
+_PLACES = 8
+
+
+class TableSheet:
+    def __init__(
+        self,
+        sheet: Any,
+        styles: Styles,
+        analysis: Analysis,
+        table: Columns,
+        editable: EditableCosts | None,
+    ) -> None:
+        self.sheet, self.styles, self.analysis = sheet, styles, analysis
+        self.table, self.editable = table, editable
+        planned = "projected_" if analysis.goal.is_projected else ""
+        self.labels = {
+            c.slot: c.label for c in decide.table_columns(analysis) if c.slot != "in_file"
+        }
+        self.labels = {**dict(list(self.labels.items())[:4]), "cleared": "Cleared", **self.labels}
+        names = {"extra": "extra_alerts_per_catch"}
+        self.values = {slot: table[planned + names.get(slot, slot)] for slot in self.labels}
+        for name in ("caught", "false_alarms", "missed", "cleared") if planned else ():
+            self.labels[f"measured_{name}"] = f"In the file: {name.replace('_', ' ')}"
+            self.values[f"measured_{name}"] = table[name]
+        self.places = {slot: place for place, slot in enumerate(self.labels, 1)}
+        self.size = len(table["threshold"])
+        self.last_row = FIRST_ROW + self.size - 1
+        self.allowed = table.get("allowed", np.ones(self.size, bool))
+        self.note, self.rank = len(self.places) + 1, len(self.places) + 3
+
+    @property
+    def best(self) -> int:
+        """The first allowed row with the greatest saving, as the sheet's formulas find it."""
+        return int(np.argmax(np.where(self.allowed, self.values["saving"].round(_PLACES), -np.inf)))
+
+    def column(self, place: int) -> str:
+        return f"'{self.sheet.name}'!{xl_range_abs(FIRST_ROW, place, self.last_row, place)}"
+
+    @property
+    def best_formula(self) -> str:
+        return f"MATCH(MAX({self.column(self.rank)}),{self.column(self.rank)},0)"
+
+    def write(self) -> None:
+        sheet, styles, analysis = self.sheet, self.styles, self.analysis
+        sheet.set_column(0, self.note - 1, 12.5)
+        sheet.set_column(self.note, self.note + 1, 16)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(FIRST_ROW - 1)
+        sheet.freeze_panes(FIRST_ROW, 1)
+        sheet.set_row(FIRST_ROW - 1, 46)
+        rule = f"Flag when {analysis.words.score} {analysis.decision.rule.operator} the threshold."
+        sheet.write_string(3, 0, f"{rule} {reading_line(analysis.sweep)}", styles["note"])
+        if not self.editable:
+            sheet.write_string(
+                0, 0, "The costs are fixed here." if analysis.goal.costs else "", styles["bold"]
+            )
+            sheet.write_string(1, 0, " ".join(goal_lines(analysis.goal, analysis.words)))
+        for place, label in enumerate(["Threshold", *self.labels.values()]):
+            sheet.write_string(FIRST_ROW - 1, place, label, styles["header"])
+        sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["left header"])
+        for index in range(self.size):
+            self._write_row(index)
+        marks = self.note + 1 if self.editable else self.note
+        marked = {"criteria": f'=LEFT({xl_rowcol_to_cell(FIRST_ROW, marks, col_abs=True)},1)="◀"'}
+        sheet.conditional_format(
+            FIRST_ROW,
+            0,
+            self.last_row,
+            marks,
+            {"type": "formula", "format": styles["best"], **marked},
+        )
+        if self.editable:
+            self._write_best()
+
+    def _write_row(self, index: int) -> None:
+        sheet, styles, row = self.sheet, self.styles, FIRST_ROW + index
+        write_threshold(sheet, styles, row, 0, float(self.table["threshold"][index]))
+        formulas = self._formulas(row) if self.editable else {}
+        for slot, place in self.places.items():
+            value = float(self.values[slot][index])
+            if slot in formulas and not np.isnan(value):
+                sheet.write_formula(row, place, f"={formulas[slot]}", styles.of(slot, value), value)
+            else:
+                write_figure(sheet, styles, row, place, slot, value)
+        if "chosen" in self.table and self.table["chosen"][index]:
+            sheet.write_string(row, self.note, "in the summary" if self.editable else "◀ chosen")
+        elif not self.allowed[index]:
+            sheet.write_string(row, self.note, "not allowed", styles["note"])
+
+    def _formulas(self, row: int) -> dict[str, str]:
+        at = {slot: xl_rowcol_to_cell(row, place) for slot, place in self.places.items()}
+        costs = self.analysis.goal.costs
+        assert costs is not None
+        if costs.acting:
+            return {
+                "spent": f"{at['alerts']}*{_SECOND}",
+                "loss_prevented": f"{at['caught']}*{_FIRST}*{costs.acting.effectiveness!r}",
+                "saving": f"{at['loss_prevented']}-{at['spent']}",
+            }
+        cost = f"{at['missed']}*{_FIRST}+{at['false_alarms']}*{_SECOND}"
+        saving = f"{at['caught']}*{_FIRST}-{at['false_alarms']}*{_SECOND}"
+        if costs.tp.fixed:
+            cost += f"+{at['caught']}*({costs.tp.fixed!r})"
+            saving += f"-{at['caught']}*({costs.tp.fixed!r})"
+        if costs.tn.fixed:
+            cost += f"+{at['cleared']}*({costs.tn.fixed!r})"
+            saving += f"+{at['false_alarms']}*({costs.tn.fixed!r})"
+        return {"cost": cost, "saving": saving}
+
+    def _write_best(self) -> None:
+        """A hidden column holds the allowed savings, rounded so that near ties count as ties."""
+        sheet, best = self.sheet, self.best
+        sheet.set_column(self.rank, self.rank, None, None, {"hidden": True})
+        sheet.write_string(
+            FIRST_ROW - 1, self.note + 1, "For your costs", self.styles["left header"]
+        )
+        sheet.write_formula(0, self.rank, f"={self.best_formula}", None, best + 1)
+        winner = xl_rowcol_to_cell(0, self.rank, row_abs=True, col_abs=True)
+        for index in np.flatnonzero(self.allowed).tolist():
+            row, value = FIRST_ROW + index, round(float(self.values["saving"][index]), _PLACES)
+            saving = xl_rowcol_to_cell(row, self.places["saving"])
+            sheet.write_formula(row, self.rank, f"=ROUND({saving},{_PLACES})", None, value)
+            mark = f'=IF({winner}={index + 1},"◀ best row"," ")'
+            sheet.write_formula(
+                row, self.note + 1, mark, None, "◀ best row" if index == best else " "
+            )
+
+    def write_inputs(self, exact: "TableSheet") -> None:
+        """The two costs, and the true best threshold for them from the sheet that has them all."""
+        assert self.editable is not None
+        sheet, styles = self.sheet, self.styles
+        for row, (cost, floor) in enumerate(
+            zip(self.editable.inputs, self.editable.floors, strict=True)
+        ):
+            sheet.write_string(row, 0, cost.label, styles["bold"])
+            sheet.write_number(row, 2, cost.value, styles["input"])
+            sheet.data_validation(
+                row, 2, row, 2, {"validate": "decimal", "criteria": ">", "value": floor}
+            )
+        sheet.write_string(
+            0, 3, " Change the yellow cells: the money and the best row follow.", styles["note"]
+        )
+        sheet.write_string(2, 0, "Best threshold for them", styles["bold"])
+        found = threshold_cell(float(exact.table["threshold"][exact.best]))
+        sheet.write_formula(
+            2, 2, f"=INDEX({exact.column(0)},{exact.best_formula})", styles["best"], found
+        )
+        sheet.write_string(
+            2,
+            3,
+            f' Exact: the sheet "{exact.sheet.name}" has every threshold that can be best.',
+            styles["note"],
+        )
+        exact.sheet.write_string(
+            0,
+            0,
+            "Every threshold that is best for some costs, and a few round ones.",
+            styles["bold"],
+        )

@@ -1,0 +1,1 @@
+"""Serving the dashboard without letting anything leave the machine."""

@@ -1,0 +1,185 @@
+"""The explorer's stops: everything that follows the slider, computed before it moves."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from dashboard.analysis import Analysis
+from dashboard.content import decide
+from dashboard.content import formatting as show
+from dashboard.content.blocks import Table
+from dashboard.content.chart import Chart
+from dashboard.content.editable_costs import EditableCosts
+from dashboard.content.figures import Texts, all_texts, effects, listed
+from dashboard.content.stop_charts import allowed_stretches, stop_charts
+from metrics_core import Rule, Sweep
+from metrics_core.arrays import Floats
+from metrics_core.decision import sweep_of
+from metrics_core.outcome import Outcome
+from metrics_core.table import finite_threshold
+from metrics_core.totals import Totals, after_review
+
+
+@dataclass(frozen=True, eq=False)
+class Explorer:
+    thresholds: Floats
+    texts: Texts
+    charts: list[Chart]
+    table: Table
+    # What the script reads.
+    data: dict[str, Any]
+
+    def index(self, threshold: float) -> int | None:
+        found = np.flatnonzero(self.thresholds == threshold)
+        return int(found[0]) if len(found) else None
+
+
+def slider_threshold(analysis: Analysis, rule: Rule | None = None) -> float:
+    return finite_threshold(analysis.sweep, (rule or analysis.decision.rule).threshold)
+
+
+def build_explorer(
+    analysis: Analysis,
+    *,
+    extra: Sequence[float] = (),
+    step: float | None = None,
+    editable: EditableCosts | None = None,
+) -> Explorer:
+    """With `editable`, the stops hold the best threshold for every pair of costs."""
+    sweep, goal, best = analysis.sweep, analysis.goal, analysis.base.recommended
+    table = analysis.table(best, step=step)
+    hull = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
+    on_hull = [finite_threshold(sweep, threshold) for threshold in hull]
+    named = [analysis.base.rule, *decide.baselines(analysis).values()]
+    wanted = [slider_threshold(analysis, rule) for rule in named if isinstance(rule, Rule)]
+    thresholds = _stops(analysis, [*wanted, *extra, *table["threshold"], *on_hull])
+
+    review = analysis.decision.rule.review_threshold
+    single = _totals(sweep, thresholds, None)
+    chosen_on = single if review is None else _totals(sweep, thresholds, review)
+    reported = chosen_on
+    if analysis.holdout is not None:
+        reported = _totals(sweep_of(analysis.holdout), thresholds, review)
+    texts = _texts(analysis, goal.outcome(reported), thresholds)
+    figures, positions = goal.outcome(chosen_on).planned, analysis.scale.position(thresholds)
+    allowed = goal.allows(figures) if goal.requirements else None
+
+    data: dict[str, Any] = {
+        "thresholds": thresholds.tolist(),
+        "positions": positions.round(6).tolist(),
+        "texts": texts,
+        "tableTexts": None,
+        "allowed": None if allowed is None else allowed.astype(int).tolist(),
+        "stretches": [] if allowed is None else allowed_stretches(positions, allowed),
+        "recommended": best and slider_threshold(analysis, best),
+        "review": None if review is None else finite_threshold(sweep, review),
+        "lowerIsPositive": sweep.about.lower_is_positive,
+        "costs": None,
+    }
+    if data["review"] is not None:
+        data["reviewPosition"] = analysis.scale.position(data["review"])
+    if reported is not single:
+        outcome = goal.outcome(single)
+        data["tableTexts"] = all_texts(
+            outcome, goal, analysis.words, analysis.quick_intervals(outcome)
+        )
+    if editable:
+        data["costs"] = {
+            "inputs": [asdict(each) for each in editable.inputs],
+            "floors": editable.floors,
+            "gainPerCatch": editable.gain_per_catch,
+            "hull": np.searchsorted(thresholds, on_hull).tolist(),
+            "reported": _coefficients(editable, reported),
+            "chosenOn": _coefficients(editable, chosen_on),
+            "templates": analysis.words.money_templates(goal),
+            "currency": show.currency_affixes(analysis.words.currency),
+        }
+    charts = stop_charts(analysis, positions, figures, allowed)
+    return Explorer(thresholds, texts, charts, decide.threshold_rows(analysis, table), data)
+
+
+def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
+    """The wanted thresholds, and each of the scale's whose counts differ from theirs."""
+    spare = analysis.scale.stops
+    sweep = analysis.sweep.exact_at([*wanted, *spare])
+    ranks, first = np.unique(sweep.cuts_at(spare).rank, return_index=True)
+    return np.union1d(wanted, spare[first[~np.isin(ranks, sweep.cuts_at(wanted).rank)]])
+
+
+def _totals(sweep: Sweep, thresholds: Floats, review: float | None) -> Totals:
+    if review is None:
+        return sweep.exact_at(thresholds).cuts_at(thresholds).totals
+    sweep = sweep.exact_at([*thresholds, review])
+    reviews = _review_thresholds(sweep, thresholds, review)
+    return after_review(sweep.cuts_at(reviews).totals, sweep.cuts_at(thresholds).totals)
+
+
+def _review_thresholds(sweep: Sweep, thresholds: Floats, review: float) -> Floats:
+    """The acting threshold pushes the review threshold along when it passes it."""
+    looser = np.maximum if sweep.about.lower_is_positive else np.minimum
+    return np.asarray(looser(thresholds, review))
+
+
+def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
+    words, rule, sweep = analysis.words, analysis.decision.rule, analysis.sweep
+    texts = all_texts(outcome, analysis.goal, words, analysis.quick_intervals(outcome))
+    texts["label"] = [show.threshold(threshold) for threshold in thresholds]
+    texts["effect"] = effects(outcome.planned, words)
+    if rule.review_threshold is None:
+        rules = [replace(rule, threshold=threshold) for threshold in listed(thresholds)]
+    else:
+        reviews = listed(_review_thresholds(sweep, thresholds, rule.review_threshold))
+        pairs = zip(listed(thresholds), reviews, strict=True)
+        rules = [replace(rule, threshold=act, review_threshold=review) for act, review in pairs]
+        for band, sizes in outcome.measured.totals.bands().items():
+            for name, size in zip(("positives", "negatives"), sizes, strict=True):
+                texts[f"{band}_{name}"] = [show.count(value) for value in listed(size)]
+    texts["rule"] = [words.rule(each) for each in rules]
+    if (best := analysis.base.recommended) and best.kind == "threshold":
+        # Flagging nothing or everything stands at a finite stop, and is still named as it is.
+        texts["rule"][np.searchsorted(thresholds, slider_threshold(analysis, best))] = words.rule(
+            best
+        )
+
+    counts = outcome.measured.counts
+    positives = show.plural(listed(counts.positives)[0], "positive")
+    alone = "needs the unflagged cases" if texts["recall"][0] == show.UNKNOWN else f"of {positives}"
+    texts["recall_detail"] = [
+        f"likely {span}, from {positives}" if span else alone for span in texts["recall_range"]
+    ]
+    if analysis.goal.costs is None:
+        negatives = show.plural(listed(counts.negatives)[0], "negative")
+        texts["fpr_detail"] = [
+            f"likely {span}, from {negatives}" if span else "" for span in texts["fpr_range"]
+        ]
+    texts["precision_detail"] = [
+        "nothing is flagged"
+        if not alerts
+        else f"{f'likely {span}, ' if span else ''}from {show.plural(alerts, 'alert')}"
+        for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
+    ]
+    return texts
+
+
+def _coefficients(editable: EditableCosts, totals: Totals) -> dict[str, list[list[float]]]:
+    return {
+        name: [listed(part) for part in parts]
+        for name, parts in editable.coefficients(totals).items()
+        if not np.isnan(parts).any()
+    }
+
+
+def position(analysis: Analysis) -> dict[str, Any]:
+    """Where the slider stands, with the figures that are computed only where it comes to rest."""
+    words, intervals = analysis.words, analysis.intervals
+    notes = {"today": decide.change_from_today(analysis)}
+    for name in ("cost", "saving"):
+        if name in intervals and not np.isnan(intervals[name]).any():
+            notes[f"{name}_range"] = f"likely {' to '.join(map(words.money, intervals[name]))}"
+    if analysis.rows is not None and analysis.rows.groups is not None:
+        for name in ("recall", "precision"):
+            if name in intervals and (span := show.share_range(*intervals[name])):
+                notes[f"{name}_grouped"] = f"; likely {span}"
+    return {"threshold": slider_threshold(analysis), "status": analysis.status, "notes": notes}

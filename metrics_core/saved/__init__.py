@@ -1,0 +1,1 @@
+"""The operating point: a decision as a file that production can run and check."""

@@ -1,0 +1,191 @@
+"""Format 1 of the operating point. `docs/operating-point.schema.json` is made from these models."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Value = float | None
+Given = int | float | str | None
+
+
+class Part(BaseModel):
+    # Unknown keys are kept, so that a file with more in it still opens whole.
+    model_config = ConfigDict(extra="allow", strict=True, allow_inf_nan=False)
+
+
+class Conversion(Part):
+    """How the score is made from the score column."""
+
+    kind: Literal["confidence", "vector", "complement", "percent"]
+    predicted: str | None = None
+    positive: str | None = None
+    index: Annotated[int, Field(ge=0, le=100_000)] | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.kind == "confidence" and None in (self.predicted, self.positive):
+            raise ValueError("a confidence needs the predicted column and the positive class")
+        if self.kind == "vector" and self.index is None:
+            raise ValueError("a vector needs an index")
+        return self
+
+
+class Cut(Part):
+    """The threshold is null exactly when it flags none or all."""
+
+    threshold: Value
+    flags: Literal["some", "none", "all"]
+
+    @model_validator(mode="after")
+    def _agrees(self) -> Self:
+        if (self.threshold is None) == (self.flags == "some"):
+            raise ValueError('the threshold must be a number when flags is "some", else null')
+        return self
+
+
+class Rule(Cut):
+    """In a band the threshold is where to act. Per segment, it is the fallback."""
+
+    kind: Literal["threshold", "band", "per_segment"]
+    score: str
+    conversion: Conversion | None
+    operator: Literal[">=", "<="]
+    review: Cut | None = None
+    segment: str | None = None
+    segments: dict[str, Cut] = {}
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if (self.kind == "band") != (self.review is not None):
+            raise ValueError("a band, and only a band, has a review threshold")
+        if (self.kind == "per_segment") != (self.segment is not None):
+            raise ValueError("a per-segment rule, and only that, names a segment column")
+        return self
+
+
+class Excluded(Part):
+    positive: int
+    negative: int
+    unlabelled: int
+
+
+class Data(Part):
+    """The rows that the figures were measured on."""
+
+    label: str
+    positive: str
+    rows: Annotated[int, Field(gt=0, lt=2**63)]
+    positives: int
+    excluded: Excluded
+    sha256: str | None
+    file: str | None = None
+    total_weight: Annotated[float, Field(gt=0)] | None = None
+
+
+class Closed(Part):
+    # An unknown setting could change the result, so it is refused.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Goal(Closed):
+    """The goal as it was given. The keys are the options of `cutline choose`."""
+
+    cost_fp: Given = None
+    cost_fn: Given = None
+    cost_tp: Given = None
+    cost_tn: Given = None
+    action_cost: Given = None
+    loss: Given = None
+    effectiveness: Given = None
+    maximize: str | None = None
+    minimize: str | None = None
+    threshold: Value = None
+    require: list[str] = []
+    capacity: Given = None
+    prevalence: Given = None
+    volume: Given = None
+    current: Given = None
+    review_cost: Given = None
+    review_capacity: Given = None
+    review_threshold: Value = None
+    guarantee: Given = None
+    currency: str | None = None
+
+
+class Reading(Closed):
+    """Reading options beyond the label, the positive class and the rule's score."""
+
+    sheet: str | None = None
+    id: str | None = None
+    rivals: list[str] = []
+    weight: str | None = None
+    count: str | None = None
+    segment: str | None = None
+    group: str | None = None
+    time: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    split: str | None = None
+    test_value: str | None = None
+    split_date: str | None = None
+    decimal: Literal[".", ","] | None = None
+    alert_log: bool = False
+    known_misses: Annotated[int, Field(ge=0, lt=2**53)] | None = None
+
+
+class Settings(Closed):
+    """What shapes the report, and not the rule."""
+
+    title: str | None = None
+    note: str | None = None
+    cases_noun: str | None = None
+    positives_noun: str | None = None
+    pinned: dict[str, float] = {}
+    trained_on: Literal["yes", "no"] | None = None
+    seed: Annotated[int, Field(ge=0)] = 0
+    period: Literal["day", "week", "month"] | None = None
+    min_fpr: float = 0.0
+    max_fpr: float = 0.1
+
+
+class Counts(Part):
+    """Rows, or their weights. A count that an alert log cannot know is null."""
+
+    tp: Value
+    fp: Value
+    fn: Value
+    tn: Value
+
+
+class Figures(Part):
+    counts: Counts
+    metrics: dict[str, Value]
+
+
+class Outcome(Figures):
+    projected: Figures | None = None
+    intervals: dict[str, list[Value]] = {}
+
+
+class Notice(Part):
+    code: str
+    message: str
+
+
+class OperatingPoint(Outcome):
+    """A chosen rule, the goal that chose it, and what it did on the data."""
+
+    format: Literal[1]
+    rule: Rule
+    data: Data
+    goal: Goal
+    warnings: list[Notice]
+    reading: Reading = Reading()
+    settings: Settings = Settings()
+    holdout: Outcome | None = None
+    current: Outcome | None = None
+    segments: dict[str, Outcome] = {}
+
+
+def json_schema() -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **OperatingPoint.model_json_schema()}

@@ -1,0 +1,133 @@
+"""A decision as strict JSON. Writing needs no schema library, so that commands start fast."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from metrics_core.about import About
+from metrics_core.counts import CELLS
+from metrics_core.decision import Decision, size_of, sweep_of
+from metrics_core.goal import Goal
+from metrics_core.metrics import METRICS
+from metrics_core.outcome import Figures, Outcome
+from metrics_core.rule import Rule
+from metrics_core.sweeps import Sweep
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+def to_json(value: Json) -> str:
+    """Numbers are written in full, and an undefined one is `null`."""
+    return json.dumps(_strict(value), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def operating_point(decision: Decision) -> Json:
+    """The parts that every operating point has, and those that its goal and holdout add."""
+    goal, sweep = decision.goal, decision.sweep
+    point: Json = {
+        "format": FORMAT,
+        "rule": rule_json(decision.rule),
+        "data": data_json(sweep),
+        "goal": goal.given,
+        **outcome_json(decision.outcome, goal, sweep),
+    }
+    if decision.holdout and decision.holdout_data is not None:
+        held = sweep_of(decision.holdout_data)
+        point["holdout"] = {"data": data_json(held), **outcome_json(decision.holdout, goal, held)}
+    if decision.current:
+        point["current"] = outcome_json(decision.current, goal)
+    point["warnings"] = [asdict(warning) for warning in decision.warnings]
+    return point
+
+
+def rule_json(rule: Rule) -> Json:
+    def cut(threshold: float) -> Json:
+        return {"threshold": threshold, "flags": rule.flags(threshold)}
+
+    conversion = rule.conversion and asdict(rule.conversion)
+    written: Json = {
+        "kind": rule.kind,
+        "score": rule.score,
+        "conversion": conversion and {k: v for k, v in conversion.items() if v is not None},
+        "operator": rule.operator,
+        **cut(rule.threshold),
+    }
+    if rule.review_threshold is not None:
+        written["review"] = cut(rule.review_threshold)
+    if rule.segment is not None:
+        written["segment"] = rule.segment
+        written["segments"] = {name: cut(t) for name, t in rule.segment_thresholds.items()}
+    return written
+
+
+def about_json(about: About) -> Json:
+    return {
+        "file": about.file,
+        "sha256": about.sha256,
+        "label": about.label,
+        "positive": about.positive,
+        "excluded": asdict(about.excluded),
+        "notes": about.notes,
+    }
+
+
+def data_json(sweep: Sweep) -> Json:
+    about = sweep.about
+    return {
+        **about_json(about),
+        "score": about.score,
+        "lower_is_positive": about.lower_is_positive,
+        "rows": sweep.rows,
+        "positives": sweep.positive_rows,
+        **({"total_weight": size_of(sweep)} if sweep.is_weighted else {}),
+    }
+
+
+def areas_json(sweep: Sweep) -> Json:
+    return {"roc_auc": sweep.roc_auc, "average_precision": sweep.average_precision}
+
+
+def outcome_json(outcome: Outcome, goal: Goal, sweep: Sweep | None = None) -> Json:
+    written = figures_json(outcome.measured, goal)
+    if sweep is not None:
+        written["metrics"] |= areas_json(sweep)
+        if sweep.bounds:
+            written["bounds"] = sweep.bounds
+    if outcome.projected is not None:
+        period = goal.production.period if goal.production else None
+        written["projected"] = {"period": period, **figures_json(outcome.projected, goal)}
+    return written
+
+
+def figures_json(figures: Figures, goal: Goal) -> Json:
+    counts, reviewed = figures.counts, figures.totals.reviewed
+    metrics = {metric.name: figures.value(metric) for metric in (*METRICS.values(), *goal.metrics)}
+    metrics["majority_accuracy"] = counts.majority_accuracy
+    if figures.costs:
+        metrics["saving"] = figures.saving
+    if figures.costs and figures.costs.acting:
+        metrics |= {"spent": figures.spent, "loss_prevented": figures.prevented}
+    written: Json = {"counts": {cell: getattr(counts, cell) for cell in CELLS}, "metrics": metrics}
+    if amounts := figures.totals.amounts:
+        written["amounts"] = {name: asdict(sums) for name, sums in amounts.items()}
+    if reviewed is not None:
+        written["bands"] = {
+            name: {"positives": positives, "negatives": negatives}
+            for name, (positives, negatives) in figures.totals.bands().items()
+        }
+    return written
