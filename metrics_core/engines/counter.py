@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,19 +15,20 @@ from metrics_core.errors import InputError
 FEWEST_CELLS = 4
 # More comparisons than this in one query slow every engine's planner down.
 _MOST_RUNS = 32
-_MOST_THRESHOLDS = 256
+_MOST_THRESHOLDS = 2500
 # Refining stops here, well within the memory of a laptop.
 _MOST_STEPS = 5_000_000
 
 
-@dataclass(frozen=True, eq=False)
 class Counter:
     """Makes and divides the steps of one set of rows."""
 
-    survey: Survey
-    max_steps: int
-    # An engine's connection serves one query at a time.
-    lock: threading.RLock = field(default_factory=threading.RLock)
+    def __init__(self, survey: Survey, max_steps: int) -> None:
+        self.survey, self.max_steps = survey, max_steps
+        # An engine's connection serves one query at a time.
+        self.lock = threading.RLock()
+        # The cuts at thresholds that were asked for, which every sweep of these rows shares.
+        self._asked: Steps | None = None
 
     def first_steps(self) -> Steps:
         """Every distinct score if they are few, and otherwise steps of which none is crowded."""
@@ -52,17 +52,20 @@ class Counter:
         return steps
 
     def cut_at(self, steps: Steps, keys: Floats) -> Steps:
-        """The steps with a cut at each of these rising keys, which all lie inside steps."""
-        for start in range(0, len(keys), _MOST_THRESHOLDS):
-            batch = keys[start : start + _MOST_THRESHOLDS]
-            holding = steps.holding(batch)
-            batch, chosen = batch[holding >= 0], np.unique(holding[holding >= 0])
-            if chosen.size:
+        """The steps with a cut at each of these distinct keys. None is counted twice."""
+        with self.lock:
+            steps = steps if self._asked is None else steps.joined(self._asked)
+            waiting = keys
+            while (waiting := waiting[steps.holding(waiting) >= 0]).size:
+                batch = waiting[:_MOST_THRESHOLDS]
+                chosen = np.unique(steps.holding(batch))
                 lows = np.sort(np.r_[steps.low[chosen], np.nextafter(batch, np.inf)])
                 highs = np.sort(np.r_[batch, steps.high[chosen]])
                 stretches = [Stretch(*ends) for ends in np.c_[lows, highs].tolist()]
                 steps = steps.with_recount(chosen, chosen, self._count(stretches))
-        return steps
+            asked = steps.only_at(keys)
+            self._asked = asked if self._asked is None else self._asked.joined(asked)
+            return steps
 
     def _divided(self, steps: Steps, chosen: Ints) -> Steps:
         if len(chosen) > _MOST_RUNS:

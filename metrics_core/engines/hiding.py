@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.alternatives import cost_hull, good_range
+from metrics_core.alternatives import good_range
 from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.costs import Cost
 from metrics_core.cuts import Cuts
@@ -43,7 +43,7 @@ def hiding_places(reach: Reach, goal: Goal) -> Bools:
     if best is None:
         others = _nearest_misses(goal)
     else:
-        others = [*_shortlist_goals(best.cut), *_break_even_goals(goal, best.cut)]
+        others = _shortlist_goals(best.cut)
         wanted |= _for_good_range(reach, goal, best.cut)
     for other in others:
         wanted |= _for_best(reach, other)[1]
@@ -96,21 +96,6 @@ def _shortlist_goals(best: Cuts) -> list[Goal]:
     return [
         Goal(maximize="recall", require=[f"false_alarms<={counts.fp / 2!r}"]),
         Goal(minimize="flagged", require=[f"missed<={counts.fn / 2!r}"]),
-    ]
-
-
-def _break_even_goals(goal: Goal, best: Cuts) -> list[Goal]:
-    """Goals at the two cost ratios between which the best cut stays best."""
-    hull = cost_hull(best.sweep, goal)
-    if hull is None:
-        return []
-    setting = Goal(
-        require=goal.require, capacity=goal.capacity, prevalence=goal.prevalence, volume=goal.volume
-    )
-    return [
-        replace(setting, cost_fp=1 / max(ratio, 1), cost_fn=min(ratio, 1))
-        for ratio in map(float, hull.ratio_range(best))
-        if not np.isnan(ratio)
     ]
 
 

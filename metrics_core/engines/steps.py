@@ -46,7 +46,7 @@ class Steps:
         running = np.zeros((len(order) + 1, *groups.totals.shape[1:]))
         np.cumsum(groups.totals[order], axis=0, out=running[1:])
         edges = np.flatnonzero(np.r_[True, high[:-1] < low[1:], True][: len(running)])
-        return Steps(low[edges[:-1]], high[edges[1:] - 1], running[edges])
+        return Steps(low, high, running)._between(edges)
 
     @property
     def unresolved(self) -> Bools:
@@ -85,11 +85,24 @@ class Steps:
                 "copy that stays still."
             )
         offsets = np.repeat(self.running[first] - finer.running[starts], ends - starts, axis=0)
-        high, kept = np.unique(np.r_[self.high, finer.high], return_index=True)
-        running = np.concatenate([self.running, finer.running[1:] + offsets])[np.r_[0, kept + 1]]
+        placed = np.concatenate([self.running[:1], finer.running[1:] + offsets])
+        return self.joined(Steps(finer.low, finer.high, placed))
+
+    def joined(self, other: "Steps") -> "Steps":
+        """The steps between the cuts of both, which count the same rows from the same start."""
+        high, kept = np.unique(np.r_[self.high, other.high], return_index=True)
+        running = np.concatenate([self.running, other.running[1:]])[np.r_[0, kept + 1]]
         # Sums from different queries round differently, which must not make a weight fall.
         running[:, :, WEIGHT] = np.maximum.accumulate(running[:, :, WEIGHT], axis=0)
-        return Steps(np.union1d(self.low, finer.low), high, running)
+        return Steps(np.union1d(self.low, other.low), high, running)
+
+    def only_at(self, keys: Floats) -> "Steps":
+        """The fewest steps that keep the cuts at these keys."""
+        edges = np.unique(np.r_[0, np.searchsorted(self.high, keys, "right"), len(self)])
+        return self._between(edges)
+
+    def _between(self, edges: Ints) -> "Steps":
+        return Steps(self.low[edges[:-1]], self.high[edges[1:] - 1], self.running[edges])
 
     def sorted_class(self, side: int, is_weighted: bool, amounts: Sequence[str]) -> SortedClass:
         """One class, with all of a step's rows at its highest key, where the step is flagged."""

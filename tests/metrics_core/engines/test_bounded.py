@@ -71,15 +71,12 @@ def answer(sweep, goal):
         decision = mc.choose(sweep, goal)
     except mc.GoalNotMet as unmet:
         return str(unmet), unmet.nearest if len(goal.requirements) == 1 else None
-    hull = alternatives.cost_hull(decision.sweep, goal)
-    cut = decision.sweep.cuts_at(decision.threshold)
     return (
         decision.rule,
         brute.four(decision.counts),
         [notice for notice in decision.warnings if notice.code in ("tie", "heavy_ties")],
         alternatives.good_range(decision),
         alternatives.shortlist(decision),
-        hull and [f"{ratio:.9g}" for ratio in hull.ratio_range(cut)],
     )
 
 
@@ -129,7 +126,7 @@ def test_counts_areas_and_tables_agree_with_the_rows(seed):
         assert list(zip(*counts, strict=True)) == expected
     assert sweep.key_range == whole.key_range
     for area in ("roc_auc", "average_precision"):
-        low, high = getattr(sweep, "bounds", {}).get(area, [getattr(sweep, area)] * 2)
+        low, high = sweep.bounds.get(area, [getattr(sweep, area)] * 2)
         assert low - 1e-12 <= getattr(whole, area) <= high + 1e-12
         assert low - 1e-12 <= getattr(sweep, area) <= high + 1e-12
 
@@ -179,10 +176,12 @@ def test_what_was_counted_is_remembered(queries):
     queries.clear()
     assert sweep.exact_for(mc.Goal(cost_fp=1, cost_fn=3, threshold=0.4)) is refined
     assert refined.exact_for(goal) is refined
+    np.testing.assert_array_equal(refined.at(thresholds).fp, finer.at(thresholds).fp)
     assert not queries
 
 
-def test_very_many_thresholds_are_all_counted():
+def test_thresholds_too_many_for_one_query_are_all_counted(monkeypatch):
+    monkeypatch.setattr(counter, "_MOST_THRESHOLDS", 100)
     problem, thresholds = distinct_problem(4, rows=3000), np.linspace(-2, 3, 600)
     expected = brute.four(problem.sweep.at(thresholds))
     np.testing.assert_array_equal(brute.four(bounded(problem).at(thresholds)), expected)
