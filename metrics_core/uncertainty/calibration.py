@@ -103,7 +103,8 @@ def _rows(cuts: Cuts) -> Numbers:
 
 
 def _bin_edges(sweep: Sweep) -> Cuts:
-    cuts = sweep.cuts_at(_EDGES)
+    # By keys, because an engine's sweep need not count exactly at a bin's edge.
+    cuts = sweep.cuts_at_keys(sweep.to_score(_EDGES))
     rows, positives = _rows(cuts), sweep.positive.rows(cuts.positives)
     middles = (np.minimum(_EDGES[:-1], 1) + _EDGES[1:]) / 2
     expected = np.append(0, np.cumsum(np.diff(rows) * middles))

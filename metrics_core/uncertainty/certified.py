@@ -103,14 +103,16 @@ def _precise(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
     """
     if floor.least == 1:
         return cuts[:0]
-    rows, fewest = cuts.sweep.rows, floor.fewest_trials(risk)
-    starts = fewest * 2.0 ** np.arange(1, max(2, math.log2(rows / fewest)))
+    rows = cuts.sweep.rows
+    # Early starts get more of the risk, because what they do not lose is handed on.
+    shares = 1 / np.arange(1, max(2, math.log2(rows / floor.fewest_trials(risk)) + 0.5))
+    shares /= shares.sum()
+    starts = floor.fewest_trials(risk * shares[0]) * 2.0 ** np.arange(len(shares))
     # Steps of the root of the rank are small beside the noise, and few enough not to trip on it.
     steps = np.arange(math.sqrt(starts[0]), math.sqrt(rows), 0.5) ** 2
     start_cuts = _first_flagging(cuts, np.minimum(starts, rows))
     tested = np.union1d(start_cuts, _first_flagging(cuts, np.append(steps, rows)))
-    shares = 1 / np.arange(1, len(starts) + 1)
-    fresh = np.bincount(np.searchsorted(tested, start_cuts), shares / shares.sum(), len(tested))
+    fresh = np.bincount(np.searchsorted(tested, start_cuts), shares, len(tested))
     cuts = cuts[tested]
     return cuts[_fallback(floor.p_values(cuts.counts), risk * fresh)]
 

@@ -11,13 +11,15 @@ import numpy as np
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
-from metrics_core.parallel import each, pieces, piecewise
+from metrics_core.parallel import each, pieces
 from metrics_core.predictions import Predictions
 from metrics_core.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
 from metrics_core.uncertainty.proportions import Interval, why_no_intervals, widest, z_score
 
 _FEWEST_OF_CLASS = 30
+# So many rows, once sorted, lie close enough together to be looked up within the cache.
+_STRETCH = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,8 @@ def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float
     def deviations(piece: slice) -> Floats:
         return _placements(a, piece) - _placements(b, piece) - difference
 
-    deviation = piecewise(deviations, len(a), np.float64)
+    stretches = [slice(start, start + _STRETCH) for start in range(0, len(a), _STRETCH)]
+    deviation = np.concatenate(each(deviations, stretches, len(a)))
     summed = deviation if a.repeats is None else deviation * a.repeats
     if a.groups is None:
         squares = np.bincount(a.is_positive, summed * deviation, minlength=2)
@@ -129,7 +132,7 @@ def _placements(data: Predictions, piece: slice) -> Floats:
 
 
 def _share_ahead(side: SortedClass, keys: Floats) -> Numbers:
-    # Searching in order is several times as fast, and a piece sorts within the cache.
+    # Searching in order is several times as fast.
     order = np.argsort(keys)
     keys = keys[order]
     through = np.searchsorted(side.keys, keys, "right")

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from metrics_core.arrays import Floats
 from metrics_core.counts import Counts
+from metrics_core.cuts import Cuts
 from metrics_core.decision import Data, rule_totals, sweep_of
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
@@ -38,9 +40,13 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
     sweep = sweep_of(data)
     if why_no_intervals(sweep):
         return {}
+    unknown = {"roc_auc": _UNKNOWN, "average_precision": _UNKNOWN}
     if math.isnan(sweep.roc_auc):
-        return {"roc_auc": _UNKNOWN, "average_precision": _UNKNOWN}
-    resampler = between_cuts(data, strip_edges(sweep, _AREA_STRIPS), (), seed)
+        return unknown
+    cuts = strip_edges(sweep, _AREA_STRIPS)
+    resampler = between_cuts(data, cuts, (), seed)
+    if resampler.groups == 1:
+        return unknown
     c = resampler.reweighted(_AREA_RESAMPLES).totals.counts
     # Strips are coarser than the scores, which moves an area but hardly changes its spread.
     gained = np.diff(c.recall)
@@ -49,12 +55,19 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
     if resampler.groups is not None:
         aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
         auc = widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
-    # With few positives the resamples can all agree, so it counts as a share of those at most.
-    fewest = wilson(sweep.average_precision * sweep.positive_rows, sweep.positive_rows)
     precision = _like_a_share(sweep.average_precision, precisions, resampler)
     if sweep.positive_rows < _FEW_POSITIVES or np.isnan(precision.low):
-        precision = widest(fewest, precision)
+        precision = widest(precision, _precision_from_few(cuts))
     return {"roc_auc": auc, "average_precision": precision}
+
+
+def _precision_from_few(cuts: Cuts) -> Interval:
+    """Average precision as a share of the positives, for when the resamples show too little."""
+    c, positives = cuts.counts, cuts.sweep.positive_rows
+    # Each positive counts itself among the alerts that are real, which lifts the figure.
+    lift = np.sum(np.diff(c.tp) * c.fdr[1:] / c.flagged[1:])
+    real = cuts.sweep.average_precision * positives
+    return widest(wilson(real, positives), wilson(max(real - lift, 0), positives))
 
 
 def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[str, Interval]:
@@ -87,27 +100,32 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
             grouped = _like_a_share(value, resampled.metric(name), resampler)
             found[name] = widest(independent, alike[name] if value in (0, 1) else grouped)
     if money:
-        priced = figures(_with_unseen_rows(samples, resampler, rule))
+        priced = [figures(s) for s in _with_unseen_rows(samples, resampler, rule)]
         for name, value in money.items():
-            found[name] = _middle(value, getattr(priced, name), resampler)
+            found[name] = reduce(
+                widest, (_middle(value, getattr(p, name), resampler) for p in priced)
+            )
     if resampler.groups == 1:
         return dict.fromkeys(found, _UNKNOWN)
     return found
 
 
-def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> Strips:
-    """One more row in each cell, half of the time: the mid-p form of the gamma interval.
+def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> list[Strips]:
+    """The samples with one more row in each cell, as in the gamma interval for a sum.
 
     A resample can only repeat the rows that it has, so with no misses it would call the cost of
-    misses certain.
+    misses certain. For counts it is enough to add the row half of the time (mid-p). Costs of
+    their own have long tails, so the interval has to hold both with the row and without it.
     """
-    shape = (len(samples), 1, *samples.sums.shape[2:])
-    extra = resampler.rng.standard_exponential(shape) * (resampler.rng.random(shape) < 0.5)
     acts = {rule.flags(t) for t in (rule.threshold, *rule.segment_thresholds.values())}
     loosest = acts if rule.review_threshold is None else {rule.flags(rule.review_threshold)}
     reviews = rule.review_threshold not in (None, rule.threshold)
     possible = np.array([acts != {"none"}, reviews, loosest != {"all"}])
-    return replace(samples, sums=samples.sums + extra * _dear_row(resampler) * possible)
+    shape = (len(samples), 1, *samples.sums.shape[2:])
+    extra = resampler.rng.standard_exponential(shape) * _dear_row(resampler) * possible
+    if samples.columns:
+        return [samples, replace(samples, sums=samples.sums + extra)]
+    return [replace(samples, sums=samples.sums + extra * (resampler.rng.random(shape) < 0.5))]
 
 
 def _dear_row(resampler: Resampler) -> Floats:
