@@ -8,13 +8,13 @@ from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
 from metrics_core.comparison.gaps import Gap, find_gaps
 from metrics_core.comparison.periods import NO_DATE, Period, joined, split_by_period
-from metrics_core.comparison.ranking import ranking_metric, worse_than_the_rest, worst_first
+from metrics_core.comparison.ranking import Ranking, ranking_metric
 from metrics_core.comparison.tallies import class_rows, needed_rows, too_small
-from metrics_core.comparison.text import aligned, amount, noun, number, printable
+from metrics_core.comparison.text import aligned, number, printable
 from metrics_core.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS, Metric
+from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Categories, Predictions
 from metrics_core.uncertainty.proportions import Interval
@@ -101,61 +101,23 @@ def _breakdown(
 
     metric = ranking_metric(goal, alert_log)
     comparable = ~is_small & (names != NO_DATE if period else True)
-    judged = comparable & ~np.isnan(slices.value(metric))
-    order = worst_first(slices, metric, judged, weighted)
-    is_worse = np.zeros_like(judged) if weighted else worse_than_the_rest(slices, metric, judged)
-    # Those that are clearly worse come first, and the small ones last.
-    order = order[np.lexsort((~is_worse[order], is_small[order]))]
-    verdict = _verdict(
-        slices, metric, names[order[0]], order[0], judged, is_worse, period, weighted
-    )
-    worst = names[order[0]] if is_worse.any() else None
-    gaps = find_gaps(slices, names.tolist(), comparable, weighted)
-
+    ranking = Ranking(slices, metric, comparable & ~np.isnan(slices.value(metric)))
+    order = ranking.order[np.argsort(is_small[ranking.order], kind="stable")]
     if period:
         order = np.sort(order)
-    slices = slices[order]
+    shown = slices[order]
     with_intervals = () if weighted else (*_SHARES, *([COST_PER_ROW] if goal.costs else []))
     return Breakdown(
-        tuple(names[order]),
-        slices.outcome,
-        size[order],
-        slices.value(COST_PER_ROW),
-        {figure.name: slices.interval(figure) for figure in with_intervals},
-        is_small[order],
-        metric.label,
-        worst,
-        verdict,
-        gaps,
-        held_out,
-        period,
+        names=tuple(names[order]),
+        outcome=shown.outcome,
+        rows=size[order],
+        cost_per_row=shown.value(COST_PER_ROW),
+        intervals={figure.name: shown.interval(figure) for figure in with_intervals},
+        is_small=is_small[order],
+        ranked_by=metric.label,
+        worst=names[ranking.order[0]] if ranking.is_worse.any() else None,
+        verdict=ranking.verdict(names.tolist(), period),
+        gaps=find_gaps(slices, names.tolist(), comparable),
+        held_out=held_out,
+        period=period,
     )
-
-
-def _verdict(
-    slices: Slices,
-    metric: Metric,
-    name: str,
-    first: int,
-    judged: Bools,
-    is_worse: Bools,
-    period: Period | None,
-    weighted: bool,
-) -> str:
-    kind = period or "segment"
-    if len(judged) == 1:
-        return f"There is only one {kind}, so there is nothing to compare."
-    if np.count_nonzero(judged) < 2:
-        return f"Too few {kind}s have enough cases of both classes to be compared."
-    if not weighted and not is_worse.any():
-        small = np.count_nonzero(~judged)
-        aside = f" (of the {len(judged) - small:,} with enough cases to judge)" if small else ""
-        return f"No {kind}{aside} does clearly worse than the rest on {noun(metric)}."
-    subject = {None: f'"{name}"', "week": f"The week of {name}"}.get(period, name)
-    own, rest = (amount(s.value(metric)[first], metric, slices.goal) for s in (slices, slices.rest))
-    figures = f"{noun(metric)} {own}, against {rest} for the rest"
-    if weighted:
-        return f"{subject} looks worst ({figures}), but with weights that may be chance."
-    others = int(np.count_nonzero(is_worse)) - 1
-    also = f", and {others:,} more {kind}{'s do' if others > 1 else ' does'} badly too"
-    return f"{subject} is the worst {kind}, by more than chance: {figures}{also if others else ''}."

@@ -5,9 +5,10 @@ to the ends of its own interval, and the moves that this causes in a figure add 
 That keeps the lopsidedness of a small count, and a slice with no miss yet still has a range.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +32,19 @@ from metrics_core.uncertainty.proportions import (
 ShareInterval = Callable[[Numbers, Numbers, float], Interval]
 
 # The figures of a slice that are not in the core's list, because no goal can ask for them.
-PREVALENCE = replace(
-    METRICS["flag_rate"], name="prevalence", label="Share positive", compute=lambda c: c.prevalence
+PREVALENCE = Metric(
+    "prevalence",
+    "Share positive",
+    "Of all rows, how many are positive?",
+    "(TP + FN) / all",
+    "low",
+    "share",
+    "there are no rows",
+    lambda counts: counts.prevalence,
 )
-COST_PER_ROW = replace(METRICS["cost"], name="cost_per_row", label="Cost per case")
+COST_PER_ROW = replace(
+    METRICS["cost"], name="cost_per_row", label="Cost per case", formula="cost / all"
+)
 
 
 class Estimate(NamedTuple):
@@ -60,6 +70,7 @@ class Slices:
     factors: tuple[Numbers, Numbers]
     # How many rows tell as much as one independent row would.
     design_effect: float
+    is_weighted: bool
 
     @staticmethod
     def of(rows: Predictions, verdicts: Ints, by: Categories, goal: Goal) -> "Slices":
@@ -71,7 +82,8 @@ class Slices:
         factors = (1, 1)
         if goal.is_projected:
             factors = goal.projection(totals.positives.sum(), totals.negatives.sum())
-        return Slices(totals, goal, factors, _design_effect(rows, verdicts, by, totals.counts))
+        effect = _design_effect(rows, verdicts, by, totals.counts)
+        return Slices(totals, goal, factors, effect, rows.weights is not None)
 
     def __getitem__(self, index: Numbers) -> "Slices":
         return replace(self, totals=cellwise(lambda values: values[index], self.totals))
@@ -94,21 +106,17 @@ class Slices:
             return ratio(planned.cost, planned.counts.total)
         return planned.value(metric)
 
-    def interval(self, metric: Metric) -> Interval:
+    def interval(self, metric: Metric, confidence: float = CONFIDENCE) -> Interval:
         """Wilson's own interval where the figure is a plain share of the rows."""
         if self.goal.true_prevalence is None:
-            fewer = 1 / self.design_effect
-            if found := count_intervals(self.totals.counts.scaled(fewer, fewer)).get(metric.name):
-                return found
-        return Interval(*self.estimate(metric)[1:])
+            shares = count_intervals(self._independent, confidence=confidence)
+            if metric.name in shares:
+                return shares[metric.name]
+        return Interval(*self.estimate(metric, confidence)[1:])
 
     def estimate(
         self, metric: Metric, confidence: float = CONFIDENCE, share: ShareInterval = wilson
     ) -> Estimate:
-        # An alert log knows only its flagged cells, which are all that its precision needs.
-        c = Counts(*(np.nan_to_num(getattr(self.totals.counts, cell)) for cell in CELLS))
-        parts = [(c.tp, c.positives), (c.fp, c.negatives), (c.positives, c.total)]
-        shares = [np.nan_to_num(ratio(*part), nan=0.5) for part in parts]
         prices, within = self._prices() if metric is COST_PER_ROW else (None, 0)
 
         def figure(recall: Numbers, fpr: Numbers, prevalence: Numbers) -> Numbers:
@@ -118,18 +126,19 @@ class Slices:
                 return metric.compute(cells)
             return ratio(sum(getattr(cells, n) * getattr(prices, n) for n in CELLS), cells.total)
 
-        middle = figure(*shares)
-        below = above = within * self.design_effect * z_score(confidence) ** 2
-        for index, (some, of) in enumerate(parts):
-            ends = share(some / self.design_effect, of / self.design_effect, confidence)
-            moves = [figure(*shares[:index], end, *shares[index + 1 :]) - middle for end in ends]
-            below = below + np.fmin(np.fmin(*moves), 0) ** 2
-            above = above + np.fmax(np.fmax(*moves), 0) ** 2
+        # An alert log knows only its flagged cells, which are all that its precision needs.
+        counts = Counts(*(np.nan_to_num(getattr(self._independent, cell)) for cell in CELLS))
+        spread = within * self.design_effect * z_score(confidence) ** 2
+        below, above = np.sqrt(_squared_reach(figure, counts, confidence, share) + spread)
         value = self.value(metric)
-        low, high = value - np.sqrt(below), value + np.sqrt(above)
+        low, high = value - below, value + above
         if metric.unit == "share":
             low, high = np.maximum(low, 0), np.minimum(high, 1)
         return Estimate(value, low, high)
+
+    @property
+    def _independent(self) -> Counts:
+        return self.totals.counts.scaled(1 / self.design_effect, 1 / self.design_effect)
 
     def _prices(self) -> tuple[Counts, Numbers]:
         """A row's mean cost in each cell, and the variance in cost per row that this leaves out."""
@@ -154,6 +163,26 @@ class Slices:
             squares.append(np.maximum(spread, 0))
         within = Counts(*squares).scaled(*(factor**2 for factor in self.factors)).total
         return Counts(*prices), ratio(within, np.square(counts.scaled(*self.factors).total * 1.0))
+
+
+def _squared_reach(
+    figure: Callable[..., Numbers], c: Counts, confidence: float, share: ShareInterval
+) -> Numbers:
+    """How far below and above its value a figure of the three shares may lie, squared."""
+    parts = [(c.tp, c.positives), (c.fp, c.negatives), (c.positives, c.total)]
+    shares = [np.nan_to_num(ratio(*part), nan=0.5) for part in parts]
+    middle = figure(*shares)
+
+    def moved(which: tuple[int, ...]) -> Numbers:
+        # Shares that move together each go less far, so that the chance stays the same.
+        each = math.erf(z_score(confidence) / math.sqrt(2 * len(which)))
+        options = [share(*parts[i], each) if i in which else [shares[i]] for i in range(3)]
+        moves = np.nan_to_num([figure(*at) - middle for at in product(*options)])
+        return np.square([moves.min(axis=0, initial=0), moves.max(axis=0, initial=0)])
+
+    # In a figure such as precision the shares multiply, and together do more than their sum.
+    together = [moved(which) for size in (2, 3) for which in combinations(range(3), size)]
+    return np.max([sum(moved((index,)) for index in range(3)), *together], axis=0)
 
 
 def exact_share(successes: Numbers, trials: Numbers, confidence: float) -> Interval:

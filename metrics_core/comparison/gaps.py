@@ -27,9 +27,7 @@ class Gap:
     ratio: float
 
 
-def find_gaps(
-    slices: Slices, names: Sequence[str], judged: Bools, weighted: bool
-) -> dict[str, Gap]:
+def find_gaps(slices: Slices, names: Sequence[str], judged: Bools) -> dict[str, Gap]:
     gaps = {}
     for name in GAP_METRICS:
         values = slices.value(METRICS[name])
@@ -37,7 +35,8 @@ def find_gaps(
         if len(among) < 2:
             continue
         low, high = among[np.argsort(values[among], kind="stable")[[0, -1]]]
-        found = slices.estimate(METRICS[name], for_many(len(among) * (len(among) - 1) // 2))
+        pairs = len(among) * (len(among) - 1) // 2
+        found = (values, *slices.interval(METRICS[name], for_many(pairs)))
         top, bottom = (Estimate(*(float(part[end]) for part in found)) for end in (high, low))
         difference = top.less(bottom)
         gaps[name] = Gap(
@@ -47,7 +46,7 @@ def find_gaps(
             top.value,
             bottom.value,
             difference.value,
-            None if weighted else Interval(float(difference.low), float(difference.high)),
+            None if slices.is_weighted else Interval(float(difference.low), float(difference.high)),
             float(ratio(bottom.value, top.value)),
         )
     return gaps

@@ -81,8 +81,8 @@ def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -
     low, high = (gap(abs(end), metric, goal) for end in leads[name])
     if close:
         return (
-            f'{first} That could be chance: it may really be anywhere from {low} worse than "{name}" '
-            f"to {high} better."
+            f"{first} That could be chance: it may really be anywhere from {low} worse "
+            f'than "{name}" to {high} better.'
         )
     return f"{first} The lead is too large to be chance: it is probably {low} to {high}."
 

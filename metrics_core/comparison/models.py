@@ -7,14 +7,14 @@ from itertools import combinations
 import numpy as np
 
 from metrics_core.comparison.model_verdict import model_verdict
-from metrics_core.comparison.paired import Difference, paired_difference
+from metrics_core.comparison.paired import Decided, like_for_like
 from metrics_core.comparison.tallies import needed_rows
 from metrics_core.comparison.text import aligned, number, printable
 from metrics_core.comparison.winners import Winner, find_winners
 from metrics_core.decision import Decision, check_fit, choose, split_holdout
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS, Metric
+from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Predictions
 from metrics_core.sweeps import Sweep
@@ -37,7 +37,7 @@ class ModelResult:
     @property
     def outcome(self) -> Outcome | None:
         """What the model is judged on: the held-out rows where there are some."""
-        return self.decision and (self.decision.holdout or self.decision.outcome)
+        return (self.decision.holdout or self.decision.outcome) if self.decision else None
 
 
 @dataclass(frozen=True)
@@ -159,19 +159,16 @@ def _pair(
     pair = ModelPair(a.name, b.name, test.difference, test.interval, test.z, test.p_value)
     if a.decision is None or b.decision is None:
         return pair
-    goal = a.decision.goal
+    goal = a.decision.holdout_goal if a.decision.holdout_data else a.decision.goal
     assert goal.objective is not None
-    of_a = a.decision.rule.apply(judged[a.name].scores)
-    of_b = b.decision.rule.apply(judged[b.name].scores)
-
-    def difference(metric: Metric) -> Difference:
-        return paired_difference(judged[a.name], goal, metric, of_a, of_b)
-
-    objective = difference(goal.objective.metric)
+    of_a = Decided(judged[a.name], a.decision.rule.apply(judged[a.name].scores))
+    of_b = Decided(judged[b.name], b.decision.rule.apply(judged[b.name].scores))
+    objective = like_for_like(goal, goal.objective.metric, of_a, of_b)
     pair = replace(
         pair, objective_difference=objective.value, objective_interval=objective.interval
     )
     if goal.costs is None:
         return pair
-    cost = objective if goal.objective.metric.unit == "money" else difference(METRICS["cost"])
+    by_cost = goal.objective.metric.unit == "money"
+    cost = objective if by_cost else like_for_like(goal, METRICS["cost"], of_a, of_b)
     return replace(pair, cost_difference=cost.value, cost_interval=cost.interval)

@@ -6,12 +6,17 @@ metric or cost, on the measured or the projected scale.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.comparison.tallies import cellwise, verdict_totals
+from metrics_core.decision import choose
+from metrics_core.errors import CutlineError
 from metrics_core.goal import Goal
 from metrics_core.metrics import Metric
 from metrics_core.predictions import Categories, Predictions
@@ -32,31 +37,106 @@ class Difference:
     interval: Interval | None
 
 
-def paired_difference(
-    rows: Predictions, goal: Goal, metric: Metric, a: Ints, b: Ints
-) -> Difference:
-    """A planned figure under the verdicts `a`, less the same under `b`."""
-    totals = [verdict_totals(rows, verdicts) for verdicts in (a, b)]
-    of_a, of_b = (float(goal.outcome(part).planned.value(metric)) for part in totals)
-    value = of_a - of_b
+class Decided(NamedTuple):
+    """Rows with one model's scores, and a rule's `Verdict` on each."""
+
+    rows: Predictions
+    verdicts: Ints
+
+
+def paired_difference(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Difference:
+    """A planned figure under the verdicts of `a`, less the same under those of `b`."""
+    return _difference(a.rows, _measured(a, goal, metric), _measured(b, goal, metric))
+
+
+def like_for_like(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Difference:
+    """`paired_difference`, with an interval that also allows for the goal's requirements.
+
+    A rule that just meets a recall floor owes much of its cost to where a few positives happened
+    to fall. So the interval also covers the difference with both rules brought to the limits.
+    """
+    figures = [_measured(side, goal, metric) for side in (a, b)]
+    plain = _difference(a.rows, *figures)
+    if plain.interval is None or not goal.requirements:
+        return plain
+    of_a, of_b = (_at_limits(f, s, goal, metric) for f, s in zip(figures, (a, b), strict=True))
+    low, high = _difference(a.rows, of_a, of_b).interval or plain.interval
+    return Difference(
+        plain.value, Interval(min(low, plain.interval.low), max(high, plain.interval.high))
+    )
+
+
+class _Figure(NamedTuple):
+    value: float
+    # Each row's influence.
+    pull: Floats
+    # The influence of an average row, by class, when it is passed and when it is acted on.
+    typical: Floats
+
+
+def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
+    totals = verdict_totals(*side)
+    influence = _Influence.of(totals, goal, metric)
+    return _Figure(
+        float(goal.outcome(totals).planned.value(metric)),
+        influence.of_rows(*side),
+        influence.typical[:, [Verdict.PASS, Verdict.ACT]],
+    )
+
+
+def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
+    value = a.value - b.value
     if rows.weights is not None or math.isnan(value):
         return Difference(value, None)
+    margin = _margin(rows, a.pull - b.pull, a.typical - b.typical[:, ::-1])
+    return Difference(
+        value, None if math.isnan(margin) else Interval(value - margin, value + margin)
+    )
 
-    on_a, on_b = (_Influence.of(part, goal, metric) for part in totals)
-    pull = on_a.of_rows(rows, a) - on_b.of_rows(rows, b)
-    pull -= np.average(pull, weights=rows.repeats)
+
+def _margin(rows: Predictions, pull: Floats, unseen: Floats) -> float:
+    """Half the width of the interval for a figure with these influences."""
+    pull = pull - np.average(pull, weights=rows.repeats)
     summed = pull if rows.repeats is None else pull * rows.repeats
     if rows.groups is None:
-        units, squares = int(totals[0].counts.total), float(np.sum(summed * pull))
+        units = len(rows) if rows.repeats is None else int(rows.repeats.sum())
+        squares = float(np.sum(summed * pull))
     else:
         units = int(np.count_nonzero(np.bincount(rows.groups.codes, rows.repeats)))
         squares = float(np.sum(np.bincount(rows.groups.codes, summed) ** 2))
     if units < 2:
-        return Difference(value, None)
-    ends = [Verdict.PASS, Verdict.ACT]
-    unseen = np.nansum((on_a.typical[:, ends] - on_b.typical[:, ends[::-1]]) ** 2)
-    reach = _reach(units) * math.sqrt(squares * units / (units - 1) + _UNSEEN_ROWS * unseen)
-    return Difference(value, None if math.isnan(reach) else Interval(value - reach, value + reach))
+        return math.nan
+    variance = squares * units / (units - 1) + _UNSEEN_ROWS * np.nansum(unseen**2)
+    return _reach(units) * math.sqrt(variance)
+
+
+def _at_limits(figure: _Figure, side: Decided, goal: Goal, metric: Metric) -> _Figure:
+    """The figure if the rule met each requirement exactly, at the price of moving that limit."""
+    for index, requirement in enumerate(goal.requirements):
+        held = _measured(side, goal, requirement.metric)
+        reach = _margin(side.rows, held.pull, np.diff(held.typical))
+        if reach > 0 and (price := _price(side.rows, goal, metric, index, reach)):
+            figure = _Figure(
+                figure.value - price * (held.value - requirement.limit),
+                figure.pull - price * held.pull,
+                figure.typical - price * held.typical,
+            )
+    return figure
+
+
+def _price(rows: Predictions, goal: Goal, metric: Metric, index: int, reach: float) -> float:
+    """How much the best rule's figure moves with one requirement's limit: 0 where it is slack."""
+    requirements = list(goal.requirements)
+    own, found = requirements[index], {}
+    for limit in (own.limit - reach, own.limit, own.limit + reach):
+        limit = min(max(limit, 0), 1) if own.metric.unit == "share" else limit
+        requirements[index] = replace(own, limit=limit)
+        moved = replace(goal, require=[str(r) for r in requirements], capacity=None, guarantee=None)
+        with suppress(CutlineError):
+            found[limit] = choose(rows.sweep, moved).outcome.planned.value(metric)
+    if len(found) < 2:
+        return 0.0
+    return float(np.nan_to_num((found[max(found)] - found[min(found)]) / (max(found) - min(found))))
 
 
 def _reach(units: int) -> float:
@@ -74,7 +154,7 @@ class _Influence:
 
     # Of a row whose cost columns are all zero.
     base: Floats
-    per_amount: dict[str, Floats]
+    per_amount: Mapping[str, Floats]
     # Of a row with its class's mean amounts.
     typical: Floats
 

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.arrays import Bools, Ints
+from metrics_core.about import Notice
+from metrics_core.arrays import Bools
 from metrics_core.comparison.folds import FOLDS, dealt
-from metrics_core.comparison.paired import Difference, paired_difference
+from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.segment_search import best_thresholds
 from metrics_core.comparison.tallies import class_rows, needed_rows, too_small, verdict_totals
 from metrics_core.comparison.text import aligned, amount, gap, noun, planned_scale, printable
-from metrics_core.decision import NO_GOAL, Decision, choose, rescaled, size_of
+from metrics_core.decision import NO_GOAL, Decision, choose, rescaled, rule_totals, size_of
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import Metric
 from metrics_core.predictions import Predictions
 from metrics_core.rule import Rule
+from metrics_core.search import objective_loss
 from metrics_core.uncertainty.proportions import Interval
 
 _WHAT = "A threshold per segment"
@@ -54,10 +56,9 @@ class SegmentThresholds:
 class _Trial(NamedTuple):
     """The verdicts of both rules on some rows."""
 
-    rows: Predictions
     goal: Goal
-    own: Ints
-    shared: Ints
+    own: Decided
+    shared: Decided
 
 
 def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
@@ -72,24 +73,32 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
     free = ~too_small(*sizes)
     rule = _fitted(rows, goal, shared, free)
     notices = tuple(notice for notice in decision.notices if notice.code != "tie")
-    chosen = replace(decision, goal=goal, rule=rule, recommended=shared, notices=notices)
+    chosen = replace(decision, goal=goal, rule=rule, recommended=shared)
 
-    apparent = _saving(_tried(rows, goal, rule, shared)).value
+    before, after = (
+        objective_loss(goal, goal.outcome(rule_totals(each, rows)).planned)
+        for each in (shared, rule)
+    )
+    apparent = float(before - after)
     held_out = decision.holdout_data is not None
     trial = None
     if isinstance(held := decision.holdout_data, Predictions):
         trial = _tried(held, chosen.holdout_goal, rule, shared)
     elif rule.segment_thresholds:
         trial = _cross_fitted(rows, goal, free, seed)
+    slip = _slip(trial) if trial else None
+    if slip:
+        message = f"On rows that did not choose them, these thresholds fall short of {slip}."
+        notices += (Notice("per_segment_requirement_slips", message),)
     if rule.segment_thresholds:
         saving = _saving(trial) if trial else Difference(math.nan, None)
-        verdict = _verdict(goal, apparent, saving, trial, held_out)
+        verdict = _verdict(goal, apparent, saving, trial, slip, held_out)
     else:
         saving = Difference(0.0, None if rows.weights is not None else Interval(0.0, 0.0))
         verdict = "No segment has enough cases of both classes for a threshold of its own."
     on_shared = [rows.segments.names[code] for code in np.flatnonzero(~free & (sum(sizes) > 0))]
     return SegmentThresholds(
-        chosen,
+        replace(chosen, notices=notices),
         goal.objective.metric,
         apparent,
         saving.value,
@@ -137,14 +146,16 @@ def _fitted(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> Rule:
 
 
 def _tried(rows: Predictions, goal: Goal, own: Rule, shared: Rule) -> _Trial:
-    return _Trial(rows, goal, own.apply(rows.scores, rows.segments), shared.apply(rows.scores))
+    return _Trial(
+        goal, *(Decided(rows, r.apply(rows.scores, rows.segments)) for r in (own, shared))
+    )
 
 
 def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Trial | None:
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
     rows, folds = dealt(replace(rows, rivals={}, times=None), seed)
-    trial = _Trial(rows, goal, np.zeros(len(rows), np.int8), np.zeros(len(rows), np.int8))
+    trial = _Trial(goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)))
     for fold in range(FOLDS):
         inside = folds == fold
         rest = rows.take(~inside)
@@ -155,28 +166,36 @@ def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Tri
             # The rest cannot meet the goal, or has lost a class or all its rows to this fold.
             return None
         tried = _tried(rows.take(inside), goal, _fitted(rest, smaller, shared, free), shared)
-        trial.own[inside], trial.shared[inside] = tried.own, tried.shared
+        trial.own.verdicts[inside] = tried.own.verdicts
+        trial.shared.verdicts[inside] = tried.shared.verdicts
     return trial
 
 
 def _saving(trial: _Trial) -> Difference:
     objective = trial.goal.objective
     assert objective is not None
-    verdicts = (trial.own, trial.shared) if objective.maximize else (trial.shared, trial.own)
-    return paired_difference(trial.rows, trial.goal, objective.metric, *verdicts)
+    sides = (trial.own, trial.shared) if objective.maximize else (trial.shared, trial.own)
+    return like_for_like(trial.goal, objective.metric, *sides)
 
 
 def _verdict(
-    goal: Goal, apparent: float, saving: Difference, trial: _Trial | None, held_out: bool
+    goal: Goal,
+    apparent: float,
+    saving: Difference,
+    trial: _Trial | None,
+    slip: str | None,
+    held_out: bool,
 ) -> str:
     assert goal.objective is not None
     metric, maximize = goal.objective.metric, goal.objective.maximize
 
     def change(value: float) -> str:
-        size = f"{gap(abs(value), metric, goal)}{planned_scale(metric, goal)}"
+        size, scale = gap(abs(value), metric, goal), planned_scale(metric, goal)
         if metric.unit == "money" and not maximize:
-            return f"saves {size}" if value >= 0 else f"costs {size} more"
-        return f"is {size} {'better' if value >= 0 else 'worse'} on {noun(metric)}"
+            return f"saves {size}{scale}" if value >= 0 else f"costs {size} more{scale}"
+        if metric.name == "false_alarms" and not maximize:
+            return f"{'lowers' if value >= 0 else 'raises'} false alarms by {size}{scale}"
+        return f"is {size}{scale} {'better' if value >= 0 else 'worse'} on {noun(metric)}"
 
     if trial is None or math.isnan(saving.value):
         return (
@@ -185,11 +204,11 @@ def _verdict(
         )
     where = "the held-out rows" if held_out else "rows that did not choose it"
     first = f"On {where}, a threshold per segment {change(saving.value)}"
-    if np.array_equal(trial.own, trial.shared):
+    if np.array_equal(trial.own.verdicts, trial.shared.verdicts):
         return (
             f"On {where}, a threshold per segment changes no decision. Keep the shared threshold."
         )
-    if slip := _slip(trial):
+    if slip:
         return f"{first}. But it falls short of {slip}, so the two are not like for like."
     if saving.interval is None:
         return f"{first}. These rows give no range for that, so it may be chance."
@@ -210,13 +229,13 @@ def _slip(trial: _Trial) -> str | None:
     A rule chosen right at a limit misses it about half of the time on new rows, so a miss alone
     says nothing against either rule.
     """
-    rows, goal, own, shared = trial
+    goal, own, shared = trial
     for requirement in goal.requirements:
         metric = requirement.metric
-        value = goal.outcome(verdict_totals(rows, own)).planned.value(metric)
+        value = goal.outcome(verdict_totals(*own)).planned.value(metric)
         if requirement.is_met(value):
             continue
-        difference = paired_difference(rows, goal, metric, own, shared)
+        difference = paired_difference(goal, metric, own, shared)
         ends = difference.interval or (difference.value, difference.value)
         if max(ends) < 0 if requirement.operator == ">=" else min(ends) > 0:
             mine, theirs = (amount(v, metric, goal) for v in (value, value - difference.value))

@@ -1,11 +1,17 @@
 """Which slices of the rows fare worst, and whether that is more than chance."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, Slices, exact_share, for_many
+from metrics_core.comparison.text import amount, noun
 from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS, Metric
+from metrics_core.requirements import TOLERANCE
 
 # A count would rank the slices by their size.
 _AS_SHARE = {"flagged": "flag_rate", "false_alarms": "fpr", "missed": "fnr"}
@@ -28,21 +34,55 @@ def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
     return METRICS[_AS_SHARE[metric.name]] if metric.name in _AS_SHARE else metric
 
 
-def worst_first(slices: Slices, metric: Metric, judged: Bools, weighted: bool) -> Ints:
-    """By the kindest end of each interval, so that a slice leads only on evidence."""
-    value, low, high = slices.estimate(metric)
-    kindest = value if weighted else (high if metric.best == "high" else low)
-    turn = 1 if metric.best == "high" else -1
-    order = np.lexsort((turn * value, turn * kindest))
-    return np.concatenate([order[judged[order]], np.flatnonzero(~judged)])
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    slices: Slices
+    metric: Metric
+    # The slices that are large enough, and where the metric is defined.
+    judged: Bools
 
+    @cached_property
+    def is_worse(self) -> Bools:
+        """Than the rest together. Among slices that are alike, 1 data set in 20 at most has one."""
+        looks = int(np.count_nonzero(self.judged))
+        if looks < 2 or self.slices.is_weighted:
+            return np.zeros_like(self.judged)
+        own, rest = (
+            part.estimate(self.metric, for_many(looks), exact_share)
+            for part in (self.slices, self.slices.rest)
+        )
+        shortfall = rest.less(own) if self.metric.best == "high" else own.less(rest)
+        return np.asarray(self.judged & (shortfall.low > TOLERANCE * np.abs(own.value)))
 
-def worse_than_the_rest(slices: Slices, metric: Metric, judged: Bools) -> Bools:
-    """Where slices are all alike, this is true for any of them in at most 1 data set of 20."""
-    looks = int(np.count_nonzero(judged))
-    if looks < 2:
-        return np.zeros_like(judged)
-    confidence = for_many(looks)
-    own, rest = (part.estimate(metric, confidence, exact_share) for part in (slices, slices.rest))
-    shortfall = rest.less(own) if metric.best == "high" else own.less(rest)
-    return np.asarray(judged & (shortfall.low > 1e-9 * np.abs(own.value)))
+    @cached_property
+    def order(self) -> Ints:
+        """Worst first by the kindest end of each interval, so a slice leads only on evidence."""
+        value, low, high = self.slices.estimate(self.metric)
+        kindest, turn = (high, 1) if self.metric.best == "high" else (low, -1)
+        kindest = value if self.slices.is_weighted else kindest
+        order = np.lexsort((turn * value, turn * kindest, ~self.is_worse))
+        return np.concatenate([order[self.judged[order]], np.flatnonzero(~self.judged)])
+
+    def verdict(self, names: Sequence[str], period: str | None) -> str:
+        kind, metric, judged = period or "segment", self.metric, np.count_nonzero(self.judged)
+        if len(names) == 1:
+            return f"There is only one {kind}, so there is nothing to compare."
+        if judged < 2:
+            return f"Too few {kind}s have enough cases of both classes to be compared."
+        if not self.slices.is_weighted and not self.is_worse.any():
+            aside = f", of the {judged:,} with enough cases," if judged < len(names) else ""
+            return f"No {kind}{aside} does clearly worse than the rest on {noun(metric)}."
+
+        first = int(self.order[0])
+        name = names[first]
+        subject = {"segment": f'"{name}"', "week": f"The week of {name}"}.get(kind, name)
+        own, rest = (
+            amount(part.value(metric)[first], metric, part.goal)
+            for part in (self.slices, self.slices.rest)
+        )
+        figures = f"{noun(metric)} {own}, against {rest} for the rest"
+        if self.slices.is_weighted:
+            return f"{subject} looks worst ({figures}), but with weights that may be chance."
+        others = np.count_nonzero(self.is_worse) - 1
+        also = f"; {others:,} more {'do' if others > 1 else 'does'} clearly worse too"
+        return f"{subject} does worst, by more than chance: {figures}{also if others else ''}."

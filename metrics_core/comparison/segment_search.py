@@ -1,8 +1,9 @@
 """The best threshold for each segment, such that the rule as a whole meets the requirements.
 
 Without requirements each segment takes its own best cut. With them, the segments share one budget
-of misses, alerts or false alarms, which goes where it buys most: their hulls' edges are merged by
-slope, the best allowed stop on that path is taken, and single segments then move while that helps.
+of misses, alerts or false alarms, which is a knapsack problem. It is solved exactly for plain
+counts of moderate size. Otherwise the budget goes where it buys most: the hulls' edges are merged
+by slope, the best allowed stop on that path is taken, and single segments move while that helps.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ import numpy as np
 from metrics_core.alternatives import _convex
 from metrics_core.arrays import Bools, Ints, Numbers
 from metrics_core.comparison.tallies import cellwise
+from metrics_core.counts import Counts
 from metrics_core.cuts import Cuts
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
@@ -21,12 +23,21 @@ from metrics_core.outcome import Figures
 from metrics_core.predictions import Predictions
 from metrics_core.requirements import TOLERANCE
 from metrics_core.rule import Rule, Verdict
-from metrics_core.search import best_among, contenders, losses, objective_loss
+from metrics_core.search import (
+    best_among,
+    best_index,
+    contenders,
+    false_alarms_never_help,
+    losses,
+    objective_loss,
+)
 from metrics_core.totals import Totals
 
 # What is spent and what is gained, for each of a segment's cuts.
 Trade = Callable[[Figures], tuple[Numbers, Numbers]]
 
+# The exact search takes time in the square of the positives.
+_MOST_EXACT = 10_000
 _MOST_PASSES = 4
 
 
@@ -90,9 +101,36 @@ class _Search:
     whole: Totals
 
     def within_requirements(self) -> list[Cuts]:
+        is_plain = not (self.goal.columns or self.segments[0].cuts.sweep.is_weighted)
+        if is_plain and false_alarms_never_help(self.goal) and self.whole.positives <= _MOST_EXACT:
+            return self._exact()
         starts = [self._along_path(trade) for trade in self._trades()]
         starts.append([segment.at_shared for segment in self.segments])
-        return min((self._improved(start) for start in starts), key=self.loss)
+        return self._improved(min(starts, key=self.loss))
+
+    def _exact(self) -> list[Cuts]:
+        """The best of the fewest false alarms for each number of catches."""
+        fewest, picks = np.zeros(1), []
+        for segment in self.segments:
+            own = segment.totals.counts
+            grown = np.full(len(fewest) + own.tp[-1], np.inf)
+            picks.append(pick := np.zeros(len(grown), np.int32))
+            for index, (tp, fp) in enumerate(zip(own.tp, own.fp, strict=True)):
+                span = slice(tp, tp + len(fewest))
+                np.copyto(pick[span], index, where=fewest + fp < grown[span])
+                np.minimum(grown[span], fewest + fp, out=grown[span])
+            fewest = grown
+
+        caught = np.flatnonzero(np.isfinite(fewest))
+        fixed, whole = self._fixed.counts, self.whole
+        tp, fp = caught + fixed.tp, fewest[caught] + fixed.fp
+        counts = Counts(tp, fp, whole.positives - tp, whole.negatives - fp)
+        loss = losses(self.goal, Totals(counts, whole.positives, whole.negatives))
+        left, cuts = caught[best_index(loss, fp)], []
+        for segment, pick in zip(self.segments[::-1], picks[::-1], strict=True):
+            cuts.append(segment.cuts[pick[left]])
+            left -= cuts[-1].counts.tp
+        return cuts[::-1]
 
     @cached_property
     def _fixed(self) -> Totals:

@@ -43,8 +43,10 @@ def amount(value: float, metric: Metric, goal: Goal) -> str:
 
 
 def gap(value: float, metric: Metric, goal: Goal) -> str:
-    """A difference between two values of a metric."""
-    return f"{value * 100:.1f} points" if metric.unit == "share" else amount(value, metric, goal)
+    """A difference between two values of a metric, with no more digits than it deserves."""
+    if metric.unit == "share":
+        return f"{number(float(f'{value * 100:.2g}'))} points"
+    return amount(round(value) if abs(value) >= 100 else float(f"{value:.3g}"), metric, goal)
 
 
 def planned_scale(metric: Metric, goal: Goal) -> str:

@@ -67,7 +67,7 @@ def find_winners(sweeps: Mapping[str, Sweep], goal: Goal) -> tuple[Winner, ...]:
     )
 
 
-def _distinct(parts: list[Floats]) -> Floats:
+def _distinct(parts: list[Floats]) -> Numbers:
     edges = np.unique(np.concatenate(parts))
     return edges[np.append(True, edges[1:] > edges[:-1] * (1 + _SAME))]
 

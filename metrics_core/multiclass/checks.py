@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.about import Notice
 from metrics_core.arrays import Bools
 from metrics_core.counts import Counts
-from metrics_core.multiclass.probabilities import given_to, row_sums
+from metrics_core.multiclass.probabilities import given_to, holds_counts, one_column_each, row_sums
 from metrics_core.predictions import ClassPredictions
 
 FEW_CASES = 10
@@ -16,7 +16,7 @@ SUM_TOLERANCE = 0.02
 
 
 def named(names: Sequence[str], where: Bools) -> tuple[str, ...]:
-    return tuple(names[index] for index in np.flatnonzero(where))
+    return tuple(names[index] for index in np.flatnonzero(where).tolist())
 
 
 def quoted(names: Sequence[str]) -> str:
@@ -28,7 +28,8 @@ def class_warnings(
     predictions: ClassPredictions, counts: Counts, metrics: Mapping[str, float]
 ) -> tuple[Notice, ...]:
     names, occurs = predictions.classes, counts.positives > 0
-    rows = np.bincount(predictions.truth, minlength=len(names))
+    repeats = predictions.weights if holds_counts(predictions) else None
+    rows = np.bincount(predictions.truth, repeats, len(names))
     found: dict[str, str] = {}
     if np.count_nonzero(occurs) == 1:
         found["one_class"] = (
@@ -57,7 +58,13 @@ def class_warnings(
             f"There are fewer than {FEW_CASES} cases of {quoted(few)}, so their figures, and the "
             "macro averages, will move a lot on new data. Label more cases before relying on them."
         )
-    if (table := predictions.probabilities) is not None:
+    if predictions.probabilities is not None:
+        table = one_column_each(predictions.probabilities, len(names))
+        if unknown := named(names, occurs & ~table.any(axis=0)):
+            found["class_without_probability"] = (
+                f"The model gives no probability to {quoted(unknown)}, so those rows always count "
+                "as mistakes. Check the spelling of the classes, and that no column is missing."
+            )
         if off := np.count_nonzero(np.abs(row_sums(table) - 1) > SUM_TOLERANCE):
             found["probabilities_do_not_add_up"] = (
                 f"In {off:,} of {len(table):,} rows the probabilities do not add up to 1. Log loss "

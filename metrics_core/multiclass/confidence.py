@@ -11,8 +11,8 @@ from metrics_core.comparison.text import aligned, number
 from metrics_core.counts import plain
 from metrics_core.errors import GoalNotMet
 from metrics_core.goal import Goal
-from metrics_core.multiclass.probabilities import given_to, needed_probabilities
-from metrics_core.predictions import ClassPredictions, Predictions
+from metrics_core.multiclass.probabilities import given_to, needed_probabilities, two_classes
+from metrics_core.predictions import ClassPredictions
 from metrics_core.quantities import parse_share
 from metrics_core.search import best_cut
 from metrics_core.sweeps import Sweep
@@ -89,4 +89,4 @@ def automation(predictions: ClassPredictions) -> Automation:
     )
     is_correct = predictions.truth == predictions.predicted
     confidence = given_to(table, predictions.predicted)
-    return Automation(Predictions(is_correct, confidence, about, predictions.weights).sweep)
+    return Automation(two_classes(predictions, is_correct, confidence, about).sweep)

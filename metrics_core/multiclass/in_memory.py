@@ -10,6 +10,7 @@ from metrics_core.about import About
 from metrics_core.arrays import Floats, Ints
 from metrics_core.errors import InputError
 from metrics_core.in_memory import checked_weights, column, distinct_labels, numbers
+from metrics_core.multiclass.probabilities import one_column_each
 from metrics_core.predictions import ClassPredictions
 
 
@@ -47,8 +48,6 @@ def classes(
     if table is not None:
         given = _column_classes(given, seen, getattr(probabilities, "columns", ()), table.shape[1])
     names = tuple(dict.fromkeys([*given, *seen]))
-    if table is not None and len(names) > len(given):
-        table = np.pad(table, [(0, 0), (0, len(names) - len(given))])
 
     place = {name: index for index, name in enumerate(names)}
     codes = [
@@ -65,7 +64,7 @@ def classes(
             label=str(getattr(y_true, "name", None) or "label"),
             weight=None if weights is None else str(getattr(weights, "name", None) or "weight"),
         ),
-        table,
+        None if table is None else one_column_each(table, len(names)),
         None if weights is None else checked_weights(weights, size),
     )
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
-from metrics_core.counts import CELLS, Counts
+from metrics_core.counts import CELLS, Counts, plain
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
+from metrics_core.multiclass.probabilities import holds_counts
 from metrics_core.predictions import ClassPredictions
 
 # A matrix of this size takes 200 MB. More classes than this are nearly always ids or scores.
@@ -24,40 +25,46 @@ def confusion_matrix(predictions: ClassPredictions) -> Numbers:
     matrix = np.bincount(cell, predictions.weights, minlength=size * size).reshape(size, size)
     if not matrix.any():
         raise InputError("There are no rows to count: none was given, or all have weight 0.")
-    return matrix
+    return matrix.astype(np.int64) if holds_counts(predictions) else matrix
 
 
-def class_counts(matrix: Numbers) -> Counts:
-    """Each class against the rest."""
-    tp, actual = matrix.diagonal(), matrix.sum(axis=1)
-    fp = matrix.sum(axis=0) - tp
+def class_counts(tp: Numbers, actual: Numbers, predicted: Numbers) -> Counts:
+    """Each class against the rest, from a matrix's diagonal and margins. Classes run last."""
+    fp = predicted - tp
     # A difference of summed weights can round to just below zero.
-    return Counts(tp, fp, actual - tp, np.maximum(actual.sum() - actual - fp, 0))
+    return Counts(tp, fp, actual - tp, np.maximum(_others(actual) - fp, 0))
 
 
-def mean_of_defined(values: Floats, weights: Numbers = 1.0) -> float:
+def mean_of_defined(values: Floats, weights: Numbers = 1.0) -> Numbers:
     defined: Bools = ~np.isnan(values)
-    return float(ratio(np.sum(values * weights, where=defined), np.sum(defined * weights)))
+    total = np.sum(values * weights, axis=-1, where=defined)
+    return plain(ratio(total, np.sum(defined * weights, axis=-1)))
 
 
-def matrix_metrics(counts: Counts, zero_division: float) -> dict[str, float]:
-    support = counts.positives.astype(np.float64)
-    predicted = counts.flagged.astype(np.float64)
-    total = support.sum()
-    pooled = Counts(*(getattr(counts, cell).sum() for cell in CELLS))
-    agreement = np.sum(counts.tp * total - support * predicted)
-    spread = np.sum(support * (total - support)) * np.sum(predicted * (predicted.sum() - predicted))
-    by_chance = np.sum(predicted * (total - support))
+def matrix_metrics(counts: Counts, zero_division: float) -> dict[str, Numbers]:
+    support, predicted = counts.positives * 1.0, counts.flagged * 1.0
+    pooled = Counts(*(getattr(counts, cell).sum(axis=-1) for cell in CELLS))
+    total = support.sum(axis=-1)
+    agreement = pooled.tp * total - np.vecdot(support, predicted)
+
+    def scaled_agreement(scale: Numbers) -> Numbers:
+        return np.where(scale > 0, ratio(agreement, scale), zero_division)
+
+    spread = np.vecdot(support, _others(support)) * np.vecdot(predicted, _others(predicted))
     metrics = {
         "accuracy": pooled.recall,
-        "majority_accuracy": support.max() / total,
+        "majority_accuracy": support.max(axis=-1) / total,
         "balanced_accuracy": mean_of_defined(counts.recall),
-        "mcc": ratio(agreement, np.sqrt(spread)) if spread else zero_division,
-        "kappa": ratio(agreement, by_chance) if by_chance else zero_division,
+        "mcc": scaled_agreement(np.sqrt(spread)),
+        "kappa": scaled_agreement(np.vecdot(predicted, _others(support))),
     }
     for name in AVERAGED:
         values = counts.metric(name, zero_division=zero_division)
         metrics[f"macro_{name}"] = mean_of_defined(values)
         metrics[f"micro_{name}"] = pooled.metric(name)
         metrics[f"weighted_{name}"] = mean_of_defined(values, support)
-    return {name: float(value) for name, value in metrics.items()}
+    return {name: plain(value) for name, value in metrics.items()}
+
+
+def _others(sizes: Numbers) -> Numbers:
+    return sizes.sum(axis=-1, keepdims=True) - sizes

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.about import Excluded
-from metrics_core.arrays import Floats, Ints
+from metrics_core.about import About, Excluded
+from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
 from metrics_core.parallel import each
@@ -17,7 +17,28 @@ def needed_probabilities(predictions: ClassPredictions, what: str) -> Floats:
         raise InputError(
             f"{what} needs a probability for each class, and these data hold only predicted labels."
         )
-    return predictions.probabilities
+    return one_column_each(predictions.probabilities, len(predictions.classes))
+
+
+def one_column_each(table: Floats, classes: int) -> Floats:
+    """Classes that the model has no column for come last, and have a probability of 0."""
+    lacking = classes - table.shape[1]
+    return np.pad(table, [(0, 0), (0, lacking)]) if lacking else table
+
+
+def holds_counts(predictions: ClassPredictions) -> bool:
+    """Whether the weights only say how many identical rows each entry stands for."""
+    about = predictions.about
+    return predictions.weights is not None and about.count is not None and about.weight is None
+
+
+def two_classes(
+    predictions: ClassPredictions, is_positive: Bools, scores: Floats, about: About
+) -> Predictions:
+    weights = predictions.weights
+    if weights is not None and holds_counts(predictions):
+        return Predictions(is_positive, scores, about, repeats=weights.astype(np.int64))
+    return Predictions(is_positive, scores, about, weights)
 
 
 def one_vs_rest(predictions: ClassPredictions, name: object) -> Predictions:
@@ -28,16 +49,21 @@ def one_vs_rest(predictions: ClassPredictions, name: object) -> Predictions:
         shown = ", ".join(f'"{known}"' for known in names[:12]) + (", ..." * (len(names) > 12))
         raise InputError(f'There is no class "{name}". The classes are {shown}.')
     index = names.index(name)
+    # The reader lists the probability columns in `about.score`. A rule must name its own.
+    columns = predictions.about.score.split(", ")
+    is_named = predictions.probabilities is not None and (
+        index < len(columns) == predictions.probabilities.shape[1]
+    )
     about = replace(
         predictions.about,
         positive=name,
         negative=names[1 - index] if len(names) == 2 else f"not {name}",
-        score=f"probability of {name}",
+        score=columns[index] if is_named else f"probability of {name}",
         lower_is_positive=False,
         excluded=Excluded(unlabelled=predictions.about.excluded.total),
     )
     scores = np.ascontiguousarray(table[:, index])
-    return Predictions(predictions.truth == index, scores, about, predictions.weights)
+    return two_classes(predictions, predictions.truth == index, scores, about)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +84,7 @@ def class_areas(predictions: ClassPredictions, support: Floats) -> Areas:
 
     def areas(name: str) -> tuple[float, float, float]:
         rows = one_vs_rest(predictions, name)
-        evened = replace(rows, weights=balanced).sweep
+        evened = replace(rows, weights=balanced, repeats=None).sweep
         return rows.sweep.roc_auc, rows.sweep.average_precision, evened.roc_auc
 
     return Areas(*np.array(each(areas, predictions.classes, len(predictions))).T)

@@ -11,6 +11,7 @@ from metrics_core.counts import Counts
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
 from metrics_core.multiclass.checks import class_warnings, named
+from metrics_core.multiclass.intervals import matrix_intervals
 from metrics_core.multiclass.matrix import (
     AVERAGED,
     class_counts,
@@ -18,7 +19,13 @@ from metrics_core.multiclass.matrix import (
     matrix_metrics,
     mean_of_defined,
 )
-from metrics_core.multiclass.probabilities import class_areas, log_loss, rank_totals
+from metrics_core.multiclass.probabilities import (
+    class_areas,
+    holds_counts,
+    log_loss,
+    one_column_each,
+    rank_totals,
+)
 from metrics_core.multiclass.summary import summary_text
 from metrics_core.predictions import ClassPredictions
 from metrics_core.uncertainty.proportions import Interval, wilson
@@ -44,7 +51,7 @@ class ClassReport:
     roc_auc: Floats | None = None
     average_precision: Floats | None = None
     top_k_totals: Numbers = None
-    # For the entries of `metrics` that are plain shares of the rows. Weights give none.
+    # For those of `metrics` that have one. Weights give none.
     intervals: dict[str, Interval] = field(default_factory=dict)
     # Precision and recall, as arrays.
     class_intervals: dict[str, Interval] = field(default_factory=dict)
@@ -78,7 +85,7 @@ class ClassReport:
 
 
 def evaluate_classes(
-    predictions: ClassPredictions, *, zero_division: float = np.nan
+    predictions: ClassPredictions, *, zero_division: float = np.nan, seed: int = 0
 ) -> ClassReport:
     """The matrix, each class's figures, and their averages.
 
@@ -90,20 +97,22 @@ def evaluate_classes(
     0.75
     """
     names, matrix = predictions.classes, confusion_matrix(predictions)
-    counts = class_counts(matrix)
+    counts = class_counts(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
     left_out = {"balanced_accuracy": named(names, np.isnan(counts.recall))}
     for name in AVERAGED:
         undefined = np.isnan(counts.metric(name, zero_division=zero_division))
         left_out[f"macro_{name}"] = named(names, undefined)
         left_out[f"weighted_{name}"] = named(names, undefined & (counts.positives > 0))
     metrics = matrix_metrics(counts, zero_division)
+    rows = int(matrix.sum()) if holds_counts(predictions) else len(predictions)
     report = ClassReport(
-        names, matrix, counts, metrics, left_out, len(predictions), predictions.about, zero_division
+        names, matrix, counts, metrics, left_out, rows, predictions.about, zero_division
     )
     if predictions.probabilities is not None:
-        report = _with_probabilities(report, predictions, predictions.probabilities)
-    if predictions.weights is None:
-        report = _with_intervals(report)
+        table = one_column_each(predictions.probabilities, len(names))
+        report = _with_probabilities(report, predictions, table)
+    if predictions.weights is None or holds_counts(predictions):
+        report = _with_intervals(report, seed)
     return replace(
         report,
         left_out={average: left for average, left in report.left_out.items() if left},
@@ -137,10 +146,9 @@ def _with_probabilities(
     return replace(report, metrics=metrics, left_out=left_out)
 
 
-def _with_intervals(report: ClassReport) -> ClassReport:
+def _with_intervals(report: ClassReport, seed: int) -> ClassReport:
     counts = report.per_class
-    same_as_accuracy = ["accuracy", *(f"micro_{name}" for name in AVERAGED), "weighted_recall"]
-    intervals = dict.fromkeys(same_as_accuracy, wilson(counts.tp.sum(), report.rows))
+    intervals = matrix_intervals(report.matrix, report.zero_division, seed)
     for k in TOP_KS:
         if (name := f"top_{k}_accuracy") in report.metrics:
             intervals[name] = wilson(report.top_k_totals[k - 1], report.rows)
