@@ -62,6 +62,11 @@ def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -
     best, *others = sorted(decided, key=lambda m: (math.isnan(losses[m.name]), losses[m.name]))
     value, next_value = (figures[model.name].value(metric) for model in (best, others[0]))
     rows = "the held-out rows" if comparison.held_out else "the rows that chose the thresholds"
+    if math.isnan(next_value):
+        return (
+            f'On {rows}, "{others[0].name}" has no {noun(metric)}, because '
+            f"{metric.undefined_when}. Hold out more rows to compare the models."
+        )
     shown = f"{amount(value, metric, goal)}{planned_scale(metric, goal)}"
     if math.isclose(value, next_value, rel_tol=TOLERANCE):
         return (

@@ -7,15 +7,15 @@ by slope, the best allowed stop on that path is taken, and single segments move 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from metrics_core.alternatives import _convex
-from metrics_core.arrays import Bools, Ints, Numbers
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.tallies import cellwise
-from metrics_core.counts import Counts
+from metrics_core.counts import CELLS, Counts
 from metrics_core.cuts import Cuts
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
@@ -142,19 +142,24 @@ class _Search:
         return cellwise(lambda *parts: sum(parts), self._fixed, *(cut.totals for cut in cuts))
 
     def loss(self, cuts: list[Cuts]) -> float:
-        return float(losses(self.goal, self._totals(cuts)))
+        return float(self._losses(self._totals(cuts)))
+
+    def _losses(self, totals: Totals) -> Floats:
+        # Weights that are added and taken away again leave crumbs in a cell that is empty.
+        crumb = TOLERANCE * self.whole.counts.total
+        cells = (getattr(totals.counts, cell) for cell in CELLS)
+        counts = Counts(*(np.where(cell < crumb, 0, cell) for cell in cells))
+        return losses(self.goal, replace(totals, counts=counts))
 
     def _trades(self) -> list[Trade]:
-        by_count: Trade = lambda f: (f.counts.fp, f.counts.tp)  # noqa: E731
-        if not self.goal.columns:
-            return [by_count]
-        # With per-row costs, the order depends on which count the requirements hold.
-        return [
-            by_count,
+        trades: list[Trade] = [
+            lambda f: (f.counts.fp, f.counts.tp),
+            # With per-row costs, the order depends on which count the requirements hold.
             lambda f: (f.counts.flagged, f.saving),
             lambda f: (f.counts.fp, f.saving),
             lambda f: (f.counts.tp, f.saving),
         ]
+        return trades if self.goal.columns else trades[:1]
 
     def _along_path(self, trade: Trade) -> list[Cuts]:
         corners: list[Ints] = []
@@ -173,7 +178,7 @@ class _Search:
             self._totals([segment.cuts[0] for segment in self.segments]),
             *steps,
         )
-        taken = np.bincount(owner[: np.argmin(losses(self.goal, path))], minlength=len(slopes))
+        taken = np.bincount(owner[: np.argmin(self._losses(path))], minlength=len(slopes))
         return [s.cuts[at[n]] for s, at, n in zip(self.segments, corners, taken, strict=True)]
 
     def _improved(self, start: list[Cuts]) -> list[Cuts]:
@@ -183,7 +188,7 @@ class _Search:
             before = loss
             for index, segment in enumerate(self.segments):
                 others = cellwise(np.subtract, totals, cuts[index].totals)
-                options = losses(self.goal, cellwise(np.add, others, segment.totals))
+                options = self._losses(cellwise(np.add, others, segment.totals))
                 best, least = best_among(segment.cuts, options), float(options.min())
                 if best is not None and least + TOLERANCE * abs(least) < loss:
                     cuts[index], loss = best.cut, least

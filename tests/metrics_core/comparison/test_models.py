@@ -123,6 +123,15 @@ def test_a_model_that_cannot_meet_the_goal():
     assert found.winners == ((0, math.inf, "rival"),)
 
 
+def test_held_out_rows_on_which_the_objective_is_undefined():
+    held = models(1)
+    found = compare_models(
+        models(0), mc.Goal(maximize="youden"), holdout=held.take(~held.is_positive)
+    )
+    assert "because one class is absent" in found.verdict
+    assert found.pairs[0].objective_interval is None
+
+
 def test_identical_models_tie():
     rows = mc.from_arrays([0, 1, 0, 1], [1, 2, 3, 4], rivals={"score": [1, 2, 3, 4]})
     found = compare_models(rows, COSTS)
