@@ -15,6 +15,8 @@ from metrics_core.arrays import Bools, Floats
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
+    if cells.num_chunks == 1:
+        return cells.chunk(0)
     return pa.concat_arrays(cells.chunks or [pa.nulls(0, cells.type)])
 
 
@@ -30,6 +32,13 @@ def from_strings(texts: Sequence[str]) -> pa.Array:
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def arrow_reader(data: bytes | memoryview) -> pa.BufferReader:
+    """Over a copy: an Arrow thread that frees Python's memory during exit aborts the process."""
+    copy = pa.allocate_buffer(len(data))
+    memoryview(copy).cast("B")[:] = data
+    return pa.BufferReader(copy)
 
 
 def to_numpy(cells: pa.Array) -> NDArray[Any]:

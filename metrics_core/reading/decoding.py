@@ -12,7 +12,7 @@ from metrics_core.errors import InputError
 # What spreadsheets save as. A table has little text to go by, and rarer encodings win by chance.
 _ENCODINGS = (
     "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "gb18030", "cp1251", "cp932", "cp949",
+    "cp1252", "gb18030", "cp1251", "cp932",
 )  # fmt: skip
 _EVIDENCE_BYTES = 20_000
 
@@ -56,4 +56,5 @@ def _evidence(data: bytes) -> bytes:
         re.split(rb"[^A-Za-z ]", data[max(found.start() - 20, 0) : found.start()])[-1] + found[0]
         for found in islice(re.finditer(rb'[\x80-\xff][^\r\n\t,;"]*', data), 2_000)
     )
-    return b" ".join(dict.fromkeys(words)) + b"\n"
+    # With no Latin word beside it, a lone é or £ passes for Cyrillic.
+    return b" ".join([b"label score", *dict.fromkeys(words)]) + b"\n"

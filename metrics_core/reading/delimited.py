@@ -3,7 +3,10 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 
 import pyarrow as pa
@@ -11,22 +14,31 @@ from pyarrow import csv as arrow_csv
 
 from metrics_core.errors import InputError
 from metrics_core.reading import layout
-from metrics_core.reading.buffers import from_strings
+from metrics_core.reading.buffers import arrow_reader, from_strings, matches, whole
 from metrics_core.reading.sources import Batches
 
 # By preference, since a comma also turns up inside numbers.
 _SEPARATORS = "\t;|, "
 _BLOCK = 1 << 20
+# How many blocks are parsed while the caller works on one.
+_AHEAD = 3
+_LINE_END = re.compile(rb"\r\n?|\n")
 _BOM = "\ufeff".encode()
+
+# Where a run of rows starts and ends, in bytes.
+Span = tuple[int, int]
+
+
+def _separators_in(line: str) -> str:
+    """A space counts only where there is nothing else."""
+    return "".join(mark for mark in _SEPARATORS[:-1] if mark in line) or " " * (" " in line.strip())
 
 
 def find_separator(head: str, name: str) -> str:
     # The sniffer sees only which separators each line holds outside quotes, because it gives up
     # on uneven counts. The middle line is repeated so that it outvotes a title.
-    lines = re.sub(r'"[^"]*"|\[[^]\n]*\]', "", head).splitlines()[: layout.HEAD_ROWS]
-    held = ["".join(s for s in _SEPARATORS[:-1] if s in line) or line.strip() for line in lines]
-    held = [line for line in (re.sub(r"[^\t;|, ]", "", line) for line in held) if line]
-    held = ["".join(dict.fromkeys(line)) for line in held] or [","]
+    lines = re.sub(r'"[^"]*"|\[[^]\n]*\]', "x", head).splitlines()[: layout.HEAD_ROWS]
+    held = [marks for line in lines if (marks := _separators_in(line))] or [","]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
@@ -44,9 +56,12 @@ class Delimited:
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
         self.separator = find_separator(data[:_BLOCK].decode(errors="ignore"), name)
-        # An odd quote can swallow the rest of the file into one cell.
         self._quoted = b'"' in data
+        # An odd quote can swallow the rest of the file into one cell.
         self._strict = self._quoted and data.count(b'"') % 2 == 1
+        self._padded = self.separator == " " or (
+            self._quoted and f'{self.separator} "'.encode() in data
+        )
         head = list(islice(self._records(0, len(data)), layout.HEAD_ROWS))
         rows = [cells for _, cells in head]
         starts = [start for start, _ in head]
@@ -54,17 +69,16 @@ class Delimited:
         found = layout.find_layout(rows, name)
         self.columns, self.notes = found.names, found.notes
         body = rows[found.first :]
-        self._spans = [(starts[found.first], self._find_end(starts[found.first], body))]
+        spans = [(starts[found.first], self._find_end(starts[found.first], body))]
+        self.header = self.columns
         if found.header is not None:
-            self._cut_out(data[starts[found.header] : starts[found.header + 1]].strip(b"\r\n"))
-        self._width = max(len(body[0]) if body else 0, len(self.columns))
-        # Arrow takes rows of one length only, and no space before a quote.
-        self._regular = not (
-            self._strict
-            or self._width > len(self.columns) + 1
-            or self.separator == " "
-            or (self._quoted and f'{self.separator} "'.encode() in data)
-        )
+            line = data[starts[found.header] : starts[found.header + 1]].strip(b"\r\n")
+            spans = self._cut_out(line, *spans[0])
+            if len(cells := rows[found.header][: len(self.columns)]) == len(self.columns):
+                self.header = tuple(cells)
+        self._blocks = [block for span in spans for block in self._divide(*span)]
+        # A separator at the end of each row makes one more cell than there are columns.
+        self._width = len(self.columns) + (bool(body) and len(body[0]) == len(self.columns) + 1)
 
     def _records(self, start: int, end: int) -> Iterator[tuple[int, list[str]]]:
         """Each row and the byte at which it starts, by Python's slower and more lenient parser."""
@@ -83,7 +97,10 @@ class Delimited:
         begun = start
         try:
             for cells in csv.reader(
-                lines(), delimiter=self.separator, skipinitialspace=True, strict=self._strict
+                lines(),
+                delimiter=self.separator,
+                skipinitialspace=self._padded,
+                strict=self._strict,
             ):
                 yield begun, cells
                 begun = position
@@ -110,28 +127,41 @@ class Delimited:
         self.notes += notes
         return end - sum(map(len, lines[len(lines) - count :]))
 
-    def _cut_out(self, header: bytes) -> None:
+    def _cut_out(self, header: bytes, start: int, end: int) -> list[Span]:
         """Files joined end to end repeat their header."""
-        data, (start, end) = self._data, self._spans.pop()
-        at = data.find(header, start, end) if len(self.columns) > 1 else -1
+        data, spans = self._data, []
+        # Looking for one byte is ten times as fast, and rows of numbers lack most letters.
+        is_possible = all(data.find(byte, start, end) >= 0 for byte in set(header))
+        at = data.find(header, start, end) if is_possible and len(self.columns) > 1 else -1
         while at >= 0:
             after = at + len(header)
             before = at - len(_BOM) if data.endswith(_BOM, 0, at) else at
             if data[before - 1] in b"\r\n" and data[after : after + 1] in b"\r\n":
-                self._spans.append((start, before))
+                spans.append((start, before))
                 start = after
             at = data.find(header, after, end)
-        if self._spans:
+        if spans:
             self.notes += ("Skipped the header where it is repeated among the rows.",)
-        self._spans.append((start, end))
+        return [*spans, (start, end)]
 
-    def _rows(self, start: int, end: int) -> Iterator[tuple[int, list[str]]]:
+    def _divide(self, start: int, end: int) -> Iterator[Span]:
+        """Blocks of whole rows: a line that ends inside quotes does not end its row."""
+        while start < end:
+            stop, quotes = start, 0
+            while stop == start or (quotes % 2 and stop < end):
+                found = _LINE_END.search(self._data, max(stop, start + _BLOCK), end)
+                counted, stop = stop, found.end() if found else end
+                quotes += self._data.count(b'"', counted, stop) if self._quoted else 0
+            yield start, stop
+            start = stop
+
+    def _rows(self, block: Span) -> Iterator[tuple[int, list[str]]]:
         """The rows that Arrow's parser gives, and the uneven ones that it refuses."""
         width = len(self.columns)
-        for position, cells in self._records(start, end):
-            if not cells or (len(cells) == 1 < width and (not cells[0] or layout.is_remark(cells))):
+        for position, cells in self._records(*block):
+            if len(cells) <= 1 < width and (layout.is_blank(cells) or layout.is_remark(cells)):
                 continue
-            if len(cells) > width and not layout.is_blank(cells[width:]) and self._width == width:
+            if not layout.is_blank(cells[width:]):
                 raise InputError(
                     f"{self._name}, {self._line(position)}: found {len(cells)} cells, where the "
                     f'table has {width} columns. Put quotes around a cell that holds "'
@@ -139,41 +169,54 @@ class Delimited:
                 )
             yield position, cells + [""] * (width - len(cells))
 
-    def batches(self, names: Sequence[str]) -> Batches:
-        places = {name: place for place, name in enumerate(self.columns)}
-        wanted = [places[name] for name in names]
-        for start, end in self._spans:
-            given = 0
-            if self._regular:
-                try:
-                    for block, batch in enumerate(self._parse(start, end, wanted), start=1):
-                        given += len(batch)
-                        share = min(start + block * _BLOCK, end) / len(self._data)
-                        yield batch.rename_columns(list(names)), share
-                    continue
-                except pa.ArrowInvalid:
-                    pass
-            rows = islice(self._rows(start, end), given, None)
-            while some := list(islice(rows, max(200_000 // self._width, 1))):
-                columns = [from_strings([cells[i] for _, cells in some]) for i in wanted]
-                yield pa.record_batch(columns, names=list(names)), some[-1][0] / len(self._data)
+    def _parse(self, block: Span, wanted: Sequence[int]) -> list[pa.Array]:
+        # Arrow takes rows of one length only, and no space before a quote.
+        if not (self._strict or self._padded):
+            spare = range(len(self.columns), self._width)
+            with suppress(pa.ArrowInvalid):
+                columns = self._parse_regular(block, [*wanted, *spare])
+                if not any(matches(cells, r"\S").any() for cells in columns[len(wanted) :]):
+                    return columns[: len(wanted)]
+        rows = [[cells[place] for place in wanted] for _, cells in self._rows(block)]
+        return [from_strings([row[i] for row in rows]) for i in range(len(wanted))]
 
-    def _parse(self, start: int, end: int, wanted: Sequence[int]) -> Iterator[pa.RecordBatch]:
+    def _parse_regular(self, block: Span, wanted: Sequence[int]) -> list[pa.Array]:
+        start, end = block
         keys = [str(place) for place in wanted]
-        with arrow_csv.open_csv(
-            pa.BufferReader(pa.py_buffer(self._data).slice(start, end - start)),
+        cells = arrow_csv.read_csv(
+            arrow_reader(memoryview(self._data)[start:end]),
             arrow_csv.ReadOptions(
-                column_names=[str(place) for place in range(self._width)], block_size=_BLOCK
+                column_names=[str(place) for place in range(self._width)],
+                block_size=min(end - start + 1, 2**30),
+                use_threads=False,
             ),
-            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=self._quoted),
+            arrow_csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=self._quoted,
+                ignore_empty_lines=len(self.columns) > 1,
+            ),
             arrow_csv.ConvertOptions(
                 include_columns=keys,
                 column_types=dict.fromkeys(keys, pa.string()),
                 check_utf8=False,
             ),
-        ) as reader:
-            yield from reader
+        )
+        return [whole(column) for column in cells.columns]
+
+    def batches(self, names: Sequence[str]) -> Batches:
+        places = {name: place for place, name in enumerate(self.columns)}
+        wanted = [places[name] for name in names]
+        with ThreadPoolExecutor(_AHEAD) as pool:
+            jobs = (pool.submit(self._parse, block, wanted) for block in self._blocks)
+            running = deque(islice(jobs, 1))
+            for _, end in self._blocks:
+                batch = pa.record_batch(running.popleft().result(), names=list(names))
+                yield batch, end / len(self._data)
+                running.extend(islice(jobs, _AHEAD - len(running)))
 
     def place(self, row: int) -> str:
-        rows = (position for span in self._spans for position, _ in self._rows(*span))
-        return self._line(next(islice(rows, row, None), len(self._data)))
+        for block, (batch, _) in zip(self._blocks, self.batches(self.columns[:1]), strict=True):
+            if row < len(batch):
+                return self._line(next(islice(self._rows(block), row, None), block)[0])
+            row -= len(batch)
+        raise IndexError(row)

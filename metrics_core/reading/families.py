@@ -1,7 +1,7 @@
 """Files with one probability per class: which column, or which item of a vector, is whose."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -54,6 +54,9 @@ def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Fa
     for stem, members in by_stem.items():
         if len({column.name for column in members.values()}) < len(classes):
             continue
+        # Columns of 0 and 1 that share out 1 are a feature, one-hot encoded.
+        if not (any(c.is_fractional for c in members.values()) or SCORE.is_in(stem)):
+            continue
         if not add_up(list(members.values())):
             # A class may have a column and no row.
             extended = members | _absent(columns, members, stem)
@@ -93,8 +96,15 @@ def are_codes(classes: Sequence[str], size: int) -> bool:
     return any(keys == [str(i + first) for i in range(size)] for first in (0, 1))
 
 
-def class_of(column: Profile, classes: Sequence[str], label: str) -> tuple[str, bool] | None:
-    """The class that a lone column is named for, and whether it is negated, as in `p_not_spam`."""
+def class_of(
+    column: Profile, classes: Sequence[str], label: str, columns: Iterable[Profile]
+) -> tuple[str, bool] | None:
+    """The class that a column is named for, and whether it is negated, as in `p_not_spam`."""
+    # `score_0` and `score_1` number two models, unless they share out 1.
+    letters = [word for word in column.words if not word.isdigit()]
+    numbered = [c for c in columns if [w for w in c.words if not w.isdigit()] == letters]
+    if sum(c.words != tuple(letters) for c in numbered) > 1 and not add_up(numbered):
+        return None
     found = []
     for name in classes:
         stem = _stem(column, name, classes)

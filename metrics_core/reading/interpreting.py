@@ -109,9 +109,10 @@ def _read_binary(
         about = replace(about, notes=(*about.notes, note))
     about = replace(about, positive=plan.positive, negative=negative)
     model = _read_model(table, options, plan.score, options.conversion, labels, about)
-    rivals = {
-        name: _read_model(table, options, name, None, labels, about) for name in options.rivals
-    }
+    rivals = {}
+    for name in options.rivals:
+        column, item = find_score(table, name)
+        rivals[name if item else column] = _read_model(table, options, name, None, labels, about)
     notes = [
         note
         for each in (model, *rivals.values())
@@ -150,7 +151,10 @@ def _check_truth(
     """Refuses to take, unasked, a column that behaves as the model's own prediction."""
     label = found.about.label
     name = table.profile(label).words
-    has_rival = not TRUTH.is_in(name) and sum(rank > 0 for rank in ranks.values()) > 1
+    has_rival = not TRUTH.is_in(name) and any(
+        rank and other != label and table.profile(other).distinct > 1
+        for other, rank in ranks.items()
+    )
     if isinstance(found, ClassPredictions):
         is_copy = found.probabilities is not None and np.array_equal(found.truth, found.predicted)
         sizes = np.bincount(found.truth).tolist()

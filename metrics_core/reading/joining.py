@@ -16,7 +16,7 @@ from metrics_core.reading import buffers
 from metrics_core.reading.layout import distinct_names
 from metrics_core.reading.proposing import says_prediction, score_rank
 from metrics_core.reading.sources import Batches, InMemory
-from metrics_core.reading.table import Table
+from metrics_core.reading.table import Spelling, Table
 from metrics_core.reading.words import class_key, fold, quoted
 
 
@@ -75,12 +75,15 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     digests = [table.sha256 or "" for table in tables]
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
     notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
+    source = _Joined(parts, _name_columns(parts))
+    # A semicolon in any of the files puts the decimal mark in doubt.
+    separator = ";" if any(table.separator == ";" for table in tables) else ","
     return Table(
-        _Joined(parts, _name_columns(parts)),
+        source,
         " + ".join(table.name for table in tables),
         sha256=lambda: digest,
         size=sum(table.size for table in tables),
-        separator=next((t.separator for t in tables if t.separator == ";"), tables[0].separator),
+        spelling=Spelling(separator, source.columns, needs_mark=False),
         notes=(*notes, f'The files were joined on "{keys[0]}".'),
         warnings=warnings,
         progress=tables[0].progress,

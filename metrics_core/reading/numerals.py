@@ -50,6 +50,12 @@ class Numerals:
         lead = int(self.with_point.sum()) - int(self.with_comma.sum())
         return None if lead == 0 else "." if lead > 0 else ","
 
+    def part(self, start: int, end: int) -> "Numerals":
+        rows = slice(start, end)
+        return Numerals(
+            self.bare[rows], self.missing[rows], self.with_point[rows], self.with_comma[rows]
+        )
+
     def readable(self, mark: str) -> Bools:
         return self.with_point if mark == "." else self.with_comma
 

@@ -1,5 +1,6 @@
 """From whatever the user has to a Table. The bytes decide the format, not the name."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -12,7 +13,7 @@ from metrics_core.reading.decoding import to_utf8
 from metrics_core.reading.delimited import Delimited
 from metrics_core.reading.json_records import is_json, read_json
 from metrics_core.reading.sources import Parquet, Progress, from_frame
-from metrics_core.reading.table import Table, parsing
+from metrics_core.reading.table import Spelling, Table, parsing
 from metrics_core.reading.unpacking import read_path, read_standard_input, unpack
 from metrics_core.reading.workbook import read_workbook
 
@@ -56,8 +57,10 @@ def _from_bytes(packed: bytes, name: str, sheet: str | None, progress: Progress 
     if data.startswith(b"PAR1") and b"\0" in data[:4096]:
         with parsing(name):
             return table(Parquet(data, name))
+    had_mark = data.startswith(codecs.BOM_UTF8)
     data, notes = to_utf8(data, name)
     if is_json(data):
         return table(read_json(data, name, report), notes=notes)
     text = Delimited(data, name)
-    return table(text, separator=text.separator, notes=notes)
+    spelling = Spelling(text.separator, text.header, had_mark or bool(notes))
+    return table(text, spelling=spelling, notes=notes)

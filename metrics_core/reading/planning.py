@@ -37,13 +37,15 @@ class HardClasses:
 
 Plan = OneScore | PerClass | HardClasses
 
+_WHICH_SCORE = "Which column holds the model's scores?"
+
 
 def choose_score(table: Table, ranks: dict[str, int]) -> str:
     best = [name for name, rank in ranks.items() if rank == max(ranks.values()) > 0]
     if len(best) == 1:
         return best[0]
     if ranks:
-        raise NeedsChoice("Which column holds the model's scores?", "score", list(ranks))
+        raise NeedsChoice(_WHICH_SCORE, "score", list(ranks))
     raise InputError(
         f"{table.name} has no scores among {quoted(table.columns)}. Add a column with the model's "
         "probability for each row, or name it with --score."
@@ -71,8 +73,12 @@ def make_plan(
             shown = given or positive_of(table, labels, None) or names[-1]
             candidates = [family.get(shown, family[names[-1]]) for family in families]
             raise NeedsChoice("Which model's probabilities?", "score", candidates)
+        _check_only_model(table, families[0], ranks)
         return _from_family(table, labels, families[0], given)
     if score is None:
+        has_vector = any(column.vectors is not None for column in columns)
+        if len(names) > 2 and given is None and ranks and not (predicted or has_vector):
+            raise ask_positive(table, labels)
         score = _beside_predictions(table, labels, ranks, predicted)
     column, item = find_score(table, score)
     profile = table.profile(column)
@@ -96,6 +102,23 @@ def _is_hard(column: Profile, classes: Sequence[str], predicted: Sequence[Profil
     """A column of 0 and 1 is a marker like any other, unless it is named as a prediction."""
     is_text = column.numbers is None and proposing.holds_classes(column, classes)
     return is_text or column in predicted
+
+
+def _check_only_model(table: Table, family: Family, ranks: dict[str, int]) -> None:
+    """Asks where a pair of probabilities stands beside another score, such as a calibrated one."""
+    shares = np.array([table.profile(column).numbers for column in family.values()])
+    others = [
+        name
+        for name, rank in ranks.items()
+        if rank == 3
+        and (numbers := table.profile(name).numbers) is not None
+        and not any(
+            np.allclose(numbers, same, atol=0.006, equal_nan=True)
+            for same in (*shares, shares.max(axis=0))
+        )
+    ]
+    if others and len(family) == 2:
+        raise NeedsChoice(_WHICH_SCORE, "score", [*reversed(list(family.values())), *others])
 
 
 def _from_family(table: Table, labels: Classes, family: Family, given: str | None) -> Plan:

@@ -1,9 +1,9 @@
 """What the first rows say about each column: enough to propose a reading, never to finish one."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -29,20 +29,20 @@ class Profile:
     vectors: Floats | None
     percent: bool
 
-    @property
+    @cached_property
     def present(self) -> Floats:
         values = self.numbers if self.vectors is None else self.vectors
         return np.empty(0) if values is None else values[np.isfinite(values)]
 
-    @property
+    @cached_property
     def is_fractional(self) -> bool:
         return bool((self.present % 1 != 0).any())
 
-    @property
+    @cached_property
     def is_probability(self) -> bool:
         return self.is_fractional and bool(((self.present >= 0) & (self.present <= 1)).all())
 
-    @property
+    @cached_property
     def is_identifier(self) -> bool:
         """Named as an id, or a row number under no name."""
         if self.is_fractional:
@@ -61,30 +61,38 @@ class Sample:
 
 
 def describe(rows: pa.Table) -> Sample:
-    cells = {name: buffers.whole(rows[name]) for name in rows.column_names}
-    texts = {name: pc.utf8_trim_whitespace(buffers.to_text(cells[name])) for name in cells}
-    scans = {name: numerals.scan(text) for name, text in texts.items()}
-    mark = numerals.shared_mark(
-        scans[name] for name in cells if not buffers.holds_numbers(cells[name].type)
-    )
-    return Sample({name: _profile(name, texts[name], scans[name], mark) for name in cells}, mark)
+    names, height = rows.column_names, len(rows)
+    # All the cells go through each pattern at once, since compiling it costs more than a column.
+    cells = [buffers.to_text(buffers.whole(column)) for column in rows.columns]
+    text = pc.utf8_trim_whitespace(pa.concat_arrays(cells))
+    scanned = numerals.scan(text)
+    scans = [scanned.part(i * height, (i + 1) * height) for i in range(len(names))]
+    is_typed = [buffers.holds_numbers(kind) for kind in rows.schema.types]
+    mark = numerals.shared_mark(s for s, typed in zip(scans, is_typed, strict=True) if not typed)
+    marks = [scan.mark or mark or "." for scan in scans]
+    numbers = {each: scanned.values(each).reshape(-1, height) for each in set(marks)}
+    profiles = {
+        name: _profile(name, text.slice(i * height, height), scans[i], numbers[marks[i]][i])
+        for i, name in enumerate(names)
+    }
+    return Sample(profiles, mark)
 
 
-def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, mark: str | None) -> Profile:
+def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, numbers: Floats) -> Profile:
     present = text.filter(buffers.from_numpy(~scanned.missing))
     counted = pc.value_counts(present)
     classes: Counter[str] = Counter()
     for entry in counted.to_pylist() if len(counted) <= _FEW else ():
         classes[class_key(entry["values"])] += entry["counts"]
     is_numeric = scanned.numeric.sum() * 2 >= len(present) > 0
-    is_vector = len(present) > 0 and re.match(vectors.VECTOR, present[0].as_py()) is not None
+    is_vector = len(present) > 0 and vectors.is_vector(present[0].as_py())
     return Profile(
         name=name,
         words=words(name),
         text=text,
         distinct=len(classes) or len(counted),
         classes=classes,
-        numbers=scanned.values(scanned.mark or mark or ".") if is_numeric else None,
+        numbers=numbers if is_numeric else None,
         vectors=vectors.parse(text)[0] if is_vector and not is_numeric else None,
         percent=bool(is_numeric and pc.any(pc.ends_with(present, "%")).as_py()),
     )

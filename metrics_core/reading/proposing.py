@@ -46,7 +46,7 @@ def _label_rank(column: Profile, scores: Sequence[Profile]) -> int | None:
         return None
     if says_prediction(column) or w.ATTRIBUTE.is_in(column.words):
         return 0 if _is_two_valued(column) or (is_named and column.classes) else None
-    if w.TRUTH.is_in(column.words):
+    if w.TRUTH.is_in(column.words) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
         return 3
     name = "".join(word for word in column.words if word not in ("is", "has"))
     others = [score for score in scores if score is not column]

@@ -11,9 +11,15 @@ from metrics_core.reading.classes import Classes, evident_positive, find_class, 
 from metrics_core.reading.columns import read_numbers, read_vectors, refuse
 from metrics_core.reading.families import class_of, vector_order
 from metrics_core.reading.profiles import Profile
-from metrics_core.reading.proposing import free_columns, holds_classes, is_cut, predicted_columns
+from metrics_core.reading.proposing import (
+    beyond_chance,
+    free_columns,
+    holds_classes,
+    is_cut,
+    predicted_columns,
+)
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import CONFIDENCE
+from metrics_core.reading.words import CONFIDENCE, LABEL, PREDICTION
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
@@ -64,6 +70,11 @@ def _complement(values: Floats) -> Floats:
     return 1 - values.astype(np.float64, copy=False)
 
 
+def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool] | None:
+    others = free_columns(table, [labels.column])
+    return class_of(table.profile(column), labels.names, labels.column, others)
+
+
 def find_conversion(
     table: Table, column: str, labels: Classes, positive: str, decimal: str | None, *, flip: bool
 ) -> Conversion | None:
@@ -73,13 +84,16 @@ def find_conversion(
     predicted = predicted_columns(others, labels.names)
     if profile.vectors is not None:
         return _item(profile, labels, positive, predicted[0] if predicted else None)
-    named = class_of(profile, labels.names, labels.column)
+    named = _named_class(table, column, labels)
     if named is not None and len(labels.names) <= 2:
         is_negative = (named[0] == positive) == named[1]
         if is_negative and flip and profile.is_probability:
             return Conversion("complement")
     elif named is None:
-        if not predicted and CONFIDENCE.is_in(profile.words):
+        if not CONFIDENCE.is_in(profile.words):
+            # A person's decisions on high scores are no cut of them either.
+            predicted = [c for c in predicted if PREDICTION.is_in(c.words) or LABEL.is_in(c.words)]
+        elif not predicted:
             predicted = [other for other in others if holds_classes(other, labels.names)]
         if found := _confidence(table, profile, predicted, labels, positive, decimal):
             return found
@@ -108,23 +122,30 @@ def _confidence(
     positive: str,
     decimal: str | None,
 ) -> Conversion | None:
-    """A confidence never falls below a half, and the predicted class is no cut of it."""
-    if not predicted or not profile.present.size or profile.present.min() < 0.5:
+    """A confidence never falls below an even share, and the predicted class is no cut of it."""
+    least = 1 / max(len(labels.names), 2)
+    if not predicted or not profile.present.size or profile.present.min() < least:
         return None
+    is_named = CONFIDENCE.is_in(profile.words)
     values = read_numbers(table, profile.name, decimal)
     low, high = np.nanmin(values), np.nanmax(values)
-    in_hundreds = CONFIDENCE.is_in(profile.words) and low >= 50 and high <= 100
-    if not (in_hundreds or (low >= 0.5 and high <= 1)):
+    if not any(
+        least * whole <= low and high <= whole for whole in ((1, 100) if is_named else (1,))
+    ):
         return None
     # Among several models, a confidence goes with the prediction that shares its name.
     nearest = max(predicted, key=lambda other: len({*other.words} & {*profile.words}))
     said = read_classes(table, nearest.name)
     known = (said.codes >= 0) & ~np.isnan(values)
     flagged = said.rows_of(positive)[known]
-    if len(said.names) > 2 or flagged.all():
+    sizes = np.bincount(flagged).tolist()
+    if flagged.all() or (is_cut(flagged, values[known]) and (not is_named or beyond_chance(sizes))):
         return None
-    if is_cut(flagged, values[known]) and not CONFIDENCE.is_in(profile.words):
-        return None
+    if len(labels.names) > 2:
+        raise InputError(
+            f'"{profile.name}" is the confidence in whichever class "{said.column}" names, and so '
+            f'no score for "{positive}". Export a probability for each class.'
+        )
     return Conversion("confidence", said.column, find_class(positive, said.names) or positive)
 
 
@@ -135,7 +156,7 @@ def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
     evident = evident_positive(labels)
     if evident is not None or score is None:
         return evident
-    named = class_of(table.profile(score), labels.names, labels.column)
+    named = _named_class(table, score, labels)
     if named is None or (named[1] and len(labels.names) == 1):
         return None
     return next(name for name in labels.names if (name == named[0]) != named[1])

@@ -17,7 +17,7 @@ from metrics_core.reading.dates import read_times
 from metrics_core.reading.holdout import read_holdout
 from metrics_core.reading.options import ReadOptions
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import polarity, quoted
+from metrics_core.reading.words import fold, polarity, quoted
 
 _MOST_REPEATS = 2**53
 _ACTIONS = {"flag", "flagged", "alert", "block", "blocked", "review", "decline", "declined"}
@@ -78,6 +78,19 @@ def _read_groups(table: Table, column: str) -> Categories:
     return Categories(codes, groups.names + tuple(f"{BLANK} {i + 1}" for i in range(len(blank))))
 
 
+def _similar(segments: Categories, column: str) -> tuple[Notice, ...]:
+    """They stay apart, because a rule in production compares names letter for letter."""
+    seen: dict[str, str] = {}
+    for name in segments.names:
+        if (other := seen.setdefault(fold(name).rstrip("."), name)) != name:
+            message = (
+                f'In "{column}", "{other}" and "{name}" are separate segments. '
+                "If they are one, spell them the same way."
+            )
+            return (Notice("similar_segments", message),)
+    return ()
+
+
 def _used_names(column: Categories | None) -> Categories | None:
     if column is None:
         return None
@@ -127,7 +140,9 @@ def complete(
         current, unsaid = _read_current(table, table.find(options.current), about)
         found, lacking[options.current] = replace(found, current=current[rows]), unsaid[rows]
     if "segment" in named:
-        found = replace(found, segments=_at(read_categories(table, named["segment"]), origin))
+        segments = read_categories(table, named["segment"])
+        found = replace(found, segments=_at(segments, origin))
+        about = replace(about, warnings=about.warnings + _similar(segments, named["segment"]))
     if "group" in named:
         found = replace(found, groups=_at(_read_groups(table, named["group"]), origin))
     unused = None if found.repeats is None else found.repeats == 0

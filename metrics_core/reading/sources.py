@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from metrics_core.errors import InputError
 from metrics_core.reading import limits
-from metrics_core.reading.buffers import from_values
+from metrics_core.reading.buffers import arrow_reader, from_values
 from metrics_core.reading.layout import distinct_names
 
 Progress = Callable[[float], object]
@@ -87,25 +87,21 @@ class Parquet:
     notes: tuple[str, ...] = ()
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._data, self._name = data, name
-        written = self._open().schema_arrow.names
+        import pyarrow.parquet as pq
+
+        self._file, self._name = pq.ParquetFile(arrow_reader(data)), name
+        written = self._file.schema_arrow.names
         limits.check_columns(len(written), name)
         self.columns = distinct_names(written)
         self._written = dict(zip(self.columns, written, strict=True))
 
-    def _open(self) -> Any:
-        import pyarrow.parquet as pq
-
-        return pq.ParquetFile(pa.BufferReader(self._data))
-
     def batches(self, names: Sequence[str]) -> Batches:
-        file = self._open()
-        rows, done = file.metadata.num_rows, 0
+        rows, done = self._file.metadata.num_rows, 0
         # Repeated values pack to almost nothing, so the size on disk says little.
         limits.check_size(rows * 8, limits.MAX_UNPACKED_BYTES, f"{self._name}, unpacked,")
         written = [self._written[name] for name in names]
         size = max(1, min(_BATCH_ROWS, 4_000_000 // len(names)))
-        for batch in file.iter_batches(size, columns=written):
+        for batch in self._file.iter_batches(size, columns=written):
             done += len(batch)
             yield _simple(batch.select(written), names), done / max(rows, 1)
 

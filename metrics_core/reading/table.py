@@ -45,6 +45,16 @@ class Coded:
     values: pa.Array
 
 
+@dataclass(frozen=True)
+class Spelling:
+    """How a text file was written, so that it can be written that way again."""
+
+    separator: str
+    header: tuple[str, ...]
+    # Excel takes UTF-8 for another encoding unless it starts with a byte-order mark.
+    needs_mark: bool
+
+
 class Table:
     """The rows of one file, or of several joined. It belongs to one visitor."""
 
@@ -55,13 +65,14 @@ class Table:
         *,
         sha256: Callable[[], str | None] = lambda: None,
         size: int = 0,
-        separator: str | None = None,
+        spelling: Spelling | None = None,
         sheets: tuple[str, ...] = (),
         notes: tuple[str, ...] = (),
         warnings: tuple[Notice, ...] = (),
         progress: Progress | None = None,
     ) -> None:
-        self.source, self.name, self.size, self.separator = source, name, size, separator
+        self.source, self.name, self.size, self.spelling = source, name, size, spelling
+        self.separator = spelling.separator if spelling else None
         self.columns, self.notes = source.columns, notes + source.notes
         self.sheets, self.warnings, self.progress = sheets, warnings, progress
         self._sha256 = sha256

@@ -26,8 +26,8 @@ def _opening(name: str) -> Iterator[None]:
         ):
             raise
         raise InputError(
-            f"{name} cannot be opened as a workbook: it is damaged or has a password. "
-            "Save it again as .xlsx or CSV."
+            f"{name} cannot be opened as a workbook: it is damaged, spans too many cells or has "
+            "a password. Save it again as .xlsx or CSV."
         ) from error
 
 
@@ -45,7 +45,9 @@ def read_workbook(
         offered = [s.name for s in found if s.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             offered = [find_name(sheet, names, "sheet", name)]
-        sheets = {title: book.get_sheet_by_name(title) for title in offered}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False) for title in offered
+        }
         tables = [title for title in sheets if _holds_numbers(sheets[title])]
         tables = tables or [title for title in sheets if sheets[title].height] or offered[:1]
         if len(tables) > 1:

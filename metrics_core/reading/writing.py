@@ -1,5 +1,6 @@
 """A table written out again, with one more column and nothing else changed."""
 
+import codecs
 import json
 import math
 from collections.abc import Iterator, Sequence
@@ -26,12 +27,8 @@ def write_with_column(
         raise InputError(f'{table.name} already has a column "{name}". Rename or remove it first.')
     batches = _extended(table, name, buffers.whole(values))
     match suffix.lower().lstrip("."):
-        case "csv":
-            separator = table.separator if table.separator in (";", "|") else ","
-            is_tabbed = table.separator == "\t" and table.name.lower().endswith(".csv")
-            _write_text(batches, out, "\t" if is_tabbed else separator)
-        case "tsv":
-            _write_text(batches, out, "\t")
+        case "csv" | "tsv" as kind:
+            _write_text(table, name, batches, out, "\t" if kind == "tsv" else _separator(table))
         case "parquet":
             _write_parquet(batches, out)
         case "jsonl" | "ndjson":
@@ -68,10 +65,20 @@ def _lines(columns: Sequence[pa.Array], separator: str) -> bytes:
     return bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
 
 
-def _write_text(batches: Iterator[pa.RecordBatch], out: BinaryIO, separator: str) -> None:
-    for number, batch in enumerate(batches):
-        if number == 0:
-            out.write(_lines([buffers.from_strings([n]) for n in batch.schema.names], separator))
+def _separator(table: Table) -> str:
+    """The source's own, unless that would make a .csv of what was a .tsv."""
+    kept = (";", "|", "\t") if table.name.lower().endswith(".csv") else (";", "|")
+    return next((mark for mark in kept if mark == table.separator), ",")
+
+
+def _write_text(
+    table: Table, name: str, batches: Iterator[pa.RecordBatch], out: BinaryIO, separator: str
+) -> None:
+    if table.spelling and table.spelling.needs_mark:
+        out.write(codecs.BOM_UTF8)
+    header = table.spelling.header if table.spelling else table.columns
+    out.write(_lines([buffers.from_strings([cell]) for cell in (*header, name)], separator))
+    for batch in batches:
         out.write(_lines(batch.columns, separator))
 
 
