@@ -1,10 +1,11 @@
 """Files in which a row stands for many cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metrics_core.about import About, Notice
 from metrics_core.arrays import Ints
 from metrics_core.errors import InputError
 from metrics_core.reading.columns import refuse
@@ -12,7 +13,7 @@ from metrics_core.reading.options import ReadOptions
 from metrics_core.reading.profiles import Profile
 from metrics_core.reading.side_columns import read_counts
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import COUNT, NEGATIVES, POSITIVES, Vocabulary
+from metrics_core.reading.words import COUNT, FREQUENCY, NEGATIVES, POSITIVES, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,22 @@ def read_repeats(table: Table, columns: CountColumns, options: ReadOptions) -> I
     return np.concatenate([positives, others])
 
 
-def find_frequency(columns: Sequence[Profile]) -> str | None:
-    """The count that GROUP BY label, score leaves as the only other column."""
-    is_count = len(columns) == 1 and not columns[0].is_fractional and _named(columns, COUNT)
-    return columns[0].name if is_count else None
+def settle_count(
+    columns: Sequence[Profile], options: ReadOptions, about: About
+) -> tuple[ReadOptions, About]:
+    """Uses the count that GROUP BY label, score leaves as the only one of the other `columns`."""
+    counts = [
+        column.name
+        for column in columns
+        if FREQUENCY.is_all(column.words) and column.present.size and not column.is_fractional
+    ]
+    if not counts or options.count is not None:
+        return options, about
+    if len(columns) == 1:
+        note = f'Each row stands for as many cases as "{counts[0]}" says.'
+        return replace(options, count=counts[0]), replace(about, notes=(*about.notes, note))
+    message = (
+        f'Each row was counted once. If "{counts[0]}" says how many cases a row stands for, '
+        "name it with --count."
+    )
+    return options, replace(about, warnings=(*about.warnings, Notice("count_unused", message)))

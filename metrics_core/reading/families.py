@@ -23,15 +23,20 @@ from metrics_core.reading.words import (
 Family = Mapping[str, str]
 
 
-def _stem(column: Profile, name: str, classes: Sequence[str]) -> Words | None:
-    """The column's name without the class's. `p1` serves for `yes` too."""
+def _spellings(name: str, classes: Sequence[str]) -> list[Words]:
+    """How a column's name may mention a class. `p1` serves for `yes` too."""
     spellings = [words(name), words(class_key(name))]
     if class_key(name).lstrip("-").isdigit():
         spellings = spellings[1:]
     if len(classes) <= 2 and (side := polarity(name)) is not None:
         aliases = "1 true yes pos positive" if side else "0 false no neg negative"
         spellings += [(alias,) for alias in aliases.split()]
-    stems = (without(column.words, spelling) for spelling in spellings)
+    return [spelling for spelling in spellings if spelling]
+
+
+def _stem(column: Profile, spellings: Sequence[Words]) -> Words | None:
+    """The column's name without the class's."""
+    stems = (without(column.words, each) for each in spellings if each[0] in column.words)
     return next((stem for stem in stems if stem is not None), None)
 
 
@@ -47,8 +52,9 @@ def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Fa
     columns = [c for c in columns if c.numbers is not None]
     by_stem: dict[Words, dict[str, Profile]] = defaultdict(dict)
     for name in classes:
+        spellings = _spellings(name, classes)
         for column in columns:
-            if (stem := _stem(column, name, classes)) is not None:
+            if (stem := _stem(column, spellings)) is not None:
                 by_stem[stem].setdefault(name, column)
     families: list[Family] = []
     for stem, members in by_stem.items():
@@ -107,7 +113,7 @@ def class_of(
         return None
     found = []
     for name in classes:
-        stem = _stem(column, name, classes)
+        stem = _stem(column, _spellings(name, classes))
         if stem is not None:
             rest = without(stem, words(label))
             stem = LABEL.strip(PREDICTION.strip(SCORE.strip(stem if rest is None else rest)))

@@ -43,15 +43,9 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     labels = read_classes(table, label)
     plan = make_plan(table, labels, columns, options)
     about = _about(table, options, label)
-    if options.count is None and not isinstance(plan, PerClass):
-        used = plan.score if isinstance(plan, OneScore) else plan.predicted
-        count = counted.find_frequency([column for column in columns if column.name != used])
-        if count is not None and not id_to_check(table):
-            note = f'Each row stands for as many cases as "{count}" says.'
-            options, about = (
-                replace(options, count=count),
-                replace(about, notes=(*about.notes, note)),
-            )
+    used = [label, *texts, *numbers, *rivals, *(find_score(table, name)[0] for name in plan.used)]
+    spare = [profile for name, profile in table.sample.profiles.items() if name not in used]
+    options, about = counted.settle_count(spare, options, about)
     found: Predictions | ClassPredictions
     if isinstance(plan, PerClass):
         found = multiclass.read_per_class(table, options, labels, plan, about)

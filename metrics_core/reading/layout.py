@@ -16,15 +16,17 @@ from metrics_core.reading.numerals import scan
 
 HEAD_ROWS = 100
 TAIL_ROWS = 12
+_HEAD_CELLS = 20_000
 
 Row = Sequence[str]
 
 _UNIT = re.compile(r"\W*|[(\[].*[)\]]|usd|eur|gbp|units?", re.IGNORECASE)
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|totale|sum|summe|gesamt\w*|ergebnis|average|mean|mittelwert|"
-    r"合计|总计|總計|合計|平均|итого|всего)( .*)?:?",
+    r"((grand |sub)?totals?|totale|sum|summe|gesamt\w*|ergebnis|合计|总计|總計|合計|итого|всего)"
+    r"( .*)?:?",
     re.IGNORECASE,
 )
+_AVERAGE = re.compile(r"(average|mean|mittelwert|平均):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def _filled(row: Row) -> int:
 
 
 def _extent(row: Row) -> int:
-    return max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0)
+    return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
 
 def find_layout(rows: Sequence[Row], name: str) -> Layout:
@@ -60,6 +62,7 @@ def find_layout(rows: Sequence[Row], name: str) -> Layout:
     if not places:
         raise InputError(f"{name} is empty. Export it again, with a row for each case.")
     limits.check_columns(max(map(len, rows)), name)
+    places = places[: max(_HEAD_CELLS // len(rows[places[-1]]), 20)]
     lines = [[cell.strip() for cell in rows[i]] for i in places]
     header, first = _find_header(lines)
     notes = []
@@ -153,14 +156,17 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
 
 def count_footer(tail: Sequence[Row], body: Sequence[Row]) -> tuple[int, tuple[str, ...]]:
     """How many of the last rows are not data, and a note if any of those says something."""
-    firsts = Counter(cell for row in body for cell in enumerate(row))
+    seen = Counter(cell for row in body for cell in enumerate(row))
     is_wide = bool(body) and _filled(body[0]) > 1
     count = said = 0
     for row in reversed(tail):
         if not is_blank(row):
             place, text = next(cell for cell in enumerate(row) if cell[1].strip())
-            is_new = firsts[place, text] <= (list(row) in map(list, body))
-            is_total = is_new and _TOTAL.fullmatch(text.strip())
+            is_new = seen[place, text] <= (list(row) in map(list, body))
+            # "Average" is also a rating, but then its row has a label like the others.
+            is_alone = all(seen[cell] < 2 for cell in enumerate(row) if cell[1].strip())
+            is_average = is_alone and _AVERAGE.fullmatch(text.strip())
+            is_total = is_new and (is_average or _TOTAL.fullmatch(text.strip()))
             is_sentence = is_new and is_wide and _filled(row) == 1 and " " in text.strip()
             if not (is_total or is_sentence or is_remark(row)):
                 break

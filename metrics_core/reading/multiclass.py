@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.about import About
+from metrics_core.about import About, Notice
 from metrics_core.arrays import Floats, Ints
 from metrics_core.errors import InputError
 from metrics_core.predictions import ClassPredictions
@@ -86,6 +86,12 @@ def _complete(
     probabilities: Floats | None,
     positive: str | None,
 ) -> ClassPredictions:
+    if unused := [*options.side_texts, *options.amounts, *options.rivals]:
+        message = (
+            f"{quoted(unused)} had no effect, and every row was used: these need scores for one "
+            "positive class. Name it with --positive, in a file that has probabilities."
+        )
+        about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
     lacking = {about.score: predicted < 0}
     weights = read_weights(table, options)
     if options.weight is not None:

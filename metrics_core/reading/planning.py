@@ -21,6 +21,10 @@ class OneScore:
     score: str
     positive: str
 
+    @property
+    def used(self) -> list[str]:
+        return [self.score]
+
 
 @dataclass(frozen=True)
 class PerClass:
@@ -28,11 +32,19 @@ class PerClass:
 
     family: Family
 
+    @property
+    def used(self) -> list[str]:
+        return list(self.family.values())
+
 
 @dataclass(frozen=True)
 class HardClasses:
     predicted: str
     positive: str | None
+
+    @property
+    def used(self) -> list[str]:
+        return [self.predicted]
 
 
 Plan = OneScore | PerClass | HardClasses

@@ -25,8 +25,8 @@ def free_columns(table: Table, taken: Collection[str]) -> list[Profile]:
 
 def says_prediction(column: Profile) -> bool:
     """SAS writes the predicted class as I_target."""
-    named = w.PREDICTION.is_in(column.words) or w.DECISION.is_in(column.words)
-    return (named and not w.TRUTH.is_in(column.words)) or column.name.startswith("I_")
+    is_decision = w.DECISION.is_in(column.words) and not w.TRUTH.is_in(column.words)
+    return w.PREDICTION.is_in(column.words) or is_decision or column.name.startswith("I_")
 
 
 def _is_two_valued(column: Profile) -> bool:
@@ -84,7 +84,7 @@ def choose_label(table: Table, ranks: dict[str, int]) -> str:
         raise NeedsChoice("Which column holds the true labels?", "label", list(ranks))
     if predicted := [name for name in ranks if says_prediction(table.profile(name))]:
         raise doubt_label(table, predicted[0], "is named as a prediction", ranks)
-    others = [p.name for p in table.sample.profiles.values() if p.classes and not p.is_fractional]
+    others = [p.name for p in free_columns(table, ()) if p.classes and not p.is_fractional]
     problem = f"{table.name} seems to have no true labels among {w.quoted(table.columns)}."
     if others:
         raise NeedsChoice(f"{problem} Does a column say what really happened?", "label", others)

@@ -19,7 +19,7 @@ from metrics_core.reading.proposing import (
     predicted_columns,
 )
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import CONFIDENCE, LABEL, PREDICTION
+from metrics_core.reading.words import CONFIDENCE, LABEL, PREDICTION, polarity
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
@@ -93,7 +93,11 @@ def find_conversion(
         if not CONFIDENCE.is_in(profile.words):
             # A person's decisions on high scores are no cut of them either.
             predicted = [c for c in predicted if PREDICTION.is_in(c.words) or LABEL.is_in(c.words)]
-        elif not predicted:
+        # Any feature can hold 0 and 1, but only a prediction holds the classes' own names.
+        has_own_names = not any(
+            polarity(name) is not None or name.isdigit() for name in labels.names
+        )
+        if not predicted and (has_own_names or CONFIDENCE.is_in(profile.words)):
             predicted = [other for other in others if holds_classes(other, labels.names)]
         if found := _confidence(table, profile, predicted, labels, positive, decimal):
             return found

@@ -10,7 +10,7 @@ from metrics_core.errors import InputError
 
 Words = tuple[str, ...]
 
-_WORD = re.compile(r"(?<![^\W_])-\d+|\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+_WORD = re.compile(r"(?<![^\W_])-\d+|\d+|[<>]=?|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
 
 
 def fold(text: str) -> str:
@@ -83,7 +83,9 @@ ATTRIBUTE = _vocabulary(
     "sex gender geschlecht split fold segment region country group weight amount price cost age "
     "count date time timestamp year month threshold cutoff correct error 性别 金额 日期 时间 年龄"
 )
-COUNT = _vocabulary("count counts cnt n num freq frequency rows total cases anzahl 数量 次数")
+_FREQUENCY = "count_star count counts cnt n freq frequency rows cases anzahl"
+FREQUENCY = _vocabulary(_FREQUENCY)
+COUNT = _vocabulary(f"{_FREQUENCY} num total 数量 次数")
 POSITIVES = _vocabulary("positives positive pos npos events bads 正例 正样本")
 NEGATIVES = _vocabulary("negatives negative neg nneg nonevents non_events goods 负例 负样本")
 TRAINING = _vocabulary("train training trn 训练")

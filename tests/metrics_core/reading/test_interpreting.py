@@ -238,3 +238,45 @@ def test_five_thousand_columns():
     lines = [",".join([*map(str, row), str(i % 2), str(i / 20)]) for i, row in enumerate(cells)]
     header = ",".join([*(f"x{i}" for i in range(5_000)), "label", "score"])
     assert read("\n".join([header, *lines]).encode()).scores.tolist() == [i / 20 for i in range(20)]
+
+
+def test_a_prediction_named_after_the_test_labels():
+    assert asked("y_test_pred,y_test_proba / 1,.9 / 0,.2") == ("label", {"y_test_pred"})
+
+
+def test_classes_that_differ_by_a_sign():
+    found = read(csv("y,P(<=5),P(>5) / >5,.1,.9 / <=5,.8,.2 / >5,.9,.1"), positive=">5")
+    assert found.scores.tolist() == [0.9, 0.2, 0.1]
+
+
+def test_an_unnamed_column_of_the_class_names_is_the_prediction():
+    text = "truth,answer,score / cat,cat,.75 / dog,dog,.875 / cat,dog,.625 / dog,cat,.5"
+    assert read(csv(text), positive="cat").scores.tolist() == [0.75, 0.125, 0.375, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("y,score_0,score_1 / 1,.9,.8 / 0,.6,.3 / 1,.55,.2", "score_0"),
+        ("y,decision,score / 1,0,.9 / 0,1,.6 / 1,0,.55", None),
+        ("y,sex_0,sex_1,score / 1,0,1,.9 / 0,1,0,.6 / 1,1,0,.55", None),
+    ],
+)
+def test_a_plain_score_is_left_alone(text, score):
+    assert read(csv(text), score=score).scores.tolist() == [0.9, 0.6, 0.55]
+
+
+def test_a_rating_called_average_is_not_a_totals_row():
+    assert len(read(csv("rating,y,s / Good,1,.9 / Poor,0,.2 / Good,1,.1 / Average,0,.3"))) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "code"),
+    [
+        ("y,s,shop,count / 1,.9,a,3 / 0,.95,b,4 / 0,.1,c,4", {}, "count_unused"),
+        ("y,s,shop / 1,.9,a / 0,.95,A", {"segment": "shop"}, "similar_segments"),
+        ("y,pred,shop / 1,1,a / 0,1,b", {"segment": "shop"}, "columns_unused"),
+    ],
+)
+def test_warnings(text, options, code):
+    assert [warning.code for warning in read(csv(text), **options).about.warnings] == [code]
