@@ -175,7 +175,7 @@ def _table(study: Study, runs: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--only", choices=STUDIES)
     options = parser.parse_args()
     error = math.sqrt(CONFIDENCE * (1 - CONFIDENCE) / options.runs)

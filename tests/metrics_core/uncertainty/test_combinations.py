@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import metrics_core as mc
+from metrics_core.engines import sweep_frame
 from metrics_core.uncertainty.calibration import calibration
 from metrics_core.uncertainty.new_data import expect
 from metrics_core.uncertainty.summary import area_intervals, rule_intervals
@@ -69,3 +70,24 @@ def test_every_answer_is_sound_or_refused(seed):
         assert np.isfinite(expected.stability).all()
         for name, value in expected.apparent.items():
             assert np.isnan(expected.corrected[name]) == np.isnan(value)
+
+
+def test_a_sweep_that_an_engine_counted_in_steps():
+    polars = pytest.importorskip("polars")
+    rng = np.random.default_rng(0)
+    scores = rng.random(5000)
+    y = rng.random(5000) < scores
+    stepped = sweep_frame(polars.DataFrame({"y": y, "s": scores}), "y", "s", max_steps=300)
+    assert stepped.bounds
+    goal = mc.Goal(cost_fp=1, cost_fn=3)
+
+    def answers(sweep):
+        decision = mc.choose(sweep, goal)
+        return (
+            *area_intervals(sweep)["average_precision"],
+            *rule_intervals(sweep, goal, mc.Rule("s", 0.31234))["cost"],
+            expect(decision).corrected["cost"],
+            calibration(sweep).brier,
+        )
+
+    assert answers(stepped) == pytest.approx(answers(mc.sweep(y, scores)), rel=0.02)

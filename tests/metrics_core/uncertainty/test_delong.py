@@ -55,7 +55,13 @@ def test_published_values(public_data, reference):
                 sweep = model(key.removesuffix(".auc_ci95_delong")).sweep
                 assert auc_interval(sweep) == pytest.approx(item["value"], abs=1e-12)
                 checked += 1
-    assert checked >= 8
+            elif key.startswith("delong_paired."):
+                test = paired_test(*map(model, key.removeprefix("delong_paired.").split("_vs_")))
+                value = item["value"]
+                assert (test.z, test.p_value) == pytest.approx((value["statistic"], value["p"]))
+                assert test.interval == pytest.approx(value["diff_ci95"])
+                checked += 1
+    assert checked >= 11
 
 
 def test_a_model_does_not_differ_from_itself():
