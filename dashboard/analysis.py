@@ -1,4 +1,4 @@
-"""A decision with everything that can be shown about it, each part computed when first asked for."""
+"""A decision and all that can be shown about it, each part computed when first asked for."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -122,12 +122,12 @@ class Analysis:
     def outcome_of(self, rule: Rule) -> Outcome:
         return self.goal.outcome(rule_totals(rule, self.reported))
 
-    def quick_intervals(self, outcome: Outcome) -> dict[str, Interval]:
+    def quick_intervals(self, outcome: Outcome, goal: Goal | None = None) -> dict[str, Interval]:
         """Those that need only the counts, for many thresholds at once."""
         grouped = self.rows is not None and self.rows.groups is not None
         if grouped or why_no_intervals(self.sweep):
             return {}
-        return count_intervals(outcome.measured.counts, self.goal)
+        return count_intervals(outcome.measured.counts, goal or self.goal)
 
     def intervals_on(self, data: Data) -> dict[str, Interval]:
         """For the decision's figures and for the two areas."""

@@ -1,4 +1,4 @@
-"""Options by name, from the command line, the sidebar or a saved file, as the values they stand for."""
+"""Options from the command line, the sidebar or a saved file, as the values they stand for."""
 
 import re
 from collections.abc import Mapping

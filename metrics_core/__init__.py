@@ -1,5 +1,8 @@
 """Exact threshold analysis for classifiers: sweep the scores, state a goal, choose."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from metrics_core.counts import Counts
 from metrics_core.decision import Decision, choose
 from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice
@@ -9,6 +12,32 @@ from metrics_core.metrics import METRICS
 from metrics_core.predictions import ClassPredictions, Predictions
 from metrics_core.rule import Rule, Verdict
 from metrics_core.sweeps import Sweep
+
+if TYPE_CHECKING:
+    from metrics_core.alternatives import good_range, shortlist
+    from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
+    from metrics_core.engines import sweep_frame
+    from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
+    from metrics_core.reading import read
+    from metrics_core.saved.checking import check_point
+    from metrics_core.saved.loading import load_point
+    from metrics_core.uncertainty.calibration import calibration
+    from metrics_core.uncertainty.new_data import expect
+    from metrics_core.uncertainty.of_decision import intervals
+
+# These load on first use, so that `import metrics_core` needs only NumPy.
+_LATER = {
+    "alternatives": ("good_range", "shortlist"),
+    "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
+    "engines": ("sweep_frame",),
+    "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),
+    "reading": ("read",),
+    "saved.checking": ("check_point",),
+    "saved.loading": ("load_point",),
+    "uncertainty.calibration": ("calibration",),
+    "uncertainty.new_data": ("expect",),
+    "uncertainty.of_decision": ("intervals",),
+}
 
 __all__ = [
     "METRICS",
@@ -24,7 +53,31 @@ __all__ = [
     "Rule",
     "Sweep",
     "Verdict",
+    "automation",
+    "by_period",
+    "by_segment",
+    "calibration",
+    "check_point",
     "choose",
+    "choose_per_segment",
+    "classes",
+    "compare_models",
+    "evaluate_classes",
+    "expect",
     "from_arrays",
+    "good_range",
+    "intervals",
+    "load_point",
+    "one_vs_rest",
+    "read",
+    "shortlist",
     "sweep",
+    "sweep_frame",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _LATER.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -45,9 +45,12 @@ class Hull:
 
 
 def cost_hull(sweep: Sweep, goal: Goal) -> Hull | None:
-    """None where no one ratio decides: with per-row costs, a band or a requirement on cost."""
+    """None where no one ratio decides: with per-row costs, a band or a requirement on cost.
+
+    None too for an engine's summary, which does not hold every corner.
+    """
     on_cost = any(requirement.metric.unit == "money" for requirement in goal.requirements)
-    if goal.columns or goal.has_band or goal.confidence or on_cost:
+    if goal.columns or goal.has_band or goal.confidence or on_cost or sweep.bounds:
         return None
     wants_better = all(requirement.asks_for_better for requirement in goal.requirements)
     cuts = sweep.catches if wants_better else sweep.candidates
@@ -64,13 +67,15 @@ def cost_hull(sweep: Sweep, goal: Goal) -> Hull | None:
     # Keep the cuts that no other beats on one mistake at no loss on the other.
     cuts = cuts[np.append(True, cuts.positives[1:] > cuts.positives[:-1])]
     cuts = cuts[np.append(cuts.negatives[:-1] < cuts.negatives[1:], True)]
-    cuts = cuts[_convex(sweep.positive.mass(cuts.positives), sweep.negative.mass(cuts.negatives))]
+    cuts = cuts[
+        convex_corners(sweep.positive.mass(cuts.positives), sweep.negative.mass(cuts.negatives))
+    ]
     counts = goal.outcome(cuts.totals).planned.counts
     with np.errstate(divide="ignore", invalid="ignore"):
         return Hull(cuts, np.r_[0, np.diff(counts.fp) / np.diff(counts.tp), np.inf])
 
 
-def _convex(x: Numbers, y: Numbers) -> Ints:
+def convex_corners(x: Numbers, y: Numbers) -> Ints:
     """The corners of the lower convex hull of rising points (quickhull)."""
     x, y = x.astype(np.float64), y.astype(np.float64)
     corners = {0, len(x) - 1}

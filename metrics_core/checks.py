@@ -46,7 +46,7 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
 
 def _largest_tie(sweep: Sweep) -> int:
     """The most rows at one score, looking at each class's commonest."""
-    sides = [side for side in (sweep.positive, sweep.negative) if side.running_rows is not None]
+    sides = [s for s in (sweep.positive, sweep.negative) if len(s) and s.running_rows is not None]
     if not sides:
         return 1
     keys = np.array([side.keys[np.argmax(np.diff(side.rows(slice(None))))] for side in sides])

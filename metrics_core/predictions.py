@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.about import About
+from metrics_core.about import About, Conversion
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counts import Counts, plain
 from metrics_core.errors import InputError
@@ -155,9 +155,11 @@ class ClassPredictions:
     truth: Ints
     predicted: Ints
     about: About = field(default_factory=About)
-    # One row per case and one column per class, in the order of `classes`.
+    # One row per case, and a column for each of the first classes. Any others were given none.
     probabilities: Floats | None = None
     weights: Floats | None = None
+    # The file's column for each class, and how its probability was made from it.
+    sources: Mapping[str, tuple[str, Conversion | None]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -1,5 +1,6 @@
 """The sweep: the scores sorted once, from which every count, curve and area comes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -22,6 +23,22 @@ if TYPE_CHECKING:
     from metrics_core.goal import Goal
 
 _OUTLINE_POINTS = 1500
+
+
+class _kept:
+    """A cached property for cuts. It keeps their indexes only, because cuts refer to their sweep,
+    and that cycle would hold its memory until the garbage collector came by."""
+
+    def __init__(self, compute: "Callable[[Sweep], Cuts]") -> None:
+        self.compute, self.name, self.__doc__ = compute, f"_{compute.__name__}", compute.__doc__
+
+    def __get__(self, sweep: "Sweep | None", owner: type) -> Cuts:
+        if sweep is None:
+            raise AttributeError(self.name)
+        if self.name not in vars(sweep):
+            cuts = self.compute(sweep)
+            vars(sweep)[self.name] = cuts.positives, cuts.negatives
+        return Cuts(sweep, *vars(sweep)[self.name])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,7 +183,7 @@ class Sweep:
         taken = piecewise(search, len(positive), np.int64)
         return taken, piecewise(is_tied, len(positive), np.bool_)
 
-    @cached_property
+    @_kept
     def candidates(self) -> Cuts:
         """Every cut, from flagging nothing to flagging everything."""
         return self.between(self.nothing, self.everything)
@@ -184,7 +201,7 @@ class Sweep:
         positives[0], negatives[0] = strict.positives, strict.negatives
         return Cuts(self, np.cumsum(positives, out=positives), np.cumsum(negatives, out=negatives))
 
-    @cached_property
+    @_kept
     def catches(self) -> Cuts:
         """The cuts that stop at a positive. Any other has the same catches and more false alarms.
 
@@ -197,7 +214,7 @@ class Sweep:
         positives[0] = 0
         return Cuts(self, positives, np.concatenate([lead, self.placement[0]]))
 
-    @cached_property
+    @_kept
     def outline(self) -> Cuts:
         """A few thousand cuts that trace every curve, for showing. Each has exact counts."""
         keys = [np.array([-np.inf])]

@@ -54,6 +54,11 @@ def threshold_table(
     check_fit(sweep, goal)
     if step is not None and every:
         raise InputError("Ask for a fixed step or for every threshold, not both.")
+    if every and sweep.bounds:
+        raise InputError(
+            "These data have too many distinct scores to list every threshold. Ask for "
+            "a fixed step."
+        )
     marked = [] if rule is None else [rule.threshold, rule.review_threshold]
     chosen = [finite_threshold(sweep, t) for t in marked if t is not None]
     if every:

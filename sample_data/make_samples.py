@@ -58,7 +58,7 @@ def fraud(rows=10_000):
 
 
 def apples():
-    """30 apples among 970 bananas: (TP, FP) is (25, 79) at 0.5, (17, 16) at 0.8, (15, 1) at 0.95."""
+    """30 among 970 bananas: (TP, FP) is (25, 79) at 0.5, (17, 16) at 0.8, (15, 1) at 0.95."""
     rng = np.random.default_rng(3)
     bands = [
         (0.955, 0.999, 15, 1),

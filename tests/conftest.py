@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -18,3 +19,18 @@ def public_data():
 def reference(public_data):
     """What pROC, cutpointr, ROCR, yardstick and dcurves compute, by data set."""
     return json.loads((public_data / "reference" / "expected.json").read_text())["datasets"]
+
+
+@pytest.fixture
+def cutline(tmp_path, monkeypatch):
+    """Runs the command in a scratch folder, and requires the given exit status."""
+    from dashboard.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, status=0, stdin=None):
+        result = CliRunner().invoke(main, [*map(str, args)], stdin, catch_exceptions=False)
+        assert status is None or result.exit_code == status, result.stderr
+        return result
+
+    return run

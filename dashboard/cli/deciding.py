@@ -11,7 +11,7 @@ from dashboard.cli.loading import Request
 from dashboard.content import compare, decide, memo, sensitivity
 from dashboard.content import trust as trust_content
 from dashboard.content.assumptions import reading_line
-from dashboard.content.blocks import Block, Code, Text
+from dashboard.content.blocks import Block, Text
 from dashboard.reports import snippets
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
@@ -77,7 +77,7 @@ def choose(
         terminal.write_bytes(rows_csv(opened.table.take(analysis.rows_behind(rows))))
     elif show:
         code = (snippets.sql if show == "sql" else snippets.python)(analysis.decision.rule)
-        terminal.print_blocks([Code("", code)])
+        terminal.write_bytes(f"{code.rstrip()}\n".encode())
     else:
         terminal.print_blocks(_decision(analysis, trust))
     if analysis.decision.unmet:

@@ -38,7 +38,7 @@ def _present(
     ).encode()
 
     def page() -> bytes:
-        from dashboard.reports.html import page
+        from dashboard.reports.html_report import page
 
         return page(title, [*blocks, *(Text(w.message, "warning") for w in warnings)], []).encode()
 
@@ -138,10 +138,8 @@ def _classes(
 def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     request = Request.of(given)
     if "rivals" not in request.reading:
-        from metrics_core.reading import score_candidates
-
-        found = score_candidates(request.opened(files).table, given["label"])
-        likely = f" This file has {', '.join(found[:12])}." if found else ""
+        found = request.opened(files).table.number_columns()
+        likely = f" The columns with numbers are {', '.join(found[:12])}." if found else ""
         raise InputError(f"Name the models to compare: --score A --score B.{likely}")
     for path in out:
         check_suffix(path.suffix, _SUFFIXES)

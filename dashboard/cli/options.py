@@ -1,4 +1,4 @@
-"""The options that several commands share. Each is named as in `ReadOptions`, `Goal` or `Settings`."""
+"""Options that several commands share, each named as in `ReadOptions`, `Goal` or `Settings`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +41,7 @@ columns = _together(
     ),
     option("--positive", metavar="CLASS", help="The class to catch."),
     option("--lower-is-positive", is_flag=True, help="Flag when the score is at or below."),
+    _column("--predicted", "The class that the score is a confidence in, or none."),
     _column("--weight", "A weight for each row."),
     _column("--count", "How many identical rows each row stands for."),
     _column("--segment", "Break the result down by this."),

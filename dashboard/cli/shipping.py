@@ -26,6 +26,7 @@ _CARRIED_OVER = (
     "positive",
     "score",
     "conversion",
+    "predicted",
     "lower_is_positive",
     "weight",
     "count",

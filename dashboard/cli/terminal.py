@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from dashboard.content.blocks import Block, Bullets, Cell, Code, Section, Table, Text
+from dashboard.content.blocks import Block, Bullets, Cell, Section, Table, Text
 from metrics_core.about import About, Notice
-from metrics_core.comparison.text import printable
+from metrics_core.printing import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -45,8 +45,8 @@ def is_wide() -> bool:
 
 
 def write_bytes(content: bytes) -> None:
-    """JSON and CSV are UTF-8, whatever the terminal's own encoding."""
-    click.echo(content, nl=False)
+    """What a program will read: UTF-8, and exact unless it is going to a terminal."""
+    click.echo(_safe(content.decode()) if sys.stdout.isatty() else content, nl=False)
 
 
 def print_blocks(blocks: Sequence[Block]) -> None:
@@ -68,8 +68,6 @@ def _print(console: "Console", blocks: Sequence[Block]) -> None:
         elif isinstance(block, Bullets):
             for item in block.items:
                 console.print(f"- {_safe(item)}")
-        elif isinstance(block, Code):
-            console.print(_safe(block.text), soft_wrap=True)
         elif isinstance(block, Table):
             _print_table(console, block)
         elif isinstance(block, Section):

@@ -1,8 +1,8 @@
 """What an analysis rests on, in sentences: the reading of the file, and the goal."""
 
-from dashboard.content import formatting as show
 from dashboard.content.words import Words, score_name
 from metrics_core import Goal, Sweep
+from metrics_core import formatting as show
 from metrics_core.about import About
 from metrics_core.requirements import Requirement
 
@@ -73,7 +73,8 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
     if (costs := goal.costs) and (acting := costs.acting):
         lines.append(
             f"Acting on an alert costs {words.cost(acting.action)}. A miss loses "
-            f"{words.cost(acting.loss)}, and acting prevents {acting.effectiveness * 100:g}% of that."
+            f"{words.cost(acting.loss)}, and acting prevents "
+            f"{acting.effectiveness * 100:g}% of that."
         )
     elif costs:
         rare = {"a catch": costs.tp, "a correct pass": costs.tn}

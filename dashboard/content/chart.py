@@ -27,8 +27,9 @@ _GRID = "rgba(128,128,128,0.18)"
 class Axis:
     title: str = ""
     range: tuple[float, float] | None = None
-    kind: Literal["number", "share", "log", "category", "date"] = "number"
+    kind: Literal["number", "share", "log", "date"] = "number"
     ticks: Sequence[tuple[float, str]] = ()
+    from_zero: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +99,16 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "gridcolor": _GRID,
         "zerolinecolor": _GRID,
         "fixedrange": True,
-        "type": axis.kind if axis.kind in ("log", "category", "date") else "linear",
+        "type": axis.kind if axis.kind in ("log", "date") else "linear",
     }
     if axis.range:
         spec["range"] = list(axis.range)
     if axis.kind == "share":
         spec |= {"tickformat": ".3~%", "hoverformat": ".1%"}
+    if axis.kind == "date":
+        spec |= {"nticks": 4, "tickangle": 0}
+    elif axis.from_zero:
+        spec["rangemode"] = "tozero"
     if axis.kind == "log":
         spec |= {"dtick": 1, "tickformat": ",~r"}
     if axis.ticks:

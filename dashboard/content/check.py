@@ -3,12 +3,12 @@
 import math
 from typing import TYPE_CHECKING
 
-from dashboard.content import formatting as show
 from dashboard.content.assumptions import reading_line, requirement_text
 from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, name_column, text_row
 from dashboard.content.words import Words
 from dashboard.settings import Settings
 from metrics_core import METRICS, Decision
+from metrics_core import formatting as show
 from metrics_core.band import review_load
 
 if TYPE_CHECKING:
@@ -34,8 +34,10 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
     ]
     if goal.true_prevalence:
         projected = (
-            f"Figures are projected to a prevalence of {goal.true_prevalence * 100:g}%. This file has "
-            f"{show.share(now.counts.prevalence)}; if that is the true one, pass it as --prevalence."
+            f"Figures are projected to a prevalence of {goal.true_prevalence * 100:g}%. "
+            "This file has "
+            f"{show.share(now.counts.prevalence)}; if that is the true one, pass it as "
+            "--prevalence."
         )
         blocks.append(Text(projected, "note"))
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from dashboard.content import formatting as show
 from dashboard.content.assumptions import left_out
 from dashboard.content.blocks import (
     Block,
@@ -23,6 +22,7 @@ from dashboard.content.chart import MUTED, PRECISION, Axis, Chart, Series
 from dashboard.content.figures import metric_help
 from dashboard.content.stop_charts import thinned
 from metrics_core import GoalNotMet
+from metrics_core import formatting as show
 from metrics_core.multiclass import Automation, ClassReport
 
 Shares = Literal["true", "predicted"] | None
@@ -154,9 +154,11 @@ def automation_blocks(automation: Automation, target: str | None = None) -> list
         try:
             point = automation.for_accuracy(target)
             answer = (
-                f"Accept the model's answer when its confidence >= {show.threshold(point.threshold)}: "
+                "Accept the model's answer when its confidence >= "
+                f"{show.threshold(point.threshold)}: "
                 f"{show.share(point.share_automated)} of cases are handled automatically, "
-                f"{show.share(point.accuracy)} of those rightly, and {show.count(point.to_person)} go "
+                f"{show.share(point.accuracy)} of those rightly, and "
+                f"{show.count(point.to_person)} go "
                 "to a person. Figures are measured on the rows that chose the threshold."
             )
             blocks.append(Text(answer, "lead"))

@@ -1,12 +1,12 @@
 """Models against each other, segments, and periods."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from dashboard.analysis import Analysis
-from dashboard.content import formatting as show
 from dashboard.content.blocks import (
     Block,
     Bullets,
@@ -35,7 +35,9 @@ from dashboard.content.decide import rule_label
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
+from metrics_core import formatting as show
 from metrics_core.arrays import Numbers
+from metrics_core.outcome import Outcome
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, ModelPair, Winner
@@ -145,14 +147,18 @@ def _model_charts(analysis: Analysis, found: "ModelComparison") -> Charts:
 
 
 def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> list[Block]:
-    goal, words = analysis.goal, analysis.words
+    goal, words, outcome, intervals = analysis.goal, analysis.words, found.outcome, found.intervals
+    if found.period and goal.is_projected:
+        # One month's part of a day in production would mean nothing, so periods stay as measured.
+        goal, outcome = replace(goal, prevalence=None), Outcome(outcome.measured)
+        words, intervals = replace(words, per_period=""), analysis.quick_intervals(outcome, goal)
     names = ["caught", "missed", "false_alarms", "precision", "recall", "fpr", "flag_rate", "cost"]
     columns = figure_columns(["alerts", *names] if found.period else names, goal, words)
     if goal.costs and goal.costs.acting:
         columns += figure_columns(["saving"], goal, words)
     texts, prevalence = (
-        all_texts(found.outcome, goal, words, found.intervals),
-        found.outcome.planned.counts.prevalence,
+        all_texts(outcome, goal, words, intervals),
+        outcome.planned.counts.prevalence,
     )
     rows = [
         Row(
@@ -169,9 +175,10 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     ]
     heads = [name_column(label), Column("Rows"), Column("Share positive"), *columns]
     where = "the held-out rows" if found.held_out else "all rows"
+    where = f"{'projected from' if outcome.projected else 'measured on'} {where}"
     order = "" if found.period else f", worst first by {found.ranked_by.lower()}"
-    caption = f"{words.rule(analysis.decision.rule)}, on {where}{order}."
-    caption += " Small figures are likely ranges (95%)." * bool(found.intervals)
+    caption = f"{words.rule(analysis.decision.rule)}, {where}{order}."
+    caption += " Small figures are likely ranges (95%)." * bool(intervals)
     if len(rows) <= _FIRST_ROWS + 5:
         return [Table(heads, rows, caption)]
     cut = (
@@ -231,14 +238,14 @@ def _own_thresholds(analysis: Analysis, label: str) -> Section:
 def periods_section(analysis: Analysis) -> Section | None:
     if (found := analysis.periods) is None or isinstance(found, str):
         return None if found is None else Section("Over time", [Text(found, "warning")])
-    period, counts = found.period or "period", found.outcome.planned.counts
+    period, counts = found.period or "period", found.outcome.measured.counts
     dated = np.array([name[:4].isdigit() for name in found.names])
     x = np.array(found.names)[dated]
     style: Literal["points", "line"] = "points" if len(x) <= 60 else "line"
 
     def chart(title: str, y: Axis, *lines: tuple[str, Numbers, str]) -> Chart:
         series = [Series(name, x, values[dated], colour, style) for name, values, colour in lines]
-        return Chart(title, Axis(period.title(), kind="date"), y, series)
+        return Chart(title, Axis(kind="date"), y, series)
 
     charts = [
         chart(
@@ -249,10 +256,14 @@ def periods_section(analysis: Analysis) -> Section | None:
         ),
         chart(
             "Alerts",
-            Axis("Alerts in the file"),
-            ("", found.outcome.measured.counts.flagged, NEGATIVE),
+            Axis(from_zero=True),
+            ("", counts.flagged, NEGATIVE),
         ),
-        chart("Share that is positive", Axis("", kind="share"), ("", counts.prevalence, COST)),
+        chart(
+            "Share that is positive",
+            Axis(kind="share", from_zero=True),
+            ("", counts.prevalence, COST),
+        ),
     ]
     tables = _breakdown_tables(analysis, found, period.title())
     return Section(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from dashboard.content import formatting as show
 from dashboard.content.blocks import (
     Block,
     Bullets,
@@ -14,6 +13,7 @@ from dashboard.content.blocks import (
     text_row,
 )
 from metrics_core import ClassPredictions, Predictions, Sweep
+from metrics_core import formatting as show
 from metrics_core.about import About, Notice
 from metrics_core.decision import sweep_of
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from dashboard.analysis import Analysis
-from dashboard.content import formatting as show
 from dashboard.content.blocks import Cell, Column, Row, Table, name_column, text_row
 from dashboard.content.figures import (
     all_texts,
@@ -17,6 +16,7 @@ from dashboard.content.figures import (
     money_texts,
 )
 from metrics_core import METRICS, Rule, Sweep
+from metrics_core import formatting as show
 from metrics_core.decision import rule_totals, sweep_of, unmet_requirements
 from metrics_core.outcome import Outcome
 from metrics_core.table import Columns, finite_threshold

@@ -52,7 +52,7 @@ def editable_costs(analysis: Analysis) -> EditableCosts | None:
     goal, objective = analysis.goal, analysis.goal.objective
     if goal.costs is None or objective is None or analysis.base.recommended is None:
         return None
-    if objective.metric.unit != "money" or objective.maximize or analysis.sweep.bounds:
+    if objective.metric.unit != "money" or objective.maximize:
         return None
     costs = goal.costs
     if (

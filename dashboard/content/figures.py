@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dashboard.content import formatting as show
 from dashboard.content.blocks import Cell, Column
 from dashboard.content.words import Words
 from metrics_core import METRICS, Goal
+from metrics_core import formatting as show
 from metrics_core.arrays import Numbers
 from metrics_core.counts import CELLS
 from metrics_core.outcome import Figures, Outcome
@@ -25,7 +25,9 @@ def listed(values: Numbers) -> list[float]:
 def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
     """Everything that does not depend on the costs."""
     planned, measured = outcome.planned.counts, outcome.measured.counts
-    texts: Texts = {cell: [show.count(v) for v in listed(getattr(measured, cell))] for cell in CELLS}
+    texts: Texts = {
+        cell: [show.count(v) for v in listed(getattr(measured, cell))] for cell in CELLS
+    }
     for name, cell in (
         ("caught", "tp"),
         ("false_alarms", "fp"),
@@ -42,6 +44,8 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
         bounds = [listed(bound) for bound in intervals.get(name, ())] if name != "accuracy" else []
         ranges = [show.share_range(low, high) for low, high in zip(*bounds, strict=True)]
         texts[f"{name}_range"] = ranges or [""] * len(shown)
+    for index in np.flatnonzero(np.atleast_1d(planned.flagged) == 0):
+        texts["precision_range"][index] = METRICS["precision"].undefined_when
     if outcome.planned.totals.reviewed is not None:
         texts["reviews"] = [show.count(value) for value in listed(outcome.planned.reviews)]
     return texts

@@ -2,11 +2,11 @@
 
 from dashboard.analysis import Analysis
 from dashboard.content import decide, trust
-from dashboard.content import formatting as show
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
 from dashboard.content.sensitivity import good_range_line
 from metrics_core import METRICS
+from metrics_core import formatting as show
 from metrics_core.decision import sweep_of
 
 
@@ -18,12 +18,17 @@ def standing(analysis: Analysis) -> str:
     """Whether the rule is a recommendation, where it is not."""
     best = analysis.base.recommended
     if analysis.status == "by_hand" and best is not None and best != analysis.decision.rule:
-        return f"This threshold was set by hand. The goal alone would choose {decide.rule_label(best)}."
+        return (
+            "This threshold was set by hand. The goal alone would choose "
+            f"{decide.rule_label(best)}."
+        )
     return {
         "following": "",
         "by_hand": "This threshold was set by hand.",
         "no_goal": "No goal was set, so this threshold is a starting point, not a recommendation.",
-        "unmet": "No threshold meets the goal. This one comes nearest, and is not a recommendation.",
+        "unmet": (
+            "No threshold meets the goal. This one comes nearest, and is not a recommendation."
+        ),
     }[analysis.status]
 
 
@@ -83,13 +88,19 @@ def glossary() -> Section:
         "Score": "The model's number for a case. It ranks cases by how likely they are positive.",
         "Threshold": "The score from which a case is flagged.",
         "Positive": "A case of the kind that you want to catch.",
-        "Alert": "A flagged case. It is a catch (TP) if it is positive, and else a false alarm (FP).",
-        "Miss": "A positive that is not flagged (FN). A negative that is not flagged is cleared (TN).",
+        "Alert": (
+            "A flagged case. It is a catch (TP) if it is positive, and else a false alarm (FP)."
+        ),
+        "Miss": (
+            "A positive that is not flagged (FN). A negative that is not flagged is cleared (TN)."
+        ),
         **{
             f"{METRICS[name].label} ({name})": f"{METRICS[name].question} {METRICS[name].formula}"
             for name in ("recall", "precision", "fdr", "fpr")
         },
-        "Likely range": "Where the true figure lies, with 95% confidence. Fewer cases make it wider.",
+        "Likely range": (
+            "Where the true figure lies, with 95% confidence. Fewer cases make it wider."
+        ),
         "AUC": "The chance that a positive outranks a negative. It is not the share correct.",
         "Average precision": "The share of alerts that are real, averaged over all the catches.",
     }

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dashboard.content import formatting as show
 from metrics_core import Sweep
+from metrics_core import formatting as show
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.cuts import round_between
 from metrics_core.rounding import shortest_key
@@ -73,6 +73,10 @@ class Scale:
         sweep = self.sweep
         if len(sweep.positive) + len(sweep.negative) <= EVERY_STOP_UP_TO:
             return spaced_thresholds(sweep, EVERY_STOP_UP_TO)
+        if sweep.bounds:
+            # Between an engine's steps the counts are known, and inside one they cost a query.
+            places = np.linspace(0, len(sweep.outline) - 1, _EVEN_STOPS).astype(np.int64)
+            return np.array([sweep.outline[place].threshold(finite=True) for place in places])
         edges = np.sort(sweep.to_score(self.score((np.arange(_EVEN_STOPS) + 0.5) / _EVEN_STOPS)))
         even = [round_between(sweep, a, b) for a, b in pairwise(edges) if a < b]
         return np.append(spaced_thresholds(sweep, 250), even)

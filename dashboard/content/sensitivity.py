@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from dashboard.analysis import Analysis
-from dashboard.content import formatting as show
 from dashboard.content.blocks import Block, Charts, Section, Text
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.stop_charts import thinned
+from metrics_core import formatting as show
 from metrics_core.curves import net_benefit
 from metrics_core.table import finite_threshold
 
@@ -24,7 +24,7 @@ def good_range_line(analysis: Analysis) -> str:
 def implied_costs(analysis: Analysis) -> str:
     """The ratio of the costs for which the threshold is best, said the other way round."""
     hull, rule = analysis.hull, analysis.decision.rule
-    if hull is None or analysis.sweep.bounds:
+    if hull is None:
         return ""
     low, high = (float(end) for end in hull.ratio_range(analysis.sweep.cuts_at(rule.threshold)))
     shown = show.number(low), show.number(high)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dashboard.analysis import Analysis
-from dashboard.content import formatting as show
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from metrics_core import Sweep
+from metrics_core import formatting as show
 from metrics_core.arrays import Bools, Floats
 from metrics_core.cuts import Cuts
 from metrics_core.metrics import ratio
@@ -34,7 +34,7 @@ def stop_charts(
 ) -> list[Chart]:
     """`figures` has one entry for each of the rising `positions`."""
     words, scale, counts = analysis.words, analysis.scale, figures.counts
-    stretched = " (stretched where scores crowd)" if scale.is_stretched else ""
+    stretched = " (uneven scale)" if scale.is_stretched else ""
     along = Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks)
     stretches = [] if allowed is None else allowed_stretches(positions, allowed)
 

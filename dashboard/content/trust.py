@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dashboard.analysis import Analysis
-from dashboard.content import formatting as show
 from dashboard.content.blocks import (
     Block,
     Cell,
@@ -23,6 +22,7 @@ from dashboard.content.decide import option_rows, ranking_line, rule_label, whic
 from dashboard.content.figures import figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
+from metrics_core import formatting as show
 from metrics_core.decision import sweep_of
 from metrics_core.outcome import Outcome
 from metrics_core.uncertainty.proportions import why_no_intervals
@@ -101,10 +101,11 @@ def verdict(analysis: Analysis) -> str:
         sentences.append("Set a goal that can be met to see what to expect on new data.")
     elif not isinstance(expected := analysis.expectation(), str):
         low, high = map(show.threshold, expected.stability)
-        if expected.requirements_hold is not None:
+        if expected.requirements_hold is not None and expected.requirements_hold < 0.9:
             sentences.append(
-                f"A threshold chosen this way meets the requirements on unseen rows about "
-                f"{expected.requirements_hold:.0%} of the time."
+                "This threshold only just meets the requirements, so it may well miss them on new "
+                f"data: in trials on unseen rows they held {expected.requirements_hold:.0%} "
+                "of the time."
             )
         elif low != high:
             sentences.append(f"Another sample could have put the threshold from {low} to {high}.")
@@ -215,7 +216,8 @@ def new_data_section(analysis: Analysis) -> Section:
             Column("Expected on new data"),
         ]
         caption = (
-            "A threshold looks best on the rows that chose it. The estimate repeats the whole choice "
+            "A threshold looks best on the rows that chose it. The estimate repeats the "
+            "whole choice "
             f"on {expected.resamples:,} resamples and tests each on the rows left out. It holds "
             f"for new data like these{_assuming(analysis)}."
         )

@@ -4,9 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 
-from dashboard.content import formatting as show
 from dashboard.settings import Settings
 from metrics_core import Goal, Rule
+from metrics_core import formatting as show
 from metrics_core.about import About
 from metrics_core.costs import Cost
 

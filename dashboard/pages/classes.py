@@ -7,7 +7,7 @@ from dashboard.content.blocks import Block, Section, Text
 from dashboard.pages import component, fields
 from dashboard.pages.columns import OF_THE_SCORE
 from dashboard.pages.job import Job
-from dashboard.reports.html import page
+from dashboard.reports.html_report import page
 from metrics_core import InputError
 from metrics_core.multiclass import automation, evaluate_classes
 

@@ -11,6 +11,7 @@ QUESTIONS = {
     "label": "True label",
     "score": "Score",
     "positive": "Positive class",
+    "predicted": "Predicted class",
     "sheet": "Sheet",
     "id": "Join on",
     "date_order": "Order of day, month and year",
@@ -18,7 +19,7 @@ QUESTIONS = {
     "test_value": "Rows to report on",
 }
 # A threshold means nothing once the score is another.
-OF_THE_SCORE = ("conversion", "threshold", "review_threshold", "pinned")
+OF_THE_SCORE = ("conversion", "predicted", "threshold", "review_threshold", "pinned")
 
 
 def table_of(job: Job) -> Table | None:

@@ -57,7 +57,7 @@ def message(
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A bar that appears only if the work is slow. A newer run stops the work at its next update."""
+    """A bar that appears only for slow work. A newer run stops the work at its next update."""
     place, shown = st.empty(), monotonic() + _QUIET_SECONDS
 
     def update(share: float) -> None:

@@ -7,7 +7,6 @@ import streamlit as st
 
 from dashboard.analysis import Analysis
 from dashboard.content import decide, sensitivity
-from dashboard.content import formatting as text
 from dashboard.content.assumptions import reading_line
 from dashboard.content.figures import metric_help
 from dashboard.content.trust import trust_line
@@ -19,6 +18,7 @@ from dashboard.reports.csv_files import rows_csv
 from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
 from dashboard.web.render import render
 from metrics_core import InputError
+from metrics_core import formatting as text
 from metrics_core.counts import Cell
 
 _CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
@@ -147,7 +147,8 @@ def _rows(job: Job, analysis: Analysis) -> None:
         st.info(escaped(str(error)))
         return
     st.caption(
-        f"{text.plural(len(rows), 'row')}, the model's most confident first. At most {_ROWS_SHOWN} are shown here."
+        f"{text.plural(len(rows), 'row')}, the model's most confident first. At most "
+        f"{_ROWS_SHOWN} are shown here."
     )
     st.dataframe(
         job.cache.get("first rows", key, lambda: table.take(rows[:_ROWS_SHOWN])), hide_index=True

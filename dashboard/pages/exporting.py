@@ -10,7 +10,7 @@ from dashboard.pages import component, fields
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.reports.exports import export
-from dashboard.reports.html import report, rule_code
+from dashboard.reports.html_report import report, rule_code
 from metrics_core import InputError
 from metrics_core.quantities import parse_number
 from metrics_core.table import stepped_thresholds
@@ -43,7 +43,9 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
         with st.container(horizontal=True):
             fields.text(job, "cases_noun", "The rows are", "such as transactions")
             fields.text(job, "positives_noun", "The positives are", "such as frauds")
-            fields.choice(job, "shape", "The CSV table lists", _SHAPES, shown=_ROUND, required=True)
+            fields.choice(
+                job, "shape", "The CSV table lists", _SHAPES, shown=_ROUND, clearable=False
+            )
             if job.form.get("shape") == _STEP:
                 fields.text(job, "step", "Step", "0.05")
         try:

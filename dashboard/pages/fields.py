@@ -13,7 +13,7 @@ from dashboard.pages.job import Job
 
 
 def escaped(text: str) -> str:
-    """Streamlit reads labels and messages as Markdown, and would fetch an image that a name spells."""
+    """Streamlit reads its labels as Markdown, and would fetch an image that a name spells."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
@@ -61,6 +61,7 @@ def choice(
     names: Callable[[str], str] = str,
     placeholder: str = "None",
     place: str = "choice",
+    clearable: bool = True,
     **more: Any,
 ) -> None:
     """`shown` is what is in use while the user has not chosen, such as a proposed column."""
@@ -68,7 +69,13 @@ def choice(
     listed = [*options, *([value] if value and value not in options else [])]
     bound = _bound(job, name, value, clears, place)
     st.selectbox(
-        label, listed, index=None, format_func=names, placeholder=placeholder, **more, **bound
+        label,
+        listed,
+        index=None if clearable else 0,
+        format_func=names,
+        placeholder=placeholder,
+        **more,
+        **bound,
     )
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dashboard.content import formatting as show
+from metrics_core import formatting as show
 from metrics_core.metrics import find_metric
+from metrics_core.quantities import DAYS
 
 MISTAKES, ACTING, TARGET, METRIC = QUESTIONS = (
     "What mistakes cost",
@@ -54,12 +55,16 @@ def offered(form: Mapping[str, Any]) -> list[str]:
 
 
 def extras_of(form: Mapping[str, Any]) -> list[str]:
-    return [extra for extra in form.get("extras", ()) if extra in offered(form)]
+    return [extra for extra in offered(form) if form.get(extra)]
 
 
 def fields_in_sight(form: Mapping[str, Any]) -> list[str]:
     added = (name for extra in extras_of(form) for name in EXTRAS[extra])
-    return [*_ASKED[question_of(form)], *added]
+    names = [*_ASKED[question_of(form)], *added]
+    rates = (str(form.get(name)) for name in ("capacity", "review_capacity") if name in names)
+    # A capacity per day means nothing without the cases per day.
+    is_per_period = any(period in rate for rate in rates for period in DAYS)
+    return [*names, "volume", "prevalence"] if is_per_period else names
 
 
 def limited(form: Mapping[str, Any]) -> list[str]:
@@ -100,7 +105,7 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
         has_costs = given & {"cost_tp", "cost_tn"}
         question = TARGET if given & {"require", "capacity"} and not has_costs else MISTAKES
     form["question"] = question
-    form["extras"] = [extra for extra in offered(form) if given & {*EXTRAS[extra]}]
+    form |= {extra: True for extra in offered(form) if given & {*EXTRAS[extra]}}
     for name in given & {*(n for names in (*EXTRAS.values(), *_ASKED.values()) for n in names)}:
         if isinstance(value := options[name], int | float) and name != "review_threshold":
             form[name] = show.threshold(value)

@@ -63,7 +63,7 @@ class Job:
         return self.cache.get("holdout", key, lambda: open_files(files, self.form, progress))
 
     def refresh(self, progress: Progress) -> None:
-        """Bring the results up to date with the form. What cannot be used is set aside and named."""
+        """Bring the results up to date with the form. What cannot be used is named."""
         goal, goal_problem, problem, before = Goal(), None, None, self.source
         try:
             goal = goal_from(goal_options(self.form))

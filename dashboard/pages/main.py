@@ -47,29 +47,32 @@ def _refresh(visit: Visit, update: Callable[[float], None]) -> None:
         visit.job.refresh(update)
 
 
-def _pages(visit: Visit) -> list[Any]:
-    """Those that the file allows. The first is where the work is."""
+def _available(visit: Visit) -> dict[str, Callable[[], None]]:
+    """The pages that the file allows. The first is where the work is."""
     if (job := visit.job) is None:
-        return [
-            st.Page(
-                partial(opening.welcome, visit), title="Cutline", url_path="start", default=True
-            )
-        ]
-    shown: dict[str, Callable[[], None]] = {}
-    if (analysis := job.analysis) is not None:
-        shown["Decide"] = partial(decide.show, visit, job, analysis)
-    elif job.classes() is not None:
-        shown["Classes"] = partial(classes.show, job)
-    shown["Data"] = partial(data.show, job)
-    if analysis is not None:
-        shown["Trust"] = partial(trust.show, visit, job, analysis)
-        if analysis.rows is not None and len(job.opened().table.columns) > 2:
-            shown["Compare"] = partial(compare.show, job, analysis)
-        if job.classes() is not None:
-            shown["Classes"] = partial(classes.show, job)
-    pages = [
-        st.Page(show, title=title, url_path=title.lower() if index else "start", default=not index)
-        for index, (title, show) in enumerate(shown.items())
+        return {"Cutline": partial(opening.welcome, visit)}
+    of_classes = {"Classes": partial(classes.show, job)} if job.classes() is not None else {}
+    if (analysis := job.analysis) is None:
+        return {**of_classes, "Data": partial(data.show, job)}
+    shown: dict[str, Callable[[], None]] = {
+        "Decide": partial(decide.show, visit, job, analysis),
+        "Data": partial(data.show, job),
+        "Trust": partial(trust.show, visit, job, analysis),
+    }
+    if analysis.rows is not None and len(job.opened().table.columns) > 2:
+        shown["Compare"] = partial(compare.show, job, analysis)
+    return {**shown, **of_classes}
+
+
+def _pages(visit: Visit) -> list[Any]:
+    (title, first), *others = _available(visit).items()
+    pages = [st.Page(first, title=title, url_path="start", default=True)]
+    pages += [st.Page(show, title=title, url_path=title.lower()) for title, show in others]
+    # A reload asks for its page before the data is back, so every address must answer.
+    pages += [
+        st.Page(first, title=title, url_path=title.lower(), visibility="hidden")
+        for title in ("Data", "Trust", "Compare", "Classes")
+        if title not in dict(others)
     ]
     if st.session_state.pop("goes_to_start", False):
         st.navigation(pages, position="top")

@@ -18,7 +18,10 @@ from dashboard.source import File
 from metrics_core import InputError, NeedsChoice
 
 _POINT_BYTES = 1 << 20
-_KINDS = "CSV, TSV, Parquet, Excel or JSON, also zipped. Labels and scores may be in two files with an id column."
+_KINDS = (
+    "CSV, TSV, Parquet, Excel or JSON, also zipped. Labels and scores may be in two files with "
+    "an id column."
+)
 
 
 def welcome(visit: Visit) -> None:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from dashboard.content import formatting as text
 from dashboard.pages import columns, fields, goal_form, opening
 from dashboard.pages.fields import escaped
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
 from metrics_core import METRICS, ClassPredictions
+from metrics_core import formatting as text
 from metrics_core.metrics import find_metric
 
 _COST_HELP = "A number, or a formula on a column such as 0.8\\*amount+15."
@@ -24,7 +24,7 @@ def show(visit: Visit, job: Job) -> None:
 def _data(visit: Visit, job: Job) -> None:
     assert job.source is not None
     about, table = job.source.data.about, columns.table_of(job)
-    st.header("Data")
+    st.header("Data", help=escaped(job.origin) or None, anchor=False)
     lines = [
         f"**{escaped(text.clipped(about.file or 'Data', 34))}**",
         f"Label: {escaped(about.label)}",
@@ -33,7 +33,7 @@ def _data(visit: Visit, job: Job) -> None:
         side = "lower" if about.lower_is_positive else "higher"
         lines[1] += f", positive is {escaped(about.positive)}"
         lines.append(f"Score: {escaped(about.score)}, {side} is positive")
-    st.markdown("  \n".join(lines), help=escaped(job.origin) or None)
+    st.markdown("  \n".join(lines))
     if table is not None:
         with st.expander("Change the columns"):
             columns.main_columns(job, table)
@@ -45,17 +45,25 @@ def _data(visit: Visit, job: Job) -> None:
 
 
 def _goal(job: Job) -> None:
-    form = job.form
-    st.header("Goal")
+    st.header("Goal", anchor=False)
+    questions = goal_form.QUESTIONS
     fields.choice(
-        job,
-        "question",
-        "Choose the threshold by",
-        goal_form.QUESTIONS,
-        shown=goal_form.MISTAKES,
-        required=True,
+        job, "question", "Choose the threshold by", questions, shown=questions[0], clearable=False
     )
-    names, extras = goal_form.fields_in_sight(form), goal_form.extras_of(form)
+    # One container, so that the list below keeps its place and stays open as fields come and go.
+    with st.container():
+        _goal_fields(job)
+        if job.goal_problem is not None:
+            st.warning(escaped(str(job.goal_problem)))
+        elif job.analysis is not None and job.analysis.goal.objective is None:
+            st.caption("Fill this in to get a recommended threshold.")
+    with st.expander("Add to the goal"):
+        for extra in goal_form.offered(job.form):
+            fields.tick(job, extra, extra)
+
+
+def _goal_fields(job: Job) -> None:
+    names, extras = goal_form.fields_in_sight(job.form), goal_form.extras_of(job.form)
     is_per_row = "Cost from a column" in extras
     if "cost_fn" in names:
         _miss(job, "cost_fn", "A miss costs", is_per_row)
@@ -82,19 +90,6 @@ def _goal(job: Job) -> None:
     if "require" in names:
         _requirements(job)
     _production(job, names)
-    problem = st.container()
-    fields.several(
-        job,
-        "extras",
-        "Add to the goal",
-        goal_form.offered(form),
-        extras,
-        placeholder="Capacity, volume, review band…",
-    )
-    if job.goal_problem is not None:
-        problem.warning(escaped(str(job.goal_problem)))
-    elif job.analysis is not None and job.analysis.goal.objective is None:
-        problem.caption("Fill this in to get a recommended threshold.")
 
 
 def _miss(job: Job, name: str, label: str, is_per_row: bool) -> None:
@@ -143,7 +138,8 @@ def _requirements(job: Job) -> None:
         job,
         "is_guaranteed",
         "Guarantee it on new data",
-        "A threshold that just meets a requirement on these rows misses it on new data about half of the time. A guarantee leaves enough room.",
+        "A threshold that just meets a requirement on these rows misses it on new data about "
+        "half of the time. A guarantee leaves enough room.",
     )
     if job.form.get("is_guaranteed"):
         fields.text(job, "guarantee", "With confidence", "95%")
@@ -153,19 +149,14 @@ def _production(job: Job, names: list[str]) -> None:
     rate = "A count in this file (200), a share (5%), or with a volume a rate (200/day)."
     if "capacity" in names:
         fields.text(job, "capacity", "Alerts that the team can work", "200, 200/day or 5%", rate)
-    needs_volume = any(
-        "/" in str(job.form.get(name)) for name in ("capacity", "review_capacity") if name in names
-    )
-    if needs_volume and "volume" not in names:
-        job.form["extras"] = [*goal_form.extras_of(job.form), "Production volume and prevalence"]
-        st.rerun()
     if "review_cost" in names:
         fields.text(
             job,
             "review_cost",
             "A review costs",
             "such as 2",
-            "Cases between two thresholds go to a person, or get a warning. Leave this blank to set both thresholds by hand.",
+            "Cases between two thresholds go to a person, or get a warning. Leave this blank to "
+            "set both thresholds by hand.",
         )
         fields.text(job, "review_capacity", "Reviews that can be done", "no limit", rate)
     if "volume" in names:

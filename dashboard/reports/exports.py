@@ -33,7 +33,7 @@ def export(
             "The report for the shared threshold shows what it would save."
         )
     if suffix == ".html":
-        from dashboard.reports.html import report
+        from dashboard.reports.html_report import report
 
         if every:
             raise InputError("A report cannot list every threshold. Write a .csv file for that.")

@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 from dashboard.analysis import Analysis
 from dashboard.content.blocks import charts_in
 from dashboard.content.chart import Series
-from dashboard.reports.html import details
+from dashboard.reports.html_report import details
 from dashboard.web.explorer import build_explorer, slider_threshold
 
 

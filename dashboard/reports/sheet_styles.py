@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from dashboard.content import formatting as show
+from metrics_core import formatting as show
 
-_SHARES = ("precision", "recall", "precision_low", "precision_high", "recall_low", "recall_high")
+_SHARES = ("precision", "recall")
 _MONEY = ("cost", "saving", "spent", "loss_prevented", "amount_caught", "amount_missed")
 # A spreadsheet shows no more significant digits than this.
 _DIGITS = 15
@@ -35,6 +35,8 @@ class Styles(dict[str, Any]):
             "left header": header,
             "input": {"bg_color": "#fff4cc", "border": 1, "font_color": "#0b4fa8"},
             "best": {"bold": True, "bg_color": "#d5e8f8"},
+            "indented": {"indent": 1},
+            "indented header": {**header, "indent": 1},
             "right": {"align": "right"},
             "count": {"num_format": "#,##0"},
             "fraction": {"num_format": "#,##0.0"},
@@ -42,6 +44,7 @@ class Styles(dict[str, Any]):
             "money": {"num_format": f"{before}#,##0{after}"},
             "small money": {"num_format": f"{before}#,##0.00{after}"},
         }
+        self.money_format = looks["money"]["num_format"]
         super().__init__({name: book.add_format(look) for name, look in looks.items()})
 
     def of(self, name: str, value: float) -> Any:

@@ -56,7 +56,10 @@ def _sql_score(rule: Rule) -> str:
         return f"(1 - {value})"
     predicted = f"LOWER(TRIM(CAST({_name(how.predicted or '')} AS VARCHAR)))"
     names = ", ".join(f"LOWER({_text(name)})" for name in _class_spellings(how.positive or ""))
-    return f"(CASE WHEN {predicted} IN ({names}) THEN {value} WHEN {predicted} <> '' THEN 1 - {value} END)"
+    return (
+        f"(CASE WHEN {predicted} IN ({names}) THEN {value} WHEN {predicted} <> '' THEN 1 - "
+        f"{value} END)"
+    )
 
 
 def sql(rule: Rule, table: str = "predictions") -> str:
@@ -68,8 +71,9 @@ def sql(rule: Rule, table: str = "predictions") -> str:
             return f"{score} {rule.operator} {_double(threshold)}"
         return "1 = 1" if rule.flags(threshold) == "all" else "1 = 0"
 
-    # Several databases rank NaN above every number, so it has to be ruled out first.
-    lines = [f"WHEN {score} IS NULL OR NOT ABS({score}) <= 1.797e308 THEN NULL"]
+    # Several databases rank NaN above every number, so it has to be ruled out first. That is done
+    # on its text, because DuckDB answers a comparison from statistics that leave NaN out.
+    lines = [f"WHEN {score} IS NULL OR LOWER(CAST({score} AS VARCHAR)) LIKE '%nan' THEN NULL"]
     segment = f"COALESCE(TRIM(CAST({_name(rule.segment or '')} AS VARCHAR)), '')"
     for name, threshold in _segment_thresholds(rule).items():
         lines.append(
@@ -105,7 +109,8 @@ def python(rule: Rule) -> str:
         number = "1 - float(value)"
     lines = [
         f"value = row[{rule.score!r}]",
-        'if value is None or str(value).strip().lower() in ("", "na", "n/a", "<na>", "nan", "null"):',
+        'if value is None or str(value).strip().lower() in ("", "na", "n/a", "<na>", '
+        '"nan", "null"):',
         "    return None",
         f"score = {number}",
     ]
@@ -131,7 +136,8 @@ def python(rule: Rule) -> str:
     else:
         lines += [f"if score {rule.operator} {threshold}:", '    return "act"']
         lines.append(
-            f'return "review" if score {rule.operator} {_literal(rule.review_threshold)} else "pass"'
+            f'return "review" if score {rule.operator} '
+            f'{_literal(rule.review_threshold)} else "pass"'
         )
     body = "".join(f"    {line}\n" for line in lines)
     return "\n".join(imports) + f"\n\n\ndef {output_column(rule)}(row):\n{body}"

@@ -60,7 +60,7 @@ class TableSheet:
     def write(self) -> None:
         sheet, styles, analysis = self.sheet, self.styles, self.analysis
         sheet.set_column(0, self.note - 1, 12.5)
-        sheet.set_column(self.note, self.note + 1, 16)
+        sheet.set_column(self.note, self.note + 1, 17, styles["indented"])
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(FIRST_ROW - 1)
@@ -75,7 +75,7 @@ class TableSheet:
             sheet.write_string(1, 0, " ".join(goal_lines(analysis.goal, analysis.words)))
         for place, label in enumerate(["Threshold", *self.labels.values()]):
             sheet.write_string(FIRST_ROW - 1, place, label, styles["header"])
-        sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["left header"])
+        sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["indented header"])
         for index in range(self.size):
             self._write_row(index)
         marks = self.note + 1 if self.editable else self.note
@@ -103,7 +103,7 @@ class TableSheet:
         if "chosen" in self.table and self.table["chosen"][index]:
             sheet.write_string(row, self.note, "in the summary" if self.editable else "◀ chosen")
         elif not self.allowed[index]:
-            sheet.write_string(row, self.note, "not allowed", styles["note"])
+            sheet.write_string(row, self.note, "not allowed")
 
     def _formulas(self, row: int) -> dict[str, str]:
         at = {slot: xl_rowcol_to_cell(row, place) for slot, place in self.places.items()}
@@ -130,7 +130,7 @@ class TableSheet:
         sheet, best = self.sheet, self.best
         sheet.set_column(self.rank, self.rank, None, None, {"hidden": True})
         sheet.write_string(
-            FIRST_ROW - 1, self.note + 1, "For your costs", self.styles["left header"]
+            FIRST_ROW - 1, self.note + 1, "For your costs", self.styles["indented header"]
         )
         sheet.write_formula(0, self.rank, f"={self.best_formula}", None, best + 1)
         winner = xl_rowcol_to_cell(0, self.rank, row_abs=True, col_abs=True)
@@ -163,15 +163,8 @@ class TableSheet:
         sheet.write_formula(
             2, 2, f"=INDEX({exact.column(0)},{exact.best_formula})", styles["best"], found
         )
-        sheet.write_string(
-            2,
-            3,
-            f' Exact: the sheet "{exact.sheet.name}" has every threshold that can be best.',
-            styles["note"],
-        )
-        exact.sheet.write_string(
-            0,
-            0,
-            "Every threshold that is best for some costs, and a few round ones.",
-            styles["bold"],
-        )
+        if exact is not self:
+            where = (
+                f' From the sheet "{exact.sheet.name}", which has every threshold that can be best.'
+            )
+            sheet.write_string(2, 3, where, styles["note"])

@@ -9,7 +9,6 @@ import xlsxwriter
 
 from dashboard.analysis import Analysis
 from dashboard.content import decide, memo
-from dashboard.content import formatting as show
 from dashboard.content.blocks import Text
 from dashboard.content.chart import COST, POSITIVE, PRECISION
 from dashboard.content.editable_costs import editable_costs
@@ -17,6 +16,7 @@ from dashboard.content.figures import figure_columns
 from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import InputError, Rule
+from metrics_core import formatting as show
 from metrics_core.outcome import Outcome
 from metrics_core.table import figure_columns as figure_values
 
@@ -45,12 +45,15 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
         listed = TableSheet(book.add_worksheet("Thresholds"), styles, analysis, table, editable)
         _charts(book, book.add_worksheet("Charts"), listed)
         listed.write()
-        if editable:
-            everything = analysis.table(None, also=bests)
-            exact = TableSheet(
-                book.add_worksheet("Best for any costs"), styles, analysis, everything, editable
+        exact = listed
+        if len(spread) < len(bests):
+            sheet, everything = (
+                book.add_worksheet("Best for any costs"),
+                analysis.table(None, also=bests),
             )
+            exact = TableSheet(sheet, styles, analysis, everything, editable)
             exact.write()
+        if editable:
             listed.write_inputs(exact)
     return out.getvalue()
 
@@ -128,14 +131,16 @@ def _charts(book: Any, sheet: Any, table: TableSheet) -> None:
     for index, lines in enumerate(charts):
         # Each row gets the same room, so that scores crowded near 0 still spread out.
         chart = book.add_chart({"type": "line"})
+        # Precision is undefined where nothing is flagged, and a chart would draw that as zero.
+        first = FIRST_ROW + (0 if lines is money else int(np.argmax(table.values["alerts"] > 0)))
         for name, colour in lines:
             chart.add_series(
                 {
                     "name": ["Thresholds", FIRST_ROW - 1, table.places[name]],
-                    "categories": ["Thresholds", FIRST_ROW, 0, table.last_row, 0],
+                    "categories": ["Thresholds", first, 0, table.last_row, 0],
                     "values": [
                         "Thresholds",
-                        FIRST_ROW,
+                        first,
                         table.places[name],
                         table.last_row,
                         table.places[name],
@@ -145,6 +150,7 @@ def _charts(book: Any, sheet: Any, table: TableSheet) -> None:
             )
         title = show.capital(" and ".join(name for name, _ in lines))
         y: dict[str, Any] = {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
+        y["num_format"] = table.styles.money_format
         if lines is not money:
             y |= {"min": 0, "max": 1, "num_format": "0%"}
         chart.set_title({"name": f"{title} by threshold", "name_font": {"size": 13}})

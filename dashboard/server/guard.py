@@ -23,7 +23,7 @@ POLICY = (
 
 
 def is_welcome(headers: Headers) -> bool:
-    """Streamlit meets a foreign origin by looking up the machine's public address, so none passes."""
+    """No foreign origin passes: Streamlit would look up the machine's public address for it."""
     host, origin = headers.get("host", "").lower(), headers.get("origin")
     try:
         is_known = urlsplit(f"//{host}").hostname in st.get_option("server.allowedHosts")

@@ -8,13 +8,13 @@ import numpy as np
 
 from dashboard.analysis import Analysis
 from dashboard.content import decide
-from dashboard.content import formatting as show
 from dashboard.content.blocks import Table
 from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from dashboard.content.stop_charts import allowed_stretches, stop_charts
 from metrics_core import Rule, Sweep
+from metrics_core import formatting as show
 from metrics_core.arrays import Floats
 from metrics_core.decision import sweep_of
 from metrics_core.outcome import Outcome
@@ -44,12 +44,16 @@ def build_explorer(
     analysis: Analysis,
     *,
     extra: Sequence[float] = (),
+    listed_too: Sequence[float] = (),
     step: float | None = None,
     editable: EditableCosts | None = None,
 ) -> Explorer:
-    """With `editable`, the stops hold the best threshold for every pair of costs."""
+    """`extra` adds stops, and `listed_too` rows of the table as well.
+
+    With `editable`, the stops hold the best threshold for every pair of costs.
+    """
     sweep, goal, best = analysis.sweep, analysis.goal, analysis.base.recommended
-    table = analysis.table(best, step=step)
+    table = analysis.table(best, step=step, also=listed_too)
     hull = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
     on_hull = [finite_threshold(sweep, threshold) for threshold in hull]
     named = [analysis.base.rule, *decide.baselines(analysis).values()]

@@ -10,13 +10,13 @@ from metrics_core.comparison.gaps import Gap, find_gaps
 from metrics_core.comparison.periods import NO_DATE, Period, joined, split_by_period
 from metrics_core.comparison.ranking import Ranking, ranking_metric
 from metrics_core.comparison.tallies import class_rows, needed_rows, too_small
-from metrics_core.comparison.text import aligned, number, printable
 from metrics_core.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Categories, Predictions
+from metrics_core.printing import aligned, number, printable
 from metrics_core.uncertainty.proportions import Interval
 
 _SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from metrics_core.comparison.text import amount, gap, noun, planned_scale
+from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
 from metrics_core.decision import unmet_requirements
 from metrics_core.requirements import TOLERANCE
 from metrics_core.search import objective_loss

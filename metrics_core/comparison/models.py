@@ -9,7 +9,6 @@ import numpy as np
 from metrics_core.comparison.model_verdict import model_verdict
 from metrics_core.comparison.paired import Decided, like_for_like
 from metrics_core.comparison.tallies import needed_rows
-from metrics_core.comparison.text import aligned, number, printable
 from metrics_core.comparison.winners import Winner, find_winners
 from metrics_core.decision import Decision, check_fit, choose, split_holdout
 from metrics_core.errors import GoalNotMet, InputError
@@ -17,6 +16,7 @@ from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Predictions
+from metrics_core.printing import aligned, number, printable
 from metrics_core.sweeps import Sweep
 from metrics_core.uncertainty.delong import auc_interval, paired_test
 from metrics_core.uncertainty.proportions import Interval

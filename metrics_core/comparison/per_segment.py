@@ -10,14 +10,15 @@ from metrics_core.about import Notice
 from metrics_core.arrays import Bools
 from metrics_core.comparison.folds import FOLDS, dealt
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
+from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
 from metrics_core.comparison.segment_search import best_thresholds
 from metrics_core.comparison.tallies import class_rows, needed_rows, too_small, verdict_totals
-from metrics_core.comparison.text import aligned, amount, gap, noun, planned_scale, printable
 from metrics_core.decision import NO_GOAL, Decision, choose, rescaled, rule_totals, size_of
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import Metric
 from metrics_core.predictions import Predictions
+from metrics_core.printing import aligned, printable
 from metrics_core.rule import Rule
 from metrics_core.search import objective_loss
 from metrics_core.uncertainty.proportions import Interval

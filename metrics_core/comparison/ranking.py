@@ -8,7 +8,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, Slices, exact_share, for_many
-from metrics_core.comparison.text import amount, noun
+from metrics_core.comparison.phrases import amount, noun
 from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS, Metric
 from metrics_core.requirements import TOLERANCE

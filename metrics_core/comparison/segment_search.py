@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.alternatives import _convex
+from metrics_core.alternatives import convex_corners
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.tallies import cellwise
 from metrics_core.counts import CELLS, Counts
@@ -166,7 +166,7 @@ class _Search:
         slopes, steps = [], []
         for segment in self.segments:
             spent, gained = trade(segment.figures)
-            corners.append(at := _convex(spent, -gained))
+            corners.append(at := convex_corners(spent, -gained))
             slope = np.nan_to_num(ratio(np.diff(gained[at]), np.diff(spent[at])))
             # Rounding must not let a segment's later edge overtake an earlier one.
             slopes.append(np.minimum.accumulate(slope))

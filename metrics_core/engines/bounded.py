@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,9 +17,6 @@ from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
 from metrics_core.sweeps import Sweep
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 APPROXIMATE = Notice(
     "approximate",
@@ -101,16 +97,6 @@ class BoundedSweep(Sweep):
                 )
                 known[goal] = self._with(steps)
             return known[goal]
-
-    def table(
-        self, goal: Goal | None = None, *, step: float | None = None, every: bool = False
-    ) -> "pd.DataFrame":
-        if every:
-            raise InputError(
-                "These data have too many distinct scores to list every threshold. Ask for a "
-                "fixed step."
-            )
-        return super().table(goal, step=step)
 
     def _with(self, steps: Steps) -> Sweep:
         return self if steps is self.steps else sweep_of_steps(steps, self.counter, self.about)

@@ -49,16 +49,13 @@ def one_vs_rest(predictions: ClassPredictions, name: object) -> Predictions:
         shown = ", ".join(f'"{known}"' for known in names[:12]) + (", ..." * (len(names) > 12))
         raise InputError(f'There is no class "{name}". The classes are {shown}.')
     index = names.index(name)
-    # The reader lists the probability columns in `about.score`. A rule must name its own.
-    columns = predictions.about.score.split(", ")
-    is_named = predictions.probabilities is not None and (
-        index < len(columns) == predictions.probabilities.shape[1]
-    )
+    score, conversion = predictions.sources.get(name, (f"probability of {name}", None))
     about = replace(
         predictions.about,
         positive=name,
         negative=names[1 - index] if len(names) == 2 else f"not {name}",
-        score=columns[index] if is_named else f"probability of {name}",
+        score=score,
+        conversion=conversion,
         lower_is_positive=False,
         excluded=Excluded(unlabelled=predictions.about.excluded.total),
     )

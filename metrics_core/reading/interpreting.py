@@ -11,7 +11,7 @@ from metrics_core.predictions import ClassPredictions, Model, Predictions
 from metrics_core.reading import counted, multiclass, proposing
 from metrics_core.reading.classes import Classes, opposite, read_classes
 from metrics_core.reading.identifiers import id_to_check, repeated_ids
-from metrics_core.reading.options import ReadOptions
+from metrics_core.reading.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.planning import HardClasses, OneScore, PerClass, choose_score, make_plan
 from metrics_core.reading.profiles import Profile
 from metrics_core.reading.scores import explain, find_conversion, find_score, read_scores
@@ -29,6 +29,8 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     rivals = [find_score(table, name)[0] for name in options.rivals]
     score = [] if options.score is None else [find_score(table, options.score)[0]]
     label = None if options.label is None else table.find(options.label)
+    if options.predicted not in (None, NO_COLUMN):
+        texts.append(table.find(options.predicted or ""))
     # A cost or a segment may be the score itself, but only when the user says so.
     columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
     count_columns = counted.find_count_columns(columns)
@@ -84,10 +86,7 @@ def _read_model(
     column, item = find_score(table, name)
     conversion = conversion or item
     if conversion is None and labels is not None:
-        flip = not options.lower_is_positive
-        conversion = find_conversion(
-            table, column, labels, about.positive, options.decimal, flip=flip
-        )
+        conversion = find_conversion(table, column, labels, about.positive, options)
     scores = read_scores(table, column, conversion, decimal=options.decimal)
     return Model(scores, replace(about, score=column, conversion=conversion))
 

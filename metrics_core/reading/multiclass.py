@@ -49,7 +49,8 @@ def read_per_class(
     note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
     about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
     truth = _recode(labels, classes)
-    return _complete(table, options, about, classes, truth, predicted, probabilities, None)
+    found = _complete(table, options, about, classes, truth, predicted, probabilities, None)
+    return replace(found, sources=sources)
 
 
 def read_hard_classes(

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from metrics_core.about import Conversion
 from metrics_core.errors import InputError
 
+NO_COLUMN = "none"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -16,6 +18,8 @@ class ReadOptions:
     lower_is_positive: bool = False
     # Given when re-reading for a saved rule, so that the score is made in the same way.
     conversion: Conversion | None = None
+    # The column of predicted classes that the score is the confidence in, or "none".
+    predicted: str | None = None
     # Other models' score columns.
     rivals: tuple[str, ...] = ()
     weight: str | None = None

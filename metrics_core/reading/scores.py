@@ -10,6 +10,7 @@ from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading.classes import Classes, evident_positive, find_class, read_classes
 from metrics_core.reading.columns import read_numbers, read_vectors, refuse
 from metrics_core.reading.families import class_of, vector_order
+from metrics_core.reading.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.profiles import Profile
 from metrics_core.reading.proposing import (
     beyond_chance,
@@ -20,6 +21,9 @@ from metrics_core.reading.proposing import (
 )
 from metrics_core.reading.table import Table
 from metrics_core.reading.words import CONFIDENCE, LABEL, PREDICTION, polarity
+
+# In fewer rows, a plain score can stay above a half by chance.
+_FEWEST_TO_DOUBT = 12
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
@@ -76,10 +80,13 @@ def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool]
 
 
 def find_conversion(
-    table: Table, column: str, labels: Classes, positive: str, decimal: str | None, *, flip: bool
+    table: Table, column: str, labels: Classes, positive: str, options: ReadOptions
 ) -> Conversion | None:
-    """How a column gives the positive class's score. `flip` allows for the other class's."""
-    profile = table.profile(column)
+    """How a column gives the positive class's score."""
+    profile, decimal = table.profile(column), options.decimal
+    if options.predicted not in (None, NO_COLUMN):
+        said = read_classes(table, table.find(options.predicted or ""))
+        return Conversion("confidence", said.column, find_class(positive, said.names) or positive)
     others = free_columns(table, [column, labels.column])
     predicted = predicted_columns(others, labels.names)
     if profile.vectors is not None:
@@ -87,9 +94,9 @@ def find_conversion(
     named = _named_class(table, column, labels)
     if named is not None and len(labels.names) <= 2:
         is_negative = (named[0] == positive) == named[1]
-        if is_negative and flip and profile.is_probability:
+        if is_negative and not options.lower_is_positive and profile.is_probability:
             return Conversion("complement")
-    elif named is None:
+    elif named is None and options.predicted is None:
         if not CONFIDENCE.is_in(profile.words):
             # A person's decisions on high scores are no cut of them either.
             predicted = [c for c in predicted if PREDICTION.is_in(c.words) or LABEL.is_in(c.words)]
@@ -101,7 +108,37 @@ def find_conversion(
             predicted = [other for other in others if holds_classes(other, labels.names)]
         if found := _confidence(table, profile, predicted, labels, positive, decimal):
             return found
+        if not predicted and not options.alert_log:
+            _ask_if_confidence(table, profile, others, labels, positive, decimal)
     return Conversion("percent") if profile.percent else None
+
+
+def _ask_if_confidence(
+    table: Table,
+    profile: Profile,
+    others: list[Profile],
+    labels: Classes,
+    positive: str,
+    decimal: str | None,
+) -> None:
+    """No name says so, yet the score behaves as the confidence in some column of classes."""
+    if len(labels.names) != 2 or len(labels.codes) < _FEWEST_TO_DOUBT:
+        return
+    truth = labels.rows_of(positive)
+    likely = [
+        other.name
+        for other in (others if profile.present.size and profile.present.min() >= 0.5 else ())
+        if holds_classes(other, labels.names)
+        and _confidence(table, profile, [other], labels, positive, decimal)
+        and np.mean(read_classes(table, other.name).rows_of(positive) == truth) > 0.5
+    ]
+    if likely:
+        raise NeedsChoice(
+            f'"{profile.name}" never falls below 0.5, as a confidence in a predicted class does. '
+            "Which column holds that predicted class, if any?",
+            "predicted",
+            [*likely, NO_COLUMN],
+        )
 
 
 def _item(vector: Profile, labels: Classes, positive: str, predicted: Profile | None) -> Conversion:

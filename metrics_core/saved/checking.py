@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from metrics_core.decision import Data, Decision, check_fit, rescaled, size_of, sweep_of
+from metrics_core.errors import InputError
 from metrics_core.goal import Given
 from metrics_core.saved.loading import SavedPoint
 
@@ -16,6 +17,15 @@ def check_point(
     Limits on counts and money scale with the rows, unless they are per period. `require` adds
     requirements, and `prevalence` replaces the saved one.
     """
+    made = [
+        None if c is None or c.kind == "percent" else c
+        for c in (point.rule.conversion, data.about.conversion)
+    ]
+    if made[0] != made[1] or point.rule.lower_is_positive != data.about.lower_is_positive:
+        raise InputError(
+            f'The scores in "{data.about.score}" are not of the kind that the rule was saved for: '
+            "they run the other way, or need another conversion. Export them as they were then."
+        )
     goal = rescaled(point.goal, point.size, size_of(sweep_of(data)))
     goal = replace(
         goal,

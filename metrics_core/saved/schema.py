@@ -117,6 +117,7 @@ class Reading(Closed):
 
     sheet: str | None = None
     id: str | None = None
+    predicted: str | None = None
     rivals: list[str] = []
     weight: str | None = None
     count: str | None = None

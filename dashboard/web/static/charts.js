@@ -8,6 +8,7 @@ function figureOf(chart) {
 }
 
 function drawChart(chart) {
+  if (!chart.isConnected) return;
   const plot = chart.querySelector(".plot");
   const { clientWidth: width, clientHeight: height } = plot.parentElement;
   if (!window.Plotly || !width) return;

@@ -27,7 +27,7 @@ class EditedCosts {
   }
 
   money(value) {
-    const size = Math.abs(value);
+    const size = Math.abs(value) * (1 + 1e-13);
     const whole = size >= 100 || Math.abs(size - Math.round(size)) < 1e-9;
     const digits = whole ? Math.round(size).toLocaleString("en-US") : size >= 0.01 ? size.toFixed(2) : size.toPrecision(2);
     const [before, after] = this.costs.currency;

@@ -160,10 +160,10 @@ class Explorer {
     const values = data.flatMap((series) => series.y).filter((y) => y !== null).map((y) => sign * y);
     const [least, most] = [Math.min(...values), Math.max(...values)];
     const ends = name === "mistakes" ? 2 * Math.min(...data.map((series) => Math.max(...series.y))) : Math.min(values[0], values.at(-1));
-    const top = ends > least ? Math.min(most, least + 1.6 * (ends - least)) : most;
+    const top = ends > least ? Math.min(most, least + Math.max(1.6 * (ends - least), 0.8 * Math.abs(least))) : most;
     const margin = (top - least) * 0.06 || 1;
     layout.yaxis.range = [sign * (least - margin), sign * (top + margin)].sort((a, b) => a - b);
-    layout.datarevision = (layout.datarevision ?? 0) + 1;
+    layout.datarevision = performance.now();
   }
 
   // Room for the longest sentence, so that the slider never jumps under the pointer.

@@ -42,10 +42,15 @@ async function unpackPlotly() {
   document.head.append(Object.assign(document.createElement("script"), { textContent: source }));
 }
 
-// Plotly draws at a fixed size, so the charts are drawn again for the width of the paper.
+// Paper cannot scroll: the charts are drawn again for its width, and a wide table is shrunk to it.
 function setPrinting(isPrinting) {
   report.classList.toggle("printing", isPrinting);
   report.querySelectorAll(".chart").forEach(drawChart);
+  for (const table of report.querySelectorAll(".scroll table")) {
+    table.style.zoom = "";
+    const fit = table.parentElement.clientWidth / table.offsetWidth;
+    if (isPrinting && fit < 1) table.style.zoom = 0.97 * fit;
+  }
 }
 
 if (part("explorer")) startExplorer();

@@ -12,7 +12,7 @@ def count(value: float) -> str:
     """Whole where it is whole or large; a projected or weighted count keeps a decimal or two."""
     if math.isnan(value):
         return UNKNOWN
-    if abs(value) >= 100 or abs(value - round(value)) < 1e-9:
+    if abs(value) >= 10 or abs(value - round(value)) < 1e-9:
         return f"{round(value):,}"
     return f"{value:.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.2g}"
 
@@ -23,7 +23,8 @@ def share(value: float) -> str:
         return UNDEFINED
     edge = min(abs(value), abs(1 - value))
     is_whole = 0.1 <= value <= 0.97 or edge < 1e-12
-    places = 0 if is_whole else min(9, 1 - math.floor(math.log10(edge * 100)))
+    # Two digits of a small share, and one of what a large one lacks.
+    places = 0 if is_whole else min(9, max(1, (value < 0.1) - math.floor(math.log10(edge * 100))))
     digits = f"{value * 100:.{places}f}"
     return f"{digits.rstrip('0').removesuffix('.') if places else digits}%"
 
@@ -55,7 +56,8 @@ def currency_affixes(currency: str | None) -> tuple[str, str]:
 def money(value: float, currency: str | None = None) -> str:
     if math.isnan(value):
         return UNKNOWN
-    size = abs(value)
+    # The nudge rounds a half up whichever way the sum was added, here and in the report's script.
+    size = abs(value) * (1 + 1e-13)
     if size >= 100 or abs(size - round(size)) < 1e-9:
         digits = f"{math.floor(size + 0.5):,}"
     else:

@@ -22,8 +22,8 @@ _MOST_TABLE_ROWS = 1000
 def report(analysis: Analysis, *, step: float | None = None, prints: bool = False) -> str:
     """With `prints`, it opens the browser's print dialog once its charts are drawn."""
     editable = editable_costs(analysis)
-    extra = [slider_threshold(analysis)]
-    explorer = build_explorer(analysis, extra=extra, step=step, editable=editable)
+    chosen = [slider_threshold(analysis)]
+    explorer = build_explorer(analysis, listed_too=chosen, step=step, editable=editable)
     if len(explorer.table.rows) > _MOST_TABLE_ROWS:
         raise InputError(
             f"A report lists at most {_MOST_TABLE_ROWS:,} thresholds. Use a larger step."
@@ -37,7 +37,8 @@ def report(analysis: Analysis, *, step: float | None = None, prints: bool = Fals
         ""
         if analysis.goal.costs is None
         else (
-            "The costs are fixed here, because this goal cannot be worked out again from counts alone."
+            "The costs are fixed here, because this goal cannot be worked out again from "
+            "counts alone."
         )
     )
     return page(

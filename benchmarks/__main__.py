@@ -1,0 +1,32 @@
+"""Time every feature beside its peers, and print the tables of docs/performance.md."""
+
+import argparse
+import os
+import platform
+from importlib.metadata import version
+
+from benchmarks import browser, command, library, stress
+from benchmarks.measuring import SIZES
+
+PARTS = {
+    "peers": library.beside_peers,
+    "growth": library.growth,
+    "resampling": library.resampling,
+    "features": library.features,
+    "script": command.beside_script,
+    "commands": command.other_commands,
+    "app": browser.beside_usual_app,
+    "dashboard": browser.dashboard,
+    "visitors": stress.visitors,
+    "limits": stress.past_limits,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(PARTS)}. By default, all.")
+parser.add_argument("--rows", type=int, nargs="+", default=SIZES, help="The sizes, rising.")
+asked = parser.parse_args()
+peers = ("numpy", "pyarrow", "pandas", "scikit-learn", "rapidstats", "scors", "streamlit")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end="")
+print(", ".join(f"{name} {version(name)}" for name in peers))
+for part in asked.parts or PARTS:
+    PARTS[part](tuple(asked.rows))

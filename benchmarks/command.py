@@ -1,0 +1,92 @@
+"""Whole processes: `cutline` beside the usual script, and each other command alone."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measuring import duration, ratio, row, seconds, table, write_csv
+
+CUTLINE = str(Path(sys.executable).with_name("cutline"))
+COSTS = ("--cost-fp=1", "--cost-fn=10")
+# A child's peak includes its parent's size, so a small process stands between.
+_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True, "
+    "check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def run(*command):
+    env = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.run([*map(str, command)], capture_output=True, check=True, env=env).stdout
+
+
+def measured(*command):
+    """The first run, which finds the peak memory, also caches the bytecode."""
+    peak = int(run(sys.executable, "-c", _PEAK, *command)) * (
+        1 if sys.platform == "darwin" else 1024
+    )
+    return seconds(run, *command), peak / 1e6
+
+
+def beside_script(sizes):
+    table(
+        "`cutline choose`, whole process",
+        "File",
+        "Cutline",
+        "Usual script",
+        "Peak memory",
+        "The script's",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for rows, more in [*((rows, 0) for rows in sizes), (sizes[-1] // 10, 48)]:
+            path = write_csv(Path(folder) / "scores.csv", rows, more_columns=more)
+            own, own_peak = measured(CUTLINE, "choose", path, *COSTS)
+            peer, peer_peak = measured(
+                sys.executable, Path(__file__).with_name("usual_script.py"), path
+            )
+            is_full = rows == 10_000_000
+            name = f"{rows:,} x {2 + more}, {path.stat().st_size / 1e6:.3g} MB"
+            missed = " **(miss)**" * (is_full and own_peak > peer_peak / 2)
+            row(
+                name,
+                duration(own),
+                ratio(peer, own, 6 if is_full else 2),
+                f"{own_peak:.0f} MB{missed}",
+                f"{peer_peak:.0f} MB",
+            )
+
+
+def other_commands(sizes):
+    times = {}
+    for rows in (sizes[0], sizes[-1]):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            data = (write_csv(folder / "scores.csv", rows, for_features=True), "--score=score")
+            point = folder / "point.json"
+            commands = {
+                "choose, to .json": ("choose", *data, *COSTS, "--out", point),
+                "choose, to .html": ("choose", *data, *COSTS, "--out", folder / "report.html"),
+                "choose, to .xlsx": ("choose", *data, *COSTS, "--out", folder / "book.xlsx"),
+                "choose --trust": ("choose", *data, *COSTS, "--trust"),
+                "choose, per-row costs": ("choose", *data, "--cost-fp=5", "--cost-fn=amount"),
+                "choose --segment --time": (
+                    "choose",
+                    *data,
+                    *COSTS,
+                    "--segment=region",
+                    "--time=date",
+                ),
+                "table": ("table", *data),
+                "evaluate": ("evaluate", *data),
+                "compare": ("compare", *data, "--score=rival", *COSTS),
+                "apply": ("apply", point, data[0], "--out", folder / "out.csv"),
+                "check": ("check", point, data[0]),
+            }
+            for label, args in commands.items():
+                times.setdefault(label, []).append(duration(seconds(run, CUTLINE, *args)))
+    table("Each command on a six-column CSV", "Command", *(f"{sizes[i]:,}" for i in (0, -1)))
+    for label, found in times.items():
+        row(label, *found)

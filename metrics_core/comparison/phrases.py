@@ -1,0 +1,34 @@
+"""Metrics and their values, worded for a verdict."""
+
+from metrics_core.formatting import count, in_unit, number
+from metrics_core.goal import Goal
+from metrics_core.metrics import Metric
+
+
+def noun(metric: Metric) -> str:
+    """A metric's label, for the middle of a sentence."""
+    label = metric.label
+    return (
+        label
+        if label.startswith(("Matthews", "Youden")) or label[1].isdigit()
+        else (label[0].lower() + label[1:])
+    )
+
+
+def amount(value: float, metric: Metric, goal: Goal) -> str:
+    return in_unit(metric, value, goal.currency)
+
+
+def gap(value: float, metric: Metric, goal: Goal) -> str:
+    """A difference between two values of a metric, with no more digits than it deserves."""
+    if metric.unit == "share":
+        return f"{number(float(f'{value * 100:.2g}'))} points"
+    return amount(round(value) if abs(value) >= 100 else float(f"{value:.3g}"), metric, goal)
+
+
+def planned_scale(metric: Metric, goal: Goal) -> str:
+    """What a total is a total of, where the goal gives a volume."""
+    volume = goal.production
+    if volume is None or metric.unit not in ("count", "money"):
+        return ""
+    return f" a {volume.period}" if volume.period else f" per {count(volume.count)} cases"

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support import COSTS, FRAUD, ROOT, csv_rows, recount, strict_json
+
+SCORED = (FRAUD, "--score", "p_fraud")
+
+
+def test_apply_keeps_every_row_and_column_as_it_was(cutline):
+    cutline("choose", *SCORED, "--threshold", 0.4, "--out", "point.json")
+    Path("new.csv").write_text('account,note,p_fraud\n007,"a, b",0.40\n010,NA,\n000,,3.9e-1\n')
+    cutline("apply", "point.json", "new.csv", "--out", "out.csv")
+    assert Path("out.csv").read_text() == (
+        'account,note,p_fraud,flagged\n007,"a, b",0.40,1\n010,NA,,\n000,,3.9e-1,0\n'
+    )
+    for out in ("new.csv", "point.json"):
+        assert (
+            "is an input"
+            in cutline("apply", "point.json", "new.csv", "--out", out, status=2).stderr
+        )
+
+
+def test_apply_gives_the_bands_that_were_promised(cutline):
+    args = ("--cost-fp", 30, "--cost-fn", 150, "--review-cost", 4, "--review-capacity", 500)
+    point = strict_json(cutline("choose", *SCORED, *args, "--json", "--out=point.json").stdout)
+    cutline("apply", "point.json", FRAUD, "--out", "out.parquet")
+    sizes = pd.read_parquet("out.parquet").groupby(["decision", "is_fraud"]).size()
+    assert 0 < sizes["review"].sum() <= 500
+    for band, expected in point["bands"].items():
+        assert {"positives": sizes[band, "1"], "negatives": sizes[band, "0"]} == expected
+
+
+def test_a_threshold_per_segment_is_applied_and_checked(cutline):
+    args = ("--segment", "region", "--per-segment", "--json", "--out=point.json")
+    point = strict_json(cutline("choose", *SCORED, *COSTS, *args).stdout)
+    cutline("apply", "point.json", FRAUD, "--out", "out.csv")
+    out = pd.read_csv("out.csv")
+    assert recount(out.is_fraud, out.flagged) == point["counts"]
+    for name, rows in out.groupby("region"):
+        assert recount(rows.is_fraud, rows.flagged) == point["segments"][name]["counts"]
+    assert (
+        strict_json(cutline("check", "point.json", FRAUD, "--json").stdout)["counts"]
+        == point["counts"]
+    )
+    fallback = point["rule"]["threshold"]
+    Path("new.csv").write_text(f"region,p_fraud\nMoon,{fallback}\nMoon,{fallback * 0.999}\n")
+    cutline("apply", "point.json", "new.csv", "--out", "out.csv")
+    assert [row["flagged"] for row in csv_rows(Path("out.csv").read_bytes())] == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        (lambda frame: frame, 0),
+        (lambda frame: pd.concat([frame] * 3).drop(columns="transaction_id"), 0),
+        (lambda frame: frame.assign(p_fraud=frame.p_fraud / 4), 1),
+        (lambda frame: frame.iloc[:2000].assign(p_fraud=frame.p_fraud**0.7), 1),
+    ],
+)
+def test_check_is_a_gate_whose_cap_scales_with_the_rows(cutline, change, status):
+    goal = ("--maximize", "recall", "--require", "recall>=0.5", "--capacity", 700)
+    cutline("choose", *SCORED, *goal, "--out", "point.json")
+    change(pd.read_csv(FRAUD)).to_csv("next.csv", index=False)
+    assert ("FAILS" in cutline("check", "point.json", "next.csv", status=status).stdout) == bool(
+        status
+    )
+    found = strict_json(cutline("check", "point.json", "next.csv", "--json", status=status).stdout)
+    assert found["passed"] == (not status)
+
+
+def test_the_stored_example_still_runs(cutline):
+    example = ROOT / "tests" / "metrics_core" / "saved" / "format-1.json"
+    Path("new.csv").write_text("is_fraud,p_fraud,amount\n1,0.9,10\n0,0.0001,20\n1,0.8,5\n0,0,1\n")
+    found = strict_json(cutline("check", example, "new.csv", "--json").stdout)
+    assert found["counts"] == {"tp": 2, "fp": 0, "fn": 0, "tn": 2}

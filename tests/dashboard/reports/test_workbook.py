@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+import metrics_core as mc
+from dashboard import reports
+from tests.support import recalculated, sheet_rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "goal", "edits"),
+    [
+        (2000, {"cost_tp": 1, "cost_tn": -0.5, "require": "recall>=0.5"}, ("cost_fn", "cost_fp")),
+        (
+            60_000,
+            {"effectiveness": 0.6, "prevalence": 0.1, "volume": "900/day"},
+            ("loss", "action_cost"),
+        ),
+    ],
+)
+def test_the_costs_are_live_in_libreoffice(tmp_path, rows, goal, edits):
+    rng = np.random.default_rng(0)
+    y = rng.random(rows) < 0.2
+    sweep, path = mc.sweep(y, rng.normal(size=rows) + 2 * y), tmp_path / "book.xlsx"
+
+    def decide(first, second):
+        return mc.choose(sweep, mc.Goal(**goal, **dict(zip(edits, (first, second), strict=True))))
+
+    def check(path, decision):
+        assert (
+            openpyxl.load_workbook(path, data_only=True)["Thresholds"]["C3"].value
+            == decision.threshold
+        )
+        listed = sheet_rows(path)
+        saving = next(name for name in listed[0] if name and "aving" in name)
+        for row in listed:
+            figures = decision.goal.outcome(sweep.cuts_at(row["Threshold"]).totals).planned
+            assert row[saving] == pytest.approx(figures.saving)
+            assert row.get("Cost", figures.cost) == pytest.approx(figures.cost)
+        (best,) = (row for row in listed if row["For your costs"] == "◀ best row")
+        assert best[saving] == max(row[saving] for row in listed if row["Note"] != "not allowed")
+        return best["Threshold"]
+
+    reports.save(decide(20, 3), path)
+    before = check(path, decide(20, 3))
+    book = openpyxl.load_workbook(path)
+    assert book["Thresholds"].freeze_panes == "B7"
+    assert len(book["Charts"]._charts) == 2
+    book["Thresholds"]["C1"], book["Thresholds"]["C2"] = 170, 2
+    book.save(path)
+    assert check(recalculated(path), decide(170, 2)) < before
+
+
+def test_a_table_too_long_for_a_workbook_is_refused(cutline):
+    rows = "".join(f"{i % 2},{i / 7}\n" for i in range(100_001))
+    Path("data.csv").write_text(f"label,score\n{rows}")
+    assert "at most" in cutline("table", "data.csv", "--every", "--out", "t.xlsx", status=2).stderr
