@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -27,7 +27,7 @@ def pieces(size: int) -> list[slice]:
     return [slice(start, min(start + PIECE, size)) for start in range(0, max(size, 1), PIECE)]
 
 
-def piecewise(work: Callable[[slice], NDArray[Any]], size: int, dtype: type) -> NDArray[Any]:
+def piecewise(work: Callable[[slice], NDArray[Any]], size: int, dtype: DTypeLike) -> NDArray[Any]:
     """An array of `size` values, each piece of which `work` computes."""
     values: NDArray[Any] = np.empty(size, dtype)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.sorting import gathered, in_order, sorted_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +61,11 @@ def sort_class(
     unseen: float = 0,
 ) -> SortedClass:
     """Sort the rows where `member` is true. Only extra columns need an ordering of the rows."""
-    plain_rows = weights is None and repeats is None and not amounts
-    rows = None if plain_rows else np.flatnonzero(member)
-    keys = scores[member] if rows is None else scores[rows]
-    if not lower_is_positive:
-        np.negative(keys, out=keys)
-    if rows is None:
-        keys.sort()
+    if weights is None and repeats is None and not amounts:
+        keys, rows = scores[member], None
+        keys = sorted_values(keys if lower_is_positive else np.negative(keys, out=keys))
     else:
-        order = np.argsort(keys)
-        keys, rows = keys[order], rows[order]
+        keys, rows = in_order(scores, np.flatnonzero(member), 1 if lower_is_positive else -1)
 
     is_edge = np.ones(len(keys) + 1, dtype=np.bool_)
     np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
@@ -84,17 +80,17 @@ def sort_class(
         np.cumsum(values, dtype=dtype, out=total[1:])
         return total if edges is None else total[edges]
 
-    times = None if repeats is None else repeats[rows]
+    times = None if repeats is None else gathered(repeats, rows)
     mass: Numbers = times
     if weights is not None:
-        mass = weights[rows].astype(np.float64, copy=False)
+        mass = gathered(weights, rows).astype(np.float64, copy=False)
         mass = mass if times is None else mass * times
     return SortedClass(
         keys,
         edges if times is None else running(times, np.int64),
         None if weights is None else running(mass),
         {
-            name: running(values[rows] if mass is None else values[rows] * mass)
+            name: running(gathered(values, rows) if mass is None else gathered(values, rows) * mass)
             for name, values in amounts.items()
         },
         unseen,

@@ -25,11 +25,20 @@ _MOST_PRINTED_ROWS = 2000
 
 
 def analyse(
-    request: Request, files: Sequence[str], out: Sequence[Path], suffixes: tuple[str, ...]
-) -> tuple[Analysis, Opened]:
+    request: Request,
+    files: Sequence[str],
+    out: Sequence[Path],
+    suffixes: tuple[str, ...],
+    *,
+    keeps_file: bool = False,
+) -> tuple[Analysis, Opened | None]:
+    """The file's bytes are let go before the sort, unless its rows are to be printed."""
     for path in out:
         check_suffix(path.suffix, suffixes)
+    opened: Opened | None
     source, opened = request.load(files, out)
+    if not keeps_file:
+        opened = None
     analysis = Analysis(source, request.goal, request.settings)
     if analysis.status == "unmet" and analysis.unmet is not None:
         nearest = (
@@ -64,14 +73,14 @@ def choose(
         raise InputError(
             "Only one of --json, --show and --rows can be printed. Use --out for files."
         )
-    analysis, opened = analyse(request, files, out, SUFFIXES)
+    analysis, opened = analyse(request, files, out, SUFFIXES, keeps_file=bool(rows))
     if per_segment:
         analysis = analysis.with_own_thresholds()
     save({path: export(analysis, path.suffix, trust=trust) for path in out})
     terminal.warn(analysis.sweep.about, analysis.decision.warnings)
     if as_json:
         terminal.write_bytes(export(analysis, ".json", trust=trust))
-    elif rows:
+    elif rows and opened:
         from dashboard.reports.csv_files import rows_csv
 
         terminal.write_bytes(rows_csv(opened.table.take(analysis.rows_behind(rows))))

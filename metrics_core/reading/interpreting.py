@@ -102,10 +102,13 @@ def _read_binary(
         about = replace(about, notes=(*about.notes, note))
     about = replace(about, positive=plan.positive, negative=negative)
     model = _read_model(table, options, plan.score, options.conversion, labels, about)
-    rivals = {}
+    # A predicted column that was named is the first model's.
+    rivals, others_options = {}, replace(options, predicted=options.predicted and NO_COLUMN)
     for name in options.rivals:
         column, item = find_score(table, name)
-        rivals[name if item else column] = _read_model(table, options, name, None, labels, about)
+        rivals[name if item else column] = _read_model(
+            table, others_options, name, None, labels, about
+        )
     notes = [
         note
         for each in (model, *rivals.values())

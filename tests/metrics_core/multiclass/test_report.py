@@ -190,8 +190,8 @@ def test_one_class_against_the_rest():
     rows = one_vs_rest(predictions, "b")
     assert rows.sweep.at(0.45) == mc.Counts(1, 1, 1, 1)
     assert (rows.about.positive, rows.about.negative) == ("b", "not b")
-    read = replace(predictions, about=About(score="p_a, p_b, p_c"))
-    assert one_vs_rest(read, "b").about.score == "p_b"
+    read = mc.read(b'label,"p, a","p, b","p, c"\na,.7,.2,.1\nb,.3,.4,.3\nc,.1,.5,.4\n')
+    assert one_vs_rest(read, "b").about.score == "p, b"
     with pytest.raises(mc.InputError, match='no class "z"'):
         one_vs_rest(predictions, "z")
     with pytest.raises(mc.InputError, match="only predicted labels"):
