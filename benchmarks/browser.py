@@ -53,7 +53,7 @@ def drag(visitor):
     for share in 0.5 + 0.45 * np.sin(np.linspace(0, 12, 300)):
         visitor.page.mouse.move(box["x"] + share * box["width"], box["y"] + 10)
     visitor.page.mouse.up()
-    return np.percentile(visitor.page.evaluate("moves"), 95) / 1000
+    return float(np.percentile(visitor.page.evaluate("moves"), 95)) / 1000
 
 
 def redraw(visitor, label, values):
@@ -105,7 +105,7 @@ def _whole_visit(visitor, path, folder):
         page.get_by_role("combobox", name=label).first.click()
         option = page.get_by_role("option", name=column).first
         found[f"Compare: {view.lower()}, reading its column"] = timed(option.click, page, text)
-        page.keyboard.press("Escape")
+        page.get_by_role("heading", name="Goal").click()
         visitor.settle()
     return found
 

@@ -19,6 +19,8 @@ from metrics_core.totals import Totals
 
 Given = float | str | None
 
+_LIMITS_ON_MISSES = ("recall", "fnr", "missed", "npv")
+
 
 @dataclass(frozen=True)
 class Objective:
@@ -132,10 +134,14 @@ class Goal:
             raise InputError("Give one metric, to maximize or to minimize, not one of each.")
         if name := self.maximize or self.minimize:
             return Objective(find_metric(name), bool(self.maximize))
+        on_misses = [r.metric.name in _LIMITS_ON_MISSES for r in requirements]
         if costs is not None:
-            prices_positives = self.cost_fn is not None or self.cost_tp is not None
-            prices_negatives = self.cost_fp is not None or self.cost_tn is not None
-            if costs.acting or requirements or (prices_positives and prices_negatives):
+            # A mistake with neither a price nor a limit would be made without end.
+            minds_misses = self.cost_fn is not None or self.cost_tp is not None or any(on_misses)
+            minds_alarms = (
+                self.cost_fp is not None or self.cost_tn is not None or not all(on_misses)
+            )
+            if costs.acting or (minds_misses and minds_alarms):
                 return Objective(METRICS["cost"], maximize=False)
             if self.threshold is None:
                 raise InputError(
@@ -144,7 +150,7 @@ class Goal:
                 )
         if not requirements:
             return None
-        if all(r.metric.name in ("recall", "fnr", "missed", "npv") for r in requirements):
+        if all(on_misses):
             return Objective(METRICS["false_alarms"], maximize=False)
         return Objective(METRICS["recall"], maximize=True)
 

@@ -111,7 +111,6 @@ class Visitor:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
         self.settle()
 
     def press_text(self, text):

@@ -46,7 +46,9 @@ _FIRST_ROWS, _MOST_ROWS, _MOST_WINNERS = 20, 1000, 12
 
 
 def compare_sections(analysis: Analysis) -> list[Section]:
-    sections = (models_section(analysis), segments_section(analysis), periods_section(analysis))
+    if segments := segments_section(analysis):
+        segments = replace(segments, blocks=[*segments.blocks, own_thresholds_section(analysis)])
+    sections = (models_section(analysis), segments, periods_section(analysis))
     return [section for section in sections if section is not None]
 
 
@@ -217,10 +219,11 @@ def segments_section(analysis: Analysis) -> Section | None:
         ]
         caption = "Segments too small to judge are left out. A range that takes in 0 may be chance."
         blocks.append(Section("Gaps between segments", [Table(heads, gaps, caption)]))
-    return Section(f"Segments: {label}", [*blocks, _own_thresholds(analysis, label)])
+    return Section(f"Segments: {label}", blocks)
 
 
-def _own_thresholds(analysis: Analysis, label: str) -> Section:
+def own_thresholds_section(analysis: Analysis) -> Section:
+    label = show.clipped(analysis.sweep.about.segment or "Segment")
     title = "Would a threshold per segment help?"
     if isinstance(found := analysis.per_segment, str):
         return Section(title, [Text(found, "note")])

@@ -68,7 +68,16 @@ def show(job: Job, analysis: Analysis) -> None:
         section = make[view](analysis)
     shown = section.blocks if section else [Text("Choose a column above to compare by.")]
     component.blocks("compare", [*shown, Text(reading_line(analysis.sweep), "note")])
-    if view == _SEGMENTS and section and not isinstance(analysis.per_segment, str):
+    if view == _SEGMENTS and section:
+        _own_thresholds(analysis)
+
+
+def _own_thresholds(analysis: Analysis) -> None:
+    """After the rest of the page, because it repeats the choice five times."""
+    with st.spinner("Trying a threshold per segment"):
+        section = compare.own_thresholds_section(analysis)
+    component.blocks("own-thresholds", [section])
+    if not isinstance(analysis.per_segment, str):
         st.download_button(
             "Operating point with a threshold per segment (JSON)",
             lambda: export(analysis.with_own_thresholds(), ".json"),

@@ -75,9 +75,8 @@ def _goal_fields(job: Job) -> None:
         _miss(job, "loss", "What does a miss lose?", is_per_row)
         fields.text(job, "effectiveness", "What share of that does acting prevent?", "100%")
     if "cost_tp" in names:
-        with st.container(horizontal=True):
-            fields.text(job, "cost_tp", "A catch costs", "0", "Negative for a gain.")
-            fields.text(job, "cost_tn", "A correct pass", "0")
+        fields.text(job, "cost_tp", "A catch costs", "0", "Negative for a gain.")
+        fields.text(job, "cost_tn", "A correct pass costs", "0")
     if "maximize" in names:
         best = dict.fromkeys(
             f"{'maximize' if find_metric(n).best == 'high' else 'minimize'} {n}"
@@ -99,8 +98,10 @@ def _miss(job: Job, name: str, label: str, is_per_row: bool) -> None:
     fields.choice(
         job, "amount", label, job.opened().table.number_columns(), placeholder="Choose a column"
     )
-    with st.container(horizontal=True):
+    times, plus = st.columns(2)
+    with times:
         fields.text(job, "times", "Multiplied by", "1")
+    with plus:
         fields.text(job, "fixed", "Plus", "0")
 
 
@@ -171,6 +172,12 @@ def _production(job: Job, names: list[str]) -> None:
             "Give it if the file was downsampled, such as 0.5%.",
         )
     if "current" in names:
-        fields.text(job, "current", "Today's threshold, or column of decisions", "such as 0.5")
+        fields.text(
+            job,
+            "current",
+            "Today's threshold",
+            "such as 0.5",
+            "Or the name of a column that holds today's decisions.",
+        )
     if "currency" in names:
         fields.text(job, "currency", "Currency", "such as $ or EUR")

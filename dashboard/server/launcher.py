@@ -17,6 +17,7 @@ import streamlit as st
 from dashboard.pages.main import main, show_failure
 from dashboard.server.guard import MIDDLEWARE, ROUTES
 from dashboard.source import Opened
+from dashboard.web.render import compile_templates
 from metrics_core import InputError
 
 _USUAL_PORTS = range(8501, 8601)
@@ -85,7 +86,9 @@ def launch(
         if opens_browser:
             webbrowser.open(url)
         # Loaded while the visitor picks a file, and not while they wait for its answer.
-        import_module("pandas")
+        compile_templates()
+        for module in ("metrics_core.uncertainty.new_data", "pandas"):
+            import_module(module)
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:

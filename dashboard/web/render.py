@@ -30,6 +30,11 @@ def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(**values)
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def render_blocks(blocks: Sequence[Block]) -> str:
     return render("page.html", blocks=blocks)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from metrics_core.arrays import Ints
 from metrics_core.predictions import Predictions
+from metrics_core.sorting import in_order
 
 FOLDS = 5
 
@@ -29,7 +30,11 @@ def dealt(rows: Predictions, seed: int) -> tuple[Predictions, Ints]:
     place = np.argsort(np.argsort(names)).astype(np.min_scalar_type(2 * len(names)))
     stratum = 2 * place[rows.segments.codes] + rows.is_positive
     others = [v for v in (rows.weights, rows.repeats, *rows.amounts.values()) if v is not None]
-    order = np.lexsort([*others, rows.scores]) if others else np.argsort(rows.scores)
+    order = (
+        np.lexsort([*others, rows.scores])
+        if others
+        else in_order(rows.scores, np.arange(len(rows)), 1)[1]
+    )
     order = order[np.argsort(stratum[order], kind="stable")]
     if rows.repeats is not None:
         repeats = rng.multinomial(rows.repeats[order], np.full(FOLDS, 1 / FOLDS)).ravel()
@@ -39,6 +44,5 @@ def dealt(rows: Predictions, seed: int) -> tuple[Predictions, Ints]:
     turns = (np.arange(len(order)) % FOLDS).astype(np.int8)
     for own in np.split(turns, np.cumsum(np.bincount(stratum))):
         rng.shuffle(own)
-    folds = np.empty_like(turns)
-    folds[order] = turns
-    return rows, folds
+    # In this order, each fold's segments lie together and are already sorted.
+    return rows.take(order), turns

@@ -29,7 +29,7 @@ class Database:
         except ImportError:
             raise InputError(
                 f"{dataset.name} has {dataset.rows:,} rows, too many for memory. Counting them on "
-                "disk needs DuckDB: pip install 'cutline[duckdb]'."
+                "disk needs DuckDB: pip install duckdb."
             ) from None
         spill = tempfile.mkdtemp(prefix="cutline-")
         self._dataset = dataset

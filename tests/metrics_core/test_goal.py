@@ -39,6 +39,7 @@ def test_requirements_as_people_write_them(options, limits):
     ("options", "cause"),
     [
         ({"cost_fn": 10}, "cost of a false alarm"),
+        ({"cost_fp": 1, "capacity": 200}, "cost of a miss"),
         ({"cost_fp": "1,000", "cost_fn": 1}, "thousands mark"),
         ({"cost_fp": float("nan"), "cost_fn": 1}, "must be a number"),
         ({"cost_fp": 1, "loss": 2}, "not both"),

@@ -23,11 +23,15 @@ function drawChart(chart) {
   window.Plotly.react(plot, data, { ...layout, width, height, font }, config);
 }
 
-// One frame for each chart, from the top, so that the answer shows before the last is drawn.
+// A frame is shown before each chart, so that the answer never waits for Plotly.
 async function drawCharts(root) {
   for (const chart of root.querySelectorAll(".chart")) {
+    // A hidden page gets no frames, and must still be drawn for printing.
+    await new Promise((resume) => {
+      requestAnimationFrame(() => setTimeout(resume));
+      setTimeout(resume, 50);
+    });
     drawChart(chart);
-    await new Promise((resume) => setTimeout(resume));
   }
 }
 
