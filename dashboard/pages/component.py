@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from html import escape
 from time import monotonic
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.components.v2 import component
@@ -39,6 +40,15 @@ def _listening(key: str, on_event: Callable[[Any], None] | None) -> dict[str, An
 
 def style() -> None:
     st.html(f"<style>{assets('style.css', 'dashboard.css')}</style>")
+
+
+def say(text: str, tone: Literal["error", "warning", "info", "success", "plain"]) -> None:
+    """The one way to show a message that may hold a user's text.
+
+    Streamlit's own read it as Markdown, which fetches images and links addresses even if escaped.
+    """
+    role = {"error": "alert", "plain": "note"}.get(tone, "status")
+    st.html(f'<div class="say {tone}" role="{role}">{escape(text)}</div>')
 
 
 def view(key: str, html: str, on_event: Callable[[Any], None] | None = None) -> None:

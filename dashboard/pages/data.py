@@ -5,7 +5,7 @@ import pyarrow as pa
 import streamlit as st
 
 from dashboard.content.data import balance_section, checks_section, reading_section
-from dashboard.pages import columns, component, fields
+from dashboard.pages import columns, component
 from dashboard.pages.job import Job
 from dashboard.source import Loaded
 from metrics_core import ClassPredictions, Predictions
@@ -28,7 +28,7 @@ def show(job: Job) -> None:
     with right:
         component.blocks("balance", [balance_section(data), checks_section(warnings)])
     if job.origin:
-        st.caption(fields.escaped(job.origin))
+        st.caption(job.origin)
     if table is None:
         return
     with st.expander("Weights, counts and alert logs"):

@@ -11,7 +11,7 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.figures import metric_help
 from dashboard.content.trust import trust_line
 from dashboard.pages import component, exporting
-from dashboard.pages.fields import escaped
+from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.reports.csv_files import rows_csv
@@ -144,7 +144,7 @@ def _rows(job: Job, analysis: Analysis) -> None:
     try:
         rows = job.cache.get("rows", key, lambda: analysis.rows_behind(cell))
     except InputError as error:
-        st.info(escaped(str(error)))
+        say(str(error), "info")
         return
     st.caption(
         f"{text.plural(len(rows), 'row')}, the model's most confident first. At most "

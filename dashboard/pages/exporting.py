@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard.analysis import Analysis
 from dashboard.pages import component, fields
+from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.reports.exports import export
@@ -52,7 +53,7 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
             if (step := _step(job)) is not None:
                 stepped_thresholds(analysis.sweep, step)
         except InputError as error:
-            st.warning(fields.escaped(str(error)))
+            say(str(error), "warning")
     with (
         folded := st.expander("The rule as SQL, Python or a command", key="code", on_change="rerun")
     ):

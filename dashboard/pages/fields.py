@@ -1,20 +1,15 @@
-"""Controls that keep their values in a job's form, and text that Markdown cannot act on.
+"""Controls that keep their values in a job's form.
 
 The form is the truth, so a control can be hidden, or filled from a saved file, and lose nothing.
+Labels are Markdown, so they never hold a user's text. Options are plain text, and may.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
 from dashboard.pages.job import Job
-
-
-def escaped(text: str) -> str:
-    """Streamlit reads its labels as Markdown, and would fetch an image that a name spells."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def _bound(job: Job, name: str, value: object, clears: Sequence[str], place: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.pages import classes, compare, component, data, decide, opening, sidebar, trust
-from dashboard.pages.fields import escaped
+from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit, current_visit
 from dashboard.source import Opened
@@ -83,7 +83,7 @@ def _pages(visit: Visit) -> list[Any]:
 def show_failure(error: Exception) -> bool:
     """In place of a traceback, which could show the data and links to search engines."""
     if isinstance(error, CutlineError):
-        st.error(escaped(str(error)))
+        say(str(error), "error")
     elif isinstance(error, MemoryError):
         st.error("There is not enough memory for this. Use Parquet, or a file of counts.")
     else:

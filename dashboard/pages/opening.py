@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.given import GOAL_FIELDS
 from dashboard.pages import columns, fields
-from dashboard.pages.fields import escaped
+from dashboard.pages.component import say
 from dashboard.pages.goal_form import goal_options
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
@@ -39,7 +39,7 @@ def welcome(visit: Visit) -> None:
     for sample, place in zip(samples(), st.columns(len(samples())), strict=True):
         with place:
             sample_button(visit, sample)
-            st.caption(escaped(sample.origin))
+            st.caption(sample.origin)
 
 
 def uploader(visit: Visit, label: str, use: Callable[[list[tuple[str, bytes]]], None]) -> None:
@@ -143,7 +143,7 @@ def notices(visit: Visit) -> None:
     """Whatever stands between the user's last action and its result."""
     with st.container():
         if visit.message:
-            st.error(escaped(visit.message))
+            say(visit.message, "error")
         _point_notice(visit)
         if (job := visit.pending) is not None:
             _problem(job, "pending")
@@ -159,14 +159,14 @@ def notices(visit: Visit) -> None:
 
 def _problem(job: Job, place: str) -> None:
     if isinstance(asked := job.problem, NeedsChoice):
-        st.info(escaped(asked.question))
+        say(asked.question, "info")
         job.form.pop(asked.option, None)
         label = columns.QUESTIONS.get(asked.option, "Your answer")
         fields.choice(
             job, asked.option, label, asked.candidates, placeholder="Choose", place=place, width=420
         )
     elif job.problem is not None:
-        st.error(escaped(str(job.problem)))
+        say(str(job.problem), "error")
 
 
 def _point_notice(visit: Visit) -> None:
@@ -176,22 +176,17 @@ def _point_notice(visit: Visit) -> None:
     named = f'"{saved.file}"' if saved.file else "its data"
     if job is None or job.saved_rule is not point.rule or job.source is None:
         if visit.pending is None:
-            st.info(
-                escaped(f"The operating point is loaded. Now open {named}, or newer data like it.")
-            )
+            say(f"The operating point is loaded. Now open {named}, or newer data like it.", "info")
         return
     visit.point_waits = False
-    if saved.sha256 is not None and saved.sha256 == job.source.data.about.sha256:
-        text, show = (
-            "The operating point is restored, on the same data that it was saved with.",
-            st.success,
-        )
+    is_same = saved.sha256 is not None and saved.sha256 == job.source.data.about.sha256
+    if is_same:
+        text = "The operating point is restored, on the same data that it was saved with."
     else:
         text = (
             f"The operating point is restored, but these data differ from {named}, which had "
             f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
         )
-        show = st.warning
     if point.rule.kind == "per_segment":
         text += (
             " The slider shows its fallback threshold; those per segment are on the Compare page."
@@ -199,5 +194,5 @@ def _point_notice(visit: Visit) -> None:
     if point.content.holdout and job.analysis and job.analysis.holdout is None:
         text += " Its holdout was a second file: add that on the Trust page."
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(escaped(text))
+        say(text, "success" if is_same else "warning")
         st.button("Dismiss", on_click=lambda: setattr(visit, "point", None))

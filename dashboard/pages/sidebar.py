@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.pages import columns, fields, goal_form, opening
-from dashboard.pages.fields import escaped
+from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
@@ -24,16 +24,16 @@ def show(visit: Visit, job: Job) -> None:
 def _data(visit: Visit, job: Job) -> None:
     assert job.source is not None
     about, table = job.source.data.about, columns.table_of(job)
-    st.header("Data", help=escaped(job.origin) or None, anchor=False)
+    st.header("Data", help=job.origin or None, anchor=False)
     lines = [
-        f"**{escaped(text.clipped(about.file or 'Data', 34))}**",
-        f"Label: {escaped(about.label)}",
+        text.clipped(about.file or "Data"),
+        f"Label: {text.clipped(about.label)}",
     ]
     if not isinstance(job.source.data, ClassPredictions):
         side = "lower" if about.lower_is_positive else "higher"
-        lines[1] += f", positive is {escaped(about.positive)}"
-        lines.append(f"Score: {escaped(about.score)}, {side} is positive")
-    st.markdown("  \n".join(lines))
+        lines[1] += f", positive is {text.clipped(about.positive)}"
+        lines.append(f"Score: {text.clipped(about.score)}, {side} is positive")
+    say("\n".join(lines), "plain")
     if table is not None:
         with st.expander("Change the columns"):
             columns.main_columns(job, table)
@@ -54,7 +54,7 @@ def _goal(job: Job) -> None:
     with st.container():
         _goal_fields(job)
         if job.goal_problem is not None:
-            st.warning(escaped(str(job.goal_problem)))
+            say(str(job.goal_problem), "warning")
         elif job.analysis is not None and job.analysis.goal.objective is None:
             st.caption("Fill this in to get a recommended threshold.")
     with st.expander("Add to the goal"):
@@ -131,7 +131,7 @@ def _requirements(job: Job) -> None:
             f"limit {start}",
             _limit(start),
             example,
-            escaped(f"{metric.question} {metric.formula}"),
+            f"{metric.question} {metric.formula}",
         )
     with st.popover("Other requirements", width="stretch"):
         fields.several(job, "limited", "Put a limit on", usual, chosen, _limit)

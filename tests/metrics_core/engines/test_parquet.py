@@ -140,7 +140,7 @@ def test_what_needs_the_rows_is_refused(tmp_path, columns, options, message):
 @pytest.mark.usefixtures("on_disk")
 def test_without_duckdb_the_message_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
-    with pytest.raises(mc.InputError, match=r"pip install 'cutline\[duckdb\]'"):
+    with pytest.raises(mc.InputError, match="pip install duckdb"):
         open_parquet(write(tmp_path / "scores", PLAIN), ReadOptions())
 
 
