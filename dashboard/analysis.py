@@ -14,10 +14,10 @@ from dashboard.settings import Settings
 from dashboard.source import Source, with_scores
 from metrics_core import Decision, Goal, GoalNotMet, InputError, Predictions, Rule, Sweep, choose
 from metrics_core.about import Notice
-from metrics_core.alternatives import GoodRange, Hull, cost_hull, good_range, shortlist
 from metrics_core.arrays import Ints
 from metrics_core.cell_rows import rows_in_cell
 from metrics_core.checks import data_warnings
+from metrics_core.choosing.alternatives import GoodRange, Hull, cost_hull, good_range, shortlist
 from metrics_core.counts import Cell
 from metrics_core.decision import Data, by_hand, rule_totals, split_holdout, sweep_of
 from metrics_core.outcome import Outcome
@@ -119,13 +119,17 @@ class Analysis:
     def rows(self) -> Predictions | None:
         return self.data if isinstance(self.data, Predictions) else None
 
+    @property
+    def is_grouped(self) -> bool:
+        """Whether rows come in groups, whose intervals need resampling and not only counts."""
+        return self.rows is not None and self.rows.groups is not None
+
     def outcome_of(self, rule: Rule) -> Outcome:
         return self.goal.outcome(rule_totals(rule, self.reported))
 
     def quick_intervals(self, outcome: Outcome, goal: Goal | None = None) -> dict[str, Interval]:
         """Those that need only the counts, for many thresholds at once."""
-        grouped = self.rows is not None and self.rows.groups is not None
-        if grouped or why_no_intervals(self.sweep):
+        if self.is_grouped or why_no_intervals(self.sweep):
             return {}
         return count_intervals(outcome.measured.counts, goal or self.goal)
 
@@ -167,7 +171,7 @@ class Analysis:
         return shortlist(self.decision, self.settings.pinned)
 
     def table(self, rule: Rule | None, **shape: Any) -> Columns:
-        return threshold_table(self.sweep, self.goal, rule, **shape)
+        return threshold_table(self.sweep, self.goal, rule, intervals=not self.is_grouped, **shape)
 
     @property
     def has_expectation(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from dashboard.settings import Settings
 from metrics_core import Goal
-from metrics_core.quantities import NUMBER
+from metrics_core.goals.quantities import NUMBER
 from metrics_core.reading import ReadOptions
 
 GOAL_FIELDS = tuple(field.name for field in fields(Goal))

@@ -14,7 +14,7 @@ from metrics_core.rule import Rule, Verdict
 from metrics_core.sweeps import Sweep
 
 if TYPE_CHECKING:
-    from metrics_core.alternatives import good_range, shortlist
+    from metrics_core.choosing.alternatives import good_range, shortlist
     from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
     from metrics_core.engines import sweep_frame
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # These load on first use, so that `import metrics_core` needs only NumPy.
 _LATER = {
-    "alternatives": ("good_range", "shortlist"),
+    "choosing.alternatives": ("good_range", "shortlist"),
     "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from metrics_core.about import About, Notice
-from metrics_core.band import best_band, review_load
 from metrics_core.checks import data_warnings
+from metrics_core.choosing.band import best_band, review_load
+from metrics_core.choosing.search import best_cut
 from metrics_core.counts import Counts
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Predictions
 from metrics_core.rule import Rule, Verdict
-from metrics_core.search import best_cut
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals, after_review
 
@@ -236,7 +236,8 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     ]
     capacity = goal.review_capacity
     if review is not None and review.metric.unit == "count":
-        capacity = f"{review.limit * factor!r}"
+        # Less than one review is none, and would be read as a share.
+        capacity = review.limit * factor if review.limit * factor >= 1 else 0
     return replace(goal, require=[str(r) for r in scaled], capacity=None, review_capacity=capacity)
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import Numbers
-from metrics_core.costs import Acting, Costs, parse_cost
 from metrics_core.errors import InputError
+from metrics_core.goals.costs import Acting, Costs, parse_cost
+from metrics_core.goals.quantities import Rate, parse_number, parse_rate, parse_share
+from metrics_core.goals.requirements import Requirement, parse_requirement
 from metrics_core.metrics import METRICS, Metric, find_metric, ratio
 from metrics_core.outcome import Figures, Outcome
-from metrics_core.quantities import Rate, parse_number, parse_rate, parse_share
-from metrics_core.requirements import Requirement, parse_requirement
 from metrics_core.totals import Totals
 
 Given = float | str | None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Numbers
-from metrics_core.costs import Costs
 from metrics_core.counts import Counts, plain
+from metrics_core.goals.costs import Costs
 from metrics_core.metrics import METRICS, Metric, find_metric
 from metrics_core.totals import Totals
 

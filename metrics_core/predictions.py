@@ -12,8 +12,8 @@ from metrics_core.about import About, Conversion
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counts import Counts, plain
 from metrics_core.errors import InputError
+from metrics_core.ordering.sorted_class import SortedClass, sort_class
 from metrics_core.parallel import each
-from metrics_core.sorted_class import SortedClass, sort_class
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core import curves
 from metrics_core.about import About
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts, key_at
 from metrics_core.errors import InputError
+from metrics_core.ordering import curves
+from metrics_core.ordering.cuts import Cuts, key_at
+from metrics_core.ordering.sorted_class import SortedClass
 from metrics_core.parallel import piecewise
-from metrics_core.sorted_class import SortedClass
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.cuts import Cuts, round_between
 from metrics_core.decision import check_fit, choose
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
+from metrics_core.ordering.cuts import Cuts, round_between
 from metrics_core.outcome import Figures
 from metrics_core.rule import Rule
 from metrics_core.sweeps import Sweep
+from metrics_core.uncertainty.proportions import count_intervals, why_no_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,12 +45,14 @@ def threshold_table(
     step: float | None = None,
     every: bool = False,
     also: Sequence[float] = (),
+    intervals: bool = True,
 ) -> Columns:
     """Columns from strict to loose, with the rule's thresholds among them and marked.
 
     Every threshold is finite, so that a spreadsheet can hold it: flagging nothing or everything
     is a round number just outside the scores. Each row is a single threshold, also under a band.
-    `also` adds thresholds of the caller's own.
+    `also` adds thresholds of the caller's own. Intervals come with unweighted rows, except in a
+    table of every threshold.
     """
     check_fit(sweep, goal)
     if step is not None and every:
@@ -79,6 +82,13 @@ def threshold_table(
     if outcome.projected is not None:
         projected = figure_columns(outcome.projected)
         columns |= {f"projected_{name}": values for name, values in projected.items()}
+    if intervals and not every and not why_no_intervals(sweep):
+        found, planned = (
+            count_intervals(outcome.measured.counts, goal),
+            "projected_" * goal.is_projected,
+        )
+        for name in ("precision", "recall"):
+            columns[f"{planned}{name}_low"], columns[f"{planned}{name}_high"] = found[name]
     if goal.requirements:
         columns["allowed"] = goal.allows(outcome.planned)
     if rule is not None:

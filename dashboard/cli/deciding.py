@@ -8,7 +8,7 @@ from typing import Any
 from dashboard.analysis import Analysis
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
-from dashboard.content import compare, decide, memo, sensitivity
+from dashboard.content import compare, decide, memo, outlook, sensitivity
 from dashboard.content import trust as trust_content
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Text
@@ -101,7 +101,7 @@ def _decision(analysis: Analysis, trust: bool) -> list[Block]:
         blocks.append(Text(implied))
     if trust:
         blocks += [
-            Text(f"\n{trust_content.verdict(analysis)}", "lead"),
+            Text(f"\n{outlook.verdict(analysis)}", "lead"),
             *trust_content.trust_sections(analysis),
         ]
     elif guarantee := trust_content.guarantee_section(analysis):

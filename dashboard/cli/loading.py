@@ -11,7 +11,7 @@ from dashboard.reports.files import refuse_overwriting
 from dashboard.settings import Settings
 from dashboard.source import Opened, Source, open_files, read_options, read_source
 from metrics_core import Goal, InputError
-from metrics_core.quantities import parse_number
+from metrics_core.goals.quantities import parse_number
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import click
 
 from dashboard.content.blocks import Block, Bullets, Cell, Section, Table, Text
 from metrics_core.about import About, Notice
-from metrics_core.printing import printable
+from metrics_core.text.printing import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -2,9 +2,9 @@
 
 from dashboard.content.words import Words, score_name
 from metrics_core import Goal, Sweep
-from metrics_core import formatting as show
 from metrics_core.about import About
-from metrics_core.requirements import Requirement
+from metrics_core.goals.requirements import Requirement
+from metrics_core.text import formatting as show
 
 
 def reading_line(sweep: Sweep) -> str:

@@ -8,8 +8,8 @@ from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, n
 from dashboard.content.words import Words
 from dashboard.settings import Settings
 from metrics_core import METRICS, Decision
-from metrics_core import formatting as show
-from metrics_core.band import review_load
+from metrics_core.choosing.band import review_load
+from metrics_core.text import formatting as show
 
 if TYPE_CHECKING:
     from metrics_core.saved.loading import SavedPoint

@@ -35,9 +35,9 @@ from dashboard.content.decide import rule_label
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
-from metrics_core import formatting as show
 from metrics_core.arrays import Numbers
 from metrics_core.outcome import Outcome
+from metrics_core.text import formatting as show
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, ModelPair, Winner

@@ -16,10 +16,10 @@ from dashboard.content.figures import (
     money_texts,
 )
 from metrics_core import METRICS, Rule, Sweep
-from metrics_core import formatting as show
 from metrics_core.decision import rule_totals, sweep_of, unmet_requirements
 from metrics_core.outcome import Outcome
 from metrics_core.table import Columns, finite_threshold
+from metrics_core.text import formatting as show
 from metrics_core.uncertainty.proportions import Interval
 
 COUNTS = ("alerts", "caught", "missed", "false_alarms")

@@ -7,10 +7,10 @@ import numpy as np
 from dashboard.content.blocks import Cell, Column
 from dashboard.content.words import Words
 from metrics_core import METRICS, Goal
-from metrics_core import formatting as show
 from metrics_core.arrays import Numbers
 from metrics_core.counts import CELLS
 from metrics_core.outcome import Figures, Outcome
+from metrics_core.text import formatting as show
 from metrics_core.uncertainty.proportions import Interval
 
 # A figure's name, and its text for each rule.

@@ -1,13 +1,13 @@
 """The one-page memo, its caveats and its glossary, for a reader with no statistics."""
 
 from dashboard.analysis import Analysis
-from dashboard.content import decide, trust
+from dashboard.content import decide, outlook
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
 from dashboard.content.sensitivity import good_range_line
 from metrics_core import METRICS
-from metrics_core import formatting as show
 from metrics_core.decision import sweep_of
+from metrics_core.text import formatting as show
 
 
 def title(analysis: Analysis) -> str:
@@ -54,7 +54,7 @@ def assumptions(analysis: Analysis) -> list[str]:
     )
     if analysis.holdout is not None:
         lines.append(f"Held out: {reading_line(sweep_of(analysis.holdout))}")
-    lines.append(f"{decide.which_rows(analysis)} {trust.training_answer(analysis)}")
+    lines.append(f"{decide.which_rows(analysis)} {outlook.training_answer(analysis)}")
     return [line for line in lines if line]
 
 
@@ -63,7 +63,7 @@ def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
     blocks.append(Text(decide.sentence(analysis), "lead"))
     lines = [
         [standing(analysis), decide.change_from_today(analysis), good_range_line(analysis)],
-        [headline_ranges(analysis), trust.trust_line(analysis) if with_trust else ""],
+        [headline_ranges(analysis), outlook.trust_line(analysis) if with_trust else ""],
     ]
     blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
     if bands := decide.band_table(analysis):

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from metrics_core import Sweep
-from metrics_core import formatting as show
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.cuts import round_between
-from metrics_core.rounding import shortest_key
+from metrics_core.ordering.cuts import round_between
+from metrics_core.ordering.rounding import shortest_key
 from metrics_core.table import spaced_thresholds
+from metrics_core.text import formatting as show
 
 EVERY_STOP_UP_TO = 2000
 _EVEN_STOPS = 1000

@@ -20,96 +20,16 @@ from dashboard.content.blocks import (
 from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.decide import option_rows, ranking_line, rule_label, which_rows
 from dashboard.content.figures import figure_columns
+from dashboard.content.outlook import TRAINED, assuming
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
-from metrics_core import formatting as show
 from metrics_core.decision import sweep_of
 from metrics_core.outcome import Outcome
+from metrics_core.text import formatting as show
 from metrics_core.uncertainty.proportions import why_no_intervals
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty.calibration import Calibration
-
-TRAINED = (
-    "These rows were used to train the model, so the figures flatter it and say nothing about new "
-    "data. Score rows that the model has never seen."
-)
-
-
-def training_answer(analysis: Analysis) -> str:
-    return {
-        "yes": "Were these rows used to train the model? Yes.",
-        "no": "Were these rows used to train the model? No.",
-        None: "Were these rows used to train the model? Not answered.",
-    }[analysis.settings.trained_on]
-
-
-def _assuming(analysis: Analysis) -> str:
-    return "" if analysis.settings.trained_on else ", if these rows did not train the model"
-
-
-def _outlook(analysis: Analysis, figures: dict[str, float]) -> str:
-    words = analysis.words
-    parts = [
-        f"{show.share(figures[name])} {label}"
-        for name, label in (("recall", "caught"), ("precision", "of alerts real"))
-        if not math.isnan(figures[name])
-    ]
-    costs = analysis.goal.costs
-    name = "saving" if costs and (costs.acting or words.is_alert_log) else "cost"
-    if costs:
-        parts.append(f"a {name} of {words.money(figures[name])}{words.per_period}")
-    return ", ".join(parts[:-1]) + " and " * (len(parts) > 1) + "".join(parts[-1:])
-
-
-def trust_line(analysis: Analysis) -> str:
-    """The one line that the Decide page and the memo carry."""
-    best, confidence = analysis.base.recommended, analysis.goal.confidence
-    if analysis.settings.trained_on == "yes":
-        return TRAINED
-    if best is None:
-        return ""
-    if confidence:
-        return (
-            f"The recommended threshold meets the requirements on new data with "
-            f"{confidence * 100:g}% confidence{_assuming(analysis)}."
-        )
-    if analysis.holdout is not None:
-        if analysis.status == "by_hand":
-            return "A threshold tuned by hand on the held-out figures is no longer tested by them."
-        return f"The held-out figures are a fair guide to new data{_assuming(analysis)}."
-    expected = analysis.expectation()
-    if isinstance(expected, str) or not (outlook := _outlook(analysis, expected.corrected)):
-        return ""
-    subject = " at the recommended threshold" if analysis.status == "by_hand" else ""
-    return f"On new data{subject}, expect about {outlook}{_assuming(analysis)}."
-
-
-def verdict(analysis: Analysis) -> str:
-    """Two or three sentences for a reader with no statistics."""
-    if analysis.settings.trained_on == "yes":
-        return TRAINED
-    sweep, intervals = sweep_of(analysis.reported), analysis.intervals
-    sentences = [trust_line(analysis)]
-    name = "precision" if analysis.words.is_alert_log else "recall"
-    if name in intervals and (span := show.share_range(*intervals[name])):
-        what = "share caught" if name == "recall" else "share of alerts that are real"
-        basis = show.plural(sweep.positive_rows, "positive case")
-        assuming = "" if sentences[0] else _assuming(analysis)
-        sentences.append(f"With {basis} to go on, the true {what} is likely {span}{assuming}.")
-    if analysis.base.recommended is None:
-        sentences.append("Set a goal that can be met to see what to expect on new data.")
-    elif not isinstance(expected := analysis.expectation(), str):
-        low, high = map(show.threshold, expected.stability)
-        if expected.requirements_hold is not None and expected.requirements_hold < 0.9:
-            sentences.append(
-                "This threshold only just meets the requirements, so it may well miss them on new "
-                f"data: in trials on unseen rows they held {expected.requirements_hold:.0%} "
-                "of the time."
-            )
-        elif low != high:
-            sentences.append(f"Another sample could have put the threshold from {low} to {high}.")
-    return " ".join(filter(None, sentences)) or why_no_intervals(sweep) or ""
 
 
 def interval_section(analysis: Analysis) -> Section:
@@ -219,7 +139,7 @@ def new_data_section(analysis: Analysis) -> Section:
             "A threshold looks best on the rows that chose it. The estimate repeats the "
             "whole choice "
             f"on {expected.resamples:,} resamples and tests each on the rows left out. It holds "
-            f"for new data like these{_assuming(analysis)}."
+            f"for new data like these{assuming(analysis)}."
         )
         blocks.append(Table(heads, rows, caption))
     low, high = map(show.threshold, expected.stability)
@@ -249,7 +169,7 @@ def guarantee_section(analysis: Analysis) -> Section | None:
     }
     names = ["alerts", "recall", "precision", "fpr", "cost"]
     columns = figure_columns(names, goal, analysis.words)
-    caption = f"A guarantee holds for new data drawn as these were{_assuming(analysis)}."
+    caption = f"A guarantee holds for new data drawn as these were{assuming(analysis)}."
     if analysis.settings.trained_on == "yes":
         caption = "The guarantee is void, because these rows trained the model."
     if options:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from dashboard.settings import Settings
 from metrics_core import Goal, Rule
-from metrics_core import formatting as show
 from metrics_core.about import About
-from metrics_core.costs import Cost
+from metrics_core.goals.costs import Cost
+from metrics_core.text import formatting as show
 
 _YES = {"1", "1.0", "+1", "true", "t", "yes", "y", "positive", "pos", "是"}
 _PLAIN_LABEL = re.compile(

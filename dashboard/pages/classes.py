@@ -3,11 +3,11 @@
 import streamlit as st
 
 from dashboard.content import classes
-from dashboard.content.blocks import Block, Section, Text
+from dashboard.content.blocks import Block, Text
 from dashboard.pages import component, fields
 from dashboard.pages.columns import OF_THE_SCORE
 from dashboard.pages.job import Job
-from dashboard.reports.html_report import page
+from dashboard.reports.html_report import class_report
 from metrics_core import InputError
 from metrics_core.multiclass import automation, evaluate_classes
 
@@ -41,8 +41,7 @@ def show(job: Job) -> None:
                 placeholder="Open it in Decide",
                 width=260,
             )
-    sections = classes.class_sections(report, _SHARES[shares])
-    component.blocks("classes", sections)
+    component.blocks("classes", classes.class_sections(report, _SHARES[shares]))
     if data.probabilities is not None:
         with st.expander(classes.AUTOMATION):
             fields.text(job, "accuracy", "Automatic answers must be right at least", "such as 99%")
@@ -52,11 +51,10 @@ def show(job: Job) -> None:
             except InputError as error:
                 shown = [Text(str(error), "warning")]
             component.blocks("automation", shown)
-        sections.append(Section(classes.AUTOMATION, shown))
     with st.container(horizontal=True):
         st.download_button(
             "Report (HTML)",
-            lambda: page(classes.TITLE, headline, sections),
+            lambda: class_report(data, job.form.get("accuracy")),
             "report.html",
             "text/html",
             on_click="ignore",

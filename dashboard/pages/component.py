@@ -12,14 +12,14 @@ from streamlit.components.v2 import component
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.content.blocks import Block
-from dashboard.web.render import assets, render_blocks
+from dashboard.web.render import EXPLORER_SCRIPTS, assets, render_blocks
 
 _QUIET_SECONDS = 0.4
 
 
 @cache
 def _renderers() -> tuple[Any, Any]:
-    script = assets("charts.js", "costs.js", "explorer.js", "component.js")
+    script = assets(*EXPLORER_SCRIPTS, "component.js")
     # Plotly puts its styles in the page's head, where a shadow root would not see them.
     view = component(
         "cutline_view",

@@ -9,8 +9,8 @@ from dashboard.analysis import Analysis
 from dashboard.content import decide, sensitivity
 from dashboard.content.assumptions import reading_line
 from dashboard.content.figures import metric_help
-from dashboard.content.trust import trust_line
-from dashboard.pages import component, exporting
+from dashboard.content.outlook import trust_line
+from dashboard.pages import component, exporting, table_shape
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
@@ -18,8 +18,8 @@ from dashboard.reports.csv_files import rows_csv
 from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
 from dashboard.web.render import render
 from metrics_core import InputError
-from metrics_core import formatting as text
 from metrics_core.counts import Cell
+from metrics_core.text import formatting as text
 
 _CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
 _ROWS_SHOWN = 200
@@ -27,6 +27,7 @@ _ROWS_SHOWN = 200
 
 def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     explorer(visit, job, analysis)
+    table_shape.show(job, analysis)
     exporting.show(visit, job, analysis)
     closer_looks(job, analysis)
     new_data_line(analysis)
@@ -53,8 +54,10 @@ def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
 
 
 def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
+    shape = table_shape.shape_of(job, analysis)
+
     def build() -> tuple[Explorer, str]:
-        stops = build_explorer(analysis, extra=[] if job.typed is None else [job.typed])
+        stops = build_explorer(analysis, extra=[] if job.typed is None else [job.typed], **shape)
         asks = (
             "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
         )
@@ -77,6 +80,7 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         analysis.words,
         analysis.decision.rule.review_threshold,
         job.typed,
+        shape,
         analysis.settings.seed,
     )
     return job.cache.get("view", key, build)

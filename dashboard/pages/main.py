@@ -20,7 +20,8 @@ def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) 
     visit.is_current.clear()
     component.style()
     component.message("visit", on_event=visit.resume, token=visit.token)
-    if start is not None and visit.job is None and visit.pending is None:
+    if start is not None and not st.session_state.get("has_started"):
+        st.session_state["has_started"] = True
         visit.pending = Job(start)
         visit.pending.fill(options or {})
     with component.progress("Reading the file") as update:

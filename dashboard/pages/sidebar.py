@@ -8,8 +8,8 @@ from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
 from metrics_core import METRICS, ClassPredictions
-from metrics_core import formatting as text
 from metrics_core.metrics import find_metric
+from metrics_core.text import formatting as text
 
 _COST_HELP = "A number, or a formula on a column such as 0.8\\*amount+15."
 _OBJECTIVES = ("f1", "f2", "f0.5", "youden", "mcc", *METRICS)

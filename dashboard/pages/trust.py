@@ -5,7 +5,8 @@ import streamlit as st
 from dashboard.analysis import Analysis
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Text
-from dashboard.content.trust import trust_sections, verdict
+from dashboard.content.outlook import verdict
+from dashboard.content.trust import trust_sections
 from dashboard.pages import component, fields, opening
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from dashboard.analysis import Analysis
 from dashboard.reports import snippets
-from dashboard.reports.exports import export
+from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
 from dashboard.settings import Settings
 from dashboard.source import Source
-from metrics_core import Decision
+from metrics_core import ClassPredictions, Decision
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -38,20 +38,29 @@ def _analysis(decision: Decision, settings: dict[str, Any]) -> Analysis:
     return Analysis(source, decision.goal, Settings(**settings), per_segment=per_segment)
 
 
-def save(decision: Decision, path: str | PathLike[str], **settings: Any) -> None:
+def _content(subject: Decision | ClassPredictions, suffix: str, settings: dict[str, Any]) -> bytes:
+    if isinstance(subject, Decision):
+        return export(_analysis(subject, settings), suffix)
+    from dashboard.reports.html_report import class_report
+
+    check_suffix(suffix, (".html",))
+    return class_report(subject, title=Settings(**settings).title).encode()
+
+
+def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **settings: Any) -> None:
     """Write the report (.html), workbook (.xlsx), table (.csv) or operating point (.json).
 
     The settings are `title`, `note`, `cases_noun`, `positives_noun`, `pinned`, `trained_on`,
-    `seed`, `period`, `min_fpr` and `max_fpr`.
+    `seed`, `period`, `min_fpr` and `max_fpr`. Several classes have only the report, with a `title`.
     """
-    content = export(_analysis(decision, settings), Path(path).suffix)
+    content = _content(decision, Path(path).suffix, settings)
     with written_whole(Path(path)) as file:
         file.write(content)
 
 
-def html(decision: Decision, **settings: Any) -> str:
+def html(decision: Decision | ClassPredictions, **settings: Any) -> str:
     """The self-contained report."""
-    return export(_analysis(decision, settings), ".html").decode()
+    return _content(decision, ".html", settings).decode()
 
 
 def figures(decision: Decision, **settings: Any) -> dict[str, "Figure"]:

@@ -10,31 +10,21 @@ from pyarrow import csv
 
 from dashboard.analysis import Analysis
 from dashboard.content.words import score_name
-from metrics_core.quantities import NUMBER
+from metrics_core.goals.quantities import NUMBER
 from metrics_core.reading.buffers import to_text
 from metrics_core.table import Columns
-
-_MOST_WITH_INTERVALS = 100_000
 
 
 def table_csv(analysis: Analysis, table: Columns) -> bytes:
     """Each row carries the reading, since a CSV has nowhere else to state it."""
     about, size = analysis.sweep.about, len(table["threshold"])
-    outcome = analysis.goal.outcome
-    columns = dict(table)
-    if size <= _MOST_WITH_INTERVALS:
-        cuts = analysis.sweep.exact_at(table["threshold"]).cuts_at(table["threshold"])
-        intervals = analysis.quick_intervals(outcome(cuts.totals))
-        prefix = "projected_" if analysis.goal.is_projected else ""
-        for name in ("precision", "recall") if intervals else ():
-            columns[f"{prefix}{name}_low"], columns[f"{prefix}{name}_high"] = intervals[name]
     same = {
         "rule": f"flag when {score_name(about)} {analysis.decision.rule.operator} threshold",
         "positive_class": about.positive,
     }
     if about.excluded.total:
         same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
-    arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
+    arrays = {name: pa.array(values, from_pandas=True) for name, values in table.items()}
     first = pa.array(np.zeros(size, np.int8))
     texts = pa.table({name: [value] for name, value in same.items()})
     repeated = {

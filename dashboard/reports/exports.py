@@ -35,9 +35,7 @@ def export(
     if suffix == ".html":
         from dashboard.reports.html_report import report
 
-        if every:
-            raise InputError("A report cannot list every threshold. Write a .csv file for that.")
-        return report(analysis, step=step).encode()
+        return report(analysis, step=step, every=every).encode()
     if suffix == ".csv":
         from dashboard.reports.csv_files import table_csv
 

@@ -7,27 +7,26 @@ from functools import cache
 from typing import Any
 
 from dashboard.analysis import Analysis
-from dashboard.content import compare, memo, sensitivity, trust
+from dashboard.content import classes, compare, memo, outlook, sensitivity, trust
 from dashboard.content.blocks import Block, Bullets, Code, Section, Text
 from dashboard.content.editable_costs import editable_costs
 from dashboard.content.figures import metric_help
 from dashboard.reports import snippets
 from dashboard.web.explorer import build_explorer, position, slider_threshold
-from dashboard.web.render import assets, plotly_script, render
-from metrics_core import InputError
+from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
+from metrics_core import ClassPredictions
+from metrics_core.multiclass import automation, evaluate_classes
 
-_MOST_TABLE_ROWS = 1000
 
-
-def report(analysis: Analysis, *, step: float | None = None, prints: bool = False) -> str:
+def report(
+    analysis: Analysis, *, step: float | None = None, every: bool = False, prints: bool = False
+) -> str:
     """With `prints`, it opens the browser's print dialog once its charts are drawn."""
     editable = editable_costs(analysis)
     chosen = [slider_threshold(analysis)]
-    explorer = build_explorer(analysis, listed_too=chosen, step=step, editable=editable)
-    if len(explorer.table.rows) > _MOST_TABLE_ROWS:
-        raise InputError(
-            f"A report lists at most {_MOST_TABLE_ROWS:,} thresholds. Use a larger step."
-        )
+    explorer = build_explorer(
+        analysis, listed_too=chosen, step=step, every=every, editable=editable
+    )
     moved = [
         "threshold",
         "review_threshold",
@@ -69,7 +68,9 @@ def details(analysis: Analysis) -> list[Block]:
         Section(
             "Gains, lift and net benefit", [sensitivity.gains_charts(analysis)], is_folded=True
         ),
-        Section("Will it hold?", [Text(trust.verdict(analysis)), *trust.trust_sections(analysis)]),
+        Section(
+            "Will it hold?", [Text(outlook.verdict(analysis)), *trust.trust_sections(analysis)]
+        ),
         *compare.compare_sections(analysis),
     ]
 
@@ -83,6 +84,20 @@ def rule_code(analysis: Analysis) -> list[Code]:
     ]
 
 
+def class_report(
+    data: ClassPredictions, accuracy: str | None = None, title: str | None = None
+) -> str:
+    """For more than two classes, or for hard predictions."""
+    found = evaluate_classes(data)
+    warnings = [Text(warning.message, "warning") for warning in found.warnings]
+    rest = classes.class_sections(found)
+    if data.probabilities is not None:
+        rest.append(
+            Section(classes.AUTOMATION, classes.automation_blocks(automation(data), accuracy))
+        )
+    return page(title or classes.TITLE, [*classes.class_headline(found), *warnings], rest)
+
+
 def page(title: str, opening: Sequence[Block], rest: Sequence[Block], **parts: Any) -> str:
     """A report with any content. `parts` adds the explorer."""
     return render(
@@ -91,7 +106,7 @@ def page(title: str, opening: Sequence[Block], rest: Sequence[Block], **parts: A
         memo=opening,
         rest=rest,
         css=assets("style.css", "report.css"),
-        js=assets("charts.js", "costs.js", "explorer.js", "report.js"),
+        js=assets(*EXPLORER_SCRIPTS, "report.js"),
         plotly=_packed_plotly(),
         **{"explorer": None, "start": {}} | parts,
     )

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from metrics_core import formatting as show
+from metrics_core.text import formatting as show
 
 _SHARES = ("precision", "recall")
 _MONEY = ("cost", "saving", "spent", "loss_prevented", "amount_caught", "amount_missed")
@@ -49,7 +49,7 @@ class Styles(dict[str, Any]):
 
     def of(self, name: str, value: float) -> Any:
         is_round = abs(value) >= 100 or value == round(value)
-        if name in _SHARES:
+        if name.startswith(_SHARES):
             return self["share"]
         if name in _MONEY:
             return self["money" if is_round else "small money"]

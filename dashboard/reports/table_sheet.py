@@ -39,6 +39,10 @@ class TableSheet:
         for name in ("caught", "false_alarms", "missed", "cleared") if planned else ():
             self.labels[f"measured_{name}"] = f"In the file: {name.replace('_', ' ')}"
             self.values[f"measured_{name}"] = table[name]
+        for name in ("precision", "recall") if f"{planned}recall_low" in table else ():
+            for end, word in (("low", "from"), ("high", "to")):
+                self.labels[f"{name}_{end}"] = f"{self.labels[name]}: likely {word}"
+                self.values[f"{name}_{end}"] = table[f"{planned}{name}_{end}"]
         self.places = {slot: place for place, slot in enumerate(self.labels, 1)}
         self.size = len(table["threshold"])
         self.last_row = FIRST_ROW + self.size - 1

@@ -16,9 +16,9 @@ from dashboard.content.figures import figure_columns
 from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import InputError, Rule
-from metrics_core import formatting as show
 from metrics_core.outcome import Outcome
 from metrics_core.table import figure_columns as figure_values
+from metrics_core.text import formatting as show
 
 _MOST_ROWS = 100_000
 _LISTED_BESTS = 30

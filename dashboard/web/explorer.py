@@ -13,13 +13,16 @@ from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from dashboard.content.stop_charts import allowed_stretches, stop_charts
-from metrics_core import Rule, Sweep
-from metrics_core import formatting as show
+from metrics_core import InputError, Rule, Sweep
 from metrics_core.arrays import Floats
 from metrics_core.decision import sweep_of
 from metrics_core.outcome import Outcome
 from metrics_core.table import finite_threshold
+from metrics_core.text import formatting as show
 from metrics_core.totals import Totals, after_review
+
+MOST_ROWS = 1000
+_TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,13 @@ class Explorer:
         return int(found[0]) if len(found) else None
 
 
+def lists_every_threshold(sweep: Sweep) -> bool:
+    return (
+        max(len(sweep.positive), len(sweep.negative)) < MOST_ROWS
+        and len(sweep.candidates) < MOST_ROWS
+    )
+
+
 def slider_threshold(analysis: Analysis, rule: Rule | None = None) -> float:
     return finite_threshold(analysis.sweep, (rule or analysis.decision.rule).threshold)
 
@@ -46,6 +56,7 @@ def build_explorer(
     extra: Sequence[float] = (),
     listed_too: Sequence[float] = (),
     step: float | None = None,
+    every: bool = False,
     editable: EditableCosts | None = None,
 ) -> Explorer:
     """`extra` adds stops, and `listed_too` rows of the table as well.
@@ -53,7 +64,11 @@ def build_explorer(
     With `editable`, the stops hold the best threshold for every pair of costs.
     """
     sweep, goal, best = analysis.sweep, analysis.goal, analysis.base.recommended
-    table = analysis.table(best, step=step, also=listed_too)
+    if every and not lists_every_threshold(sweep):
+        raise InputError(_TOO_LONG)
+    table = analysis.table(best, step=step, every=every, also=listed_too)
+    if len(table["threshold"]) > MOST_ROWS:
+        raise InputError(_TOO_LONG)
     hull = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
     on_hull = [finite_threshold(sweep, threshold) for threshold in hull]
     named = [analysis.base.rule, *decide.baselines(analysis).values()]
@@ -158,6 +173,12 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
         texts["fpr_detail"] = [
             f"likely {span}, from {negatives}" if span else "" for span in texts["fpr_range"]
         ]
+    texts["alerts_detail"] = [
+        ""
+        if words.is_alert_log
+        else f"{share} of all {words.cases}{f', likely {span}' if span else ''}"
+        for share, span in zip(texts["flag_rate"], texts["flag_rate_range"], strict=True)
+    ]
     texts["precision_detail"] = [
         "nothing is flagged"
         if not alerts
@@ -182,7 +203,7 @@ def position(analysis: Analysis) -> dict[str, Any]:
     for name in ("cost", "saving"):
         if name in intervals and not np.isnan(intervals[name]).any():
             notes[f"{name}_range"] = f"likely {' to '.join(map(words.money, intervals[name]))}"
-    if analysis.rows is not None and analysis.rows.groups is not None:
+    if analysis.is_grouped:
         for name in ("recall", "precision"):
             if name in intervals and (span := show.share_range(*intervals[name])):
                 notes[f"{name}_grouped"] = f"; likely {span}"

@@ -10,6 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dashboard.content.blocks import Block
 
+# Joined in this order, they share one scope, and so need no build step.
+EXPLORER_SCRIPTS = ("charts.js", "pointing.js", "costs.js", "explorer.js")
+
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),

@@ -16,7 +16,7 @@ from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Categories, Predictions
-from metrics_core.printing import aligned, number, printable
+from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.proportions import Interval
 
 _SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)

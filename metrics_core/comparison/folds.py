@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.arrays import Ints
+from metrics_core.ordering.sorting import in_order
 from metrics_core.predictions import Predictions
-from metrics_core.sorting import in_order
 
 FOLDS = 5
 

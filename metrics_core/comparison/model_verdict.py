@@ -3,10 +3,10 @@
 import math
 from typing import TYPE_CHECKING
 
+from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
 from metrics_core.decision import unmet_requirements
-from metrics_core.requirements import TOLERANCE
-from metrics_core.search import objective_loss
+from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.uncertainty.proportions import Interval
 
 if TYPE_CHECKING:

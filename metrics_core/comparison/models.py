@@ -16,8 +16,8 @@ from metrics_core.goal import Goal
 from metrics_core.metrics import METRICS
 from metrics_core.outcome import Outcome
 from metrics_core.predictions import Predictions
-from metrics_core.printing import aligned, number, printable
 from metrics_core.sweeps import Sweep
+from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
 from metrics_core.uncertainty.proportions import Interval
 

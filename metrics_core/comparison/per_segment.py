@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics_core.about import Notice
 from metrics_core.arrays import Bools
+from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.folds import FOLDS, dealt
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
@@ -18,9 +19,8 @@ from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import Metric
 from metrics_core.predictions import Predictions
-from metrics_core.printing import aligned, printable
 from metrics_core.rule import Rule
-from metrics_core.search import objective_loss
+from metrics_core.text.printing import aligned, printable
 from metrics_core.uncertainty.proportions import Interval
 
 _WHAT = "A threshold per segment"

@@ -1,8 +1,8 @@
 """Metrics and their values, worded for a verdict."""
 
-from metrics_core.formatting import count, in_unit, number
 from metrics_core.goal import Goal
 from metrics_core.metrics import Metric
+from metrics_core.text.formatting import count, in_unit, number
 
 
 def noun(metric: Metric) -> str:

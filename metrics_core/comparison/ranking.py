@@ -10,8 +10,8 @@ from metrics_core.arrays import Bools, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, Slices, exact_share, for_many
 from metrics_core.comparison.phrases import amount, noun
 from metrics_core.goal import Goal
+from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.metrics import METRICS, Metric
-from metrics_core.requirements import TOLERANCE
 
 # A count would rank the slices by their size.
 _AS_SHARE = {"flagged": "flag_rate", "false_alarms": "fpr", "missed": "fnr"}

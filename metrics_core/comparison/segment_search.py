@@ -12,18 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.alternatives import convex_corners
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.comparison.tallies import cellwise
-from metrics_core.counts import CELLS, Counts
-from metrics_core.cuts import Cuts
-from metrics_core.goal import Goal
-from metrics_core.metrics import ratio
-from metrics_core.outcome import Figures
-from metrics_core.predictions import Predictions
-from metrics_core.requirements import TOLERANCE
-from metrics_core.rule import Rule, Verdict
-from metrics_core.search import (
+from metrics_core.choosing.alternatives import convex_corners
+from metrics_core.choosing.search import (
     best_among,
     best_index,
     contenders,
@@ -31,6 +22,15 @@ from metrics_core.search import (
     losses,
     objective_loss,
 )
+from metrics_core.comparison.tallies import cellwise
+from metrics_core.counts import CELLS, Counts
+from metrics_core.goal import Goal
+from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.metrics import ratio
+from metrics_core.ordering.cuts import Cuts
+from metrics_core.outcome import Figures
+from metrics_core.predictions import Predictions
+from metrics_core.rule import Rule, Verdict
 from metrics_core.totals import Totals
 
 # What is spent and what is gained, for each of a segment's cuts.

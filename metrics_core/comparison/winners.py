@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.alternatives import cost_hull
 from metrics_core.arrays import Floats, Numbers
+from metrics_core.choosing.alternatives import cost_hull
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
 from metrics_core.sweeps import Sweep

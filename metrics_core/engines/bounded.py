@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from metrics_core.about import About, Notice
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts, key_at
 from metrics_core.engines.counter import Counter
 from metrics_core.engines.hiding import check_goal, hiding_places
 from metrics_core.engines.reach import Reach
 from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
+from metrics_core.ordering.cuts import Cuts, key_at
 from metrics_core.sweeps import Sweep
 
 APPROXIMATE = Notice(

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.alternatives import good_range
 from metrics_core.arrays import Bools, Floats, Numbers
-from metrics_core.costs import Cost
-from metrics_core.cuts import Cuts
+from metrics_core.choosing.alternatives import good_range
+from metrics_core.choosing.search import Best, best_among, contenders, cut_losses
 from metrics_core.decision import Decision
 from metrics_core.engines.reach import Reach, Span
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
-from metrics_core.requirements import TOLERANCE, Requirement
+from metrics_core.goals.costs import Cost
+from metrics_core.goals.requirements import TOLERANCE, Requirement
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.rule import Rule
-from metrics_core.search import Best, best_among, contenders, cut_losses
 from metrics_core.totals import after_review
 
 _REMEDY = "Round the scores to fewer digits, or use a sample that fits in memory."

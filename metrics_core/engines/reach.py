@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
-from metrics_core.costs import Cost
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
 from metrics_core.engines.steps import SIZES, WEIGHT, Steps
 from metrics_core.goal import Goal
+from metrics_core.goals.costs import Cost
 from metrics_core.metrics import METRICS, Metric, ratio
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals
 

@@ -7,16 +7,16 @@ from numpy.typing import ArrayLike
 
 from metrics_core.about import About
 from metrics_core.arrays import Numbers
+from metrics_core.choosing.search import best_cut
 from metrics_core.counts import plain
 from metrics_core.errors import GoalNotMet
 from metrics_core.goal import Goal
+from metrics_core.goals.quantities import parse_share
 from metrics_core.multiclass.probabilities import given_to, needed_probabilities, two_classes
 from metrics_core.predictions import ClassPredictions
-from metrics_core.printing import aligned, number
-from metrics_core.quantities import parse_share
-from metrics_core.search import best_cut
 from metrics_core.sweeps import Sweep
 from metrics_core.table import ROWS, Columns, spaced_thresholds
+from metrics_core.text.printing import aligned, number
 from metrics_core.uncertainty.proportions import Interval, wilson
 
 

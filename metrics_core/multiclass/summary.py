@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from metrics_core.multiclass.checks import quoted
 from metrics_core.multiclass.matrix import AVERAGED
-from metrics_core.printing import aligned, number, printable
+from metrics_core.text.printing import aligned, number, printable
 
 if TYPE_CHECKING:
     from metrics_core.multiclass.report import ClassReport

@@ -7,12 +7,12 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
 from metrics_core.decision import Data, sweep_of
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
+from metrics_core.ordering.cuts import Cuts
+from metrics_core.ordering.sorted_class import SortedClass
 from metrics_core.parallel import each, pieces
-from metrics_core.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals
 from metrics_core.uncertainty.proportions import (

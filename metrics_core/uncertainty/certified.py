@@ -9,8 +9,8 @@ from scipy.special import betainc
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
-from metrics_core.requirements import Requirement
+from metrics_core.goals.requirements import Requirement
+from metrics_core.ordering.cuts import Cuts
 
 Share = Literal["recall", "specificity", "precision"]
 _FLOORS: dict[str, Share] = {

@@ -11,9 +11,9 @@ import numpy as np
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
+from metrics_core.ordering.sorted_class import SortedClass
 from metrics_core.parallel import each, pieces
 from metrics_core.predictions import Predictions
-from metrics_core.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
 from metrics_core.uncertainty.proportions import Interval, why_no_intervals, widest, z_score
 

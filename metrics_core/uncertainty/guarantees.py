@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.about import Notice
+from metrics_core.choosing.search import best_among, best_cut, cut_losses
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
-from metrics_core.search import best_among, best_cut, cut_losses
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.sweeps import Sweep
 from metrics_core.uncertainty.certified import Floor, certified, floors_of
 from metrics_core.uncertainty.proportions import why_no_intervals

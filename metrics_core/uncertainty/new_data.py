@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.band import best_band, review_load
-from metrics_core.cuts import Cuts
+from metrics_core.choosing.band import best_band, review_load
+from metrics_core.choosing.search import best_index, false_alarms_never_help, losses
 from metrics_core.decision import Decision, rule_totals
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.outcome import Figures
 from metrics_core.rule import Rule
-from metrics_core.search import best_index, false_alarms_never_help, losses
 from metrics_core.totals import after_review
 from metrics_core.uncertainty.proportions import CONFIDENCE, Interval, why_no_intervals, z_score
 from metrics_core.uncertainty.resampling import Resampler, between_cuts

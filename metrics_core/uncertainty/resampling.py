@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.cuts import Cuts
 from metrics_core.decision import Data, rule_totals, sweep_of
+from metrics_core.ordering.cuts import Cuts
+from metrics_core.ordering.sorted_class import SortedClass
 from metrics_core.parallel import piecewise
 from metrics_core.predictions import Predictions
 from metrics_core.rule import Rule, Verdict
-from metrics_core.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
 from metrics_core.uncertainty.strips import Strips
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
 from metrics_core.metrics import ratio
-from metrics_core.sorted_class import SortedClass
+from metrics_core.ordering.cuts import Cuts
+from metrics_core.ordering.sorted_class import SortedClass
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from metrics_core.arrays import Floats
 from metrics_core.counts import Counts
-from metrics_core.cuts import Cuts
 from metrics_core.decision import Data, rule_totals, sweep_of
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.outcome import Figures
 from metrics_core.predictions import Predictions
 from metrics_core.rule import Rule

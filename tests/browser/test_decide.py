@@ -245,3 +245,16 @@ def test_one_class_of_many_opens_in_decide(user):
     user.click("Classes", "link")
     user.pick("Choose a threshold for one class", "3")
     expect(user.sentence).to_contain_text("Flag when p_3")
+
+
+def test_the_table_takes_a_fixed_step_or_every_threshold(user, tmp_path):
+    write(tmp_path / "scores.csv", 60)
+    user.upload(tmp_path / "scores.csv")
+    rows = user.page.locator('[data-live="sorted"] tr[data-threshold]')
+    user.pick("The table lists", "Every threshold")
+    expect(rows).to_have_count(61)
+    user.pick("The table lists", "A fixed step")
+    user.enter("Step", 0.25)
+    expect(rows).to_have_count(5)
+    listed = csv_rows(user.download("Table", tmp_path).read_bytes())
+    assert [float(row["threshold"]) for row in listed] == [1, 0.75, 0.5, 0.25, 0]

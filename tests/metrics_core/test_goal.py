@@ -3,7 +3,7 @@ import random
 import pytest
 
 import metrics_core as mc
-from metrics_core.costs import Cost, parse_cost
+from metrics_core.goals.costs import Cost, parse_cost
 
 
 @pytest.mark.parametrize(

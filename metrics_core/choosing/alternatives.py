@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.cuts import Cuts
+from metrics_core.choosing.search import contenders
 from metrics_core.decision import Decision
 from metrics_core.goal import Goal
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.parallel import piecewise
 from metrics_core.rule import Rule
-from metrics_core.search import contenders
 from metrics_core.sweeps import Sweep
 
 KEPT_SAVING = 0.99

@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import Numbers
 from metrics_core.counts import Counts, plain
-from metrics_core.rounding import shortest_key
+from metrics_core.ordering.rounding import shortest_key
 from metrics_core.totals import Totals
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metrics_core.sorting import in_order, sorted_values
+from metrics_core.ordering.sorting import in_order, sorted_values
 
 RNG = np.random.default_rng(0)
 SIZE = 300_000

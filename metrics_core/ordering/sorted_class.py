@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.sorting import gathered, in_order, sorted_values
+from metrics_core.ordering.sorting import gathered, in_order, sorted_values
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.cuts import Cuts
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
+from metrics_core.goals.requirements import TOLERANCE, Requirement
+from metrics_core.ordering.cuts import Cuts
 from metrics_core.outcome import Figures
 from metrics_core.parallel import piecewise
-from metrics_core.requirements import TOLERANCE, Requirement
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import Totals
 

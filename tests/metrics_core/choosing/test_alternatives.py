@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import metrics_core as mc
-from metrics_core.alternatives import cost_hull, good_range, shortlist
+from metrics_core.choosing.alternatives import cost_hull, good_range, shortlist
 from tests import brute
 
 

@@ -1,0 +1,1 @@
+"""Searching a sweep: the best cut, the best review band, and the alternatives to them."""

@@ -1,0 +1,1 @@
+"""The parts of a goal: costs, requirements, and the numbers that people type for them."""

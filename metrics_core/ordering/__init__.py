@@ -1,0 +1,1 @@
+"""The parts of a sweep: sorted classes, cuts through them, and their curves."""
