@@ -78,6 +78,7 @@ class Data(Part):
     positives: int
     excluded: Excluded
     sha256: str | None
+    negative: str | None = None
     file: str | None = None
     total_weight: Annotated[float, Field(gt=0)] | None = None
 

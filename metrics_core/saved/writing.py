@@ -81,6 +81,7 @@ def about_json(about: About) -> Json:
         "sha256": about.sha256,
         "label": about.label,
         "positive": about.positive,
+        "negative": about.negative,
         "excluded": asdict(about.excluded),
         "notes": about.notes,
     }
