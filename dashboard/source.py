@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
+from metrics_core.decision import sweep_of
 from metrics_core.reading import ReadOptions, Table, interpret, join_tables, open_table
+from metrics_core.reading.classes import find_class
 
 Loaded = Predictions | ClassPredictions | Sweep
 Progress = Callable[[float], None]
@@ -76,6 +78,10 @@ def read_source(
     if holdout is None:
         return Source(data, None, reading, opened.names)
     about = with_scores(data).about
+    if about.known_misses:
+        raise InputError(
+            "Known misses cannot be shared between two files. Leave them or the holdout out."
+        )
     if about.sha256 is not None and about.sha256 == holdout.table.sha256:
         raise InputError("The holdout is the same file as the data, so it tests nothing.")
     # The second file is read exactly as the first one was.
@@ -87,7 +93,20 @@ def read_source(
         conversion=about.conversion,
     )
     held = with_scores(holdout.read(same, progress))
+    refuse_stray_labels(held, about.positive, about.negative)
     return Source(data, held, reading, opened.names, holdout.names[0])
+
+
+def refuse_stray_labels(data: Predictions | Sweep, positive: str, negative: str) -> None:
+    """Naming the first file's positive class must not make a second file's odd labels negative."""
+    about = data.about
+    if negative == f"not {positive}" or find_class(about.negative, [negative]) is not None:
+        return
+    if sweep_of(data).negative_rows:
+        raise InputError(
+            f'In {about.file}, column "{about.label}" holds other labels than "{positive}" and '
+            f'"{negative}". {" ".join(about.notes[-1:])} Correct or remove those rows.'
+        )
 
 
 def with_scores(data: Loaded) -> Predictions | Sweep:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from metrics_core.choosing.alternatives import good_range, shortlist
     from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
     from metrics_core.engines import sweep_frame
+    from metrics_core.files import read
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
-    from metrics_core.reading import read
     from metrics_core.saved.checking import check_point
     from metrics_core.saved.loading import load_point
     from metrics_core.uncertainty.calibration import calibration
@@ -31,7 +31,7 @@ _LATER = {
     "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),
-    "reading": ("read",),
+    "files": ("read",),
     "saved.checking": ("check_point",),
     "saved.loading": ("load_point",),
     "uncertainty.calibration": ("calibration",),

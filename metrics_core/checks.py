@@ -20,7 +20,7 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
     elif min(positives, negatives) < FEW_ROWS:
         kind, count = ("positive", positives) if positives <= negatives else ("negative", negatives)
         found[f"few_{kind}s"] = (
-            f"There {'is' if count == 1 else 'are'} only {count} {kind} "
+            f"There {'is' if count == 1 else 'are'} {f'only {count}' if count else 'no'} {kind} "
             f"case{'' if count == 1 else 's'}, so the figures will move a lot on new data. "
             "Label more cases before relying on them."
         )

@@ -80,9 +80,13 @@ class Counts:
         return Counts(*(plain(getattr(self, cell)[index]) for cell in CELLS))
 
     def __getattr__(self, name: str) -> Numbers:
-        if name in METRICS and METRICS[name].unit != "money":
-            return self.metric(name)
-        raise AttributeError(f"Counts has no metric {name!r}")
+        try:
+            find_metric(name)
+        except InputError:
+            raise AttributeError(f"Counts has no metric {name!r}") from None
+        if name == "cost":
+            raise AttributeError("Cost needs a goal: read it from a decision.")
+        return self.metric(name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *(m.name for m in METRICS.values() if m.unit != "money")]

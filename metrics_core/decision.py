@@ -243,7 +243,7 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
 
 def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
     figures, review = outcome.planned, goal.review_limit
-    unmet = [str(r) for r in goal.requirements if not r.is_met(figures.value(r.metric))]
+    unmet = [r.shown for r in goal.requirements if not r.is_met(figures.value(r.metric))]
     if review is not None and not np.all(review.is_met(review_load(goal, figures))):
-        unmet.append(f"reviews<={review.limit:.15g}")
+        unmet.append(f"reviews<={review.limit:.6g}")
     return tuple(unmet)

@@ -74,16 +74,21 @@ def choose(
             "Only one of --json, --show and --rows can be printed. Use --out for files."
         )
     analysis, opened = analyse(request, files, out, SUFFIXES, keeps_file=bool(rows))
+    if per_segment and request.goal.threshold is not None:
+        raise InputError(
+            "--per-segment chooses the thresholds from a goal, so leave out --threshold."
+        )
     if per_segment:
         analysis = analysis.with_own_thresholds()
+    behind = analysis.rows_behind(rows) if rows else None
     save({path: export(analysis, path.suffix, trust=trust) for path in out})
     terminal.warn(analysis.sweep.about, analysis.decision.warnings)
     if as_json:
         terminal.write_bytes(export(analysis, ".json", trust=trust))
-    elif rows and opened:
+    elif behind is not None and opened:
         from dashboard.reports.csv_files import rows_csv
 
-        terminal.write_bytes(rows_csv(opened.table.take(analysis.rows_behind(rows))))
+        terminal.write_bytes(rows_csv(opened.table.take(behind)))
     elif show:
         code = (snippets.sql if show == "sql" else snippets.python)(analysis.decision.rule)
         terminal.write_bytes(f"{code.rstrip()}\n".encode())
@@ -124,5 +129,7 @@ def table(
         terminal.write_bytes(table_csv(analysis, columns))
         return
     chosen = [Text(decide.sentence(analysis), "lead")] if analysis.chosen_rule else []
+    if chosen and analysis.holdout is not None:
+        chosen.append(Text(f"{decide.which_rows(analysis)} The table is of the others:"))
     shown = decide.threshold_rows(analysis, columns, intervals=terminal.is_wide())
     terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), shown])

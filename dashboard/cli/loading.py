@@ -23,6 +23,8 @@ class Request:
 
     @staticmethod
     def of(given: dict[str, Any]) -> "Request":
+        if given.get("period") and not given.get("time"):
+            raise InputError("--period needs the date column in --time.")
         scores = given.get("score") or (None,)
         pinned = dict(_pin(text) for text in given.get("pin", ()))
         given = given | {"score": scores[0], "rivals": scores[1:], "pinned": pinned}

@@ -13,8 +13,8 @@ from dashboard.cli.loading import Request
 from dashboard.content.check import check_blocks
 from dashboard.reports.files import refuse_overwriting, written_whole
 from dashboard.reports.snippets import output_column
-from dashboard.source import with_scores
-from metrics_core import Verdict
+from dashboard.source import refuse_stray_labels, with_scores
+from metrics_core import Verdict, engines
 from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
 from metrics_core.saved.checking import check_point
 from metrics_core.saved.loading import load_point
@@ -40,7 +40,12 @@ def apply(
     refuse_overwriting([out], [point, file])
     rule = load_point(point).rule
     with terminal.progress_bar("Reading") as progress:
-        table = open_table(file, sheet=sheet, progress=progress)
+        is_dataset = engines.is_dataset(file)
+        table = (
+            engines.whole_table(file, progress)
+            if is_dataset
+            else open_table(file, sheet=sheet, progress=progress)
+        )
         scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
         verdicts = rule.apply(
             scores, read_categories(table, rule.segment) if rule.segment else None
@@ -72,7 +77,10 @@ def check(
         request, reading=reading | request.reading, goal=replace(saved.goal, current=None)
     )
     source, _ = request.load(files)
-    now = check_point(saved, with_scores(source.data), require=require, prevalence=prevalence)
+    data, then = with_scores(source.data), saved.content.data
+    if then.negative is not None:
+        refuse_stray_labels(data, then.positive, then.negative)
+    now = check_point(saved, data, require=require, prevalence=prevalence)
     terminal.warn(now.about, now.warnings)
     if as_json:
         before = saved.content.holdout or saved.content

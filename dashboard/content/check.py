@@ -27,7 +27,10 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
         else ("The saved goal has no requirement, so nothing can fail. Add one with --require.")
     )
     if now.unmet:
-        verdict = f"The check failed: {' and '.join(now.unmet)} no longer holds."
+        verdict = (
+            f"The check failed: {len(now.unmet)} of the requirements below no longer "
+            f"{'holds' if len(now.unmet) == 1 else 'hold'}."
+        )
     blocks: list[Block] = [
         Text(f"{verdict} The rule: {words.rule(now.rule)}.", "lead"),
         Text(reading_line(now.sweep), "note"),
@@ -48,7 +51,12 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
         []
         if words.is_alert_log
         else [
-            text_row("Rows", show.count(size), show.count(now.counts.total), ""),
+            text_row(
+                "Total weight" if now.sweep.is_weighted else "Rows",
+                show.count(size),
+                show.count(now.counts.total),
+                "",
+            ),
             _moved("Share that is positive", positives / size, now.counts.prevalence),
         ]
     )

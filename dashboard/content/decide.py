@@ -138,6 +138,8 @@ def rule_label(rule: Rule) -> str:
         words = {"none": "flag nothing", "all": "flag everything"}
         return words.get(rule.flags(threshold)) or show.threshold(threshold)
 
+    if rule.segment is not None:
+        return "several"
     if rule.review_threshold is None:
         return label(rule.threshold)
     return f"{label(rule.review_threshold)} / {label(rule.threshold)}"

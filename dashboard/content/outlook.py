@@ -44,7 +44,7 @@ def trust_line(analysis: Analysis) -> str:
     best, confidence = analysis.base.recommended, analysis.goal.confidence
     if analysis.settings.trained_on == "yes":
         return TRAINED
-    if best is None:
+    if best is None or analysis.decision.rule.segment:
         return ""
     if confidence:
         return (

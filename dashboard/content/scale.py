@@ -15,6 +15,7 @@ from metrics_core.text import formatting as show
 
 EVERY_STOP_UP_TO = 2000
 _EVEN_STOPS = 1000
+_NARROWEST = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,9 @@ class Scale:
     @staticmethod
     def of(sweep: Sweep) -> "Scale":
         ends = sorted(cut.threshold(finite=True) for cut in (sweep.nothing, sweep.everything))
+        # Scores too close together to divide by their distance still need a line to stand on.
+        if ends[1] / 2 - ends[0] / 2 < _NARROWEST:
+            ends = [ends[0] - _NARROWEST, ends[1] + _NARROWEST]
         outline = sweep.outline[1:]
         scores, counts, end = outline.scores, outline.counts, sweep.everything.counts
         rows = counts.flagged / end.flagged

@@ -15,7 +15,7 @@ from metrics_core.text import formatting as show
 
 def good_range_line(analysis: Analysis) -> str:
     good = analysis.good_range
-    if good is None or good.loose == good.strict:
+    if good is None or good.loose == good.strict or analysis.decision.rule.segment:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
     return f"Any threshold from {low} to {high} keeps 99% of the best saving."

@@ -22,6 +22,8 @@ def table_csv(analysis: Analysis, table: Columns) -> bytes:
         "rule": f"flag when {score_name(about)} {analysis.decision.rule.operator} threshold",
         "positive_class": about.positive,
     }
+    if analysis.holdout is not None:
+        same["rows"] = "those that chose the threshold, not the held-out ones"
     if about.excluded.total:
         same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
     arrays = {name: pa.array(values, from_pandas=True) for name, values in table.items()}

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from glob import glob
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +11,12 @@ from metrics_core import InputError
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
-    sources = [path for name in inputs if name != "-" and (path := Path(name)).exists()]
+    named = [Path(name) for name in inputs if name != "-"]
+    matched = [Path(found) for path in named for found in glob(str(path), recursive=True)]  # noqa: PTH207
+    inside = [
+        found for path in (*named, *matched) if path.is_dir() for found in path.rglob("*.parquet")
+    ]
+    sources = [path for path in (*named, *matched, *inside) if path.exists()]
     for output in outputs:
         if output.exists() and any(output.samefile(source) for source in sources):
             raise InputError(

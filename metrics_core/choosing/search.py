@@ -41,9 +41,13 @@ def objective_loss(goal: Goal, figures: Figures) -> Numbers:
     """The objective, signed so that lower is better."""
     assert goal.objective is not None
     metric = goal.objective.metric
-    # An alert log lacks the unflagged rows, which move every cost by the same unknown sum.
-    unknown = metric.unit == "money" and np.isnan(figures.totals.negatives).any()
-    values = -figures.saving if unknown else figures.value(metric)
+    # An alert log lacks the unflagged rows, which change every cost and every recall alike.
+    if metric.unit == "money" and np.isnan(figures.totals.negatives).any():
+        values = -figures.saving
+    elif metric.name == "recall" and np.isnan(figures.totals.positives).any():
+        values = figures.counts.tp
+    else:
+        values = figures.value(metric)
     return -values if goal.objective.maximize else values
 
 
@@ -97,12 +101,18 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
     figures = goal.outcome(cuts.totals).planned
     values = [figures.value(requirement.metric) for requirement in goal.requirements]
     found = [objective_loss(goal, figures), *values]
-    for metric, value in zip(goal.metrics, found, strict=True):
+    # A requirement is named before an objective that it only implied.
+    for metric, value in reversed(list(zip(goal.metrics, found, strict=True))):
         if np.isnan(value).all():
             if cuts.sweep.about.alert_log:
+                remedy = (
+                    "Give the number of known misses."
+                    if metric.name in ("recall", "fnr", "missed", "f1")
+                    else "Use costs, precision, or a count of alerts."
+                )
                 return InputError(
                     f"A goal on {metric.name} needs the cases that were not flagged, and an alert "
-                    "log does not hold them. For recall, give the number of known misses."
+                    f"log does not hold them. {remedy}"
                 )
             return GoalNotMet(
                 f"The goal cannot be met: {metric.name} is undefined, because "

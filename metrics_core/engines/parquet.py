@@ -37,6 +37,11 @@ def sample_table(path_or_glob: str) -> Table:
     return _table(Dataset(path_or_glob), path_or_glob, None)
 
 
+def whole_table(path_or_glob: str, progress: Progress | None = None) -> Table:
+    """Every row, however many: a table reads a column only when it is used."""
+    return _whole(Dataset(path_or_glob), progress)
+
+
 def open_parquet(
     path_or_glob: str, options: ReadOptions, progress: Progress | None = None
 ) -> Predictions | ClassPredictions | Sweep:
@@ -56,6 +61,10 @@ def _table(dataset: Dataset, path: str, progress: Progress | None) -> Table:
         return Table(dataset.sample(), dataset.name, sha256=lambda: dataset.sha256)
     if not is_dataset(path):
         return open_table(path, progress=progress)
+    return _whole(dataset, progress)
+
+
+def _whole(dataset: Dataset, progress: Progress | None) -> Table:
     return Table(
         dataset, dataset.name, sha256=lambda: dataset.sha256, size=dataset.size, progress=progress
     )

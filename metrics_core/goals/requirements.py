@@ -25,6 +25,11 @@ class Requirement:
         return f"{self.metric.name}{self.operator}{self.limit:.15g}"
 
     @property
+    def shown(self) -> str:
+        """For a message, where a limit that was scaled needs no more digits than a typed one."""
+        return f"{self.metric.name}{self.operator}{float(f'{self.limit:.6g}'):.15g}"
+
+    @property
     def asks_for_better(self) -> bool:
         """Whether it is a floor on a good thing or a cap on a bad one, as nearly all are."""
         return (self.operator == ">=") == (self.metric.best == "high")

@@ -1,5 +1,6 @@
 """Does a saved rule still hold on new labelled data?"""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -34,4 +35,11 @@ def check_point(
         current=None,
     )
     check_fit(sweep_of(data), goal)
-    return Decision(data, goal, point.rule)
+    now = Decision(data, goal, point.rule)
+    for requirement in goal.requirements if data.about.alert_log else ():
+        if math.isnan(now.outcome.planned.value(requirement.metric)) and now.counts.flagged:
+            raise InputError(
+                f"{requirement} cannot be checked, because an alert log lacks the cases that were "
+                "not flagged. For recall, give this file's own --known-misses."
+            )
+    return now

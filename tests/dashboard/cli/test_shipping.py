@@ -3,6 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import metrics_core as mc
 from tests.support import COSTS, FRAUD, ROOT, csv_rows, recount, strict_json
 
 SCORED = (FRAUD, "--score", "p_fraud")
@@ -75,3 +76,38 @@ def test_the_stored_example_still_runs(cutline):
     Path("new.csv").write_text("is_fraud,p_fraud,amount\n1,0.9,10\n0,0.0001,20\n1,0.8,5\n0,0,1\n")
     found = strict_json(cutline("check", example, "new.csv", "--json").stdout)
     assert found["counts"] == {"tp": 2, "fp": 0, "fn": 0, "tn": 2}
+
+
+def test_a_stray_label_never_passes_as_a_negative(cutline):
+    Path("old.csv").write_text("label,score\n1,.9\n0,.8\n1,.7\n0,.1\n")
+    Path("new.csv").write_text("label,score\n1,.9\n0,.1\n1,.8\nyes,.2\npending,.3\n")
+    cutline("choose", "old.csv", "--threshold=0.5", "--require=recall>=0.9", "--out=point.json")
+    assert "pending" in cutline("check", "point.json", "new.csv", status=2).stderr
+    assert "pending" in cutline("choose", "old.csv", *COSTS, "--holdout=new.csv", status=2).stderr
+    Path("new.csv").write_text("label,score\nyes,.9\nno,.1\n")
+    cutline("check", "point.json", "new.csv")
+
+
+def test_an_alert_log_is_checked_only_with_its_own_misses(cutline):
+    Path("log.csv").write_text("label,score\n1,.9\n0,.8\n1,.7\n")
+    args = ("--alert-log", "--known-misses=1", "--require=recall>=0.5")
+    cutline("choose", "log.csv", *args, "--out=point.json")
+    assert "--known-misses" in cutline("check", "point.json", "log.csv", status=2).stderr
+    cutline("check", "point.json", "log.csv", "--known-misses=2")
+    cutline("check", "point.json", "log.csv", "--known-misses=3", status=1)
+    assert (
+        "catches 1 positives" in cutline("choose", "log.csv", "--alert-log", "--capacity=2").stdout
+    )
+
+
+def test_a_parquet_folder_is_read_and_applied_and_never_written_over(cutline):
+    frame = pd.read_csv(FRAUD)
+    Path("parts").mkdir()
+    for number, part in enumerate((frame[:4000], frame[4000:])):
+        part.to_parquet(f"parts/{number}.parquet", index=False)
+    cutline("choose", "parts", "--score=p_fraud", "--threshold=0.2", "--out=point.json")
+    for source in ("parts", "parts/*.parquet"):
+        cutline("apply", "point.json", source, "--out=out.csv")
+        assert pd.read_csv("out.csv").flagged.tolist() == (frame.p_fraud >= 0.2).tolist()
+        cutline("apply", "point.json", source, "--out=parts/0.parquet", status=2)
+        assert len(mc.read(source, score="p_fraud")) == len(frame)
