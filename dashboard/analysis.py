@@ -171,6 +171,7 @@ class Analysis:
         return shortlist(self.decision, self.settings.pinned)
 
     def table(self, rule: Rule | None, **shape: Any) -> Columns:
+        shape["review"] = self.decision.rule.review_threshold
         return threshold_table(self.sweep, self.goal, rule, intervals=not self.is_grouped, **shape)
 
     @property

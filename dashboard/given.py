@@ -7,7 +7,7 @@ from typing import Any
 
 from dashboard.settings import Settings
 from metrics_core import Goal
-from metrics_core.goals.quantities import NUMBER
+from metrics_core.goals.quantities import NUMBER, THOUSANDS
 from metrics_core.reading import ReadOptions
 
 GOAL_FIELDS = tuple(field.name for field in fields(Goal))
@@ -31,6 +31,8 @@ def _said(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
 def _number(value: Any) -> Any:
     """Typed digits as a number, so that a saved goal holds 100 and not "100"."""
     if not isinstance(value, str) or not re.fullmatch(NUMBER, value.strip()):
+        return value
+    if THOUSANDS.fullmatch(value.strip()):
         return value
     number = float(value)
     return int(number) if number.is_integer() and abs(number) < 1e15 else number

@@ -12,6 +12,8 @@ class Settings:
     # The user's own words, such as "transactions" and "frauds".
     cases_noun: str | None = None
     positives_noun: str | None = None
+    # Whether a band's steps are called warn and block, not review and act.
+    warn_and_block: bool = False
     # Named thresholds for the shortlist.
     pinned: Mapping[str, float] = field(default_factory=dict)
     # Were these rows used to train the model? None until the user says.

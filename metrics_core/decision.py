@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from metrics_core.about import About, Notice
+from metrics_core.arrays import Numbers
 from metrics_core.checks import data_warnings
 from metrics_core.choosing.band import best_band, review_load
 from metrics_core.choosing.search import best_cut
@@ -105,10 +106,15 @@ class Decision:
     def warnings(self) -> tuple[Notice, ...]:
         found = [*data_warnings(self.sweep), *self.notices]
         if self.unmet:
-            message = f"This threshold does not meet {' or '.join(self.unmet)}."
+            message = (
+                f"This threshold does not meet the requirement of {' or of '.join(self.unmet)}."
+            )
             found.append(Notice("requirement_not_met", message))
         if self.holdout and (unmet := unmet_requirements(self.holdout_goal, self.holdout)):
-            message = f"On the held-out rows this threshold does not meet {' or '.join(unmet)}."
+            message = (
+                "On the held-out rows this threshold breaks the requirement of "
+                f"{' and of '.join(unmet)}."
+            )
             found.append(Notice("holdout_requirement_not_met", message))
         return tuple(found)
 
@@ -219,10 +225,21 @@ def rule_totals(rule: Rule, data: Data) -> Totals:
         if not isinstance(data, Predictions):
             raise InputError("A threshold per segment needs the rows, not only their sweep.")
         return data.totals(rule.apply(data.scores, data.segments) == Verdict.ACT)
-    review = [] if rule.review_threshold is None else [rule.review_threshold]
-    sweep = sweep_of(data).exact_at([rule.threshold, *review])
-    acted = sweep.cuts_at(rule.threshold).totals
-    return after_review(sweep.cuts_at(review[0]).totals, acted) if review else acted
+    return totals_at(sweep_of(data), rule.threshold, rule.review_threshold)
+
+
+def totals_at(sweep: Sweep, thresholds: Numbers, review: float | None = None) -> Totals:
+    """At one threshold or at many. With `review`, each is where a band starts to act."""
+    sweep = sweep.exact_at(thresholds if review is None else np.append(thresholds, review))
+    acted = sweep.cuts_at(thresholds).totals
+    if review is None:
+        return acted
+    return after_review(sweep.cuts_at(review_thresholds(sweep, thresholds, review)).totals, acted)
+
+
+def review_thresholds(sweep: Sweep, thresholds: Numbers, review: float) -> Numbers:
+    """The acting threshold pushes the review threshold along when it passes it."""
+    return (np.maximum if sweep.about.lower_is_positive else np.minimum)(thresholds, review)
 
 
 def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
@@ -243,7 +260,9 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
 
 def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
     figures, review = outcome.planned, goal.review_limit
-    unmet = [r.shown for r in goal.requirements if not r.is_met(figures.value(r.metric))]
+    unmet = [r.phrase for r in goal.requirements if not r.is_met(figures.value(r.metric))]
     if review is not None and not np.all(review.is_met(review_load(goal, figures))):
-        unmet.append(f"reviews<={review.limit:.6g}")
+        unmet.append(
+            review.phrase.replace("alerts", "reviews").replace("flag_rate", "a share reviewed")
+        )
     return tuple(unmet)

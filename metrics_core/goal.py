@@ -1,5 +1,6 @@
 """What the business wants from a threshold."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from metrics_core.arrays import Numbers
 from metrics_core.errors import InputError
 from metrics_core.goals.costs import Acting, Costs, parse_cost
-from metrics_core.goals.quantities import Rate, parse_number, parse_rate, parse_share
+from metrics_core.goals.quantities import NUMBER, Rate, parse_number, parse_rate, parse_share
 from metrics_core.goals.requirements import Requirement, parse_requirement
 from metrics_core.metrics import METRICS, Metric, find_metric, ratio
 from metrics_core.outcome import Figures, Outcome
@@ -78,6 +79,7 @@ class Goal:
             self.confidence,
             self.review_limit,
         )
+        _ = self.current_threshold
         for threshold in (self.threshold, self.review_threshold):
             if threshold is not None and (isinstance(threshold, str) or not isfinite(threshold)):
                 raise InputError(f"A threshold must be a number, and finite, not {threshold!r}.")
@@ -210,10 +212,12 @@ class Goal:
 
     @property
     def current_threshold(self) -> float | None:
-        try:
-            return None if self.current is None else parse_number(self.current, "Today's rule")
-        except InputError:
-            return None
+        is_number = re.fullmatch(rf"{NUMBER}%?", str(self.current).strip())
+        return (
+            parse_number(self.current, "Today's threshold")
+            if self.current is not None and is_number
+            else None
+        )
 
     def following(self) -> "Goal":
         """This goal without a threshold set by hand."""

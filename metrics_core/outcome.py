@@ -27,6 +27,12 @@ class Figures:
         return 0 if self.totals.reviewed is None else self.totals.reviewed.flagged
 
     @property
+    def acted(self) -> Numbers:
+        """The rows that are acted on with no review."""
+        reviewed = self.totals.reviewed
+        return self.counts.flagged - (0 if reviewed is None else reviewed.tp)
+
+    @property
     def cost(self) -> Numbers:
         if self.costs is None:
             return self._shaped(np.nan)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.decision import check_fit, choose
+from metrics_core.decision import check_fit, choose, review_thresholds, totals_at
 from metrics_core.errors import InputError
 from metrics_core.goal import Goal
 from metrics_core.metrics import ratio
@@ -45,12 +45,14 @@ def threshold_table(
     step: float | None = None,
     every: bool = False,
     also: Sequence[float] = (),
+    review: float | None = None,
     intervals: bool = True,
 ) -> Columns:
-    """Columns from strict to loose, with the rule's thresholds among them and marked.
+    """Columns from strict to loose, with the rule's threshold among them and marked.
 
     Every threshold is finite, so that a spreadsheet can hold it: flagging nothing or everything
-    is a round number just outside the scores. Each row is a single threshold, also under a band.
+    is a round number just outside the scores. Under a band the rows are thresholds at which to
+    act, with the review threshold held at `review`, or else where the rule has it.
     `also` adds thresholds of the caller's own. Intervals come with unweighted rows, except in a
     table of every threshold.
     """
@@ -62,8 +64,9 @@ def threshold_table(
             "These data have too many distinct scores to list every threshold. Ask for "
             "a fixed step."
         )
-    marked = [] if rule is None else [rule.threshold, rule.review_threshold]
-    chosen = [finite_threshold(sweep, t) for t in marked if t is not None]
+    chosen = [] if rule is None else [finite_threshold(sweep, rule.threshold)]
+    if review is None and rule is not None:
+        review = rule.review_threshold
     if every:
         others = np.append(sweep.nothing.threshold(finite=True), sweep.thresholds[1:])
     else:
@@ -77,10 +80,15 @@ def threshold_table(
     keys = np.sort(sweep.to_score(np.append(others[~same], wanted)), kind="stable")
     thresholds = sweep.to_score(keys)
 
-    outcome = goal.outcome(sweep.cuts_at(thresholds).totals)
-    columns = {"threshold": thresholds, **figure_columns(outcome.measured)}
+    outcome = goal.outcome(totals_at(sweep, thresholds, review))
+    columns = {"threshold": thresholds}
+    if review is not None:
+        columns["review_threshold"] = review_thresholds(
+            sweep, thresholds, finite_threshold(sweep, review)
+        )
+    columns |= figure_columns(outcome.measured, has_band=review is not None)
     if outcome.projected is not None:
-        projected = figure_columns(outcome.projected)
+        projected = figure_columns(outcome.projected, has_band=review is not None)
         columns |= {f"projected_{name}": values for name, values in projected.items()}
     if intervals and not every and not why_no_intervals(sweep):
         found, planned = (
@@ -100,12 +108,16 @@ def finite_threshold(sweep: Sweep, threshold: float) -> float:
     return threshold if np.isfinite(threshold) else sweep.cuts_at(threshold).threshold(finite=True)
 
 
-def figure_columns(figures: Figures) -> Columns:
+def figure_columns(figures: Figures, *, has_band: bool) -> Columns:
     counts, costs = figures.counts, figures.costs
     more_alerts, more_catches = (np.diff(np.append(0, c)) for c in (counts.flagged, counts.tp))
     extra = ratio(more_alerts, more_catches)
     columns = {
-        "alerts": counts.flagged,
+        **(
+            {"acted": figures.acted, "reviews": figures.reviews}
+            if has_band
+            else {"alerts": counts.flagged}
+        ),
         "caught": counts.tp,
         "missed": counts.fn,
         "false_alarms": counts.fp,

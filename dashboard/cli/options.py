@@ -110,5 +110,6 @@ wording = _together(
     option(
         "--pin", metavar="NAME=THRESHOLD", multiple=True, help="Add an option to the shortlist."
     ),
+    option("--warn-and-block", is_flag=True, help="Call a band's steps so, not review and act."),
     option("--period", type=click.Choice(["day", "week", "month"]), help="For --time."),
 )

@@ -24,7 +24,10 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
     verdict = (
         "Every requirement holds."
         if goal.requirements or goal.review_limit
-        else ("The saved goal has no requirement, so nothing can fail. Add one with --require.")
+        else (
+            "The saved goal has no requirement, so nothing can fail. `cutline check` can add "
+            "one, with --require."
+        )
     )
     if now.unmet:
         verdict = (
@@ -39,8 +42,8 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
         projected = (
             f"Figures are projected to a prevalence of {goal.true_prevalence * 100:g}%. "
             "This file has "
-            f"{show.share(now.counts.prevalence)}; if that is the true one, pass it as "
-            "--prevalence."
+            f"{show.share(now.counts.prevalence)}; if the true share has moved, "
+            "`cutline check` takes it as --prevalence."
         )
         blocks.append(Text(projected, "note"))
 

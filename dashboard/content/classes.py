@@ -55,8 +55,10 @@ def class_headline(report: ClassReport) -> list[Block]:
         f"{f' (likely {span})' if span else ''}. Always guessing the largest class would be right "
         f"for {show.share(metrics['majority_accuracy'])}."
     )
+    # The reader's own note on hard predictions would say the same twice.
+    notes = [note for note in about.notes if "no threshold" not in note]
     reading = f'True class in "{about.label}", {len(report.classes)} classes.{left_out(about)}'
-    blocks: list[Block] = [Text(lead, "lead"), Text(" ".join([reading, *about.notes]), "note")]
+    blocks: list[Block] = [Text(lead, "lead"), Text(" ".join([reading, *notes]), "note")]
     if report.roc_auc is None:
         positive = f' The positive class is "{about.positive}".' if about.positive else ""
         blocks.append(Text(NO_SCORES + positive))
@@ -81,7 +83,7 @@ def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
         )
         for i, name in enumerate(names)
     ]
-    heads = [name_column("Really (rows) / predicted (columns)"), *map(Column, names)]
+    heads = [Column("True class ↓ / predicted →"), *map(Column, names)]
     return Section("Confusion matrix", [Table(heads, rows)])
 
 

@@ -77,7 +77,7 @@ def models_section(analysis: Analysis) -> Section | None:
         heads += [Column("Its best threshold"), *columns]
         caption += f" Each is at its own best threshold, measured on the {where}."
     pairs = [
-        name_column("First less second"),
+        name_column("Difference"),
         Column("AUC difference"),
         Column("p (paired DeLong)"),
     ]
@@ -90,7 +90,8 @@ def models_section(analysis: Analysis) -> Section | None:
         Table(
             pairs,
             [Row(_pair_cells(analysis, pair)[: len(pairs)]) for pair in found.pairs],
-            "Small figures are likely ranges (95%). One that takes in 0 may be chance.",
+            "Small figures are likely ranges (95%); one that takes in 0 may be chance. p is how "
+            "often equally good models would differ this much in AUC.",
         ),
     ]
     if found.winners:
@@ -108,7 +109,7 @@ def _pair_cells(analysis: Analysis, pair: "ModelPair") -> list[Cell]:
         ends = [money(end) for end in pair.cost_interval or () if not math.isnan(end)]
         cost = Cell(money(pair.cost_difference), " to ".join(ends))
     return [
-        Cell(f"{show.clipped(pair.a)} less {show.clipped(pair.b)}"),
+        Cell(f"{show.clipped(pair.a)} minus {show.clipped(pair.b)}"),
         Cell(f"{pair.auc_difference:+.3f}", span),
         Cell("below 0.001" if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
         cost,
@@ -162,6 +163,9 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         all_texts(outcome, goal, words, intervals),
         outcome.planned.counts.prevalence,
     )
+    if goal.costs and not found.period:
+        columns.append(Column("Cost per case", slot="per_case"))
+        texts["per_case"] = [words.money(value) for value in found.cost_per_row]
     rows = [
         Row(
             [
@@ -198,7 +202,13 @@ def segments_section(analysis: Analysis) -> Section | None:
     if (found := analysis.segments) is None or isinstance(found, str):
         return None if found is None else Section("Segments", [Text(found, "warning")])
     label = show.clipped(analysis.sweep.about.segment or "Segment")
-    blocks: list[Block] = [Text(found.verdict, "lead"), *_breakdown_tables(analysis, found, label)]
+    lead = found.verdict
+    if (gap := found.gaps.get("recall")) and gap.interval and gap.interval.low > 0:
+        lead += (
+            f' The share caught is lowest in "{gap.lowest}": {show.share(gap.lowest_value)}, '
+            f'against {show.share(gap.highest_value)} in "{gap.highest}".'
+        )
+    blocks: list[Block] = [Text(lead, "lead"), *_breakdown_tables(analysis, found, label)]
     gaps = [
         text_row(
             METRICS[name].label,

@@ -1,7 +1,6 @@
 """The decision itself: its sentence, what it is measured against, and the threshold table."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -15,12 +14,12 @@ from dashboard.content.figures import (
     listed,
     money_texts,
 )
-from metrics_core import METRICS, Rule, Sweep
-from metrics_core.decision import rule_totals, sweep_of, unmet_requirements
+from metrics_core import METRICS, Rule
+from metrics_core.decision import rule_totals, sweep_of, totals_at, unmet_requirements
+from metrics_core.ordering.curves import average_precision
 from metrics_core.outcome import Outcome
 from metrics_core.table import Columns, finite_threshold
 from metrics_core.text import formatting as show
-from metrics_core.uncertainty.proportions import Interval
 
 COUNTS = ("alerts", "caught", "missed", "false_alarms")
 MONEY = ("spent", "loss_prevented", "cost", "saving")
@@ -39,7 +38,7 @@ def which_rows(analysis: Analysis) -> str:
     if analysis.holdout is not None:
         rows = f"{sweep_of(analysis.holdout).rows:,} held-out rows, which had no part in the choice"
     elif analysis.base.recommended:
-        rows = "the rows that chose the threshold"
+        rows = "the same rows that chose the recommended threshold"
     else:
         rows = "all of these rows"
     return (
@@ -84,11 +83,17 @@ def option_rows(
 
 def baseline_table(analysis: Analysis, *, with_chosen: bool = True) -> Table:
     """Accuracy stands here only, where flagging nothing or everything gives its baseline."""
-    names = [*COUNTS, "reviews", *([] if analysis.words.is_alert_log else ["accuracy"]), *MONEY]
+    names = [*COUNTS, *([] if analysis.words.is_alert_log else ["accuracy"]), *MONEY]
     columns = figure_columns(names, analysis.goal, analysis.words)
     chosen: dict[str, Rule | Outcome] = {"This choice": analysis.decision.rule}
+    counts = analysis.outcome_of(analysis.decision.rule).planned.counts
+    caption = (
+        "With rare positives, flagging nothing has a high share correct and catches none."
+        if counts.prevalence < RARE
+        else ""
+    )
     options = (chosen if with_chosen else {}) | baselines(analysis)
-    return Table([name_column("Rule"), *columns], option_rows(analysis, columns, options))
+    return Table([name_column("Rule"), *columns], option_rows(analysis, columns, options), caption)
 
 
 def change_from_today(analysis: Analysis, rule: Rule | None = None) -> str:
@@ -104,8 +109,9 @@ def change_from_today(analysis: Analysis, rule: Rule | None = None) -> str:
         size, noun = show.plural(abs(change), one, many).split(" ", 1)
         return f"{size} {'more' if change > 0 else 'fewer'} {noun}"
 
+    handled = [figures.acted + figures.reviews for figures in (new, old)]
     text = (
-        f"Against today: {more(new.counts.flagged - old.counts.flagged, 'alert', 'alerts')} and "
+        f"Against today: {more(handled[0] - handled[1], 'alert', 'alerts')} and "
         f"{more(new.counts.tp - old.counts.tp, 'catch', 'catches')}{words.per_period}"
     )
     if new.costs is None:
@@ -118,19 +124,23 @@ def shortlist_table(analysis: Analysis) -> Table | None:
     options = analysis.shortlist
     if len(options) < 2:
         return None
-    names = [*COUNTS, "reviews", "precision", "cost", "saving"]
+    names = [*COUNTS, "precision", "cost", "saving"]
     columns = figure_columns(names, analysis.goal, analysis.words)
-    why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
     rows = []
     for row, (name, rule) in zip(
         option_rows(analysis, columns, dict(options)), options.items(), strict=True
     ):
-        outcome = analysis.goal.outcome(rule_totals(rule, analysis.base.data))
-        breaks = "breaks a requirement" if unmet_requirements(analysis.goal, outcome) else ""
-        detail = "; ".join(part for part in (why.get(name), breaks) if part)
+        detail = option_note(analysis, name, rule)
         cells = [Cell(show.clipped(name), detail), Cell(rule_label(rule)), *row.cells[1:]]
         rows.append(Row(cells, rule == analysis.decision.rule, threshold=row.threshold))
     return Table([name_column("Option"), Column("Threshold"), *columns], rows)
+
+
+def option_note(analysis: Analysis, name: str, rule: Rule) -> str:
+    why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
+    outcome = analysis.goal.outcome(rule_totals(rule, analysis.base.data))
+    breaks = "breaks a requirement" if unmet_requirements(analysis.goal, outcome) else ""
+    return "; ".join(part for part in (why.get(name), breaks) if part)
 
 
 def rule_label(rule: Rule) -> str:
@@ -152,9 +162,20 @@ def table_columns(analysis: Analysis) -> list[Column]:
     return figure_columns(names, goal, analysis.words)
 
 
+def table_rule(analysis: Analysis) -> str:
+    rule, words = analysis.decision.rule, analysis.words
+    when = f"when {words.score} {rule.operator} the threshold"
+    if rule.review_threshold is None:
+        return f"Flag {when}."
+    review = show.threshold(finite_threshold(analysis.sweep, rule.review_threshold))
+    return f"{words.steps.act} {when}, and {words.steps.review.lower()} from {review}."
+
+
 def threshold_rows(analysis: Analysis, table: Columns, *, intervals: bool = True) -> Table:
     thresholds, goal, words = table["threshold"], analysis.goal, analysis.words
-    outcome = goal.outcome(analysis.sweep.exact_at(thresholds).cuts_at(thresholds).totals)
+    outcome = goal.outcome(
+        totals_at(analysis.sweep, thresholds, analysis.decision.rule.review_threshold)
+    )
     texts = all_texts(outcome, goal, words, analysis.quick_intervals(outcome) if intervals else {})
     extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
     texts["extra"] = [
@@ -172,12 +193,9 @@ def threshold_rows(analysis: Analysis, table: Columns, *, intervals: bool = True
         )
         for index, threshold in enumerate(listed(thresholds))
     ]
-    operator = analysis.decision.rule.operator
-    notes = [f"A row is flagged when {words.score} {operator} the threshold."]
+    notes = [table_rule(analysis)]
     if analysis.holdout is not None:
         notes.append("These are the rows that chose the threshold, not the held-out ones.")
-    if goal.has_band:
-        notes.append("Each row is a single threshold, with no review.")
     if goal.requirements:
         notes.append("Faded rows break a requirement.")
     if any(texts["recall_range"]):
@@ -193,8 +211,9 @@ def band_table(analysis: Analysis) -> Table | None:
     rule, words = analysis.decision.rule, analysis.words
     if rule.kind != "band":
         return None
+    names = {"act": words.steps.act, "review": words.steps.review, "pass": "Pass"}
     rows = [
-        text_row(name.title(), *(show.count(n) for n in (sum(sizes), *sizes)))
+        text_row(names[name], *(show.count(n) for n in (sum(sizes), *sizes)))
         for name, sizes in analysis.outcome_of(rule).planned.totals.bands().items()
     ]
     labels = (f"All {words.cases}{words.per_period}", show.capital(words.positives), "Others")
@@ -203,10 +222,7 @@ def band_table(analysis: Analysis) -> Table | None:
 
 def ranking_line(analysis: Analysis) -> str:
     """How good the scores are before any threshold. Rare positives put average precision first."""
-    return areas_line(sweep_of(analysis.reported), analysis.intervals)
-
-
-def areas_line(sweep: Sweep, intervals: Mapping[str, Interval]) -> str:
+    sweep, intervals, goal = sweep_of(analysis.reported), analysis.intervals, analysis.goal
     if sweep.about.alert_log:
         return "AUC and average precision are unknown: they need the cases that were not flagged."
 
@@ -223,7 +239,14 @@ def areas_line(sweep: Sweep, intervals: Mapping[str, Interval]) -> str:
         f"Average precision {figure('average_precision')}; chance is {show.area(prevalence)}."
     )
     auc = f"ROC AUC {figure('roc_auc')}; chance is 0.5."
-    both = f"{precision} {auc}" if prevalence < RARE else f"{auc} {precision}"
+    if true := goal.true_prevalence:
+        counts = sweep.nothing.counts
+        projected = average_precision(sweep, goal.projection(counts.positives, counts.negatives))
+        precision = (
+            f"Average precision {show.area(projected)} at the true prevalence, where chance is "
+            f"{true:g}; in the file it is {figure('average_precision')}."
+        )
+    both = f"{precision} {auc}" if (true or prevalence) < RARE else f"{auc} {precision}"
     return f"{both} AUC measures ranking, not the share correct."
 
 

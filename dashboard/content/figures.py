@@ -46,8 +46,10 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
         texts[f"{name}_range"] = ranges or [""] * len(shown)
     for index in np.flatnonzero(np.atleast_1d(planned.flagged) == 0):
         texts["precision_range"][index] = METRICS["precision"].undefined_when
-    if outcome.planned.totals.reviewed is not None:
-        texts["reviews"] = [show.count(value) for value in listed(outcome.planned.reviews)]
+    if words.has_band:
+        texts["acted"] = [show.count(value) for value in listed(outcome.planned.acted)]
+        reviews = np.broadcast_to(outcome.planned.reviews, np.shape(planned.tp))
+        texts["reviews"] = [show.count(value) for value in listed(reviews)]
     return texts
 
 
@@ -83,9 +85,10 @@ def money_texts(figures: Figures, goal: Goal, words: Words) -> Texts:
 def effects(figures: Figures, words: Words) -> list[str]:
     counts = figures.counts
     columns = [counts.tp, counts.fp, counts.positives]
-    if figures.totals.reviewed is not None:
-        columns.append(figures.reviews)
-    return [words.effect(*row) for row in zip(*map(listed, columns), strict=True)]
+    if (reviewed := figures.totals.reviewed) is None:
+        return [words.effect(*row) for row in zip(*map(listed, columns), strict=True)]
+    rows = zip(*map(listed, [*columns, reviewed.tp, reviewed.fp]), strict=True)
+    return [words.band_effect(*row) for row in rows]
 
 
 def all_texts(
@@ -118,7 +121,13 @@ def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Colum
         ),
     }
     if goal.has_band:
-        labels["reviews"] = (f"Reviews{per}", "Cases that go to a person.")
+        # A band has two kinds of alert, which no one count or precision describes.
+        labels["acted"] = (f"{words.steps.acted}{per}", "From the stricter threshold.")
+        labels["reviews"] = (f"{words.steps.reviewed}{per}", "Between the two thresholds.")
+        del labels["precision"], labels["extra"]
+        names = [
+            n for name in names for n in (("acted", "reviews") if name == "alerts" else (name,))
+        ]
     if goal.is_projected:
         labels["in_file"] = ("In the file: caught / false alarms", "Measured, not projected.")
     if costs:

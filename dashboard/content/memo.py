@@ -40,6 +40,8 @@ def headline_ranges(analysis: Analysis) -> str:
         ("recall", show.plural(measured.positives, "positive")),
         ("precision", show.plural(measured.flagged, "alert")),
     ):
+        if name == "precision" and analysis.goal.has_band:
+            continue
         if name in analysis.intervals and (span := show.share_range(*analysis.intervals[name])):
             value = show.share(outcome.planned.value(name))
             parts.append(f"{METRICS[name].label} ({name}): {value}, likely {span}, from {basis}.")

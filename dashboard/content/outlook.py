@@ -1,11 +1,15 @@
 """What can be said about new data, in a line and in a short verdict."""
 
 import math
+from typing import TYPE_CHECKING
 
 from dashboard.analysis import Analysis
 from metrics_core.decision import sweep_of
 from metrics_core.text import formatting as show
 from metrics_core.uncertainty.proportions import why_no_intervals
+
+if TYPE_CHECKING:
+    from metrics_core.uncertainty.new_data import Expectation
 
 TRAINED = (
     "These rows were used to train the model, so the figures flatter it and say nothing about new "
@@ -30,7 +34,7 @@ def _outlook(analysis: Analysis, figures: dict[str, float]) -> str:
     parts = [
         f"{show.share(figures[name])} {label}"
         for name, label in (("recall", "caught"), ("precision", "of alerts real"))
-        if not math.isnan(figures[name])
+        if not math.isnan(figures[name]) and not (name == "precision" and words.has_band)
     ]
     costs = analysis.goal.costs
     name = "saving" if costs and (costs.acting or words.is_alert_log) else "cost"
@@ -44,6 +48,9 @@ def trust_line(analysis: Analysis) -> str:
     best, confidence = analysis.base.recommended, analysis.goal.confidence
     if analysis.settings.trained_on == "yes":
         return TRAINED
+    for warning in analysis.decision.warnings:
+        if warning.code == "holdout_requirement_not_met":
+            return warning.message
     if best is None or analysis.decision.rule.segment:
         return ""
     if confidence:
@@ -59,7 +66,12 @@ def trust_line(analysis: Analysis) -> str:
     if isinstance(expected, str) or not (outlook := _outlook(analysis, expected.corrected)):
         return ""
     subject = " at the recommended threshold" if analysis.status == "by_hand" else ""
-    return f"On new data{subject}, expect about {outlook}{assuming(analysis)}."
+    risk = "; it may well break a requirement there" if _is_tight(expected) else ""
+    return f"On new data{subject}, expect about {outlook}{assuming(analysis)}{risk}."
+
+
+def _is_tight(expected: "Expectation") -> bool:
+    return expected.requirements_hold is not None and expected.requirements_hold < 0.9
 
 
 def verdict(analysis: Analysis) -> str:
@@ -78,12 +90,13 @@ def verdict(analysis: Analysis) -> str:
         sentences.append("Set a goal that can be met to see what to expect on new data.")
     elif not isinstance(expected := analysis.expectation(), str):
         low, high = map(show.threshold, expected.stability)
-        if expected.requirements_hold is not None and expected.requirements_hold < 0.9:
+        if _is_tight(expected) and analysis.holdout is None:
             sentences.append(
-                "This threshold only just meets the requirements, so it may well miss them on new "
-                f"data: in trials on unseen rows they held {expected.requirements_hold:.0%} "
-                "of the time."
+                "It only just meets the requirements: in trials on unseen rows they held "
+                f"{expected.requirements_hold:.0%} of the time."
             )
         elif low != high:
-            sentences.append(f"Another sample could have put the threshold from {low} to {high}.")
+            sentences.append(
+                f"Another sample could have put the threshold anywhere between {low} and {high}."
+            )
     return " ".join(filter(None, sentences)) or why_no_intervals(sweep) or ""

@@ -18,7 +18,8 @@ def good_range_line(analysis: Analysis) -> str:
     if good is None or good.loose == good.strict or analysis.decision.rule.segment:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
-    return f"Any threshold from {low} to {high} keeps 99% of the best saving."
+    over = " over flagging everything" if good.over_everything else ""
+    return f"Any threshold from {low} to {high} keeps 99% of the best saving{over}."
 
 
 def implied_costs(analysis: Analysis) -> str:

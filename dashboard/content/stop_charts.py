@@ -4,7 +4,7 @@ import numpy as np
 
 from dashboard.analysis import Analysis
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
-from metrics_core import Sweep
+from metrics_core import Counts, Sweep
 from metrics_core.arrays import Bools, Floats
 from metrics_core.metrics import ratio
 from metrics_core.ordering.cuts import Cuts
@@ -30,10 +30,13 @@ def allowed_stretches(positions: Floats, allowed: Bools) -> list[tuple[float, fl
 
 
 def stop_charts(
-    analysis: Analysis, positions: Floats, figures: Figures, allowed: Bools | None
+    analysis: Analysis, positions: Floats, figures: Figures, counts: Counts, allowed: Bools | None
 ) -> list[Chart]:
-    """`figures` has one entry for each of the rising `positions`."""
-    words, scale, counts = analysis.words, analysis.scale, figures.counts
+    """Each has one entry for each of the rising `positions`.
+
+    `figures` are the rule's. `counts` are the plain threshold's, so that a band bends no curve.
+    """
+    words, scale = analysis.words, analysis.scale
     stretched = " (uneven scale)" if scale.is_stretched else ""
     along = Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks)
     stretches = [] if allowed is None else allowed_stretches(positions, allowed)
@@ -49,8 +52,8 @@ def stop_charts(
             "mistakes",
             "Mistakes",
             Axis(f"{show.capital(words.cases)}{words.per_period}"),
-            line("Missed", counts.fn, POSITIVE),
-            line("False alarms", counts.fp, NEGATIVE),
+            line("Missed", figures.counts.fn, POSITIVE),
+            line("False alarms", figures.counts.fp, NEGATIVE),
         )
     else:
         key = "saving" if words.is_alert_log else "cost"
@@ -61,10 +64,14 @@ def stop_charts(
         first,
         against_threshold(
             "shares",
-            "Precision and recall",
+            "Precision and recall" + " of one threshold" * words.has_band,
             Axis("", SHARE, "share"),
             line("Alerts that are real", counts.precision, PRECISION),
-            line("Share caught", counts.recall, POSITIVE),
+            *(
+                []
+                if np.isnan(counts.recall).all()
+                else [line("Share caught", counts.recall, POSITIVE)]
+            ),
         ),
         against_threshold(
             "scores", "Scores", Axis("Share of its class", kind="share"), *_bars(analysis)

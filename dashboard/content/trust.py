@@ -144,7 +144,9 @@ def new_data_section(analysis: Analysis) -> Section:
         blocks.append(Table(heads, rows, caption))
     low, high = map(show.threshold, expected.stability)
     blocks.append(
-        Text(f"Stability range: in 95% of the resamples the threshold fell from {low} to {high}.")
+        Text(
+            f"Stability range: in 95% of the resamples the threshold lay between {low} and {high}."
+        )
     )
     if expected.indistinguishable is not None:
         low, high = map(show.threshold, expected.indistinguishable)

@@ -17,6 +17,20 @@ _PLAIN_LABEL = re.compile(
 
 
 @dataclass(frozen=True)
+class Steps:
+    """What the two steps of a band are called."""
+
+    act: str
+    review: str
+    acted: str
+    reviewed: str
+
+
+REVIEW = Steps("Act", "Review", "Acted on", "Reviewed")
+WARN = Steps("Block", "Warn", "Blocked", "Warned")
+
+
+@dataclass(frozen=True)
 class Words:
     """The nouns and units of one analysis."""
 
@@ -28,6 +42,8 @@ class Words:
     per_period: str
     is_projected: bool
     is_alert_log: bool
+    has_band: bool
+    steps: Steps
 
     @staticmethod
     def of(about: About, goal: Goal, settings: Settings) -> "Words":
@@ -40,6 +56,8 @@ class Words:
             f" a {volume.period}" if volume and volume.period else "",
             goal.is_projected,
             about.alert_log,
+            goal.has_band,
+            WARN if settings.warn_and_block else REVIEW,
         )
 
     def money(self, value: float) -> str:
@@ -55,28 +73,46 @@ class Words:
         when = f"when {self.condition(rule.operator, rule.threshold)}"
         if rule.review_threshold is None:
             return {"none": "Flag nothing", "all": "Flag everything", "some": f"Flag {when}"}[flags]
-        act = {
-            "none": "Act on nothing unreviewed",
-            "all": "Act on everything",
-            "some": f"Act {when}",
-        }
+        verb, review = self.steps.act, self.steps.review.lower()
+        act = {"none": f"{verb} never", "all": f"{verb} always", "some": f"{verb} {when}"}[flags]
         if rule.review_threshold == rule.threshold:
-            return f"{act[flags]}, and review nothing"
+            return f"{act}, and never {review}"
         if not math.isfinite(rule.review_threshold):
-            return f"{act[flags]}, and review all the rest"
-        return f"{act[flags]}, and review from {show.threshold(rule.review_threshold)}"
+            return f"{act}, and {review} all the rest"
+        return f"{act}, and {review} from {show.threshold(rule.review_threshold)}"
 
-    def effect(self, tp: float, fp: float, positives: float, reviews: float | None = None) -> str:
+    def effect(self, tp: float, fp: float, positives: float) -> str:
         """`catches 25 of 30 fraud cases and raises 79 false alarms. About 1 alert in 4 is real.`"""
-        about = "about " if self.is_projected else ""
+        total = f", {show.plural(tp + fp, 'alert')}{self.per_period} in all"
+        in_all = total if self.is_projected and tp + fp else ""
+        return f"{self._catches_and_raises(tp, fp, positives)}{in_all}. {_how_real(tp, fp)}".strip()
+
+    def band_effect(
+        self, tp: float, fp: float, positives: float, real: float, others: float
+    ) -> str:
+        """`real` and `others` are the positives and the negatives between the two thresholds."""
+        acted, between = show.count(tp - real + fp), show.count(real + others)
+        if self.steps is WARN:
+            return (
+                f"blocks {acted} ({show.count(fp)} wrongly) and warns {between} "
+                f"({show.count(others)} wrongly), which reaches {self._caught(tp, positives)}."
+            )
+        return (
+            f"{self._catches_and_raises(tp, fp, positives)}. It acts on {acted} directly and sends "
+            f"{between} to review."
+        )
+
+    def _caught(self, tp: float, positives: float) -> str:
         of_all = "" if math.isnan(positives) else f" of {show.count(positives)}"
-        catches = f"catches {about}{show.count(tp)}{of_all} {self.positives}{self.per_period}"
-        raises = f"raises {about if fp else ''}{show.plural(fp, 'false alarm')}"
-        if reviews is not None:
-            return f"{catches}, {raises} and sends {about}{show.count(reviews)} to review."
-        if self.is_projected and tp + fp:
-            raises += f", {show.plural(tp + fp, 'alert')}{self.per_period} in all"
-        return f"{catches} and {raises}. {_how_real(tp, fp)}".strip()
+        about = "about " if self.is_projected else ""
+        return f"{about}{show.count(tp)}{of_all} {self.positives}{self.per_period}"
+
+    def _catches_and_raises(self, tp: float, fp: float, positives: float) -> str:
+        about = "about " if self.is_projected and fp else ""
+        return (
+            f"catches {self._caught(tp, positives)} and raises "
+            f"{about}{show.plural(fp, 'false alarm')}"
+        )
 
     def money_templates(self, goal: Goal) -> tuple[str, str]:
         """For a saving and for a loss. Each slot names a sum, so that a report can refill it."""
@@ -93,11 +129,11 @@ class Words:
         )
 
     def cost(self, cost: Cost) -> str:
-        """`80% of amount plus 15`."""
+        """`80% of its amount plus 15`."""
         parts = []
         for column, times in cost.per:
             factor = f"{times * 100:g}% of " if 0 < times < 1 else f"{times:g} × "
-            parts.append(f"{'' if times == 1 else factor}{show.clipped(column)}")
+            parts.append(f"{'' if times == 1 else factor}its {show.clipped(column)}")
         before, after = show.currency_affixes(self.currency)
         fixed = f"{'-' if cost.fixed < 0 else ''}{before}{abs(cost.fixed):,.10g}{after}"
         return " plus ".join([*parts, fixed] if cost.fixed or not parts else parts)

@@ -66,7 +66,11 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
             analysis=analysis,
             explorer=stops,
             help=metric_help,
-            warnings=[w.message for w in analysis.base.warnings if w.code != "requirement_not_met"],
+            warnings=[
+                w.message
+                for w in analysis.base.warnings
+                if not w.code.endswith("requirement_not_met")
+            ],
             good_range=sensitivity.good_range_line(analysis) if analysis.goal.objective else asks,
             reading=reading_line(analysis.sweep),
             which_rows=decide.which_rows(analysis),

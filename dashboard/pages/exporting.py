@@ -27,7 +27,7 @@ _DOWNLOADS = (
 
 
 def show(visit: Visit, job: Job, analysis: Analysis) -> None:
-    st.subheader("Export")
+    st.subheader("Export", anchor="export")
     with st.container(horizontal=True):
         for label, name, mime in _DOWNLOADS:
             content = partial(_content, visit, name[name.index(".") :])

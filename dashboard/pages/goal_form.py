@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from metrics_core.goals.costs import parse_cost
 from metrics_core.goals.quantities import DAYS
 from metrics_core.metrics import find_metric
 from metrics_core.text import formatting as show
@@ -84,16 +85,34 @@ def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
         side, _, metric = (form.get("objective") or " ").partition(" ")
         options |= {"maximize": None, "minimize": None} | ({side: metric} if side else {})
     if "Cost from a column" in extras:
-        column, formula = form.get("amount"), None
-        if column:
-            fixed = f" + {form['fixed']}" if form.get("fixed") else ""
-            formula = f'{form.get("times") or 1}*"{column}"{fixed}'
-        options["loss" if "loss" in names else "cost_fn"] = formula
+        options["loss" if "loss" in names else "cost_fn"] = _formula(form)
     is_priced = options.get("review_cost") or options.get("review_capacity")
     if options["threshold"] is None or (is_priced and options["review_threshold"] is None):
         # A band is set by hand as a whole, or not at all.
         options["threshold"] = options["review_threshold"] = None
     return options
+
+
+def _formula(form: Mapping[str, Any]) -> str | None:
+    """The per-row cost that the three controls spell."""
+    if not (column := form.get("amount")):
+        return None
+    name = column if column.isidentifier() else f'"{column}"'
+    times = f"{form['times']}*" if form.get("times") else ""
+    return f"{times}{name}" + (f" + {form['fixed']}" if form.get("fixed") else "")
+
+
+def _controls(formula: object) -> dict[str, Any]:
+    """Those controls' values, if they spell exactly this cost."""
+    if not isinstance(formula, str) or len((cost := parse_cost(formula, "A cost")).per) != 1:
+        return {}
+    ((column, times),) = cost.per
+    form = {
+        "amount": column,
+        "times": "" if times == 1 else show.threshold(times),
+        "fixed": show.threshold(cost.fixed) if cost.fixed else "",
+    }
+    return form | {"Cost from a column": True} if _formula(form) == formula else {}
 
 
 def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,6 +138,7 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
                 start += " "
             form["limited"].append(start)
             form[f"limit {start}"] = limit.strip()
+    form |= _controls(options.get("loss" if question == ACTING else "cost_fn"))
     form["is_guaranteed"] = "guarantee" in given
     for side in given & {"maximize", "minimize"}:
         form["objective"] = f"{side} {find_metric(options[side]).name}"

@@ -118,7 +118,8 @@ class Job:
                 analysis, Rule.on(analysis.sweep.about, act, analysis.looser_than(act))
             )
         was_aimless = self.analysis is not None and self.analysis.base.recommended is None
-        if was_aimless and analysis.base.recommended and goal.threshold is not None:
+        best = analysis.base.recommended
+        if was_aimless and best and goal.threshold is not None and is_band == (best.kind == "band"):
             # A first goal is asked for its answer, wherever the slider was left.
             self.form["threshold"] = self.form["review_threshold"] = None
             return Analysis(self.source, goal.following(), analysis.settings, self.cache)

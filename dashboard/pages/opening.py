@@ -1,6 +1,5 @@
 """Getting data in: the first screen, uploads, samples, and the questions that a file raises."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import streamlit as st
@@ -8,16 +7,16 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.given import GOAL_FIELDS
-from dashboard.pages import columns, fields
+from dashboard.pages import columns, fields, restoring
 from dashboard.pages.component import say
 from dashboard.pages.goal_form import goal_options
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import Sample, samples
 from dashboard.source import File
-from metrics_core import InputError, NeedsChoice
+from metrics_core import NeedsChoice
 
-_POINT_BYTES = 1 << 20
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
 _KINDS = (
     "CSV, TSV, Parquet, Excel or JSON, also zipped. Labels and scores may be in two files with "
     "an id column."
@@ -61,20 +60,13 @@ def uploader(visit: Visit, label: str, use: Callable[[list[tuple[str, bytes]]], 
 
 def data_uploader(visit: Visit) -> None:
     def use(files: list[tuple[str, bytes]]) -> None:
-        points = [content for _, content in files if _is_point(content)]
-        if data := [file for file in files if not _is_point(file[1])]:
+        points = [content for _, content in files if restoring.is_point(content)]
+        if data := [file for file in files if not restoring.is_point(file[1])]:
             _start(visit, data)
         if points:
-            _restore(visit, points[0])
+            restoring.load(visit, points[0])
 
     uploader(visit, "Labels and scores, or a saved operating point", use)
-
-
-def _is_point(content: bytes) -> bool:
-    """One JSON object with a format and a rule, in UTF-8 or UTF-16."""
-    start = content[:_POINT_BYTES].replace(b"\0", b"")
-    keys = (rb"\A[^\w\[]*\{", rb'"format"\s*:\s*\d', rb'"rule"\s*:\s*\{')
-    return all(re.search(key, start) for key in keys)
 
 
 def paste(visit: Visit) -> None:
@@ -103,40 +95,13 @@ def _start(visit: Visit, files: Sequence[File]) -> None:
     """A goal that the user set carries over to the next file. A sample's does not."""
     old, visit.pending, visit.message = visit.job, Job(files), ""
     st.session_state["goes_to_start"] = old is not None
-    if visit.point is not None and visit.point_waits:
-        _fill_from_point(visit, visit.pending)
-        return
-    visit.point = None
-    if old is not None and not old.origin and old.goal_problem is None:
+    if visit.point is not None:
+        restoring.fill(visit.pending, visit.point)
+    elif old is not None and not old.origin and old.goal_problem is None:
         goal = goal_options(old.form)
         visit.pending.fill(
             {name: goal[name] for name in GOAL_FIELDS if goal.get(name) and "threshold" not in name}
         )
-
-
-def _restore(visit: Visit, content: bytes) -> None:
-    from metrics_core.saved.loading import load_point
-
-    try:
-        visit.point, visit.point_waits, visit.message = load_point(content), True, ""
-    except InputError as error:
-        visit.message = str(error)
-        return
-    if visit.pending is None and visit.job is not None:
-        visit.pending = Job(
-            visit.job.files, holdout_files=visit.job.holdout_files, cache=visit.job.cache
-        )
-    if visit.pending is not None:
-        _fill_from_point(visit, visit.pending)
-
-
-def _fill_from_point(visit: Visit, job: Job) -> None:
-    assert visit.point is not None
-    point = visit.point
-    job.fill(
-        point.reading | point.goal.given | point.content.settings.model_dump(exclude_defaults=True)
-    )
-    job.saved_rule, job.restores_rule = point.rule, True
 
 
 def notices(visit: Visit) -> None:
@@ -144,13 +109,18 @@ def notices(visit: Visit) -> None:
     with st.container():
         if visit.message:
             say(visit.message, "error")
-        _point_notice(visit)
+        restoring.show(visit)
         if (job := visit.pending) is not None:
+            table = columns.table_of(job)
+            say(f"Reading {table.name}" if table else "The file could not be opened", "plain")
             _problem(job, "pending")
             if not isinstance(job.problem, NeedsChoice):
                 columns.choose_by_hand(job)
             label = "Keep the previous data" if visit.job else "Choose another file"
             st.button(label, on_click=lambda: setattr(visit, "pending", None))
+            if table is not None:
+                first = table.head(_PREVIEW_ROWS)
+                st.dataframe(first.select(first.column_names[:_PREVIEW_COLUMNS]), hide_index=True)
         elif visit.job is not None:
             _problem(visit.job, "current")
             if visit.job.problem is not None and visit.job.analysis is not None:
@@ -167,32 +137,3 @@ def _problem(job: Job, place: str) -> None:
         )
     elif job.problem is not None:
         say(str(job.problem), "error")
-
-
-def _point_notice(visit: Visit) -> None:
-    if (point := visit.point) is None:
-        return
-    saved, job = point.content.data, visit.job
-    named = f'"{saved.file}"' if saved.file else "its data"
-    if job is None or job.saved_rule is not point.rule or job.source is None:
-        if visit.pending is None:
-            say(f"The operating point is loaded. Now open {named}, or newer data like it.", "info")
-        return
-    visit.point_waits = False
-    is_same = saved.sha256 is not None and saved.sha256 == job.source.data.about.sha256
-    if is_same:
-        text = "The operating point is restored, on the same data that it was saved with."
-    else:
-        text = (
-            f"The operating point is restored, but these data differ from {named}, which had "
-            f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
-        )
-    if point.rule.kind == "per_segment":
-        text += (
-            " The slider shows its fallback threshold; those per segment are on the Compare page."
-        )
-    if point.content.holdout and job.analysis and job.analysis.holdout is None:
-        text += " Its holdout was a second file: add that on the Trust page."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        say(text, "success" if is_same else "warning")
-        st.button("Dismiss", on_click=lambda: setattr(visit, "point", None))

@@ -12,6 +12,7 @@ from metrics_core.metrics import find_metric
 from metrics_core.text import formatting as text
 
 _COST_HELP = "A number, or a formula on a column such as 0.8\\*amount+15."
+_LONGER = {"Review band": "Review band, or warn and block"}
 _OBJECTIVES = ("f1", "f2", "f0.5", "youden", "mcc", *METRICS)
 
 
@@ -31,7 +32,7 @@ def _data(visit: Visit, job: Job) -> None:
     ]
     if not isinstance(job.source.data, ClassPredictions):
         side = "lower" if about.lower_is_positive else "higher"
-        lines[1] += f", positive is {text.clipped(about.positive)}"
+        lines.append(f"Positive class: {text.clipped(about.positive)}")
         lines.append(f"Score: {text.clipped(about.score)}, {side} is positive")
     say("\n".join(lines), "plain")
     if table is not None:
@@ -59,7 +60,7 @@ def _goal(job: Job) -> None:
             st.caption("Fill this in to get a recommended threshold.")
     with st.expander("Add to the goal"):
         for extra in goal_form.offered(job.form):
-            fields.tick(job, extra, extra)
+            fields.tick(job, extra, _LONGER.get(extra, extra))
 
 
 def _goal_fields(job: Job) -> None:
@@ -95,9 +96,10 @@ def _miss(job: Job, name: str, label: str, is_per_row: bool) -> None:
     if not is_per_row:
         fields.text(job, name, label, "such as 100", _COST_HELP)
         return
-    fields.choice(
-        job, "amount", label, job.opened().table.number_columns(), placeholder="Choose a column"
-    )
+    about = job.source.data.about if job.source else None
+    taken = (about.label, about.score) if about else ()
+    amounts = [name for name in job.opened().table.number_columns() if name not in taken]
+    fields.choice(job, "amount", label, amounts, placeholder="Choose a column")
     times, plus = st.columns(2)
     with times:
         fields.text(job, "times", "Multiplied by", "1")
@@ -151,15 +153,13 @@ def _production(job: Job, names: list[str]) -> None:
     if "capacity" in names:
         fields.text(job, "capacity", "Alerts that the team can work", "200, 200/day or 5%", rate)
     if "review_cost" in names:
-        fields.text(
-            job,
-            "review_cost",
-            "A review costs",
-            "such as 2",
-            "Cases between two thresholds go to a person, or get a warning. Leave this blank to "
-            "set both thresholds by hand.",
+        fields.tick(job, "warn_and_block", "Warn, then block", "In place of review, then act.")
+        one, many = (
+            ("warning", "Warnings") if job.form.get("warn_and_block") else ("review", "Reviews")
         )
-        fields.text(job, "review_capacity", "Reviews that can be done", "no limit", rate)
+        between = "For a case between the two thresholds. Leave it blank to set both by hand."
+        fields.text(job, "review_cost", f"A {one} costs", "blank to set both by hand", between)
+        fields.text(job, "review_capacity", f"{many} at most", "no limit", rate)
     if "volume" in names:
         fields.text(
             job, "volume", "Cases in production", "such as 5000/day", "Per day, week or month."

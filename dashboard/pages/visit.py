@@ -25,9 +25,7 @@ class Visit:
     job: Job | None = None
     # A new file takes the job's place only once it has been read.
     pending: Job | None = None
-    # A saved operating point, and whether it still waits for its data.
     point: "SavedPoint | None" = None
-    point_waits: bool = False
     message: str = ""
     # Raised to give the uploader a new identity, which empties it.
     uploads: int = 0
@@ -47,7 +45,7 @@ class Visit:
         """Take up what this browser tab had before it was reloaded."""
         if (earlier := _VISITS.get(token)) is not None and earlier.job is not None:
             self.job, self.pending = earlier.job.copy(), None
-            self.point, self.point_waits = earlier.point, earlier.point_waits
+            self.point = earlier.point
 
     def end(self) -> None:
         _VISITS.pop(self.token, None)

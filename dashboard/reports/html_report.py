@@ -64,7 +64,7 @@ def report(
 
 def details(analysis: Analysis) -> list[Block]:
     return [
-        sensitivity.sensitivity_section(analysis),
+        *([sensitivity.sensitivity_section(analysis)] if analysis.hull else []),
         Section(
             "Gains, lift and net benefit", [sensitivity.gains_charts(analysis)], is_folded=True
         ),

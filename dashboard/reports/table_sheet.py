@@ -33,13 +33,19 @@ class TableSheet:
         self.labels = {
             c.slot: c.label for c in decide.table_columns(analysis) if c.slot != "in_file"
         }
-        self.labels = {**dict(list(self.labels.items())[:4]), "cleared": "Cleared", **self.labels}
+        self.labels = {
+            **dict(list(self.labels.items())[: 4 + analysis.goal.has_band]),
+            "cleared": "Cleared",
+            **self.labels,
+        }
         names = {"extra": "extra_alerts_per_catch"}
         self.values = {slot: table[planned + names.get(slot, slot)] for slot in self.labels}
         for name in ("caught", "false_alarms", "missed", "cleared") if planned else ():
             self.labels[f"measured_{name}"] = f"In the file: {name.replace('_', ' ')}"
             self.values[f"measured_{name}"] = table[name]
-        for name in ("precision", "recall") if f"{planned}recall_low" in table else ():
+        for name in (
+            n for n in ("precision", "recall") if n in self.labels and f"{planned}{n}_low" in table
+        ):
             for end, word in (("low", "from"), ("high", "to")):
                 self.labels[f"{name}_{end}"] = f"{self.labels[name]}: likely {word}"
                 self.values[f"{name}_{end}"] = table[f"{planned}{name}_{end}"]
@@ -66,11 +72,18 @@ class TableSheet:
         sheet.set_column(0, self.note - 1, 12.5)
         sheet.set_column(self.note, self.note + 1, 17, styles["indented"])
         sheet.set_landscape()
+        # The columns after the money are for the screen: on paper they would shrink the rest.
+        printed = max(
+            place
+            for slot, place in self.places.items()
+            if not slot.startswith("measured") and not slot.endswith(("_low", "_high"))
+        )
+        sheet.print_area(0, 0, self.last_row, printed)
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(FIRST_ROW - 1)
         sheet.freeze_panes(FIRST_ROW, 1)
         sheet.set_row(FIRST_ROW - 1, 46)
-        rule = f"Flag when {analysis.words.score} {analysis.decision.rule.operator} the threshold."
+        rule = decide.table_rule(analysis)
         sheet.write_string(3, 0, f"{rule} {reading_line(analysis.sweep)}", styles["note"])
         if not self.editable:
             sheet.write_string(

@@ -13,13 +13,13 @@ from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from dashboard.content.stop_charts import allowed_stretches, stop_charts
-from metrics_core import InputError, Rule, Sweep
+from metrics_core import Counts, InputError, Rule, Sweep
 from metrics_core.arrays import Floats
-from metrics_core.decision import sweep_of
+from metrics_core.decision import review_thresholds, sweep_of, totals_at
 from metrics_core.outcome import Outcome
 from metrics_core.table import finite_threshold
 from metrics_core.text import formatting as show
-from metrics_core.totals import Totals, after_review
+from metrics_core.totals import Totals
 
 MOST_ROWS = 1000
 _TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
@@ -66,7 +66,10 @@ def build_explorer(
     sweep, goal, best = analysis.sweep, analysis.goal, analysis.base.recommended
     if every and not lists_every_threshold(sweep):
         raise InputError(_TOO_LONG)
-    table = analysis.table(best, step=step, every=every, also=listed_too)
+    # With the review threshold moved, no row of the table is the recommended band.
+    review = analysis.decision.rule.review_threshold
+    marked = best if best and best.review_threshold == review else None
+    table = analysis.table(marked, step=step, every=every, also=listed_too)
     if len(table["threshold"]) > MOST_ROWS:
         raise InputError(_TOO_LONG)
     hull = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
@@ -75,12 +78,9 @@ def build_explorer(
     wanted = [slider_threshold(analysis, rule) for rule in named if isinstance(rule, Rule)]
     thresholds = _stops(analysis, [*wanted, *extra, *table["threshold"], *on_hull])
 
-    review = analysis.decision.rule.review_threshold
-    single = _totals(sweep, thresholds, None)
-    chosen_on = single if review is None else _totals(sweep, thresholds, review)
-    reported = chosen_on
+    reported = chosen_on = totals_at(sweep, thresholds, review)
     if analysis.holdout is not None:
-        reported = _totals(sweep_of(analysis.holdout), thresholds, review)
+        reported = totals_at(sweep_of(analysis.holdout), thresholds, review)
     texts = _texts(analysis, goal.outcome(reported), thresholds)
     figures, positions = goal.outcome(chosen_on).planned, analysis.scale.position(thresholds)
     allowed = goal.allows(figures) if goal.requirements else None
@@ -99,8 +99,8 @@ def build_explorer(
     }
     if data["review"] is not None:
         data["reviewPosition"] = analysis.scale.position(data["review"])
-    if reported is not single:
-        outcome = goal.outcome(single)
+    if reported is not chosen_on:
+        outcome = goal.outcome(chosen_on)
         data["tableTexts"] = all_texts(
             outcome, goal, analysis.words, analysis.quick_intervals(outcome)
         )
@@ -115,7 +115,8 @@ def build_explorer(
             "templates": analysis.words.money_templates(goal),
             "currency": show.currency_affixes(analysis.words.currency),
         }
-    charts = stop_charts(analysis, positions, figures, allowed)
+    plain = figures if review is None else goal.outcome(totals_at(sweep, thresholds)).planned
+    charts = stop_charts(analysis, positions, figures, plain.counts, allowed)
     return Explorer(thresholds, texts, charts, decide.threshold_rows(analysis, table), data)
 
 
@@ -127,20 +128,6 @@ def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
     return np.union1d(wanted, spare[first[~np.isin(ranks, sweep.cuts_at(wanted).rank)]])
 
 
-def _totals(sweep: Sweep, thresholds: Floats, review: float | None) -> Totals:
-    if review is None:
-        return sweep.exact_at(thresholds).cuts_at(thresholds).totals
-    sweep = sweep.exact_at([*thresholds, review])
-    reviews = _review_thresholds(sweep, thresholds, review)
-    return after_review(sweep.cuts_at(reviews).totals, sweep.cuts_at(thresholds).totals)
-
-
-def _review_thresholds(sweep: Sweep, thresholds: Floats, review: float) -> Floats:
-    """The acting threshold pushes the review threshold along when it passes it."""
-    looser = np.maximum if sweep.about.lower_is_positive else np.minimum
-    return np.asarray(looser(thresholds, review))
-
-
 def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
     words, rule, sweep = analysis.words, analysis.decision.rule, analysis.sweep
     texts = all_texts(outcome, analysis.goal, words, analysis.quick_intervals(outcome))
@@ -149,12 +136,18 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
     if rule.review_threshold is None:
         rules = [replace(rule, threshold=threshold) for threshold in listed(thresholds)]
     else:
-        reviews = listed(_review_thresholds(sweep, thresholds, rule.review_threshold))
+        reviews = listed(review_thresholds(sweep, thresholds, rule.review_threshold))
         pairs = zip(listed(thresholds), reviews, strict=True)
         rules = [replace(rule, threshold=act, review_threshold=review) for act, review in pairs]
         for band, sizes in outcome.measured.totals.bands().items():
             for name, size in zip(("positives", "negatives"), sizes, strict=True):
                 texts[f"{band}_{name}"] = [show.count(value) for value in listed(size)]
+        for band, (real, others) in outcome.planned.totals.bands().items():
+            shares = listed(Counts(real, others, 0, 0).precision)
+            texts[f"{band}_detail"] = [
+                "" if np.isnan(s) else f"{show.share(s)} of them are {words.positives}"
+                for s in shares
+            ]
     texts["rule"] = [words.rule(each) for each in rules]
     if (best := analysis.base.recommended) and best.kind == "threshold":
         # Flagging nothing or everything stands at a finite stop, and is still named as it is.
@@ -200,6 +193,8 @@ def position(analysis: Analysis) -> dict[str, Any]:
     """Where the slider stands, with the figures that are computed only where it comes to rest."""
     words, intervals = analysis.words, analysis.intervals
     notes = {"today": decide.change_from_today(analysis)}
+    if analysis.status == "by_hand" and (unmet := analysis.decision.unmet):
+        notes["unmet"] = f"This threshold breaks the requirement of {' and of '.join(unmet)}."
     for name in ("cost", "saving"):
         if name in intervals and not np.isnan(intervals[name]).any():
             notes[f"{name}_range"] = f"likely {' to '.join(map(words.money, intervals[name]))}"

@@ -99,6 +99,8 @@ class GoodRange:
 
     strict: float
     loose: float
+    # Whether the saving is over flagging everything, which then beats flagging nothing.
+    over_everything: bool
 
 
 def good_range(decision: Decision) -> GoodRange | None:
@@ -139,7 +141,7 @@ def good_range(decision: Decision) -> GoodRange | None:
     end = coarse[last + 1] if last + 1 < len(coarse) else sweep.everything
     fine = sweep.between(coarse[max(first - 1, 0)], end)
     strict, loose = (fine[index].threshold(finite=True) for index in unbroken(fine))
-    return GoodRange(strict, loose)
+    return GoodRange(strict, loose, bool(trivial > 0))
 
 
 def shortlist(decision: Decision, pinned: Mapping[str, float] | None = None) -> dict[str, Rule]:

@@ -76,7 +76,7 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
         last = _last_allowed(goal, figures, first, review)
     possible = first <= last
     if not possible.any():
-        wanted = " and ".join(str(requirement) for requirement in goal.requirements)
+        wanted = " and ".join(requirement.phrase for requirement in goal.requirements)
         raise GoalNotMet(
             f"The goal cannot be met: no review band gives {wanted}"
             f"{' within the review capacity' if goal.review_limit else ''}."

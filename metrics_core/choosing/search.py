@@ -12,6 +12,7 @@ from metrics_core.ordering.cuts import Cuts
 from metrics_core.outcome import Figures
 from metrics_core.parallel import piecewise
 from metrics_core.sweeps import Sweep
+from metrics_core.text.formatting import count, number, share
 from metrics_core.totals import Totals
 
 
@@ -135,7 +136,7 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
     lines = lines or [_best_possible(r, value[~np.isnan(value)], False) for r, value in pairs]
     distance = sum(np.maximum(r.shortfall(value), 0) / (abs(r.limit) or 1) for r, value in pairs)
     nearest = best_among(cuts, np.where(np.isnan(distance), np.inf, distance))
-    wanted = " and ".join(str(requirement) for requirement in goal.requirements)
+    wanted = " and ".join(requirement.phrase for requirement in goal.requirements)
     return GoalNotMet(
         f"The goal cannot be met: no threshold gives {wanted}. {' '.join(lines)}",
         nearest.cut.threshold(finite=True) if nearest else None,
@@ -144,6 +145,9 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
 
 def _best_possible(requirement: Requirement, values: Floats, with_others: bool) -> str:
     nearest = values[np.argmin(requirement.shortfall(values))]
-    shown = f"{nearest:,.0f}" if abs(nearest) >= 1000 else f"{nearest:.4g}"
-    opening = "With the rest met, the" if with_others else "The"
-    return f"{opening} best {requirement.metric.name} that can be had is {shown}."
+    metric, opening = requirement.metric, "With the rest met, the" if with_others else "The"
+    if metric.unit == "count":
+        most = "most" if requirement.operator == ">=" else "fewest"
+        return f"{opening} {most} {metric.label.lower()} that can be had are {count(nearest)}."
+    as_share = f" ({share(nearest)})" if metric.unit == "share" else ""
+    return f"{opening} best {metric.name} that can be had is {number(nearest, 4)}{as_share}."

@@ -73,10 +73,8 @@ def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -
             f'On {rows}, "{best.name}" and "{others[0].name}" do equally well: {noun(metric)} '
             f"{shown}. These rows give no reason to prefer either."
         )
-    first = (
-        f'On {rows}, "{best.name}" does best: {noun(metric)} {shown}, against '
-        f'{amount(next_value, metric, goal)} for "{others[0].name}"{_broken(best)}.'
-    )
+    against = f"{noun(metric)} {shown}, against {amount(next_value, metric, goal)}"
+    first = f'On {rows}, "{best.name}" does best: {against} for "{others[0].name}"{_broken(best)}.'
     sign = 1 if goal.objective.maximize else -1
     leads = _leads(comparison, best, others, "objective_interval", sign)
     if leads is None:
@@ -86,8 +84,9 @@ def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -
     low, high = (gap(abs(end), metric, goal) for end in leads[name])
     if close:
         return (
-            f"{first} That could be chance: it may really be anywhere from {low} worse "
-            f'than "{name}" to {high} better.'
+            f'No model is clearly best for this goal. On {rows}, "{best.name}" has {against} for '
+            f'"{others[0].name}"{_broken(best)}, but that could be chance: it may really be '
+            f'anywhere from {low} worse than "{name}" to {high} better.'
         )
     return f"{first} The lead is too large to be chance: it is probably {low} to {high}."
 

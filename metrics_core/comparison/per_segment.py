@@ -240,5 +240,5 @@ def _slip(trial: _Trial) -> str | None:
         ends = difference.interval or (difference.value, difference.value)
         if max(ends) < 0 if requirement.operator == ">=" else min(ends) > 0:
             mine, theirs = (amount(v, metric, goal) for v in (value, value - difference.value))
-            return f"{requirement} ({mine}, against {theirs} for the shared threshold)"
+            return f"{requirement.phrase} ({mine}, against {theirs} for the shared threshold)"
     return None

@@ -85,4 +85,7 @@ class Ranking:
             return f"{subject} looks worst ({figures}), but with weights that may be chance."
         others = np.count_nonzero(self.is_worse) - 1
         also = f"; {others:,} more {'do' if others > 1 else 'does'} clearly worse too"
+        if metric is COST_PER_ROW:
+            # More positives cost more even where the model serves them well.
+            return f"{subject} costs the most for its size: {figures}{also if others else ''}."
         return f"{subject} does worst, by more than chance: {figures}{also if others else ''}."

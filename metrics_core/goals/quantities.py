@@ -8,6 +8,8 @@ from decimal import Decimal
 from metrics_core.errors import InputError
 
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+# Few write a decimal with three places that ends in zero, and many write thousands so.
+THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
 DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
 _PERIOD = re.compile(rf"(?:/|\bper\b|\ba\b)\s*({'|'.join(DAYS)})$", re.IGNORECASE)
 # Far beyond any real figure, and far enough below float64's limit that sums stay finite.
@@ -22,6 +24,11 @@ def parse_number(given: float | str, what: str) -> float:
         raise InputError(
             f'{what} must be a number such as 1500 or 0.25, not "{text}". '
             "Write it with a decimal point, and no thousands mark or currency sign."
+        )
+    if isinstance(given, str) and THOUSANDS.fullmatch(text):
+        raise InputError(
+            f'{what} is "{text}", which could be {text.replace(".", "")} or {float(text):g}. '
+            "Write one of those."
         )
     number = float(Decimal(digits).scaleb(-2)) if text.endswith("%") else float(digits)
     if not math.isfinite(number) or abs(number) > _LARGEST:

@@ -25,9 +25,15 @@ class Requirement:
         return f"{self.metric.name}{self.operator}{self.limit:.15g}"
 
     @property
-    def shown(self) -> str:
-        """For a message, where a limit that was scaled needs no more digits than a typed one."""
-        return f"{self.metric.name}{self.operator}{float(f'{self.limit:.6g}'):.15g}"
+    def phrase(self) -> str:
+        """For the middle of a sentence: `recall of at least 90%`, `at most 200 alerts`."""
+        side = "at least" if self.operator == ">=" else "at most"
+        # A limit that was scaled needs no more digits than a typed one.
+        limit = float(f"{self.limit:.6g}")
+        if self.metric.unit == "count":
+            return f"{side} {limit:,.15g} {self.metric.label.lower()}"
+        shown = f"{limit * 100:.6g}%" if self.metric.unit == "share" else f"{limit:,.15g}"
+        return f"{self.metric.name} of {side} {shown}"
 
     @property
     def asks_for_better(self) -> bool:

@@ -63,9 +63,12 @@ def roc_auc(sweep: "Sweep") -> float:
     return float(np.clip(ratio(_mean_over_positives(sweep, outranked), negative.total), 0, 1))
 
 
-def average_precision(sweep: "Sweep") -> float:
+def average_precision(sweep: "Sweep", factors: tuple[Numbers, Numbers] = (1, 1)) -> float:
+    """`factors` reweight the positives and the negatives, to give it at another prevalence."""
+
     def precision(piece: slice, tp: Numbers) -> Numbers:
-        return Counts(tp, sweep.negative.mass(sweep.placement[0][piece]), 0, 0).precision
+        fp = sweep.negative.mass(sweep.placement[0][piece])
+        return Counts(tp * factors[0], fp * factors[1], 0, 0).precision
 
     return float(np.minimum(_mean_over_positives(sweep, precision), 1))
 

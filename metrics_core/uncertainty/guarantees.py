@@ -48,17 +48,17 @@ def guarantee_notices(sweep: Sweep, goal: Goal, threshold: float) -> tuple[Notic
         price = f"catches only {safe.tp:,} of {sweep.positive_rows:,} positives"
         against = f"catches {plain.tp:,}"
     elif extra > _HIGH_PRICE * plain.tn or extra > max(plain.fp, safe.tp):
-        price = f"flags {safe.fp:,} of {sweep.negative_rows:,} negatives"
-        against = f"flags {plain.fp:,}"
+        price = f"flags {safe.flagged:,} of all {sweep.rows:,} cases"
+        against = f"flags {plain.flagged:,}"
     else:
         return ()
     # The margin that a guarantee needs shrinks with the root of the sample.
     kind, count = _scarce(sweep, floors)
     message = (
-        f"With {count:,} {kind}, guaranteeing {_wanted(floors)} comes at a high price: this "
-        f"threshold {price}, where {observed.threshold(finite=True):g}, which meets the goal on "
-        f"these rows only, {against}. {_at_no_price(sweep, goal, floors, plain)}"
-        f"About {_round_up(3 * count):,} more labelled {kind} would halve the safety margin."
+        f"{count:,} {kind} are too few to guarantee {_wanted(floors)} at a useful threshold: this "
+        f"one {price}. Without the guarantee, the threshold {observed.threshold(finite=True):g} "
+        f"{against}. {_at_no_price(sweep, goal, floors, plain)}About {_round_up(3 * count):,} more "
+        f"labelled {kind} would halve the room that the guarantee has to leave."
     )
     return (Notice("guarantee_costly", message),)
 
@@ -156,7 +156,7 @@ def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple
         if cut is None:
             high = middle
         else:
-            low, found = middle, (str(lower.requirement), _threshold(cut, floors))
+            low, found = middle, (lower.requirement.phrase, _threshold(cut, floors))
     return found
 
 
@@ -194,7 +194,7 @@ def _at_no_price(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) 
         if shown is None:
             return ""
         limits.append(shown)
-    return f"Near that threshold, about {_wanted(limits)} can be guaranteed. "
+    return f"Near there, {_wanted(limits)} can be guaranteed. "
 
 
 def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
@@ -204,7 +204,7 @@ def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
 
 
 def _wanted(floors: list[Floor]) -> str:
-    return " and ".join(str(floor.requirement) for floor in floors)
+    return " and ".join(floor.requirement.phrase for floor in floors)
 
 
 def _round_up(count: float) -> int:

@@ -32,7 +32,7 @@ def test_upload_drag_change_a_cost_and_recount_each_export(user, tmp_path):
 
     user.hold(0.2)
     user.page.mouse.down()
-    marker, seen = user.page.locator('[data-chart="shares"] .rule'), set()
+    marker, seen = user.page.locator('[data-chart="shares"] .rule:not(.review)'), set()
     for share in (0.3, 0.5, 0.7):
         user.hold(share)
         assert abs(user.threshold - share) < 0.05
@@ -172,8 +172,9 @@ def test_a_reload_and_a_saved_point_restore_the_work(user, visit, server, tmp_pa
     expect(other.box("Alerts that the team")).to_have_value("300")
 
     pd.read_csv(FRAUD).head(6000).to_csv(tmp_path / "less.csv", index=False)
-    other.upload(tmp_path / "less.csv", saved)
+    other.upload(tmp_path / "less.csv")
     expect(other.page.get_by_text("these data differ")).to_be_visible()
+    expect(other.page.get_by_text("The saved rule on these data")).to_be_visible()
     assert other.threshold == mc.load_point(saved).rule.threshold
 
 
@@ -258,3 +259,26 @@ def test_the_table_takes_a_fixed_step_or_every_threshold(user, tmp_path):
     expect(rows).to_have_count(5)
     listed = csv_rows(user.download("Table", tmp_path).read_bytes())
     assert [float(row["threshold"]) for row in listed] == [1, 0.75, 0.5, 0.25, 0]
+
+
+def test_warn_and_block_with_chinese_names(user, tmp_path):
+    y, s = write(tmp_path / "日志.csv", names=("是否违规", "风险分数"))
+    user.upload(tmp_path / "日志.csv")
+    user.add_to_goal("Review band, or warn and block")
+    user.press_text("Warn, then block")
+    user.enter("Block from", 0.8)
+    user.enter("Warn from", 0.4)
+    warned = ((s >= 0.4) & (s < 0.8)).sum()
+    expect(user.sentence).to_contain_text(f"warn from 0.4: blocks {(s >= 0.8).sum()} (")
+    expect(user.sentence).to_contain_text(f"warns {warned} (")
+
+    user.hold(0.5, user.page.get_by_role("slider", name="Warn from"))
+    user.page.mouse.down()
+    user.hold(0.6)
+    user.page.mouse.up()
+    expect(user.sentence).not_to_contain_text("warn from 0.4:")
+    saved = user.download("Operating point", tmp_path)
+    rule = mc.load_point(saved).rule
+    assert (rule.threshold, round(rule.review_threshold, 1)) == (0.8, 0.6)
+    between = (s >= rule.review_threshold) & (s < 0.8)
+    assert strict_json(saved.read_text())["bands"]["review"]["positives"] == (y & between).sum()

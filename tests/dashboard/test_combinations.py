@@ -14,7 +14,7 @@ from dashboard.pages.job import Job
 from dashboard.reports.exports import export
 from dashboard.web.explorer import build_explorer, slider_threshold
 from tests import brute
-from tests.support import Page, flagged_by, strict_json
+from tests.support import Page, csv_rows, flagged_by, strict_json
 
 FEATURES = {
     "weights": {"weight": "w"},
@@ -84,7 +84,7 @@ def test_everything_agrees(cutline, seed):
         + ("" if value is True else f"={value[0] if name == 'require' else value}")
         for name, value in options.items()
     ]
-    outs = [f"--out=out.{kind}" for kind in ("json", "xlsx", "html")]
+    outs = [f"--out=out.{kind}" for kind in ("json", "csv", "xlsx", "html")]
     result = cutline("choose", "data.csv", *args, *outs, "--trust", status=None)
     if result.exit_code:
         assert result.exit_code == (1 if "cannot be met" in result.stderr else 2), result.stderr
@@ -112,8 +112,21 @@ def test_everything_agrees(cutline, seed):
     assert sentence in Page(Path("out.html").read_text()).text
     summary = list(openpyxl.load_workbook("out.xlsx", data_only=True)["Summary"].values)
     assert summary[1][0] == sentence
-    row = next(row for row in summary if row[0] == "This choice")
-    assert [row[3], row[5], row[7]] == pytest.approx([planned[0], planned[1], cost])
+    heads, row = (
+        next(row for row in summary if row[0] == name) for name in ("Rule", "This choice")
+    )
+    row = {
+        head.removesuffix(" a week"): value for head, value in zip(heads, row, strict=True) if head
+    }
+    assert [row["Caught"], row["False alarms"], row["Cost"]] == pytest.approx(
+        [planned[0], planned[1], cost]
+    )
+
+    (chosen_row,) = (r for r in csv_rows(Path("out.csv").read_bytes()) if r["chosen"] == "true")
+    cells = [
+        float(chosen_row[name]) for name in ("caught", "false_alarms", "missed", "cleared", "cost")
+    ]
+    assert cells == pytest.approx([*point["counts"].values(), point["metrics"]["cost"]])
 
     job = Job(["data.csv"])
     job.fill(options)

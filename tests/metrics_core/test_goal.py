@@ -42,6 +42,7 @@ def test_requirements_as_people_write_them(options, limits):
         ({"cost_fp": 1, "capacity": 200}, "cost of a miss"),
         ({"cost_fp": "1,000", "cost_fn": 1}, "thousands mark"),
         ({"cost_fp": float("nan"), "cost_fn": 1}, "must be a number"),
+        ({"cost_fp": "1.500", "cost_fn": 1}, "could be 1500 or 1.5"),
         ({"cost_fp": 1, "loss": 2}, "not both"),
         ({"maximize": "goodness"}, "no metric"),
         ({"minimize": "cost"}, "needs the costs"),

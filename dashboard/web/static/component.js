@@ -33,6 +33,7 @@ function showView({ data, parentElement, setTriggerValue }) {
     if (root.querySelector('[data-part="stops"]')) {
       const send = (choice) => page.send({ ...choice, number: (page.sent = Date.now()) });
       page.explorer = new Explorer(root, { send });
+      page.explorer.part("jump").onclick = () => document.getElementById("export")?.scrollIntoView({ block: "center" });
       syncExplorer();
     }
     if (focused) root.querySelector(`[data-part="${focused}"]`)?.focus({ preventScroll: true });

@@ -84,6 +84,7 @@ class Explorer {
     flag.style.setProperty("--at", positions[this.recommended] ?? 0);
     if (reviewPosition !== undefined) {
       const from = (lowerIsPositive ? Math.max : Math.min)(reviewPosition, positions[stop]);
+      this.reviewAt = from;
       const { style } = slider.querySelector(".band");
       style.left = `${Math.min(from, positions[stop]) * 100}%`;
       style.width = `${Math.abs(from - positions[stop]) * 100}%`;
@@ -112,7 +113,8 @@ class Explorer {
   placeMarkers(chart) {
     for (const marker of chart.querySelectorAll(".marker")) {
       const { series } = marker.dataset;
-      if (series === undefined) place(marker, this.data.positions[this.stop]);
+      if (marker.matches(".review")) place(marker, this.reviewAt ?? null);
+      else if (series === undefined) place(marker, this.data.positions[this.stop]);
       else place(marker, ...this.point(chart, series, this.stop));
     }
   }

@@ -46,11 +46,7 @@ async function unpackPlotly() {
 function setPrinting(isPrinting) {
   report.classList.toggle("printing", isPrinting);
   report.querySelectorAll(".chart").forEach(drawChart);
-  for (const table of report.querySelectorAll(".scroll table")) {
-    table.style.zoom = "";
-    const fit = table.parentElement.clientWidth / table.offsetWidth;
-    if (isPrinting && fit < 1) table.style.zoom = 0.97 * fit;
-  }
+  fitTables(report, isPrinting ? 0 : undefined);
 }
 
 if (part("explorer")) startExplorer();

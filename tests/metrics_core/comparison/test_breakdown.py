@@ -82,7 +82,7 @@ def test_the_worst_is_named_only_when_it_is_real(goal):
     assert sum(found.worst is not None for found in alike) <= 2
     found = by_segment(mc.choose(segmented(0, 8000, 10, blind=7), goal))
     assert found.worst == found.names[0] == "7"
-    assert found.verdict.startswith('"7" does worst')
+    assert found.verdict.startswith('"7" costs the most' if goal.costs else '"7" does worst')
 
 
 def test_small_and_one_class_segments_come_last_and_stay_out_of_the_gaps():

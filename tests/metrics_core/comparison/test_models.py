@@ -74,7 +74,7 @@ def test_the_cost_difference_is_paired_and_held_out():
             found.models, (held.scores, held.rivals["rival"].scores), strict=True
         )
     )
-    assert found.held_out and found.verdict.startswith("On the held-out rows")
+    assert found.held_out and "On the held-out rows" in found.verdict
     assert pair.cost_difference == pytest.approx((a - b).sum())
     reach = 1.96 * (a - b).std() * len(y) ** 0.5
     assert pair.cost_interval.high - pair.cost_difference == pytest.approx(reach, rel=0.01)

@@ -108,7 +108,7 @@ def test_cross_fitting_is_not_fooled_by_segments_that_are_alike(seed):
     found = choose_per_segment(mc.choose(rows, COSTS))
     assert found.held_out_saving < 0 < found.apparent_saving and not found.held_out
     found = choose_per_segment(mc.choose(rows, mc.Goal(require="recall>=0.8")))
-    assert "falls short of recall>=0.8" in found.verdict
+    assert "falls short of recall of at least 80%" in found.verdict
     assert "per_segment_requirement_slips" in {notice.code for notice in found.decision.warnings}
 
 

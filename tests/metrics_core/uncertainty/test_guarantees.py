@@ -60,7 +60,7 @@ def test_precision_is_shown_from_few_positives_if_they_are_clear():
 def test_too_few_positives_says_what_can_be_had_and_what_is_lacking():
     sweep = sample(20).sweep
     with pytest.raises(
-        mc.GoalNotMet, match=r"recall>=0\.86.* 9 more labelled positives"
+        mc.GoalNotMet, match=r"recall of at least 86%.* 9 more labelled positives"
     ) as refusal:
         guaranteed_threshold(sweep, goal("recall>=0.9"))
     assert refusal.value.nearest == guaranteed_threshold(sweep, goal("recall>=0.86"))
@@ -73,7 +73,7 @@ def test_a_guarantee_from_41_positives_is_called_costly(public_data):
     sweep = mc.sweep(frame["outcome"], frame["s100b"], positive="Poor")
     wanted = goal("sensitivity>=0.9")
     (notice,) = guarantee_notices(sweep, wanted, guaranteed_threshold(sweep, wanted))
-    for part in ("41 positives", "72 of 72 negatives", "can be guaranteed", "more labelled"):
+    for part in ("41 positives", "113 of all 113 cases", "can be guaranteed", "more labelled"):
         assert part in notice.message
 
 
