@@ -32,14 +32,21 @@ class Conversion:
     - `confidence`: the column is the confidence in the class predicted in `predicted`. The score
       is that value where the prediction is `positive`, and 1 minus it elsewhere.
     - `vector`: each cell is a list such as `[0.9, 0.1]`, and the score is item `index`, from 0.
+    - `difference`: each cell is two logits, and the score is item `index` minus the other.
+    - `by_class`: the score is the number for the class `positive`. Each cell names its classes,
+      or else the column `classes` lists them in the order of the cell's numbers.
     - `complement`: the column is the negative class's probability, and the score is 1 minus it.
     - `percent`: the cells are text such as `85%`, and the score is 0.85.
+
+    With `out_of`, a confidence or a complement runs from 0 to 100, and is taken from 100.
     """
 
-    kind: Literal["confidence", "vector", "complement", "percent"]
+    kind: Literal["confidence", "vector", "difference", "by_class", "complement", "percent"]
     predicted: str | None = None
     positive: str | None = None
     index: int | None = None
+    classes: str | None = None
+    out_of: int | None = None
 
 
 @dataclass(frozen=True)

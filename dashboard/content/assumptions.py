@@ -23,11 +23,14 @@ def reading_line(sweep: Sweep) -> str:
 def converted(about: About) -> str:
     conversion = about.conversion
     assert conversion is not None
+    whole, item = conversion.out_of or 1, (conversion.index or 0) + 1
     return {
         "confidence": f"{about.score} where {conversion.predicted} is {conversion.positive}, "
-        "and 1 minus it elsewhere",
-        "vector": f"item {(conversion.index or 0) + 1} of {about.score}",
-        "complement": f"1 minus {about.score}",
+        f"and {whole} minus it elsewhere",
+        "vector": f"item {item} of {about.score}",
+        "difference": f"item {item} of {about.score} minus the other item",
+        "by_class": f'the number for "{conversion.positive}" in {about.score}',
+        "complement": f"{whole} minus {about.score}",
         "percent": f"{about.score} as a fraction",
     }[conversion.kind]
 

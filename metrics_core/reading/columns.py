@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from metrics_core.arrays import Bools, Floats
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.predictions import Categories
-from metrics_core.reading import buffers, numerals, vectors
+from metrics_core.reading import buffers, keyed, numerals, vectors
 from metrics_core.reading.table import Table
 from metrics_core.reading.words import quoted
 
@@ -90,6 +91,21 @@ def read_vectors(table: Table, column: str) -> Floats:
         return values
 
     return _kept(table, column, "vector", parse)
+
+
+def read_keyed(table: Table, column: str) -> tuple[tuple[str, ...], Floats]:
+    """The classes that the cells name, and a row of their numbers per cell."""
+
+    def parse() -> tuple[tuple[str, ...], Floats]:
+        text = pc.utf8_trim_whitespace(_text(table, column))
+        names, values = keyed.parse(text.to_pylist())
+        values = values if names else np.full((len(text), 1), np.nan)
+        wrong = ~np.isfinite(values).all(axis=1) & ~buffers.matches(text, numerals.MISSING)
+        problem = "does not give each class's probability. Correct it, or leave it blank."
+        refuse(table, column, wrong, problem)
+        return names, values
+
+    return table.keep(("keyed", column), parse)
 
 
 def read_categories(table: Table, column: str) -> Categories:

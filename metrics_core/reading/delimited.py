@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from metrics_core.errors import InputError
-from metrics_core.reading import layout
+from metrics_core.reading import footers, layout, spacing
 from metrics_core.reading.buffers import arrow_reader, from_strings, matches, whole
 from metrics_core.reading.sources import Batches
 
@@ -62,13 +62,25 @@ class Delimited:
         self._padded = self.separator == " " or (
             self._quoted and f'{self.separator} "'.encode() in data
         )
+        self._aligned = self.separator == " " and b"  " in data[:_BLOCK]
         head = list(islice(self._records(0, len(data)), layout.HEAD_ROWS))
         rows = [cells for _, cells in head]
+        rows = spacing.without_comment_marks(rows) if self.separator == " " else rows
         starts = [start for start, _ in head]
         starts.append(len(data) if len(head) < layout.HEAD_ROWS else starts[-1])
         found = layout.find_layout(rows, name)
         self.columns, self.notes = found.names, found.notes
         body = rows[found.first :]
+        is_quoted = data.startswith(b'"', starts[found.first]) and found.names[0] == "column 1"
+        end = data[-4096:].decode(errors="ignore")
+        if self.separator == "," and spacing.has_split_numbers(rows, found, end, is_quoted):
+            raise InputError(
+                f"{name}, from {self._line(starts[found.first])}: commas seem to separate the "
+                "cells and to mark decimals too, which cuts 0,9 in two. Export it with semicolons "
+                "between the cells, or with decimal points."
+            )
+        # A separator at the end of each row makes one more cell than there are columns.
+        self._width = len(self.columns) + (bool(body) and len(body[0]) == len(self.columns) + 1)
         spans = [(starts[found.first], self._find_end(starts[found.first], body))]
         self.header = self.columns
         if found.header is not None:
@@ -77,8 +89,6 @@ class Delimited:
             if len(cells := rows[found.header][: len(self.columns)]) == len(self.columns):
                 self.header = tuple(cells)
         self._blocks = [block for span in spans for block in self._divide(*span)]
-        # A separator at the end of each row makes one more cell than there are columns.
-        self._width = len(self.columns) + (bool(body) and len(body[0]) == len(self.columns) + 1)
 
     def _records(self, start: int, end: int) -> Iterator[tuple[int, list[str]]]:
         """Each row and the byte at which it starts, by Python's slower and more lenient parser."""
@@ -120,10 +130,18 @@ class Delimited:
         while lines and not lines[-1].strip(b" \r\n" + self.separator.encode()):
             end -= len(lines.pop())
         # A line with an odd quote is part of a longer cell, and so is data.
-        lines = lines[-layout.TAIL_ROWS :]
+        lines = lines[-footers.TAIL_ROWS :]
         lines = lines[max((i + 1 for i, x in enumerate(lines) if x.count(b'"') % 2), default=0) :]
-        tail = [cells for _, cells in self._records(end - sum(map(len, lines)), end)]
-        count, notes = layout.count_footer(tail, body)
+        above = end - sum(map(len, lines))
+        tail = [cells for _, cells in self._records(above, end)]
+
+        def earlier(place: int) -> pa.Array:
+            blocks = self._divide(start, above) if place < len(self.columns) else ()
+            return pa.concat_arrays(
+                [from_strings([]), *(self._parse(b, [place])[0] for b in blocks)]
+            )
+
+        count, notes = footers.count_footer(tail, body, earlier)
         self.notes += notes
         return end - sum(map(len, lines[len(lines) - count :]))
 
@@ -161,11 +179,19 @@ class Delimited:
         for position, cells in self._records(*block):
             if len(cells) <= 1 < width and (layout.is_blank(cells) or layout.is_remark(cells)):
                 continue
+            if self.separator == " " and cells[:1] == ["#"]:
+                continue
             if not layout.is_blank(cells[width:]):
                 raise InputError(
                     f"{self._name}, {self._line(position)}: found {len(cells)} cells, where the "
                     f'table has {width} columns. Put quotes around a cell that holds "'
                     f'{self.separator}".'
+                )
+            held = layout.extent(cells) if self._aligned else len(cells)
+            if self.separator == " " and held < width and not layout.is_blank(cells):
+                raise InputError(
+                    f"{self._name}, {self._line(position)}: found {held} cells, where the table "
+                    f"has {width} columns, and spaces do not show which is blank. Export it as CSV."
                 )
             yield position, cells + [""] * (width - len(cells))
 

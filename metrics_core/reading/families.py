@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
+from metrics_core.arrays import Floats
 from metrics_core.reading.classes import find_class, in_order
 from metrics_core.reading.profiles import Profile
 from metrics_core.reading.words import (
@@ -97,6 +99,31 @@ def _by_place(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family
     return []
 
 
+def by_prediction(
+    columns: Sequence[Profile], classes: Sequence[str], predicted: Profile
+) -> list[Family]:
+    """Neighbouring probabilities under other names: the largest is the predicted class's."""
+    shares = [column for column in columns if column.is_probability]
+    for start in range(len(shares) - len(classes) + 1):
+        if add_up(run := shares[start : start + len(classes)]):
+            numbers = np.column_stack([c.numbers for c in run if c.numbers is not None])
+            if order := _predicted_order(numbers, classes, predicted):
+                return [{name: column.name for name, column in zip(order, run, strict=True)}]
+    return []
+
+
+def _predicted_order(items: Floats, classes: Sequence[str], predicted: Profile) -> list[str] | None:
+    size, items = items.shape[1], np.nan_to_num(items)
+    is_clear = (items == items.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    tops = items.argmax(axis=1)[is_clear].tolist()
+    cells = list(compress(predicted.text.to_pylist(), is_clear))
+    said = {cell: find_class(cell, classes) for cell in set(cells)}
+    pairs = sorted({(top, name) for top, c in zip(tops, cells, strict=True) if (name := said[c])})
+    if [top for top, _ in pairs] == list(range(size)) and len({n for _, n in pairs}) == size:
+        return [name for _, name in pairs]
+    return None
+
+
 def are_codes(classes: Sequence[str], size: int) -> bool:
     keys = [class_key(name) for name in classes]
     return any(keys == [str(i + first) for i in range(size)] for first in (0, 1))
@@ -138,12 +165,8 @@ def vector_order(
         return list(classes)
     if set(keys) <= {str(i) for i in range(size)}:
         return [keys.get(str(i), str(i)) for i in range(size)]
-    if predicted is not None and set(predicted.classes) <= set(keys):
-        tops = np.nan_to_num(vector.vectors).argmax(axis=1).tolist()
-        said = [find_class(value, classes) for value in predicted.text.to_pylist()]
-        pairs = sorted({(top, name) for top, name in zip(tops, said, strict=True) if name})
-        if [top for top, _ in pairs] == list(range(size)) and len({n for _, n in pairs}) == size:
-            return [name for _, name in pairs]
+    if predicted is not None and (order := _predicted_order(vector.vectors, classes, predicted)):
+        return order
     if size == 2 and {polarity(name) for name in classes} == {True, False}:
         return sorted(classes, key=lambda name: (bool(polarity(name)), in_order(name)))
     return None

@@ -17,7 +17,7 @@ from metrics_core.reading.profiles import Profile
 from metrics_core.reading.scores import explain, find_conversion, find_score, read_scores
 from metrics_core.reading.side_columns import complete
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import TRUTH, quoted
+from metrics_core.reading.words import TRUTH, fold, polarity, quoted
 
 _NO_OPTIONS = ReadOptions()
 
@@ -124,6 +124,12 @@ def _read_counts(
 ) -> Predictions:
     if options.rivals:
         raise InputError("A file of counts holds one model. Compare models on the rows themselves.")
+    given = options.positive
+    if given is not None and not polarity(given) and fold(given) != fold(counts.positives):
+        raise InputError(
+            f'In a file of counts, "{counts.positives}" counts the positive class. Leave out '
+            "--positive, or swap the names of the columns."
+        )
     rest = [column for column in columns if column.name not in (counts.positives, counts.others)]
     score = options.score or choose_score(table, proposing.rank_scores(rest))
     table.load(numbers=[find_score(table, score)[0], counts.positives, counts.others])
@@ -144,7 +150,7 @@ def _read_counts(
 def _check_truth(
     table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
 ) -> None:
-    """Refuses to take, unasked, a column that behaves as the model's own prediction."""
+    """Refuses to take, unasked, a column that behaves as a prediction, or as no outcome at all."""
     label = found.about.label
     name = table.profile(label).words
     has_rival = not TRUTH.is_in(name) and any(
@@ -162,7 +168,13 @@ def _check_truth(
         if name == ("label",) and found.about.conversion is None and not found.about.alert_log:
             is_piped = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
             if (is_piped or has_rival) and scores.min() >= 0.5 and scores.max() <= 1 < min(sizes):
-                reason = "looks like a prediction, with its confidence as the score"
+                raise proposing.doubt_label(table, label, proposing.LIKE_A_PREDICTION, ranks)
+        if ranks[label] < 2 and not found.about.alert_log:
+            sweep = found.sweep
+            if proposing.is_unrelated(
+                sweep.roc_auc, sweep.positive_rows, sweep.rows - sweep.positive_rows
+            ):
+                reason = "is not named as a label, and the scores predict it no better than chance"
                 raise proposing.doubt_label(table, label, reason, ranks)
     if is_copy and (has_rival or proposing.beyond_chance(sizes)):
         reason = "follows the scores exactly, as a prediction does"

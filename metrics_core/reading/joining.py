@@ -186,6 +186,9 @@ def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
             names.append(column)
             origins.append((part, column))
         else:
-            origins += [(part, column), *others]
-            names += [f"{c} ({stems[parts.index(p)]})" for p, c in [(part, column), *others]]
+            same = [(part, column), *others]
+            # A lone score keeps its name, so that a saved rule finds it in next month's file.
+            scores = [p for p, c in same if p.table.profile(c).is_fractional]
+            origins += same
+            names += [c if scores == [p] else f"{c} ({stems[parts.index(p)]})" for p, c in same]
     return dict(zip(distinct_names(names), origins, strict=True))

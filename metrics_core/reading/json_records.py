@@ -36,7 +36,11 @@ def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
     except (RecursionError, ValueError) as error:
         raise InputError(f"{name} is not a table in JSON. Write one object per row.") from error
     cells = pa.table(list(map(from_values, columns.values())), names=distinct_names(list(columns)))
-    return InMemory(cells, place=lambda row: f"record {row + 1}")
+    return InMemory(
+        cells,
+        place=lambda row: f"record {row + 1}",
+        records=lambda: _records(data.decode(), lambda _: None),
+    )
 
 
 def _records(text: str, progress: Progress) -> Iterator[Any]:
@@ -89,7 +93,8 @@ def _unwrap(document: Any) -> Iterable[Any]:
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if type(value) is dict:
+        # Spark's vector stays one cell, as it is in Parquet.
+        if type(value) is dict and not {"type", "values"} <= value.keys():
             yield from _flat(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

@@ -15,18 +15,11 @@ from metrics_core.reading.buffers import from_strings
 from metrics_core.reading.numerals import scan
 
 HEAD_ROWS = 100
-TAIL_ROWS = 12
 _HEAD_CELLS = 20_000
 
 Row = Sequence[str]
 
 _UNIT = re.compile(r"\W*|[(\[].*[)\]]|usd|eur|gbp|units?", re.IGNORECASE)
-_TOTAL = re.compile(
-    r"((grand |sub)?totals?|totale|sum|summe|gesamt\w*|ergebnis|合计|总计|總計|合計|итого|всего)"
-    r"( .*)?:?",
-    re.IGNORECASE,
-)
-_AVERAGE = re.compile(r"(average|mean|mittelwert|平均):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +45,7 @@ def _filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _extent(row: Row) -> int:
+def extent(row: Row) -> int:
     return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
 
@@ -131,15 +124,15 @@ def _counts_from_zero(lines: Sequence[Row], number: Bools) -> bool:
 
 
 def _names(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
-    names = list(header[: _extent(header)])
-    usual = Counter(map(_extent, body)).most_common(1)[0][0] if body else 0
+    names = list(header[: extent(header)])
+    usual = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
     # R writes no name above its row names.
     has_row_names = len({row[0] for row in body}) == len(body)
     if names and usual == len(names) + 1 == len(header) + 1 and has_row_names:
         names.insert(0, "")
-    width = max(len(names), usual if header else max(map(_extent, body), default=0))
+    width = max(len(names), usual if header else max(map(extent, body), default=0))
     # A cell under a blank name is a column; one beyond the last name is a broken row.
-    width = max([width, *(_extent(row) for row in body if _extent(row) <= len(header))])
+    width = max([width, *(extent(row) for row in body if extent(row) <= len(header))])
     return distinct_names([*names, *[""] * (width - len(names))])
 
 
@@ -152,25 +145,3 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
             name = f"{name} ({place})"
         taken[name] = None
     return tuple(taken)
-
-
-def count_footer(tail: Sequence[Row], body: Sequence[Row]) -> tuple[int, tuple[str, ...]]:
-    """How many of the last rows are not data, and a note if any of those says something."""
-    seen = Counter(cell for row in body for cell in enumerate(row))
-    is_wide = bool(body) and _filled(body[0]) > 1
-    count = said = 0
-    for row in reversed(tail):
-        if not is_blank(row):
-            place, text = next(cell for cell in enumerate(row) if cell[1].strip())
-            is_new = seen[place, text] <= (list(row) in map(list, body))
-            # "Average" is also a rating, but then its row has a label like the others.
-            is_alone = all(seen[cell] < 2 for cell in enumerate(row) if cell[1].strip())
-            is_average = is_alone and _AVERAGE.fullmatch(text.strip())
-            is_total = is_new and (is_average or _TOTAL.fullmatch(text.strip()))
-            is_sentence = is_new and is_wide and _filled(row) == 1 and " " in text.strip()
-            if not (is_total or is_sentence or is_remark(row)):
-                break
-            said += 1
-        count += 1
-    rows = "1 row" if said == 1 else f"{said} rows"
-    return count, (f"Skipped {rows} of totals or remarks below the table.",) if said else ()

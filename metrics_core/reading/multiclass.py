@@ -12,7 +12,7 @@ from metrics_core.reading.classes import Classes, find_class, opposite, read_cla
 from metrics_core.reading.columns import refuse
 from metrics_core.reading.options import ReadOptions
 from metrics_core.reading.planning import HardClasses, PerClass
-from metrics_core.reading.scores import find_score, read_scores
+from metrics_core.reading.scores import read_scores
 from metrics_core.reading.side_columns import leave_out, read_counts, read_weights
 from metrics_core.reading.table import Table
 from metrics_core.reading.words import quoted
@@ -34,7 +34,7 @@ def read_per_class(
     table: Table, options: ReadOptions, labels: Classes, plan: PerClass, about: About
 ) -> ClassPredictions:
     places = {name: place for place, name in enumerate(table.columns)}
-    sources = {name: find_score(table, score) for name, score in plan.family.items()}
+    sources = {name: (column, plan.items.get(name)) for name, column in plan.family.items()}
     classes = sorted(sources, key=lambda name: places[sources[name][0]])
     columns = list(dict.fromkeys(sources[name][0] for name in classes))
     table.load(numbers=columns)
@@ -45,7 +45,8 @@ def read_per_class(
         refuse(table, sources[name][0], scores[-1] < 0, problem)
     probabilities = np.column_stack(scores)
     predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
-    pairs = ", ".join(f'"{plan.family[name]}" for "{name}"' for name in classes[:12])
+    items = {name: f"[{how.index}]" for name, how in plan.items.items() if how.index is not None}
+    pairs = ", ".join(f'"{plan.family[n]}{items.get(n, "")}" for "{n}"' for n in classes[:12])
     note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
     about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
     truth = _recode(labels, classes)
@@ -87,7 +88,9 @@ def _complete(
     probabilities: Floats | None,
     positive: str | None,
 ) -> ClassPredictions:
-    if unused := [*options.side_texts, *options.amounts, *options.rivals]:
+    flags = ["--alert-log"] * about.alert_log + ["--lower-is-positive"] * about.lower_is_positive
+    about = replace(about, alert_log=False, known_misses=None, lower_is_positive=False)
+    if unused := [*options.side_texts, *options.amounts, *options.rivals, *flags]:
         message = (
             f"{quoted(unused)} had no effect, and every row was used: these need scores for one "
             "positive class. Name it with --positive, in a file that has probabilities."

@@ -1,5 +1,6 @@
 """Numbers as people write them: 0,9 and 85% and $1,234.50 and (12)."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from metrics_core.arrays import Bools, Floats
 from metrics_core.reading.buffers import from_numpy, matches, to_floats
 
 # These mean "missing" among numbers and true/false values. In other text they are values.
-MISSING = r"(?i)^(|na|n/a|#n/a|#nv|<na>|-?nan|null|none|\\N)$"
+MISSING_WORDS = ("", ".", "na", "n/a", "#n/a", "#nv", "<na>", "nan", "-nan", "null", "none", "\\n")
+MISSING = f"(?i)^({'|'.join(map(re.escape, MISSING_WORDS))})$"
 
 _CURRENCY = (
     r"(?:US|[ACRS]|HK|NZ|NT)?\p{Sc}|[元円원]|zł|Kč|kr\.?|Rs\.?|"
@@ -20,7 +22,9 @@ _CURRENCY = (
 _REWRITES = (
     (rf"^([-+(]?)\s*(?:{_CURRENCY})\s*|\s*(?:{_CURRENCY})$", r"\1"),
     (r"^\((.*)\)$|^(\d.*)-$|^[−–](.*)$", r"-\1\2\3"),
-    (r"^\+|^'|\s*(%)$", r"\1"),
+    # Weka stars the predicted class's probability, and Turkish puts the percent sign first.
+    (r"^[+'*]|\s*(%)$", r"\1"),
+    (r"^(-?)%\s*(.+)$", r"\1\2%"),
 )
 _THOUSANDS = {".": "[, '’]", ",": "[. '’]"}
 

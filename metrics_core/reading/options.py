@@ -59,6 +59,13 @@ class ReadOptions:
             raise InputError("--test-value needs the column that holds it in --split.")
         if self.known_misses is not None and self.known_misses < 0:
             raise InputError("The number of known misses cannot be negative.")
+        if self.known_misses is not None and not self.alert_log:
+            raise InputError("--known-misses is for a file of flagged cases only. Add --alert-log.")
+        if self.known_misses is not None and (self.split, self.split_date) != (None, None):
+            raise InputError(
+                "Known misses cannot be shared between the rows to choose on and the rows held "
+                "out. Leave out --known-misses, or the split."
+            )
 
     @property
     def side_numbers(self) -> tuple[str, ...]:

@@ -1,14 +1,22 @@
 """Settles what a file holds: a score, a probability per class, or a predicted class."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from metrics_core.about import Conversion
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading import proposing
-from metrics_core.reading.classes import Classes, ask_positive, given_positive, read_classes
-from metrics_core.reading.families import Family, find_families, vector_order
+from metrics_core.reading.classes import (
+    Classes,
+    ask_positive,
+    find_class,
+    given_positive,
+    read_classes,
+)
+from metrics_core.reading.families import Family, by_prediction, find_families
+from metrics_core.reading.items import class_items
 from metrics_core.reading.options import ReadOptions
 from metrics_core.reading.profiles import Profile
 from metrics_core.reading.scores import find_score, positive_of
@@ -28,9 +36,10 @@ class OneScore:
 
 @dataclass(frozen=True)
 class PerClass:
-    """Each class's column, or its item of a vector, such as `probability[2]`."""
+    """Each class's column, and its item where the column holds several."""
 
     family: Family
+    items: Mapping[str, Conversion] = field(default_factory=dict)
 
     @property
     def used(self) -> list[str]:
@@ -77,8 +86,14 @@ def make_plan(
     everything = proposing.free_columns(table, [labels.column])
     predicted = proposing.predicted_columns(everything, names)
     ranks = proposing.rank_scores([column for column in columns if column not in predicted])
+    if len(ranks) > 1:
+        # Shares of something other than the classes are a feature.
+        keys = {name: table.profile(name).keys for name in ranks}
+        ranks |= {n: 0 for n in ranks if keys[n] and not find_class(names[0], keys[n])}
     scored = [column for column in columns if column.name in ranks or column.numbers is not None]
     families = find_families(scored, names)
+    if not families and predicted and len(names) == 2 and options.predicted is None:
+        families = by_prediction(scored, names, predicted[0])
     score = options.score
     if score is None and families:
         if len(families) > 1:
@@ -150,10 +165,10 @@ def _from_family(table: Table, labels: Classes, family: Family, given: str | Non
 def _from_vector(
     table: Table, labels: Classes, vector: Profile, predicted: Sequence[Profile]
 ) -> Plan:
-    order = vector_order(vector, labels.names, predicted[0] if predicted else None)
-    if order is None or len(order) < len(labels.names):
+    items = class_items(table, vector, labels, predicted[0] if predicted else None)
+    if len(items) < len(labels.names):
         raise ask_positive(table, labels)
-    return PerClass({name: f"{vector.name}[{index}]" for index, name in enumerate(order)})
+    return PerClass(dict.fromkeys(items, vector.name), items)
 
 
 def _beside_predictions(
@@ -180,7 +195,11 @@ def _beside_predictions(
         if not kept and len(read_classes(table, predicted[0].name).names) <= 2:
             kept = list(ranks)
     else:
-        kept = [n for n, p in profiles.items() if SCORE.is_in(p.words) or PREDICTION.is_in(p.words)]
+        kept = [
+            n
+            for n, p in profiles.items()
+            if p.keys or SCORE.is_in(p.words) or PREDICTION.is_in(p.words)
+        ]
         if not any(ranks[name] == 3 for name in kept):
             cuts = [
                 name for name in ranks if ranks[name] and _explains(profiles[name], predicted[0])

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.arrays import Floats
-from metrics_core.reading import buffers, numerals, vectors
+from metrics_core.reading import buffers, keyed, numerals, vectors
 from metrics_core.reading.words import IDENTIFIER, Words, class_key, words
 
 _FEW = 12
@@ -28,6 +28,9 @@ class Profile:
     numbers: Floats | None
     vectors: Floats | None
     percent: bool
+    # The first cell that is not missing, and the classes of the vectors where the cells name them.
+    first: str
+    keys: tuple[str, ...]
 
     @cached_property
     def present(self) -> Floats:
@@ -85,7 +88,13 @@ def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, numbers: Flo
     for entry in counted.to_pylist() if len(counted) <= _FEW else ():
         classes[class_key(entry["values"])] += entry["counts"]
     is_numeric = scanned.numeric.sum() * 2 >= len(present) > 0
-    is_vector = len(present) > 0 and vectors.is_vector(present[0].as_py())
+    first = present[0].as_py() if len(present) else ""
+    keys: tuple[str, ...] = ()
+    items = None
+    if not is_numeric and keyed.is_keyed(first):
+        keys, items = keyed.parse(text.to_pylist())
+    elif not is_numeric and vectors.is_vector(first):
+        items = vectors.parse(text)[0]
     return Profile(
         name=name,
         words=words(name),
@@ -93,6 +102,8 @@ def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, numbers: Flo
         distinct=len(classes) or len(counted),
         classes=classes,
         numbers=numbers if is_numeric else None,
-        vectors=vectors.parse(text)[0] if is_vector and not is_numeric else None,
-        percent=bool(is_numeric and pc.any(pc.ends_with(present, "%")).as_py()),
+        vectors=items,
+        percent=bool(is_numeric and pc.any(pc.match_substring(present, "%")).as_py()),
+        first=first,
+        keys=keys,
     )

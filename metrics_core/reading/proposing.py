@@ -17,6 +17,8 @@ from metrics_core.reading.table import Table
 # A perfect match with the scores is chance in a small file: up to about 50 rows in two classes.
 _MOST_ORDERS = math.log(1e15)
 
+LIKE_A_PREDICTION = "looks like a prediction, with its confidence as the score"
+
 
 def free_columns(table: Table, taken: Collection[str]) -> list[Profile]:
     profiles = table.sample.profiles.values()
@@ -44,7 +46,7 @@ def _label_rank(column: Profile, scores: Sequence[Profile]) -> int | None:
         return None
     if column.vectors is not None or column.distinct > limits.MAX_CLASSES:
         return None
-    if says_prediction(column) or w.ATTRIBUTE.is_in(column.words):
+    if says_prediction(column) or w.ATTRIBUTE.is_in(column.words) or w.marks_a_split(column.words):
         return 0 if _is_two_valued(column) or (is_named and column.classes) else None
     if w.TRUTH.is_in(column.words) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
         return 3
@@ -120,10 +122,20 @@ def beyond_chance(counts: Sequence[int]) -> bool:
     return math.lgamma(sum(counts) + 1) - sum(math.lgamma(n + 1) for n in counts) > _MOST_ORDERS
 
 
+def is_unrelated(auc: float, positives: float, negatives: float) -> bool:
+    """Whether the AUC is what chance gives 99 times in 100, in rows enough to tell."""
+    if not positives or not negatives:
+        return False
+    error = math.sqrt((positives + negatives + 1) / (12 * positives * negatives))
+    return error < 0.05 and abs(auc - 0.5) < 2.58 * error
+
+
 def score_rank(column: Profile) -> int | None:
     """3: plainly a score. 2: by its name or its range. 1: a number. 0: last resort."""
     name = column.words
     is_named = w.SCORE.is_in(name)
+    if column.keys:
+        return 3
     if column.numbers is None and column.vectors is None:
         # A score column that is blank at first, or mostly text, is judged when it is read.
         return (1 if column.distinct else 3) if w.SCORE.is_all(name) else None

@@ -6,46 +6,50 @@ import numpy as np
 
 from metrics_core.about import Conversion
 from metrics_core.arrays import Floats
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError
 from metrics_core.reading.classes import Classes, evident_positive, find_class, read_classes
-from metrics_core.reading.columns import read_numbers, read_vectors, refuse
-from metrics_core.reading.families import class_of, vector_order
+from metrics_core.reading.columns import read_numbers, refuse
+from metrics_core.reading.confidence import (
+    FEWEST_TO_DOUBT,
+    confidence_in,
+    find_confidence,
+    scale_of,
+)
+from metrics_core.reading.families import class_of
+from metrics_core.reading.items import item_at, positive_item, read_item
 from metrics_core.reading.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.profiles import Profile
-from metrics_core.reading.proposing import (
-    beyond_chance,
-    free_columns,
-    holds_classes,
-    is_cut,
-    predicted_columns,
-)
+from metrics_core.reading.proposing import free_columns, predicted_columns
 from metrics_core.reading.table import Table
-from metrics_core.reading.words import CONFIDENCE, LABEL, PREDICTION, polarity
-
-# In fewer rows, a plain score can stay above a half by chance.
-_FEWEST_TO_DOUBT = 12
+from metrics_core.reading.words import SCORE, STATED_CLASS, fold
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
     """The column that a user means. `probability[1]` is an item of a vector."""
     if name not in table.columns and (item := re.fullmatch(r"(.+)\[(\d{1,4})\]", name)):
-        return table.find(item[1]), Conversion("vector", index=int(item[2]))
-    return table.find(name), None
+        column = table.find(item[1])
+        return column, item_at(table.profile(column), int(item[2]))
+    return _find_column(table, name), None
+
+
+def _find_column(table: Table, name: str) -> str:
+    """A join puts the file's name after a column's, as in `score (old)`."""
+    joined = re.fullmatch(r"(.+) \(.+\)", name)
+    if joined and joined[1] in table.columns and fold(name) not in map(fold, table.columns):
+        raise InputError(
+            f'{table.name} has no column "{name}". If "{joined[1]}" holds the scores of that '
+            "model, name it with --score."
+        )
+    return table.find(name)
 
 
 def read_scores(
     table: Table, score: str, conversion: Conversion | None = None, *, decimal: str | None = None
 ) -> Floats:
     """One score per row of the table, with NaN where it is missing."""
-    column = table.find(score)
-    if conversion is not None and conversion.kind == "vector":
-        items, index = read_vectors(table, column), conversion.index or 0
-        if not 0 <= index < items.shape[1]:
-            raise InputError(
-                f'The lists in column "{column}" have no item {index}: they hold '
-                f"{items.shape[1]}, counted from 0."
-            )
-        return np.ascontiguousarray(items[:, index])
+    column = _find_column(table, score)
+    if conversion is not None and conversion.kind in ("vector", "difference", "by_class"):
+        return read_item(table, column, conversion)
     values = read_numbers(table, column, decimal)
     if conversion is None:
         return values
@@ -53,10 +57,19 @@ def read_scores(
         if not table.profile(column).percent:
             refuse(table, column, values > 1, "should be a percentage. Add the % sign.")
         return values
-    wrong = (values < 0) | (values > 1)
-    refuse(table, column, wrong, "is not a probability. Give it as a number from 0 to 1.")
+    whole = conversion.out_of or 1
+    wrong = (values < 0) | (values > whole)
+    refuse(table, column, wrong, f"is not a probability. Give it as a number from 0 to {whole}.")
+    is_telling = np.count_nonzero(values > 0) >= FEWEST_TO_DOUBT or table.profile(column).percent
+    if whole > 1 and is_telling and scale_of(values) == 1:
+        raise InputError(
+            f'Column "{column}" runs from 0 to 1, and the rule is for plain numbers from 0 to 100. '
+            "Export it as it was then."
+        )
+    # In float64, as SQL and Python would work it out from the column.
+    rest = whole - values.astype(np.float64, copy=False)
     if conversion.kind == "complement":
-        return _complement(values)
+        return rest
     predicted = read_classes(table, table.find(conversion.predicted or ""))
     positive = conversion.positive or ""
     if len(predicted.names) > 1 + (find_class(positive, predicted.names) is not None):
@@ -64,130 +77,57 @@ def read_scores(
             f'Column "{predicted.column}" should hold "{positive}" and one other class, but holds '
             f"{', '.join(predicted.names[:6])}. Correct the stray values."
         )
-    scores = np.where(predicted.rows_of(positive), values, _complement(values))
+    scores = np.where(predicted.rows_of(positive), values, rest)
     scores[predicted.codes < 0] = np.nan
     return scores
 
 
-def _complement(values: Floats) -> Floats:
-    """In float64, as SQL and Python would work it out from the column."""
-    return 1 - values.astype(np.float64, copy=False)
-
-
 def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool] | None:
+    """The class that the score is for, by its own name or by a column that says so."""
     others = free_columns(table, [labels.column])
-    return class_of(table.profile(column), labels.names, labels.column, others)
+    stated = (
+        (name, False)
+        for other in others
+        if other.distinct == 1
+        and STATED_CLASS.fullmatch(other.name.lower())
+        and (name := find_class(other.first, labels.names))
+    )
+    named = class_of(table.profile(column), labels.names, labels.column, others)
+    return named or next(stated, None)
 
 
 def find_conversion(
     table: Table, column: str, labels: Classes, positive: str, options: ReadOptions
 ) -> Conversion | None:
     """How a column gives the positive class's score."""
-    profile, decimal = table.profile(column), options.decimal
+    profile = table.profile(column)
     if options.predicted not in (None, NO_COLUMN):
-        said = read_classes(table, table.find(options.predicted or ""))
-        return Conversion("confidence", said.column, find_class(positive, said.names) or positive)
-    others = free_columns(table, [column, labels.column])
-    predicted = predicted_columns(others, labels.names)
+        said = table.find(options.predicted or "")
+        return confidence_in(table, column, said, positive, options.decimal)
     if profile.vectors is not None:
-        return _item(profile, labels, positive, predicted[0] if predicted else None)
-    named = _named_class(table, column, labels)
+        predicted = predicted_columns(free_columns(table, [column, labels.column]), labels.names)
+        return positive_item(table, profile, labels, positive, predicted[0] if predicted else None)
+    named, found = _named_class(table, column, labels), None
     if named is not None and len(labels.names) <= 2:
         is_negative = (named[0] == positive) == named[1]
-        if is_negative and not options.lower_is_positive and profile.is_probability:
-            return Conversion("complement")
+        if is_negative and not options.lower_is_positive:
+            found = _turned_round(table, profile, options.decimal)
     elif named is None and options.predicted is None:
-        if not CONFIDENCE.is_in(profile.words):
-            # A person's decisions on high scores are no cut of them either.
-            predicted = [c for c in predicted if PREDICTION.is_in(c.words) or LABEL.is_in(c.words)]
-        # Any feature can hold 0 and 1, but only a prediction holds the classes' own names.
-        has_own_names = not any(
-            polarity(name) is not None or name.isdigit() for name in labels.names
-        )
-        if not predicted and (has_own_names or CONFIDENCE.is_in(profile.words)):
-            predicted = [other for other in others if holds_classes(other, labels.names)]
-        if found := _confidence(table, profile, predicted, labels, positive, decimal):
-            return found
-        if not predicted and not options.alert_log:
-            _ask_if_confidence(table, profile, others, labels, positive, decimal)
-    return Conversion("percent") if profile.percent else None
+        found = find_confidence(table, profile, labels, positive, options)
+    return found or (Conversion("percent") if profile.percent else None)
 
 
-def _ask_if_confidence(
-    table: Table,
-    profile: Profile,
-    others: list[Profile],
-    labels: Classes,
-    positive: str,
-    decimal: str | None,
-) -> None:
-    """No name says so, yet the score behaves as the confidence in some column of classes."""
-    if len(labels.names) != 2 or len(labels.codes) < _FEWEST_TO_DOUBT:
-        return
-    truth = labels.rows_of(positive)
-    likely = [
-        other.name
-        for other in (others if profile.present.size and profile.present.min() >= 0.5 else ())
-        if holds_classes(other, labels.names)
-        and _confidence(table, profile, [other], labels, positive, decimal)
-        and np.mean(read_classes(table, other.name).rows_of(positive) == truth) > 0.5
-    ]
-    if likely:
-        raise NeedsChoice(
-            f'"{profile.name}" never falls below 0.5, as a confidence in a predicted class does. '
-            "Which column holds that predicted class, if any?",
-            "predicted",
-            [*likely, NO_COLUMN],
-        )
-
-
-def _item(vector: Profile, labels: Classes, positive: str, predicted: Profile | None) -> Conversion:
-    assert vector.vectors is not None
-    size = vector.vectors.shape[1]
-    order = vector_order(vector, labels.names, predicted) or ()
-    found = find_class(positive, order)
-    if size > 1 and found is None:
-        raise NeedsChoice(
-            f'Which item of the lists in "{vector.name}", counted from 0, is for "{positive}"?',
-            "score",
-            [f"{vector.name}[{index}]" for index in range(size)],
-        )
-    return Conversion("vector", index=order.index(found) if found else 0)
-
-
-def _confidence(
-    table: Table,
-    profile: Profile,
-    predicted: list[Profile],
-    labels: Classes,
-    positive: str,
-    decimal: str | None,
-) -> Conversion | None:
-    """A confidence never falls below an even share, and the predicted class is no cut of it."""
-    least = 1 / max(len(labels.names), 2)
-    if not predicted or not profile.present.size or profile.present.min() < least:
+def _turned_round(table: Table, profile: Profile, decimal: str | None) -> Conversion | None:
+    """The conversion of a score that is named for the negative class."""
+    if not (profile.is_probability or SCORE.is_in(profile.words)):
         return None
-    is_named = CONFIDENCE.is_in(profile.words)
-    values = read_numbers(table, profile.name, decimal)
-    low, high = np.nanmin(values), np.nanmax(values)
-    if not any(
-        least * whole <= low and high <= whole for whole in ((1, 100) if is_named else (1,))
-    ):
-        return None
-    # Among several models, a confidence goes with the prediction that shares its name.
-    nearest = max(predicted, key=lambda other: len({*other.words} & {*profile.words}))
-    said = read_classes(table, nearest.name)
-    known = (said.codes >= 0) & ~np.isnan(values)
-    flagged = said.rows_of(positive)[known]
-    sizes = np.bincount(flagged).tolist()
-    if flagged.all() or (is_cut(flagged, values[known]) and (not is_named or beyond_chance(sizes))):
-        return None
-    if len(labels.names) > 2:
+    whole = scale_of(read_numbers(table, profile.name, decimal))
+    if whole is None and not profile.is_probability:
         raise InputError(
-            f'"{profile.name}" is the confidence in whichever class "{said.column}" names, and so '
-            f'no score for "{positive}". Export a probability for each class.'
+            f'"{profile.name}" is named as the score of the negative class. If it is, add '
+            "--lower-is-positive; if not, rename the column."
         )
-    return Conversion("confidence", said.column, find_class(positive, said.names) or positive)
+    return Conversion("complement", out_of=None if profile.is_probability or whole == 1 else whole)
 
 
 def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
@@ -206,13 +146,18 @@ def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
 def explain(column: str, conversion: Conversion | None, positive: str) -> tuple[str, ...]:
     if conversion is None:
         return ()
+    whole = conversion.out_of or 1
     return (
         {
             "confidence": f'"{column}" is the confidence in the class in "{conversion.predicted}",'
-            f' so the score is that where "{positive}" is predicted, and 1 minus it elsewhere.',
+            f' so the score is that where "{positive}" is predicted, and {whole} minus it '
+            "elsewhere.",
             "vector": f'The score is item {conversion.index}, counted from 0, of "{column}".',
+            "difference": f'"{column}" holds two logits, so the score is item {conversion.index}, '
+            "counted from 0, minus the other.",
+            "by_class": f'The score is the number for "{conversion.positive}" in "{column}".',
             "complement": f'"{column}" is the probability of the other class, so the score for '
-            f'"{positive}" is 1 minus it.',
+            f'"{positive}" is {whole} minus it.',
             "percent": f'"{column}" holds percentages, so 85% is read as 0.85.',
         }[conversion.kind],
     )

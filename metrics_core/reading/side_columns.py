@@ -135,7 +135,9 @@ def complete(
     lacking = {name: np.isnan(values) for name, values in numbers.items()}
     if "time" in named:
         times = read_times(table, named["time"], options.date_order)[rows]
-        found, lacking[named["time"]] = replace(found, times=times), np.isnat(times)
+        found = replace(found, times=times)
+        if options.split_date is not None:
+            lacking[named["time"]] = np.isnat(times)
     if options.current is not None:
         current, unsaid = _read_current(table, table.find(options.current), about)
         found, lacking[options.current] = replace(found, current=current[rows]), unsaid[rows]

@@ -53,6 +53,8 @@ class InMemory:
     cells: pa.Table
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = _by_row
+    # The rows as the file has them, where a column of one type cannot hold that.
+    records: Callable[[], Iterator[dict[str, Any]]] | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -73,9 +73,12 @@ SCORE = _vocabulary(
     "score scores prob probs proba probas probability probabilities p phat yprob yscore pd "
     "confidence conf risk logit logits likelihood propensity wahrscheinlichkeit probabilité "
     "probabilidad puntuación 分数 分數 得分 评分 分值 概率 置信度 风险 スコア 確率 점수 확률 "
-    "оценка вероятность"
+    "оценка вероятность confianza confiance konfidenz"
 )
-CONFIDENCE = _vocabulary("confidence conf certainty 置信度")
+CONFIDENCE = _vocabulary("confidence conf certainty confianza confiance konfidenz 置信度")
+CLASS_LIST = _vocabulary("classes labels categories names")
+# A column of this name says which class the score is for, as SAS's _LEVEL_ does.
+STATED_CLASS = re.compile(r"_level_|response value|event[ _]level")
 NEGATION = _vocabulary("no not non nicht kein 非 不 未 无")
 IDENTIFIER = _vocabulary("id uuid guid key index rowid unnamed inst 编号 序号 单号")
 # Columns that describe a case, and so are never taken for its label or score unasked.
@@ -91,10 +94,25 @@ NEGATIVES = _vocabulary("negatives negative neg nneg nonevents non_events goods 
 TRAINING = _vocabulary("train training trn 训练")
 VALIDATION = _vocabulary("val valid validation validate dev calibration calib tune tuning 验证")
 TEST = _vocabulary("test testing holdout hold_out held_out heldout oot 测试")
+_DESIGN = _vocabulary(
+    "is in flag set data sample partition subset cv kfold oof eval batch cohort treatment treated "
+    "control variant arm"
+)
 
-_YES = "1 true t yes y pos positive positiv + ja wahr oui vrai sí si sim да 是 真 阳性 正 はい 예"
-_NO = "0 -1 false f no n neg negative negativ - nein falsch non faux não нет 否 假 阴性 负 いいえ"
-_POLARITY = dict.fromkeys(_YES.split(), True) | dict.fromkeys([*_NO.split(), "아니오"], False)
+_YES = (
+    "1 true t yes y pos positive positiv + ja wahr waar oui vrai sí si sim verdadero verdadeiro "
+    "vero prawda doğru evet да истина 是 真 阳性 正 はい 예"
+)
+_NO = (
+    "0 -1 false f no n neg negative negativ - nein nee falsch onwaar non faux não falso fałsz "
+    "yanlış yanliş hayır hayir нет ложь 否 假 阴性 负 いいえ 아니오"
+)
+_POLARITY = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+
+
+def marks_a_split(name: Words) -> bool:
+    """`is_test` and `partition` say how the rows were divided, not what happened."""
+    return bool(name) and not _DESIGN.strip(TEST.strip(VALIDATION.strip(TRAINING.strip(name))))
 
 
 def class_key(value: str) -> str:
@@ -107,7 +125,8 @@ def class_key(value: str) -> str:
 
 def polarity(value: str) -> bool | None:
     """Whether a class is called yes or no, in any usual way: `TRUE`, `是`, `LABEL_1`, `2:yes`."""
-    return _POLARITY.get(class_key(re.sub(r"(?i)^(label_|\d+:)|^b?'|'$", "", value.strip())))
+    wrapping = r"(?i)^(_*label_+|\d+:|x(?=[01]$))|^b?'|'$"
+    return _POLARITY.get(class_key(re.sub(wrapping, "", value.strip())))
 
 
 def quoted(names: Sequence[str], most: int = 12) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.reading import layout, limits
+from metrics_core.reading import footers, layout, limits
 from metrics_core.reading.buffers import from_strings, from_values, spell
 from metrics_core.reading.numerals import scan
 from metrics_core.reading.sources import InMemory, Progress
@@ -93,8 +93,12 @@ def _from_rows(
         for place in range(found.first, len(rows))
         if rows[place] != header and rows[place].count(None) < len(rows[place])
     ]
-    tail = _texts([rows[place] for place in places[-layout.TAIL_ROWS :]])
-    count, footer_notes = layout.count_footer(tail, head[found.first :])
+    above, last = places[: -footers.TAIL_ROWS], places[-footers.TAIL_ROWS :]
+    count, footer_notes = footers.count_footer(
+        _texts([rows[place] for place in last]),
+        head[found.first :],
+        lambda column: from_strings([spell(_cell(rows[place][column])) for place in above]),
+    )
     places = places[: len(places) - count]
     columns = [
         from_values([_cell(rows[place][column]) for place in places])
@@ -104,4 +108,5 @@ def _from_rows(
         pa.table(columns, names=list(found.names)),
         notes + found.notes + footer_notes,
         lambda row: f"row {top + places[row] + 1}",
+        lambda: (dict(zip(found.names, map(_cell, rows[p]), strict=False)) for p in places),
     )

@@ -5,18 +5,21 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.errors import InputError
 from metrics_core.reading import buffers
+from metrics_core.reading.sources import InMemory
 from metrics_core.reading.table import Table
 from metrics_core.reading.words import fold
 
 _SHEET_ROWS = 1_048_576
 _SHEET_TEXT = 32_767
+
+Records = Iterator[dict[str, Any]]
 
 
 def write_with_column(
@@ -24,7 +27,7 @@ def write_with_column(
 ) -> None:
     """Writes every row as .csv, .tsv, .parquet, .jsonl or .xlsx. `values` has one item per row."""
     if fold(name) in map(fold, table.columns):
-        raise InputError(f'{table.name} already has a column "{name}". Rename or remove it first.')
+        raise _taken(table, name)
     batches = _extended(table, name, buffers.whole(values))
     match suffix.lower().lstrip("."):
         case "csv" | "tsv" as kind:
@@ -32,11 +35,36 @@ def write_with_column(
         case "parquet":
             _write_parquet(batches, out)
         case "jsonl" | "ndjson":
-            _write_json_lines(batches, out)
+            _write_json_lines(_originals(table, name, values) or _records(batches), out)
         case "xlsx":
-            _write_workbook(batches, out, len(values))
+            # A sheet has no room for JSON's nesting, so only another sheet's cells are copied.
+            originals = _originals(table, name, values) if table.sheets else None
+            _write_workbook(originals or _records(batches), out, len(values))
         case _:
             raise InputError(f'Cannot write "{suffix}". Use .csv, .tsv, .parquet, .jsonl or .xlsx.')
+
+
+def _taken(table: Table, name: str) -> InputError:
+    return InputError(f'{table.name} already has a column "{name}". Rename or remove it first.')
+
+
+def _originals(table: Table, name: str, values: pa.Array) -> Records | None:
+    """The file's own records with the new value, where the source keeps them."""
+
+    def extended(records: Records) -> Records:
+        for record, value in zip(records, values.to_pylist(), strict=True):
+            if name in record:
+                raise _taken(table, name)
+            yield record | {name: value}
+
+    source = table.source
+    return extended(source.records()) if isinstance(source, InMemory) and source.records else None
+
+
+def _records(batches: Iterator[pa.RecordBatch]) -> Records:
+    for batch in batches:
+        for row in batch.to_pylist():
+            yield {name: _finite(value) for name, value in row.items()}
 
 
 def _extended(table: Table, name: str, values: pa.Array) -> Iterator[pa.RecordBatch]:
@@ -99,18 +127,25 @@ def _finite(value: object) -> object:
     return value
 
 
-def _write_json_lines(batches: Iterator[pa.RecordBatch], out: BinaryIO) -> None:
-    for batch in batches:
-        for row in batch.to_pylist():
-            record = {name: _finite(value) for name, value in row.items()}
-            out.write(json.dumps(record, ensure_ascii=False, default=str).encode() + b"\n")
+def _write_json_lines(records: Records, out: BinaryIO) -> None:
+    for record in records:
+        line = json.dumps(record, ensure_ascii=False, default=str)
+        out.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+class _InFull(float):
+    """XlsxWriter formats a number with 16 digits, and some floats need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self)).upper()
 
 
 def _sheet_cell(value: object) -> object:
-    """A workbook keeps 16 digits and no time zone, so what needs more is written as text."""
-    value = _finite(value)
-    if isinstance(value, int | float):
-        return value if float(f"{value:.16g}") == value else buffers.spell(value)
+    """A workbook has only floats and no time zone, so what needs more is written as text."""
+    if isinstance(value, float):
+        return _InFull(value)
+    if isinstance(value, int):
+        return value if abs(value) <= 2**53 else str(value)
     if value is None or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
         return value
     if len(text := buffers.spell(value)) > _SHEET_TEXT:
@@ -118,7 +153,7 @@ def _sheet_cell(value: object) -> object:
     return text
 
 
-def _write_workbook(batches: Iterator[pa.RecordBatch], out: BinaryIO, rows: int) -> None:
+def _write_workbook(records: Records, out: BinaryIO, rows: int) -> None:
     import xlsxwriter
 
     if rows >= _SHEET_ROWS:
@@ -128,10 +163,7 @@ def _write_workbook(batches: Iterator[pa.RecordBatch], out: BinaryIO, rows: int)
         sheet = book.add_worksheet()
         # Text stays text, even where it looks like a formula or a link.
         sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell) if cell[2] else 0)
-        line = 1
-        for batch in batches:
+        for line, record in enumerate(records, start=1):
             if line == 1:
-                sheet.write_row(0, 0, batch.schema.names)
-            for row in batch.to_pylist():
-                sheet.write_row(line, 0, [_sheet_cell(value) for value in row.values()])
-                line += 1
+                sheet.write_row(0, 0, list(record))
+            sheet.write_row(line, 0, [_sheet_cell(value) for value in record.values()])

@@ -1,7 +1,7 @@
 """Open a saved operating point."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from json import detect_encoding
 from os import PathLike
 from pathlib import Path
@@ -91,7 +91,7 @@ def _rule(saved: schema.Rule) -> Rule:
         saved.score,
         threshold(saved),
         lower,
-        Conversion(how.kind, how.predicted, how.positive, how.index) if how else None,
+        Conversion(**{f.name: getattr(how, f.name) for f in fields(Conversion)}) if how else None,
         threshold(saved.review) if saved.review else None,
         saved.segment,
         {name: threshold(cut) for name, cut in saved.segments.items()},

@@ -16,10 +16,12 @@ class Part(BaseModel):
 class Conversion(Part):
     """How the score is made from the score column."""
 
-    kind: Literal["confidence", "vector", "complement", "percent"]
+    kind: Literal["confidence", "vector", "difference", "by_class", "complement", "percent"]
     predicted: str | None = None
     positive: str | None = None
     index: Annotated[int, Field(ge=0, le=100_000)] | None = None
+    classes: str | None = None
+    out_of: Literal[100] | None = None
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -27,6 +29,10 @@ class Conversion(Part):
             raise ValueError("a confidence needs the predicted column and the positive class")
         if self.kind == "vector" and self.index is None:
             raise ValueError("a vector needs an index")
+        if self.kind == "difference" and self.index not in (0, 1):
+            raise ValueError("a difference needs an index of 0 or 1")
+        if self.kind == "by_class" and self.positive is None:
+            raise ValueError("a score by class needs the positive class")
         return self
 
 

@@ -1,5 +1,7 @@
 import io
+import json
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -45,3 +47,29 @@ def test_other_formats(suffix, load):
 def test_an_existing_column_is_not_overwritten():
     with pytest.raises(InputError, match="already has a column"):
         written(SOURCE, ".csv", name="Note")
+
+
+def test_json_records_are_kept():
+    records = [
+        {"score": 0.9, "n": 1, "user": {"tags": [1, "a"]}, "big": 2**70},
+        {"score": None, "n": 1.5},
+        {"n": "x", "score": 0.1},
+    ]
+    lines = written("\n".join(map(json.dumps, records)), ".jsonl").read().decode().splitlines()
+    flags = FLAGS.to_pylist()
+    assert lines == [json.dumps(r | {"flagged": f}) for r, f in zip(records, flags, strict=True)]
+
+
+def test_a_sheets_cells_keep_their_types():
+    rows = [("score", "mixed"), (0.9, 7), (0.2, "seven"), (0.1, True)]
+    book, source, out = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(source)
+    write_with_column(open_table(source.getvalue()), "flagged", FLAGS, out, ".xlsx")
+    assert [row[:2] for row in openpyxl.load_workbook(out).active.values] == rows
+
+
+def test_a_workbook_gets_every_digit():
+    out = written('{"s": 0.30000000000000004}\n' * 3, ".xlsx")
+    assert openpyxl.load_workbook(out).active["A2"].value == 0.1 + 0.2
