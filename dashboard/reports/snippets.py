@@ -7,20 +7,18 @@ from pathlib import PurePath
 from typing import Any
 
 from dashboard.analysis import Analysis
+from dashboard.reports.conversion_code import (
+    python_cell,
+    python_conversion,
+    python_helpers,
+    sql_conversion,
+    sql_double,
+    sql_name,
+    sql_text,
+)
 from metrics_core import Rule
 from metrics_core.reading.columns import BLANK
-from metrics_core.reading.words import class_key
-
-
-def _class_spellings(name: str) -> list[str]:
-    """How a class may be written once a column has been through a database or a frame."""
-    key = class_key(name)
-    same = (
-        [key, f"{key}.0"]
-        if key.lstrip("-").isdigit()
-        else {"true": ["1"], "false": ["0"]}.get(key, [])
-    )
-    return list(dict.fromkeys([name, *same]))
+from metrics_core.reading.numerals import MISSING_WORDS
 
 
 def _segment_thresholds(rule: Rule) -> dict[str, float]:
@@ -29,42 +27,17 @@ def _segment_thresholds(rule: Rule) -> dict[str, float]:
     return {f"{name}.0": t for name, t in own.items() if name.lstrip("-").isdigit()} | own
 
 
-def _name(column: str) -> str:
-    return '"' + column.replace('"', '""') + '"'
-
-
-def _text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
-
-
 def _double(value: float) -> str:
     """With an exponent, which makes a database read a double and not a decimal."""
     written = repr(value)
     return written if "e" in written else f"{written}e0"
 
 
-def _sql_score(rule: Rule) -> str:
-    column, how = _name(rule.score), rule.conversion
-    value = f"CAST({column} AS DOUBLE PRECISION)"
-    if how is None:
-        return value
-    if how.kind == "percent":
-        return f"CAST(NULLIF(TRIM(REPLACE({column}, '%', '')), '') || 'e-2' AS DOUBLE PRECISION)"
-    if how.kind == "vector":
-        return f"CAST({column} ->> {how.index} AS DOUBLE PRECISION)"
-    if how.kind == "complement":
-        return f"(1 - {value})"
-    predicted = f"LOWER(TRIM(CAST({_name(how.predicted or '')} AS VARCHAR)))"
-    names = ", ".join(f"LOWER({_text(name)})" for name in _class_spellings(how.positive or ""))
-    return (
-        f"(CASE WHEN {predicted} IN ({names}) THEN {value} WHEN {predicted} <> '' THEN 1 - "
-        f"{value} END)"
-    )
-
-
 def sql(rule: Rule, table: str = "predictions") -> str:
     """A query that adds `flagged` (1 or 0), or for a band `decision`. No score gives NULL."""
-    score = _sql_score(rule)
+    before, score = "", sql_double(sql_name(rule.score))
+    if rule.conversion is not None:
+        before, table, score = sql_conversion(rule.score, rule.conversion, table)
 
     def reaches(threshold: float) -> str:
         if math.isfinite(threshold):
@@ -74,18 +47,17 @@ def sql(rule: Rule, table: str = "predictions") -> str:
     # Several databases rank NaN above every number, so it has to be ruled out first. That is done
     # on its text, because DuckDB answers a comparison from statistics that leave NaN out.
     lines = [f"WHEN {score} IS NULL OR LOWER(CAST({score} AS VARCHAR)) LIKE '%nan' THEN NULL"]
-    segment = f"COALESCE(TRIM(CAST({_name(rule.segment or '')} AS VARCHAR)), '')"
+    segment = f"COALESCE(TRIM(CAST({sql_name(rule.segment or '')} AS VARCHAR)), '')"
     for name, threshold in _segment_thresholds(rule).items():
-        lines.append(
-            f"WHEN {segment} = {_text(name)} THEN CASE WHEN {reaches(threshold)} THEN 1 ELSE 0 END"
-        )
+        flag = f"CASE WHEN {reaches(threshold)} THEN 1 ELSE 0 END"
+        lines.append(f"WHEN {segment} = {sql_text(name)} THEN {flag}")
     if rule.review_threshold is None:
         lines += [f"WHEN {reaches(rule.threshold)} THEN 1", "ELSE 0"]
     else:
         lines.append(f"WHEN {reaches(rule.threshold)} THEN 'act'")
         lines += [f"WHEN {reaches(rule.review_threshold)} THEN 'review'", "ELSE 'pass'"]
     cases = "".join(f"    {line}\n" for line in lines)
-    return f"SELECT *,\n  CASE\n{cases}  END AS {output_column(rule)}\nFROM {table}"
+    return f"{before}SELECT *,\n  CASE\n{cases}  END AS {output_column(rule)}\nFROM {table}"
 
 
 def output_column(rule: Rule) -> str:
@@ -98,29 +70,12 @@ def _literal(threshold: float) -> str:
 
 def python(rule: Rule) -> str:
     """A function of one row, as a mapping. No score gives None."""
-    how, imports = rule.conversion, ["import math"]
-    number = "float(value)"
-    if how is not None and how.kind == "vector":
-        imports.insert(0, "import json")
-        number = f"float((json.loads(value) if isinstance(value, str) else value)[{how.index}])"
-    elif how is not None and how.kind == "percent":
-        number = 'float(value.replace("%", "").strip() + "e-2")'
-    elif how is not None and how.kind == "complement":
-        number = "1 - float(value)"
     lines = [
-        f"value = row[{rule.score!r}]",
-        'if value is None or str(value).strip().lower() in ("", "na", "n/a", "<na>", '
-        '"nan", "null"):',
+        f"value = {python_cell(rule.score)}",
+        f"if str(value).strip().lower() in {MISSING_WORDS!r}:",
         "    return None",
-        f"score = {number}",
+        *(python_conversion(rule.conversion) if rule.conversion else ["score = float(value)"]),
     ]
-    if how is not None and how.kind == "confidence":
-        names = tuple(dict.fromkeys(name.lower() for name in _class_spellings(how.positive or "")))
-        lines += [
-            f"predicted = str(row[{how.predicted!r}]).strip().lower()",
-            f"if predicted not in {names!r}:",
-            '    score = math.nan if predicted in ("", "none", "nan") else 1 - score',
-        ]
     lines += ["if math.isnan(score):", "    return None"]
     threshold = _literal(rule.threshold)
     if rule.segment is not None:
@@ -140,7 +95,7 @@ def python(rule: Rule) -> str:
             f'{_literal(rule.review_threshold)} else "pass"'
         )
     body = "".join(f"    {line}\n" for line in lines)
-    return "\n".join(imports) + f"\n\n\ndef {output_column(rule)}(row):\n{body}"
+    return f"{python_helpers(rule.conversion)}\n\n\ndef {output_column(rule)}(row):\n{body}"
 
 
 def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:

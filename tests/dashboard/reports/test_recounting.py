@@ -1,5 +1,6 @@
 """Read each export and snippet back, apply it to the original scores, and get the same counts."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from dashboard.reports import snippets
+from metrics_core import Rule
+from metrics_core.about import Conversion
 from tests.support import COSTS, Page, csv_rows, flagged_by, recount, sheet_rows, strict_json
 
 RNG = np.random.default_rng(0)
@@ -30,13 +35,23 @@ CASES = {
 NAMES = {"tp": "caught", "fp": "false_alarms", "fn": "missed", "tn": "cleared"}
 
 
+def as_stored(table):
+    """SQLite keeps lists and objects as JSON."""
+    return pd.DataFrame(
+        {
+            name: [json.dumps(v) if isinstance(v, list | dict) else v for v in cells]
+            for name, cells in table.to_pydict().items()
+        }
+    )
+
+
 def run_everywhere(cutline, args, table):
     """The last column from DuckDB, SQLite, the Python snippet and `cutline apply`."""
     pq.write_table(table, "new.parquet")
     query = cutline(*args, "--show", "sql", "--out", "point.json").stdout
     with duckdb.connect() as engine, closing(sqlite3.connect(":memory:")) as lite:
         engine.sql("CREATE VIEW predictions AS FROM 'new.parquet'")
-        table.to_pandas().to_sql("predictions", lite, index=False)
+        as_stored(table).to_sql("predictions", lite, index=False)
         results = [[row[-1] for row in db.execute(query).fetchall()] for db in (engine, lite)]
     scope = {}
     exec(cutline(*args, "--show", "python").stdout, scope)
@@ -89,26 +104,75 @@ def test_every_format_and_snippet(cutline, case):
         assert recount(Y, flags[:-2]) == point["counts"]
 
 
-@pytest.mark.parametrize(
-    ("columns", "kind"),
-    [
-        (
-            {"prediction_label": (P > 0.5) * 1, "prediction_score": np.maximum(P, 1 - P)},
-            "confidence",
-        ),
-        ({"probability": [f"[{1 - p!r},{p!r}]" for p in P.tolist()]}, "vector"),
-        ({"p0": 1 - P}, "complement"),
-        ({"score": [f"{100 * p:.1f}%" for p in P]}, "percent"),
-    ],
-)
-def test_scores_that_had_to_be_converted(cutline, columns, kind):
-    table = pa.table({"label": Y.astype(int), **columns})
+PAIRS = list(zip((1 - P).tolist(), P.tolist(), strict=True))
+RANKED = [sorted([(q, "0"), (p, "1")], reverse=True) for q, p in PAIRS]
+SURE = np.maximum(P, 1 - P)
+CONVERTED = {
+    "confidence": {"prediction_label": (P > 0.5) * 1, "prediction_score": SURE},
+    "confidence to 100": {"predicted": (P > 0.5) * 1, "confidence": 100 * SURE},
+    "confidence in percent": {"pred": P > 0.5, "confidence": [f"{c:.2%}" for c in SURE]},
+    "vector": {"probability": [f"[{q!r},{p!r}]" for q, p in PAIRS]},
+    "vector of NumPy": {"proba": [str(np.array(pair).round(2)) for pair in PAIRS]},
+    "vector of Spark": {"probability": [{"type": 1, "size": None, "values": v} for v in PAIRS]},
+    "vector printed": {"probability": [f"DenseVector({list(pair)})" for pair in PAIRS]},
+    "vector of float32": {"probability": pa.array(PAIRS, pa.list_(pa.float32()))},
+    "difference": {"logits": [[z - 3 * p, 2 * z - 3 * p] for z, p in zip(Z, P, strict=True)]},
+    "by_class in a list": {"out": [[{"label": c, "score": p} for p, c in r] for r in RANKED]},
+    "by_class in an object": {
+        "out": [json.dumps({"class": "1", "probability": {"0": q, "1": p}}) for q, p in PAIRS]
+    },
+    "by_class beside": {
+        "scores": [[p for p, _ in row] for row in RANKED],
+        "classes": [str([c for _, c in row]) for row in RANKED],
+    },
+    "complement": {"p0": 1 - P},
+    "complement of float32": {"p0": (1 - P).astype(np.float32)},
+    "complement to 100": {"p0": [f"{100 * q:.2f}".replace(".", ",") for q, _ in PAIRS]},
+    "percent": {"score": [f"{100 * p:.1f}%" for p in P]},
+    "percent in French": {"score": [f"{100 * p:.1f}\xa0%".replace(".", ",") for p in P]},
+}
+
+
+@pytest.mark.parametrize("form", CONVERTED)
+def test_scores_that_had_to_be_converted(cutline, form):
+    table = pa.table({"label": Y.astype(int), **CONVERTED[form]})
     pq.write_table(table, "data.parquet")
     args = ("choose", "data.parquet", *COSTS)
     point = strict_json(cutline(*args, "--json").stdout)
-    assert point["rule"]["conversion"]["kind"] == kind
-    for flags in run_everywhere(cutline, args, table.drop_columns("label")):
-        assert recount(Y, flags) == point["counts"]
+    assert point["rule"]["conversion"]["kind"] == form.split()[0]
+    assert point["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(Y, P), abs=2e-3)
+    new = table.drop_columns("label").take([*range(len(Y)), None])
+    for flags in run_everywhere(cutline, args, new):
+        assert flags[-1] is None
+        assert recount(Y, flags[:-1]) == point["counts"]
+    cutline("check", "point.json", "data.parquet")
+
+
+@pytest.mark.parametrize(
+    ("how", "cell"),
+    [
+        (Conversion("vector", index=1), "0.3"),
+        (Conversion("vector", index=1), "[0.3]"),
+        (Conversion("vector", index=1), "[0.3, high]"),
+        (Conversion("difference", index=1), "[1, 2, 3]"),
+        (Conversion("by_class", positive="1"), '{"a": 0.3, "b": 0.7}'),
+        (Conversion("complement"), "30"),
+        (Conversion("complement", out_of=100), "30%"),
+        (Conversion("percent"), "high"),
+        (Conversion("percent"), "85"),
+    ],
+)
+def test_a_cell_of_another_form_stops_the_snippets(how, cell):
+    rule, scope = Rule("s", 0.5, False, how), {}
+    with duckdb.connect() as engine, closing(sqlite3.connect(":memory:")) as lite:
+        for db in (engine, lite):
+            db.execute("CREATE TABLE predictions (s VARCHAR)")
+            db.execute("INSERT INTO predictions VALUES (?)", [cell])
+            with pytest.raises((duckdb.Error, sqlite3.Error), match=r"(?i)malformed JSON"):
+                db.execute(snippets.sql(rule)).fetchall()
+    exec(snippets.python(rule), scope)
+    with pytest.raises((ValueError, IndexError)):
+        scope["flagged"]({"s": cell})
 
 
 def test_bands_and_segments_run_the_same_everywhere(cutline):
