@@ -56,7 +56,7 @@ class _Cell:
 
     @property
     def is_among_names(self) -> bool:
-        return not self.is_among_numbers and len(set(self.others)) * 2 > len(self.others)
+        return not self.is_among_numbers and len(set(self.others)) > 0.8 * len(self.others)
 
     @property
     def is_gap(self) -> bool:
@@ -127,14 +127,19 @@ def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Ea
         return True
     if word and is_odd and (has_gap or not first.is_among_names):
         return True
-    if not (is_bare or len(known) >= _MANY or (is_odd and len(known) > 2)):
+    stands_out = is_odd or (word is not None and (has_gap or not first.is_among_names))
+    if not (is_bare or len(known) >= _MANY or (stands_out and len(known) > 2)):
         return False
 
     def sums_up(place: int) -> bool:
         parts = [earlier(place), from_strings(_cells(above, place))]
         values = _numbers(pa.concat_arrays(parts))
         values = values[np.isfinite(values)]
-        figures = [values.sum(), values.mean()] if len(values) else []
-        return any(map(cells[place].equals, figures[: 1 + is_bare]))
+        figures = [values.sum()]
+        if word and not first.is_among_names:
+            figures.append(len(values))
+        if is_bare and len(values):
+            figures.append(values.mean())
+        return any(map(cells[place].equals, figures))
 
     return bool(places) and all(map(sums_up, places))

@@ -104,6 +104,18 @@ def test_a_review_that_starts_with_total():
     assert len(read(lines("text,y,s", "t{i},{y},{p}", "total waste of time,1,0.9"))) == 301
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "y,s / yes,.9 / no,.2 / no,.95 / Total rows,3",
+        "y,s / yes,900 / no,200 / no,950 / Total rows,3",
+        "name,y,score,cost / a,1,.9,5 / b,0,.2,6 / c,0,.95,7 / Total cost,,,18",
+    ],
+)
+def test_totals_of_several_words(text):
+    assert len(open_table(csv(text)).head()) == 3
+
+
 def test_a_sum_by_chance_is_data():
     assert len(read(csv("y,s / 1,0.2 / 0,0.25 / 0,0.05 / 1,0.5"))) == 4
 
