@@ -1,6 +1,6 @@
 """What an analysis rests on, in sentences: the reading of the file, and the goal."""
 
-from dashboard.content.words import Words, score_name
+from dashboard.content.words import WARN, Words, score_name
 from metrics_core import Goal, Sweep
 from metrics_core.about import About
 from metrics_core.goals.requirements import Requirement
@@ -97,8 +97,13 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
         )
     if goal.has_band:
         price = f" Each costs {words.money(costs.review)}." if costs else ""
-        limit = f" At most {goal.review_capacity} can be done." if goal.review_limit else ""
-        lines.append(f"A review is taken to decide correctly.{price}{limit}")
+        limit = f" At most {goal.review_capacity} are allowed." if goal.review_limit else ""
+        taken = (
+            "A warning is taken to stop a positive"
+            if words.steps is WARN
+            else "A review is taken to decide correctly"
+        )
+        lines.append(f"{taken}.{price}{limit}")
     if goal.true_prevalence:
         lines.append(
             f"In production, {goal.true_prevalence * 100:g}% of {words.cases} are "

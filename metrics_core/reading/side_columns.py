@@ -16,6 +16,7 @@ from metrics_core.reading.columns import BLANK, read_categories, read_numbers, r
 from metrics_core.reading.dates import read_times
 from metrics_core.reading.holdout import read_holdout
 from metrics_core.reading.options import ReadOptions
+from metrics_core.reading.proposing import beyond_chance, is_cut
 from metrics_core.reading.table import Table
 from metrics_core.reading.words import fold, polarity, quoted
 
@@ -101,6 +102,24 @@ def _used_names(column: Categories | None) -> Categories | None:
     )
 
 
+def _with_log_noticed(found: Predictions, unlabelled: Bools) -> About:
+    """Where only the rows beyond some score have a label, the labelled rows are an alert log."""
+    about = found.about
+    if about.alert_log or not unlabelled.any():
+        return about
+    scored = ~np.isnan(found.scores)
+    labelled, scores = ~unlabelled[scored], found.scores[scored]
+    sizes = np.bincount(labelled).tolist()
+    if not (beyond_chance(sizes) and is_cut(labelled != about.lower_is_positive, scores)):
+        return about
+    notice = Notice(
+        "alert_log",
+        "Only the cases beyond a certain score have a label, so the file is read as an alert log, "
+        "and the share caught is unknown. Label some of the other cases, or give the known misses.",
+    )
+    return replace(about, alert_log=True, warnings=(*about.warnings, notice))
+
+
 def complete(
     table: Table,
     options: ReadOptions,
@@ -113,7 +132,7 @@ def complete(
     `origin` is each entry's row in the table, where a row gives more than one entry.
     """
     rows = slice(None) if origin is None else origin
-    about, decimal = found.about, options.decimal
+    about, decimal = _with_log_noticed(found, unlabelled), options.decimal
     named = {
         role: table.find(name)
         for role in ("weight", "count", "segment", "group", "time")

@@ -147,6 +147,7 @@ class Settings(Closed):
     note: str | None = None
     cases_noun: str | None = None
     positives_noun: str | None = None
+    warn_and_block: bool = False
     pinned: dict[str, float] = {}
     trained_on: Literal["yes", "no"] | None = None
     seed: Annotated[int, Field(ge=0)] = 0

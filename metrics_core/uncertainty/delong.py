@@ -12,6 +12,7 @@ from metrics_core.arrays import Floats, Numbers
 from metrics_core.errors import InputError
 from metrics_core.metrics import ratio
 from metrics_core.ordering.sorted_class import SortedClass
+from metrics_core.ordering.sorting import in_order
 from metrics_core.parallel import each, pieces
 from metrics_core.predictions import Predictions
 from metrics_core.sweeps import Sweep
@@ -133,8 +134,7 @@ def _placements(data: Predictions, piece: slice) -> Floats:
 
 def _share_ahead(side: SortedClass, keys: Floats) -> Numbers:
     # Searching in order is several times as fast.
-    order = np.argsort(keys)
-    keys = keys[order]
+    keys, order = in_order(keys, np.arange(len(keys)), 1)
     through = np.searchsorted(side.keys, keys, "right")
     before = through - (np.take(side.keys, through - 1, mode="clip") == keys)
     shares = np.empty(len(keys))
