@@ -105,7 +105,7 @@ def _whole_visit(visitor, path, folder):
         page.get_by_role("combobox", name=label).first.click()
         option = page.get_by_role("option", name=column).first
         found[f"Compare: {view.lower()}, reading its column"] = timed(option.click, page, text)
-        page.get_by_role("heading", name="Goal").click()
+        page.mouse.click(900, 25)
         visitor.settle()
     return found
 

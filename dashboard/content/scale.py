@@ -83,4 +83,4 @@ class Scale:
             return np.array([sweep.outline[place].threshold(finite=True) for place in places])
         edges = np.sort(sweep.to_score(self.score((np.arange(_EVEN_STOPS) + 0.5) / _EVEN_STOPS)))
         even = [round_between(sweep, a, b) for a, b in pairwise(edges) if a < b]
-        return np.append(spaced_thresholds(sweep, 250), even)
+        return np.append(spaced_thresholds(sweep, 120), even)

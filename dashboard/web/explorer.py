@@ -1,7 +1,7 @@
 """The explorer's stops: everything that follows the slider, computed before it moves."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -134,11 +134,11 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
     texts["label"] = [show.threshold(threshold) for threshold in thresholds]
     texts["effect"] = effects(outcome.planned, words)
     if rule.review_threshold is None:
-        rules = [replace(rule, threshold=threshold) for threshold in listed(thresholds)]
+        rules = [Rule.on(sweep.about, threshold) for threshold in listed(thresholds)]
     else:
         reviews = listed(review_thresholds(sweep, thresholds, rule.review_threshold))
         pairs = zip(listed(thresholds), reviews, strict=True)
-        rules = [replace(rule, threshold=act, review_threshold=review) for act, review in pairs]
+        rules = [Rule.on(sweep.about, act, review) for act, review in pairs]
         for band, sizes in outcome.measured.totals.bands().items():
             for name, size in zip(("positives", "negatives"), sizes, strict=True):
                 texts[f"{band}_{name}"] = [show.count(value) for value in listed(size)]

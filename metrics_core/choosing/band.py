@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.choosing.search import near_least
+from metrics_core.choosing.search import false_alarms_never_help, near_least
 from metrics_core.counts import Counts
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.ordering.cuts import Cuts
 from metrics_core.outcome import Figures
-from metrics_core.parallel import piecewise
+from metrics_core.parallel import each, pieces, piecewise
 from metrics_core.sweeps import Sweep
 from metrics_core.totals import after_review
 
@@ -48,26 +48,30 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
     def figures(review: Numbers, act: Numbers) -> Figures:
         return goal.outcome(after_review(cuts[review].totals, cuts[act].totals)).planned
 
-    def parts(piece: slice, acting: bool) -> Floats:
+    reviewing, acting = np.empty((2, len(cuts)))
+
+    def fill(piece: slice) -> float:
+        """Both parts of the cost, and the cheapest of these cuts as a plain threshold."""
         at = goal.outcome(cuts[piece].totals).planned
         assert at.costs is not None
         reviews = at.costs.review * at.counts.flagged
-        if acting:
-            return np.asarray(at.costs.loss_per_false_alarm.over(at.totals, "fp") - reviews)
-        return np.asarray(reviews - at.costs.gain_per_catch.over(at.totals, "tp"))
+        acting[piece] = at.costs.loss_per_false_alarm.over(at.totals, "fp") - reviews
+        reviewing[piece] = reviews - at.costs.gain_per_catch.over(at.totals, "tp")
+        return float(
+            np.min(reviewing[piece] + acting[piece], where=goal.allows(at), initial=np.inf)
+        )
 
-    reviewing = piecewise(lambda piece: parts(piece, False), len(cuts), np.float64)
-    acting = piecewise(lambda piece: parts(piece, True), len(cuts), np.float64)
-    # The cost without limits is a floor, and the best plain threshold is a ceiling.
-    floor = reviewing + np.minimum.accumulate(acting)
-    slack = TOLERANCE * max(np.abs(reviewing).max(), np.abs(acting).max())
-    allowed = piecewise(
-        lambda piece: goal.allows(goal.outcome(cuts[piece].totals).planned), len(cuts), np.bool_
-    )
-    ceiling = np.min(reviewing + acting, where=allowed, initial=np.inf)
+    # The best plain threshold is a ceiling, and the cost without limits is a floor.
+    ceiling = min(each(fill, pieces(len(cuts)), len(cuts)))
+    floor = np.minimum.accumulate(acting)
+    floor += reviewing
+    slack = TOLERANCE * max(max(part.max(), -part.min()) for part in (reviewing, acting))
     if not goal.requirements and goal.review_limit is None:
         ceiling = floor.min()
     review: Ints = np.flatnonzero(floor <= ceiling + slack)
+    if false_alarms_never_help(goal):
+        # Reviewing a few more negatives gains nothing, so the review cut stops at a catch.
+        review = review[(review < 2) | (cuts.positives[review] > cuts.positives[review - 1])]
 
     first, last = np.zeros_like(review), review
     if goal.review_limit is not None:
@@ -114,7 +118,7 @@ def _first_within_capacity(goal: Goal, cuts: Cuts, review: Ints) -> Ints:
         counts: Counts = goal.outcome(cuts[piece].totals).planned.counts
         return np.asarray(limit.metric.compute(counts))
 
-    flagged = piecewise(load, len(cuts), np.float64)
+    flagged = piecewise(load, int(review[-1]) + 1, np.float64)
     first = np.searchsorted(flagged, flagged[review] * (1 - TOLERANCE) - limit.limit)
     return np.asarray(np.minimum(first, review))
 

@@ -19,14 +19,14 @@ def count(value: float) -> str:
 
 def share(value: float) -> str:
     """A percentage that never rounds to 0% or 100% unless it is."""
+    if 0.1 <= value <= 0.97:
+        return f"{value:.0%}"
     if math.isnan(value):
         return UNDEFINED
-    edge = min(abs(value), abs(1 - value))
-    is_whole = 0.1 <= value <= 0.97 or edge < 1e-12
+    edge = abs(value if value < 0.5 else 1 - value) or 1
     # Two digits of a small share, and one of what a large one lacks.
-    places = 0 if is_whole else min(9, max(1, (value < 0.1) - math.floor(math.log10(edge * 100))))
-    digits = f"{value * 100:.{places}f}"
-    return f"{digits.rstrip('0').removesuffix('.') if places else digits}%"
+    places = min(9, max(1, (value < 0.1) - math.floor(math.log10(edge * 100))))
+    return f"{value * 100:.{places}f}".rstrip("0").removesuffix(".") + "%"
 
 
 def number(value: float, digits: int = 3) -> str:
