@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import QUIET
 from benchmarks.command import CUTLINE
 from benchmarks.measuring import USUAL, duration, row, table, write_csv
-from dashboard.server.launcher import configuration
+from dashboard.pages.visit import KEPT_SECONDS
 from metrics_core.reading import limits
 from tests.driving import Visitor, chromium, serving
 from tests.support import recount
@@ -50,7 +50,7 @@ def visitors(sizes):
             sizes.append(memory().rss)
             for visitor in crowd:
                 visitor.context.close()
-            time.sleep(configuration()["server.disconnectedSessionTTL"] + 10)
+            time.sleep(KEPT_SECONDS + 10)
         sizes.append(memory().rss)
     title = (
         f"Server memory with {VISITORS} visitors of {rows:,} rows, each seeing only "

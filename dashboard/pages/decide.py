@@ -34,14 +34,14 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
 
 
 def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
+    looser = max if analysis.sweep.about.lower_is_positive else min
+
     def moved(event: dict[str, Any]) -> None:
         act, review = (
             None if event[k] is None else float(event[k]) for k in ("threshold", "review")
         )
         if act is not None and review is not None:
-            review = (
-                max(act, review) if analysis.sweep.about.lower_is_positive else min(act, review)
-            )
+            review = looser(act, review)
         job.form |= {"threshold": act, "review_threshold": review}
         visit.answers = event["number"]
 
@@ -120,10 +120,9 @@ def closer_looks(job: Job, analysis: Analysis) -> None:
 
 
 def _shortlist(job: Job, analysis: Analysis) -> None:
-    pinned = dict(analysis.settings.pinned)
+    pinned, threshold = dict(analysis.settings.pinned), slider_threshold(analysis)
 
     def pin() -> None:
-        threshold = slider_threshold(analysis)
         name = st.session_state["pin-name"].strip() or f"Option at {text.threshold(threshold)}"
         job.form["pinned"] = pinned | {name: threshold}
 

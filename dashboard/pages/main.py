@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.analysis import Analysis
 from dashboard.pages import classes, compare, component, data, decide, opening, sidebar, trust
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
@@ -24,16 +25,20 @@ def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) 
         st.session_state["has_started"] = True
         visit.pending = Job(start)
         visit.pending.fill(options or {})
+    is_first_answer = visit.job is None
     with component.progress("Reading the file") as update:
         _refresh(visit, update)
     visit.is_current.set()
 
     page = st.navigation(_pages(visit), position="top" if visit.job else "hidden")
-    if visit.job is not None:
-        with st.sidebar:
-            sidebar.show(visit, visit.job)
+    # The browser takes a while to load the sidebar's controls, so the first answer goes ahead.
+    # Later the sidebar goes first, to be there whatever the page does.
+    if not is_first_answer:
+        sidebar.show(visit)
     opening.notices(visit)
     page.run()
+    if is_first_answer:
+        sidebar.show(visit)
 
 
 def _refresh(visit: Visit, update: Callable[[float], None]) -> None:
@@ -53,15 +58,20 @@ def _available(visit: Visit) -> dict[str, Callable[[], None]]:
     if (job := visit.job) is None:
         return {"Cutline": partial(opening.welcome, visit)}
     of_classes = {"Classes": partial(classes.show, job)} if job.classes() is not None else {}
-    if (analysis := job.analysis) is None:
+    if job.analysis is None:
         return {**of_classes, "Data": partial(data.show, job)}
+
+    def of_analysis(show: Callable[[Analysis], None]) -> Callable[[], None]:
+        # Streamlit keeps its last pages, so they refer to the job, which can let its data go.
+        return lambda: show(job.analysis) if job.analysis else None
+
     shown: dict[str, Callable[[], None]] = {
-        "Decide": partial(decide.show, visit, job, analysis),
+        "Decide": of_analysis(partial(decide.show, visit, job)),
         "Data": partial(data.show, job),
-        "Trust": partial(trust.show, visit, job, analysis),
+        "Trust": of_analysis(partial(trust.show, visit, job)),
     }
-    if analysis.rows is not None and len(job.opened().table.columns) > 2:
-        shown["Compare"] = partial(compare.show, job, analysis)
+    if job.analysis.rows is not None and len(job.opened().table.columns) > 2:
+        shown["Compare"] = of_analysis(partial(compare.show, job))
     return {**shown, **of_classes}
 
 

@@ -16,10 +16,13 @@ _LONGER = {"Review band": "Review band, or warn and block"}
 _OBJECTIVES = ("f1", "f2", "f0.5", "youden", "mcc", *METRICS)
 
 
-def show(visit: Visit, job: Job) -> None:
-    _data(visit, job)
-    if job.analysis is not None:
-        _goal(job)
+def show(visit: Visit) -> None:
+    if (job := visit.job) is None:
+        return
+    with st.sidebar:
+        _data(visit, job)
+        if job.analysis is not None:
+            _goal(job)
 
 
 def _data(visit: Visit, job: Job) -> None:
