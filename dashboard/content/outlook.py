@@ -11,6 +11,8 @@ from metrics_core.uncertainty.proportions import why_no_intervals
 if TYPE_CHECKING:
     from metrics_core.uncertainty.new_data import Expectation
 
+# A threshold right at a limit holds on unseen rows about half of the time.
+_USUALLY = 0.8
 TRAINED = (
     "These rows were used to train the model, so the figures flatter it and say nothing about new "
     "data. Score rows that the model has never seen."
@@ -71,7 +73,7 @@ def trust_line(analysis: Analysis) -> str:
 
 
 def _is_tight(expected: "Expectation") -> bool:
-    return expected.requirements_hold is not None and expected.requirements_hold < 0.9
+    return expected.requirements_hold is not None and expected.requirements_hold < _USUALLY
 
 
 def verdict(analysis: Analysis) -> str:

@@ -7,7 +7,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dashboard.analysis import Analysis
 from dashboard.content import decide
-from dashboard.content.assumptions import goal_lines, reading_line
+from dashboard.content.assumptions import reading_line
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
 from metrics_core.table import Columns
@@ -89,7 +89,7 @@ class TableSheet:
             sheet.write_string(
                 0, 0, "The costs are fixed here." if analysis.goal.costs else "", styles["bold"]
             )
-            sheet.write_string(1, 0, " ".join(goal_lines(analysis.goal, analysis.words)))
+            sheet.write_string(1, 0, "The goal and its assumptions are on the Summary sheet.")
         for place, label in enumerate(["Threshold", *self.labels.values()]):
             sheet.write_string(FIRST_ROW - 1, place, label, styles["header"])
         sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["indented header"])
