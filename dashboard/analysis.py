@@ -47,7 +47,7 @@ class Analysis:
         settings: Settings | None = None,
         cache: Cache | None = None,
         *,
-        per_segment: Rule | None = None,
+        per_segment: Decision | None = None,
     ) -> None:
         self.source, self.goal = source, goal
         self.settings, self.cache = settings or Settings(), cache or Cache()
@@ -62,7 +62,7 @@ class Analysis:
         self.base, self.unmet = self.cache.get("base", self.key, self._recommend)
         self.decision = by_hand(self.base, goal)
         if per_segment is not None:
-            self.decision = replace(self.base, rule=per_segment, notices=())
+            self.decision = replace(self.base, rule=per_segment.rule, notices=per_segment.notices)
         self.words = Words.of(self.sweep.about, goal, self.settings)
         # A missing column should stop the analysis, not a page halfway down.
         _ = self.decision.outcome, self.decision.current
@@ -251,10 +251,8 @@ class Analysis:
         """The same analysis, deciding by a threshold per segment."""
         if isinstance(found := self.per_segment, str):
             raise InputError(found)
-        rule = found.decision.rule
-        return Analysis(
-            self.source, self.goal.following(), self.settings, self.cache, per_segment=rule
-        )
+        goal = self.goal.following()
+        return Analysis(self.source, goal, self.settings, self.cache, per_segment=found.decision)
 
     def rows_behind(self, cell: Cell) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""

@@ -34,7 +34,7 @@ def _analysis(decision: Decision, settings: dict[str, Any]) -> Analysis:
     source = Source(
         decision.data, decision.holdout_data, reading, (about.file,) if about.file else ()
     )
-    per_segment = decision.rule if decision.rule.kind == "per_segment" else None
+    per_segment = decision if decision.rule.kind == "per_segment" else None
     return Analysis(source, decision.goal, Settings(**settings), per_segment=per_segment)
 
 

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -111,3 +112,17 @@ def test_a_parquet_folder_is_read_and_applied_and_never_written_over(cutline):
         assert pd.read_csv("out.csv").flagged.tolist() == (frame.p_fraud >= 0.2).tolist()
         cutline("apply", "point.json", source, "--out=parts/0.parquet", status=2)
         assert len(mc.read(source, score="p_fraud")) == len(frame)
+
+
+def test_thresholds_per_segment_that_slip_on_other_rows_are_warned_of(cutline):
+    rng = np.random.default_rng(0)
+    y, region = rng.random(3000) < 0.25, rng.integers(0, 20, 3000)
+    score = (rng.normal(size=3000) + 1.5 * y).round(1)
+    pd.DataFrame({"label": y.astype(int), "score": score, "region": region}).to_csv(
+        "alike.csv", index=False
+    )
+    args = ("--require", "recall>=0.8", "--segment", "region", "--per-segment", "--json")
+    result = cutline("choose", "alike.csv", *args)
+    codes = [warning["code"] for warning in strict_json(result.stdout)["warnings"]]
+    assert "per_segment_requirement_slips" in codes
+    assert "these thresholds fall short of recall" in result.stderr
