@@ -19,7 +19,14 @@ from metrics_core.cell_rows import rows_in_cell
 from metrics_core.checks import data_warnings
 from metrics_core.choosing.alternatives import GoodRange, Hull, cost_hull, good_range, shortlist
 from metrics_core.counts import Cell
-from metrics_core.decision import Data, by_hand, rule_totals, split_holdout, sweep_of
+from metrics_core.decision import (
+    Data,
+    by_hand,
+    review_thresholds,
+    rule_totals,
+    split_holdout,
+    sweep_of,
+)
 from metrics_core.outcome import Outcome
 from metrics_core.table import Columns, threshold_table
 from metrics_core.uncertainty.proportions import Interval, count_intervals, why_no_intervals
@@ -93,7 +100,7 @@ class Analysis:
         """A starting point for a review threshold that nothing has chosen."""
         sweep = sweep_of(self.data).exact_at([threshold])
         start = self._flagging(1.5 * sweep.at(threshold).flagged)
-        return max(start, threshold) if sweep.about.lower_is_positive else min(start, threshold)
+        return float(review_thresholds(sweep, threshold, start))
 
     @property
     def status(self) -> Status:

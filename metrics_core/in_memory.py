@@ -138,8 +138,7 @@ def checked_weights(values: ArrayLike, size: int) -> Floats:
 
 
 def categories(values: ArrayLike, what: str, size: int) -> Categories:
-    names, codes = np.unique(column(values, what, size).astype(str), return_inverse=True)
-    return Categories(codes, tuple(names.tolist()))
+    return Categories.of(column(values, what, size))
 
 
 def _times(values: ArrayLike, size: int) -> NDArray[np.datetime64]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.about import About, Conversion
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
@@ -24,6 +24,11 @@ class Categories:
 
     codes: Ints
     names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, values: ArrayLike) -> Self:
+        names, codes = np.unique(np.asarray(values).astype(str), return_inverse=True)
+        return cls(codes, tuple(names.tolist()))
 
     def __getitem__(self, rows: Bools | Ints) -> "Categories":
         return Categories(self.codes[rows], self.names)

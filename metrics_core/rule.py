@@ -86,8 +86,7 @@ class Rule:
         if segments is None:
             raise InputError(f'This rule has a threshold per "{self.segment}": give that column.')
         if not isinstance(segments, Categories):
-            names, codes = np.unique(np.asarray(segments).astype(str), return_inverse=True)
-            segments = Categories(codes, tuple(names.tolist()))
+            segments = Categories.of(segments)
         own = [self.segment_thresholds.get(name, self.threshold) for name in segments.names]
         return np.array(own)[segments.codes]
 

@@ -63,11 +63,7 @@ def open_dashboard(
 
 
 @main.command()
-@options.files
-@options.columns
-@options.goal
-@options.trust
-@options.wording
+@options.analysis
 @click.option("--per-segment", is_flag=True, help="Choose a threshold for each --segment.")
 @click.option("--trust", is_flag=True, help="Add what to expect on new data, and calibration.")
 @click.option("--show", type=click.Choice(["sql", "python"]), help="Print the rule as code.")
@@ -84,11 +80,7 @@ def choose(**given: Any) -> None:
 
 
 @main.command()
-@options.files
-@options.columns
-@options.goal
-@options.trust
-@options.wording
+@options.analysis
 @click.option("--step", type=float, help="A row every so far, instead of about 20 round ones.")
 @click.option("--every", is_flag=True, help="A row for every distinct score.")
 @options.out(".csv, .xlsx or .html")
@@ -114,11 +106,7 @@ def evaluate(**given: Any) -> None:
 
 
 @main.command()
-@options.files
-@options.columns
-@options.goal
-@options.trust
-@options.wording
+@options.analysis
 @options.as_json
 @options.out(".json or .html")
 def compare(**given: Any) -> None:

@@ -113,3 +113,5 @@ wording = _together(
     option("--warn-and-block", is_flag=True, help="Call a band's steps so, not review and act."),
     option("--period", type=click.Choice(["day", "week", "month"]), help="For --time."),
 )
+
+analysis = _together(files, columns, goal, trust, wording)

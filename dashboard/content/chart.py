@@ -52,7 +52,6 @@ class Chart:
     x: Axis
     y: Axis
     series: Sequence[Series]
-    note: str = ""
     # Stretches of the x axis that the requirements allow.
     allowed: Sequence[tuple[float, float]] = ()
     # The explorer's name for it. Its x axis is the slider's where `follows_slider`.
