@@ -16,10 +16,10 @@ import numpy as np
 
 import metrics_core as mc
 from benchmarks.populations import POPULATIONS, Population
+from metrics_core.choosing.guarantees import guaranteed_threshold
+from metrics_core.counting.proportions import z_score
 from metrics_core.uncertainty.delong import auc_variance
-from metrics_core.uncertainty.guarantees import guaranteed_threshold
 from metrics_core.uncertainty.new_data import WHOLE_TO_HALF, expect
-from metrics_core.uncertainty.proportions import z_score
 from metrics_core.uncertainty.summary import area_intervals, rule_intervals
 
 Findings = Iterator[tuple[str, float]]

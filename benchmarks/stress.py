@@ -14,7 +14,7 @@ from benchmarks.browser import QUIET
 from benchmarks.command import CUTLINE
 from benchmarks.measuring import USUAL, duration, row, table, write_csv
 from dashboard.pages.visit import KEPT_SECONDS
-from metrics_core.reading import limits
+from metrics_core.reading.formats import limits
 from tests.driving import Visitor, chromium, serving
 from tests.support import recount
 

@@ -3,38 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics_core.counts import Counts
-from metrics_core.decision import Decision, choose
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.in_memory import from_arrays, sweep
+from metrics_core.data.predictions import ClassPredictions, Predictions
+from metrics_core.decisions.decision import Decision, choose
 from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice
-from metrics_core.goal import Goal
-from metrics_core.in_memory import from_arrays, sweep
-from metrics_core.metrics import METRICS
-from metrics_core.predictions import ClassPredictions, Predictions
-from metrics_core.rule import Rule, Verdict
-from metrics_core.sweeps import Sweep
+from metrics_core.goals.goal import Goal
+from metrics_core.rules.rule import Rule
+from metrics_core.rules.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from metrics_core.choosing.alternatives import good_range, shortlist
     from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
+    from metrics_core.decisions.alternatives import good_range, shortlist
     from metrics_core.engines import sweep_frame
-    from metrics_core.files import read
+    from metrics_core.engines.files import read
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
     from metrics_core.saved.checking import check_point
     from metrics_core.saved.loading import load_point
-    from metrics_core.uncertainty.calibration import calibration
     from metrics_core.uncertainty.new_data import expect
     from metrics_core.uncertainty.of_decision import intervals
+    from metrics_core.uncertainty.reliability import calibration
 
 # These load on first use, so that `import metrics_core` needs only NumPy.
 _LATER = {
-    "choosing.alternatives": ("good_range", "shortlist"),
+    "decisions.alternatives": ("good_range", "shortlist"),
     "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),
-    "files": ("read",),
+    "engines.files": ("read",),
     "saved.checking": ("check_point",),
     "saved.loading": ("load_point",),
-    "uncertainty.calibration": ("calibration",),
+    "uncertainty.reliability": ("calibration",),
     "uncertainty.new_data": ("expect",),
     "uncertainty.of_decision": ("intervals",),
 }

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.source import Opened
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
 from dashboard.content import compare, decide, memo, outlook, sensitivity
@@ -15,10 +16,9 @@ from dashboard.content.blocks import Block, Text
 from dashboard.reports import snippets
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
-from dashboard.source import Opened
 from metrics_core import GoalNotMet, InputError
-from metrics_core.counts import Cell
-from metrics_core.decision import NO_GOAL
+from metrics_core.counting import Cell
+from metrics_core.decisions import NO_GOAL
 
 # A longer table is for a program to read, so it is printed as CSV.
 _MOST_PRINTED_ROWS = 2000
@@ -100,9 +100,7 @@ def choose(
 
 def _decision(analysis: Analysis, trust: bool) -> list[Block]:
     blocks = [*memo.memo(analysis, with_trust=trust), Text(f"\n{decide.ranking_line(analysis)}")]
-    if analysis.decision.rule.kind != "per_segment" and (
-        implied := sensitivity.implied_costs(analysis)
-    ):
+    if analysis.decision.rule.segment is None and (implied := sensitivity.implied_costs(analysis)):
         blocks.append(Text(implied))
     if trust:
         blocks += [

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.cli import terminal
 from dashboard.cli.deciding import save
 from dashboard.cli.loading import Request
@@ -15,11 +15,10 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Section, Text
 from dashboard.reports.exports import check_suffix
 from metrics_core import ClassPredictions, Goal, InputError
-from metrics_core.about import About, Notice
-from metrics_core.checks import data_warnings
-from metrics_core.counts import CELLS
-from metrics_core.saved import writing
-from metrics_core.saved.writing import Json
+from metrics_core.counting import CELLS
+from metrics_core.decisions import data_warnings
+from metrics_core.provenance import About, Notice
+from metrics_core.saved import Json, about_json, areas_json, data_json, operating_point, to_json
 
 _SUFFIXES = (".json", ".html")
 
@@ -33,9 +32,7 @@ def _present(
     as_json: bool,
 ) -> None:
     values, blocks = found
-    text = writing.to_json(
-        values | {"warnings": [asdict(warning) for warning in warnings]}
-    ).encode()
+    text = to_json(values | {"warnings": [asdict(warning) for warning in warnings]}).encode()
 
     def page() -> bytes:
         from dashboard.reports.html_report import page
@@ -76,7 +73,7 @@ def evaluate(
 def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     sweep, settings, calibration = analysis.sweep, analysis.settings, analysis.calibration
     partial = sweep.partial_auc(settings.max_fpr, settings.min_fpr)
-    metrics = writing.areas_json(sweep) | {
+    metrics = areas_json(sweep) | {
         "prevalence": sweep.nothing.counts.prevalence,
         "partial_auc": partial.area,
         "partial_auc_standardized": partial.standardized,
@@ -84,7 +81,7 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     if calibration:
         metrics |= {"brier": calibration.brier, "log_loss": calibration.log_loss}
     intervals = {name: analysis.intervals[name] for name in metrics if name in analysis.intervals}
-    values = {"data": writing.data_json(sweep), "metrics": metrics, "intervals": intervals}
+    values = {"data": data_json(sweep), "metrics": metrics, "intervals": intervals}
     if sweep.bounds:
         values["bounds"] = sweep.bounds
     blocks: list[Block] = [
@@ -102,12 +99,12 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
 def _classes(
     data: ClassPredictions, accuracy: str | None
 ) -> tuple[tuple[Json, list[Block]], tuple[Notice, ...]]:
-    from metrics_core.multiclass import automation, evaluate_classes
+    from metrics_core import automation, evaluate_classes
 
     report = evaluate_classes(data)
     counts, warnings = report.per_class, report.warnings
     values: Json = {
-        "data": writing.about_json(data.about) | {"rows": report.rows, "classes": report.classes},
+        "data": about_json(data.about) | {"rows": report.rows, "classes": report.classes},
         "metrics": report.metrics,
         "intervals": report.intervals,
         "matrix": report.matrix,
@@ -148,16 +145,12 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
     if isinstance(models, str) or models is None or section is None:
         raise InputError(models if isinstance(models, str) else "There is only one model.")
     values: Json = {
-        "data": writing.data_json(analysis.sweep),
+        "data": data_json(analysis.sweep),
         "goal": request.goal.given,
         "verdict": models.verdict,
         "models": {
-            model.name: {"metrics": writing.areas_json(model.sweep)}
-            | (
-                writing.operating_point(model.decision)
-                if model.decision
-                else {"reason": model.reason}
-            )
+            model.name: {"metrics": areas_json(model.sweep)}
+            | (operating_point(model.decision) if model.decision else {"reason": model.reason})
             | {"intervals": {"roc_auc": model.auc_interval}}
             for model in models.models
         },

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dashboard.analysis.given import goal_from, reading_from, settings_from
+from dashboard.analysis.settings import Settings
+from dashboard.analysis.source import Opened, Source, open_files, read_options, read_source
 from dashboard.cli.terminal import progress_bar
-from dashboard.given import goal_from, reading_from, settings_from
 from dashboard.reports.files import refuse_overwriting
-from dashboard.settings import Settings
-from dashboard.source import Opened, Source, open_files, read_options, read_source
 from metrics_core import Goal, InputError
-from metrics_core.goals.quantities import parse_number
+from metrics_core.goals import parse_number
 
 
 @dataclass(frozen=True)

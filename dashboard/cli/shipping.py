@@ -8,17 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dashboard.analysis.source import refuse_stray_labels, with_scores
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
 from dashboard.content.check import check_blocks
 from dashboard.reports.files import refuse_overwriting, written_whole
-from dashboard.reports.snippets import output_column
-from dashboard.source import refuse_stray_labels, with_scores
-from metrics_core import Verdict, engines
+from metrics_core import Verdict, check_point, engines, load_point
 from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
-from metrics_core.saved.checking import check_point
-from metrics_core.saved.loading import load_point
-from metrics_core.saved.writing import operating_point, to_json
+from metrics_core.saved import operating_point, to_json
 
 # What still applies to next month's file. How the first one was split or spelled does not.
 _CARRIED_OVER = (
@@ -50,13 +47,13 @@ def apply(
         verdicts = rule.apply(
             scores, read_categories(table, rule.segment) if rule.segment else None
         )
-        names = ["pass", "review", "act"] if rule.kind == "band" else [0, 0, 1]
-        values = pa.array(names).take(pa.array(verdicts, mask=verdicts == Verdict.NO_SCORE))
+        names = pa.array([rule.outputs.get(verdict) for verdict in sorted(Verdict)])
+        values = names.take(pa.array(verdicts - Verdict.NO_SCORE))
         with written_whole(out) as written:
-            write_with_column(table, output_column(rule), values, written, out.suffix)
-    unscored, passed, reviewed, acted = np.bincount(verdicts + 1, minlength=4)
+            write_with_column(table, rule.output_column, values, written, out.suffix)
+    unscored, passed, acted, reviewed = np.bincount(verdicts + 1, minlength=4)
     sizes = f"{acted:,} flagged, {passed:,} not flagged"
-    if rule.kind == "band":
+    if rule.review_threshold is not None:
         sizes = f"{acted:,} to act on, {reviewed:,} to review, {passed:,} passed"
     terminal.tell(f"Wrote {out}: {sizes}" + (f", {unscored:,} with no score." if unscored else "."))
 

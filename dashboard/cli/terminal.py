@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from dashboard.content.blocks import Block, Bullets, Cell, Section, Table, Text
-from metrics_core.about import About, Notice
-from metrics_core.text.printing import printable
+from metrics_core.provenance import About, Notice
+from metrics_core.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -1,10 +1,10 @@
 """What an analysis rests on, in sentences: the reading of the file, and the goal."""
 
-from dashboard.content.words import WARN, Words, score_name
+from dashboard.analysis.words import WARN, Words, score_name
 from metrics_core import Goal, Sweep
-from metrics_core.about import About
-from metrics_core.goals.requirements import Requirement
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.goals import Requirement
+from metrics_core.provenance import About
 
 
 def reading_line(sweep: Sweep) -> str:

@@ -3,16 +3,16 @@
 import math
 from typing import TYPE_CHECKING
 
+from dashboard.analysis.settings import Settings
+from dashboard.analysis.words import Words
 from dashboard.content.assumptions import reading_line, requirement_text
 from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, name_column, text_row
-from dashboard.content.words import Words
-from dashboard.settings import Settings
 from metrics_core import METRICS, Decision
-from metrics_core.choosing.band import review_load
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.choosing import review_load
 
 if TYPE_CHECKING:
-    from metrics_core.saved.loading import SavedPoint
+    from metrics_core.saved import SavedPoint
 
 _COMPARED = ("recall", "precision", "fpr", "flag_rate", "flagged", "false_alarms", "missed", "cost")
 

@@ -22,8 +22,8 @@ from dashboard.content.chart import MUTED, PRECISION, Axis, Chart, Series
 from dashboard.content.figures import metric_help
 from dashboard.content.stop_charts import thinned
 from metrics_core import GoalNotMet
+from metrics_core import text as show
 from metrics_core.multiclass import Automation, ClassReport
-from metrics_core.text import formatting as show
 
 Shares = Literal["true", "predicted"] | None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import (
     Block,
     Bullets,
@@ -31,13 +31,12 @@ from dashboard.content.chart import (
     Chart,
     Series,
 )
-from dashboard.content.decide import rule_label
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
+from metrics_core import text as show
 from metrics_core.arrays import Numbers
-from metrics_core.outcome import Outcome
-from metrics_core.text import formatting as show
+from metrics_core.goals import Outcome
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, ModelPair, Winner
@@ -66,7 +65,7 @@ def models_section(analysis: Analysis) -> Section | None:
         cells.append(Cell(show.area(model.sweep.average_precision)))
         if model.decision and model.outcome:
             texts = all_texts(model.outcome, goal, words, analysis.quick_intervals(model.outcome))
-            cells += [Cell(rule_label(model.decision.rule)), *figure_cells(columns, texts)]
+            cells += [Cell(model.decision.rule.label), *figure_cells(columns, texts)]
         elif decided:
             cells += [Cell("goal not met"), *(Cell("") for _ in columns)]
         rows.append(Row(cells))
@@ -239,10 +238,7 @@ def own_thresholds_section(analysis: Analysis) -> Section:
         return Section(title, [Text(found, "note")])
     rule = found.decision.rule
     own = [*list(rule.segment_thresholds.items())[:_MOST_ROWS], ("Any other", rule.threshold)]
-    rows = [
-        text_row(show.clipped(name), rule_label(Rule.on(analysis.sweep.about, t)))
-        for name, t in own
-    ]
+    rows = [text_row(show.clipped(name), Rule.on(analysis.sweep.about, t).label) for name, t in own]
     table = Table([name_column(label), Column("Threshold")], rows)
     shown = table if len(rows) <= _FIRST_ROWS else Section("The thresholds", [table], True)
     return Section(title, [Text(found.verdict), shown])

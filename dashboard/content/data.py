@@ -13,9 +13,9 @@ from dashboard.content.blocks import (
     text_row,
 )
 from metrics_core import ClassPredictions, Predictions, Sweep
-from metrics_core.about import About, Notice
-from metrics_core.decision import sweep_of
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.data import sweep_of
+from metrics_core.provenance import About, Notice
 
 
 def reading_section(about: About, *, has_direction: bool = True) -> Section:

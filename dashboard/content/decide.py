@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import Cell, Column, Row, Table, name_column, text_row
 from dashboard.content.figures import (
     all_texts,
@@ -15,11 +15,16 @@ from dashboard.content.figures import (
     money_texts,
 )
 from metrics_core import METRICS, Rule
-from metrics_core.decision import rule_totals, sweep_of, totals_at, unmet_requirements
-from metrics_core.ordering.curves import average_precision
-from metrics_core.outcome import Outcome
-from metrics_core.table import Columns, finite_threshold
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.counting import average_precision
+from metrics_core.data import sweep_of
+from metrics_core.decisions import (
+    Columns,
+    finite_threshold,
+    totals_at,
+    unmet_requirements,
+)
+from metrics_core.goals import Outcome
 
 COUNTS = ("alerts", "caught", "missed", "false_alarms")
 MONEY = ("spent", "loss_prevented", "cost", "saving")
@@ -72,7 +77,7 @@ def option_rows(
         outcome = analysis.outcome_of(option) if isinstance(option, Rule) else option
         texts = all_texts(outcome, analysis.goal, analysis.words, {})
         threshold = None
-        if isinstance(option, Rule) and option.kind == "threshold":
+        if isinstance(option, Rule) and option.only_threshold is not None:
             threshold = finite_threshold(analysis.sweep, option.threshold)
         is_chosen = is_rule and option is analysis.decision.rule
         rows.append(
@@ -131,28 +136,16 @@ def shortlist_table(analysis: Analysis) -> Table | None:
         option_rows(analysis, columns, dict(options)), options.items(), strict=True
     ):
         detail = option_note(analysis, name, rule)
-        cells = [Cell(show.clipped(name), detail), Cell(rule_label(rule)), *row.cells[1:]]
+        cells = [Cell(show.clipped(name), detail), Cell(rule.label), *row.cells[1:]]
         rows.append(Row(cells, rule == analysis.decision.rule, threshold=row.threshold))
     return Table([name_column("Option"), Column("Threshold"), *columns], rows)
 
 
 def option_note(analysis: Analysis, name: str, rule: Rule) -> str:
     why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
-    outcome = analysis.goal.outcome(rule_totals(rule, analysis.base.data))
+    outcome = analysis.goal.outcome(rule.totals(analysis.base.data))
     breaks = "breaks a requirement" if unmet_requirements(analysis.goal, outcome) else ""
     return "; ".join(part for part in (why.get(name), breaks) if part)
-
-
-def rule_label(rule: Rule) -> str:
-    def label(threshold: float) -> str:
-        words = {"none": "flag nothing", "all": "flag everything"}
-        return words.get(rule.flags(threshold)) or show.threshold(threshold)
-
-    if rule.segment is not None:
-        return "several"
-    if rule.review_threshold is None:
-        return label(rule.threshold)
-    return f"{label(rule.review_threshold)} / {label(rule.threshold)}"
 
 
 def table_columns(analysis: Analysis) -> list[Column]:
@@ -209,7 +202,7 @@ def threshold_rows(analysis: Analysis, table: Columns, *, intervals: bool = True
 
 def band_table(analysis: Analysis) -> Table | None:
     rule, words = analysis.decision.rule, analysis.words
-    if rule.kind != "band":
+    if rule.review_threshold is None:
         return None
     names = {"act": words.steps.act, "review": words.steps.review, "pass": "Pass"}
     rows = [
@@ -258,7 +251,7 @@ def metric_table(analysis: Analysis) -> Table:
             continue
         value, note = figures.value(metric), ""
         text = show.in_unit(metric, value, words.currency)
-        if math.isnan(value) and words.is_alert_log and metric.name not in ("precision", "fdr"):
+        if math.isnan(value) and words.is_alert_log and (metric.uses("fn") or metric.uses("tn")):
             text, note = show.UNKNOWN, "needs the unflagged cases"
         elif math.isnan(value):
             note = metric.undefined_when

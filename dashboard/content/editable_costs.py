@@ -5,11 +5,11 @@ Every sum of money is linear in them, so a page needs no formula but counts time
 
 from dataclasses import dataclass, replace
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.figures import sums
 from metrics_core import Goal
 from metrics_core.arrays import Numbers
-from metrics_core.totals import Totals
+from metrics_core.counting import Totals
 
 
 @dataclass(frozen=True)

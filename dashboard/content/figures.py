@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from dashboard.analysis.words import Words
 from dashboard.content.blocks import Cell, Column
-from dashboard.content.words import Words
 from metrics_core import METRICS, Goal
+from metrics_core import text as show
 from metrics_core.arrays import Numbers
-from metrics_core.counts import CELLS
-from metrics_core.outcome import Figures, Outcome
-from metrics_core.text import formatting as show
-from metrics_core.uncertainty.proportions import Interval
+from metrics_core.counting import CELLS, Interval
+from metrics_core.goals import Figures, Outcome
 
 # A figure's name, and its text for each rule.
 Texts = dict[str, list[str]]

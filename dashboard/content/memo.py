@@ -1,13 +1,13 @@
 """The one-page memo, its caveats and its glossary, for a reader with no statistics."""
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, outlook
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
 from dashboard.content.sensitivity import good_range_line
 from metrics_core import METRICS
-from metrics_core.decision import sweep_of
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.data import sweep_of
 
 
 def title(analysis: Analysis) -> str:
@@ -18,10 +18,7 @@ def standing(analysis: Analysis) -> str:
     """Whether the rule is a recommendation, where it is not."""
     best = analysis.base.recommended
     if analysis.status == "by_hand" and best is not None and best != analysis.decision.rule:
-        return (
-            "This threshold was set by hand. The goal alone would choose "
-            f"{decide.rule_label(best)}."
-        )
+        return f"This threshold was set by hand. The goal alone would choose {best.label}."
     return {
         "following": "",
         "by_hand": "This threshold was set by hand.",

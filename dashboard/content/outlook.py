@@ -3,13 +3,13 @@
 import math
 from typing import TYPE_CHECKING
 
-from dashboard.analysis import Analysis
-from metrics_core.decision import sweep_of
-from metrics_core.text import formatting as show
-from metrics_core.uncertainty.proportions import why_no_intervals
+from dashboard.analysis.analysis import Analysis
+from metrics_core import text as show
+from metrics_core.counting import why_no_intervals
+from metrics_core.data import sweep_of
 
 if TYPE_CHECKING:
-    from metrics_core.uncertainty.new_data import Expectation
+    from metrics_core.uncertainty import Expectation
 
 # A threshold right at a limit holds on unseen rows about half of the time.
 _USUALLY = 0.8

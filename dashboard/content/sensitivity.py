@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import Block, Charts, Section, Text
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.stop_charts import thinned
-from metrics_core.ordering.curves import net_benefit
-from metrics_core.table import finite_threshold
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.counting import net_benefit
+from metrics_core.decisions import finite_threshold
 
 
 def good_range_line(analysis: Analysis) -> str:

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from metrics_core import Counts, Sweep
+from metrics_core import text as show
 from metrics_core.arrays import Bools, Floats
-from metrics_core.metrics import ratio
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.outcome import Figures
-from metrics_core.text import formatting as show
+from metrics_core.counting import Cuts, ratio
+from metrics_core.goals import Figures
 
 _BINS, _CURVE_POINTS = 40, 600
 SHARE = (-0.02, 1.04)

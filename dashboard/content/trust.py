@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import (
     Block,
     Cell,
@@ -18,18 +18,18 @@ from dashboard.content.blocks import (
     text_row,
 )
 from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
-from dashboard.content.decide import option_rows, ranking_line, rule_label, which_rows
+from dashboard.content.decide import option_rows, ranking_line, which_rows
 from dashboard.content.figures import figure_columns
 from dashboard.content.outlook import TRAINED, assuming
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS, Rule
-from metrics_core.decision import sweep_of
-from metrics_core.outcome import Outcome
-from metrics_core.text import formatting as show
-from metrics_core.uncertainty.proportions import why_no_intervals
+from metrics_core import text as show
+from metrics_core.counting import why_no_intervals
+from metrics_core.data import sweep_of
+from metrics_core.goals import Outcome
 
 if TYPE_CHECKING:
-    from metrics_core.uncertainty.calibration import Calibration
+    from metrics_core.uncertainty import Calibration
 
 
 def interval_section(analysis: Analysis) -> Section:
@@ -167,7 +167,7 @@ def guarantee_section(analysis: Analysis) -> Section | None:
         "Meets the requirements on these rows": analysis.unguaranteed,
     }
     options: dict[str, Rule | Outcome] = {
-        f"{name}: {rule_label(rule)}": rule for name, rule in rules.items() if rule is not None
+        f"{name}: {rule.label}": rule for name, rule in rules.items() if rule is not None
     }
     names = ["alerts", "recall", "precision", "fpr", "cost"]
     columns = figure_columns(names, goal, analysis.words)

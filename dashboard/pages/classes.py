@@ -8,8 +8,7 @@ from dashboard.pages import component, fields
 from dashboard.pages.columns import OF_THE_SCORE
 from dashboard.pages.job import Job
 from dashboard.reports.html_report import class_report
-from metrics_core import InputError
-from metrics_core.multiclass import automation, evaluate_classes
+from metrics_core import InputError, automation, evaluate_classes
 
 _SHARES: dict[str, classes.Shares] = {
     "Counts": None,

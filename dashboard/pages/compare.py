@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import compare
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Text

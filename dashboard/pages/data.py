@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 import streamlit as st
 
+from dashboard.analysis.source import Loaded
 from dashboard.content.data import balance_section, checks_section, reading_section
 from dashboard.pages import columns, component
 from dashboard.pages.job import Job
-from dashboard.source import Loaded
 from metrics_core import ClassPredictions, Predictions
-from metrics_core.checks import data_warnings
-from metrics_core.decision import sweep_of
+from metrics_core.data import sweep_of
+from metrics_core.decisions import data_warnings
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 100, 200
 

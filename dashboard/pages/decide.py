@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, sensitivity
 from dashboard.content.assumptions import reading_line
 from dashboard.content.figures import metric_help
@@ -17,9 +17,8 @@ from dashboard.pages.visit import Visit
 from dashboard.reports.csv_files import rows_csv
 from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
 from dashboard.web.render import render
-from metrics_core import InputError
-from metrics_core.counts import Cell
-from metrics_core.text import formatting as text
+from metrics_core import InputError, text
+from metrics_core.counting import Cell
 
 _CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
 _ROWS_SHOWN = 200

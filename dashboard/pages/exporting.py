@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.pages import component, fields
 from dashboard.pages.job import Job
 from dashboard.pages.table_shape import shape_of

@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from metrics_core.goals.costs import parse_cost
-from metrics_core.goals.quantities import DAYS
-from metrics_core.metrics import find_metric
-from metrics_core.text import formatting as show
+from metrics_core import text as show
+from metrics_core.counting import find_metric
+from metrics_core.goals import DAYS, parse_cost
 
 MISTAKES, ACTING, TARGET, METRIC = QUESTIONS = (
     "What mistakes cost",

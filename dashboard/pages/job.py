@@ -7,13 +7,21 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from dashboard.analysis import Analysis
-from dashboard.cache import Cache
-from dashboard.given import goal_from, reading_from, settings_from
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.cache import Cache
+from dashboard.analysis.given import goal_from, reading_from, settings_from
+from dashboard.analysis.source import (
+    File,
+    Opened,
+    Progress,
+    Source,
+    open_files,
+    read_options,
+    read_source,
+)
 from dashboard.pages.goal_form import extras_of, goal_options, to_form
-from dashboard.source import File, Opened, Progress, Source, open_files, read_options, read_source
 from metrics_core import ClassPredictions, CutlineError, Goal, InputError, NeedsChoice, Rule
-from metrics_core.table import finite_threshold
+from metrics_core.decisions import finite_threshold
 
 
 @dataclass(eq=False)
@@ -119,7 +127,12 @@ class Job:
             )
         was_aimless = self.analysis is not None and self.analysis.base.recommended is None
         best = analysis.base.recommended
-        if was_aimless and best and goal.threshold is not None and is_band == (best.kind == "band"):
+        if (
+            was_aimless
+            and best
+            and goal.threshold is not None
+            and is_band == (best.review_threshold is not None)
+        ):
             # A first goal is asked for its answer, wherever the slider was left.
             self.form["threshold"] = self.form["review_threshold"] = None
             return Analysis(self.source, goal.following(), analysis.settings, self.cache)

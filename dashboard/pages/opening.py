@@ -6,14 +6,14 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.given import GOAL_FIELDS
+from dashboard.analysis.given import GOAL_FIELDS
+from dashboard.analysis.source import File
 from dashboard.pages import columns, fields, restoring
 from dashboard.pages.component import say
 from dashboard.pages.goal_form import goal_options
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import Sample, samples
-from dashboard.source import File
 from metrics_core import NeedsChoice
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200

@@ -4,15 +4,14 @@ import re
 
 import streamlit as st
 
+from dashboard.analysis.source import refuse_stray_labels, with_scores
 from dashboard.content.check import check_blocks
 from dashboard.pages import component
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
-from dashboard.source import refuse_stray_labels, with_scores
-from metrics_core import InputError
-from metrics_core.saved.checking import check_point
-from metrics_core.saved.loading import SavedPoint, load_point
+from metrics_core import InputError, check_point, load_point
+from metrics_core.saved import SavedPoint
 
 _POINT_BYTES = 1 << 20
 
@@ -61,7 +60,7 @@ def show(visit: Visit) -> None:
             f"The operating point is restored, but these data differ from {named}, which had "
             f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
         )
-    if source and point.rule.kind == "per_segment":
+    if source and point.rule.segment is not None:
         text += (
             " The slider shows its fallback threshold; those per segment are on the Compare page."
         )

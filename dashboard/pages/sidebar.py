@@ -7,9 +7,8 @@ from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
-from metrics_core import METRICS, ClassPredictions
-from metrics_core.metrics import find_metric
-from metrics_core.text import formatting as text
+from metrics_core import METRICS, ClassPredictions, text
+from metrics_core.counting import find_metric
 
 _COST_HELP = "A number, or a formula on a column such as 0.8\\*amount+15."
 _LONGER = {"Review band": "Review band, or warn and block"}

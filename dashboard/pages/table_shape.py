@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.pages import fields
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.web.explorer import MOST_ROWS, lists_every_threshold
 from metrics_core import InputError
-from metrics_core.goals.quantities import parse_number
-from metrics_core.table import stepped_thresholds
+from metrics_core.decisions import stepped_thresholds
+from metrics_core.goals import parse_number
 
 _ROUND, _STEP, _EVERY = _SHAPES = ("About 20 round thresholds", "A fixed step", "Every threshold")
 # Room for the chosen rows.

@@ -19,7 +19,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.pages.job import Job
 
 if TYPE_CHECKING:
-    from metrics_core.saved.loading import SavedPoint
+    from metrics_core.saved import SavedPoint
 
 # How long a closed tab's data is kept, so that a reload finds it.
 KEPT_SECONDS = 45

@@ -11,12 +11,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.settings import Settings
+from dashboard.analysis.source import Source
 from dashboard.reports import snippets
 from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
-from dashboard.settings import Settings
-from dashboard.source import Source
 from metrics_core import ClassPredictions, Decision
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def _analysis(decision: Decision, settings: dict[str, Any]) -> Analysis:
     source = Source(
         decision.data, decision.holdout_data, reading, (about.file,) if about.file else ()
     )
-    per_segment = decision if decision.rule.kind == "per_segment" else None
+    per_segment = decision if decision.rule.segment is not None else None
     return Analysis(source, decision.goal, Settings(**settings), per_segment=per_segment)
 
 

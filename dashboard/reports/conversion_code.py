@@ -3,10 +3,8 @@
 import inspect
 from collections.abc import Mapping
 
-from metrics_core.about import Conversion
-from metrics_core.reading import keyed
-from metrics_core.reading.numerals import MISSING_WORDS
-from metrics_core.reading.words import class_key, polarity
+from metrics_core.provenance import Conversion
+from metrics_core.reading import MISSING_WORDS, by_class, class_key, parsed, polarity
 
 _FORMS = {
     "confidence": "the confidence in the predicted class, from 0 to {whole}",
@@ -187,7 +185,7 @@ def python_helpers(how: Conversion | None) -> str:
     """What goes above the function."""
     if how is None or how.kind != "by_class":
         return "import math"
-    functions = [keyed.parsed] if how.classes else [keyed.parsed, keyed.by_class]
+    functions = [parsed] if how.classes else [parsed, by_class]
     imports = "import ast\nimport json\nimport math\nfrom typing import Any"
     return "\n\n\n".join([imports, *(inspect.getsource(each).strip() for each in functions)])
 

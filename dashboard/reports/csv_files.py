@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from dashboard.analysis import Analysis
-from dashboard.content.words import score_name
-from metrics_core.goals.quantities import NUMBER
-from metrics_core.reading.buffers import to_text
-from metrics_core.table import Columns
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import score_name
+from metrics_core.decisions import Columns
+from metrics_core.goals import NUMBER
+from metrics_core.reading import to_text
 
 
 def table_csv(analysis: Analysis, table: Columns) -> bytes:

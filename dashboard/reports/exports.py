@@ -1,6 +1,6 @@
 """Each export, by its suffix. A format's libraries load only when it is asked for."""
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from metrics_core import InputError
 
 SUFFIXES = (".json", ".csv", ".xlsx", ".html")
@@ -27,7 +27,7 @@ def export(
         from dashboard.reports.point import point_text
 
         return point_text(analysis, trust=trust).encode()
-    if analysis.decision.rule.kind == "per_segment":
+    if analysis.decision.rule.segment is not None:
         raise InputError(
             "A threshold per segment has no one table or slider, so it is saved as .json only. "
             "The report for the shared threshold shows what it would save."

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import classes, compare, memo, outlook, sensitivity, trust
 from dashboard.content.blocks import Block, Bullets, Code, Section, Text
 from dashboard.content.editable_costs import editable_costs
@@ -14,8 +14,7 @@ from dashboard.content.figures import metric_help
 from dashboard.reports import snippets
 from dashboard.web.explorer import build_explorer, position, slider_threshold
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
-from metrics_core import ClassPredictions
-from metrics_core.multiclass import automation, evaluate_classes
+from metrics_core import ClassPredictions, automation, evaluate_classes
 
 
 def report(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from plotly.graph_objects import Figure
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import charts_in
 from dashboard.content.chart import Series
 from dashboard.reports.html_report import details

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from dashboard.analysis import Analysis
-from metrics_core.saved.writing import Json, operating_point, outcome_json, rule_json, to_json
+from dashboard.analysis.analysis import Analysis
+from metrics_core.saved import Json, operating_point, outcome_json, rule_json, to_json
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown

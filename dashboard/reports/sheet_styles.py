@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from metrics_core.text import formatting as show
+from metrics_core import text as show
 
 _SHARES = ("precision", "recall")
 _MONEY = ("cost", "saving", "spent", "loss_prevented", "amount_caught", "amount_missed")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.reports.conversion_code import (
     python_cell,
     python_conversion,
@@ -17,8 +17,7 @@ from dashboard.reports.conversion_code import (
     sql_text,
 )
 from metrics_core import Rule
-from metrics_core.reading.columns import BLANK
-from metrics_core.reading.numerals import MISSING_WORDS
+from metrics_core.reading import BLANK, MISSING_WORDS
 
 
 def _segment_thresholds(rule: Rule) -> dict[str, float]:
@@ -57,11 +56,7 @@ def sql(rule: Rule, table: str = "predictions") -> str:
         lines.append(f"WHEN {reaches(rule.threshold)} THEN 'act'")
         lines += [f"WHEN {reaches(rule.review_threshold)} THEN 'review'", "ELSE 'pass'"]
     cases = "".join(f"    {line}\n" for line in lines)
-    return f"{before}SELECT *,\n  CASE\n{cases}  END AS {output_column(rule)}\nFROM {table}"
-
-
-def output_column(rule: Rule) -> str:
-    return "decision" if rule.kind == "band" else "flagged"
+    return f"{before}SELECT *,\n  CASE\n{cases}  END AS {rule.output_column}\nFROM {table}"
 
 
 def _literal(threshold: float) -> str:
@@ -95,7 +90,7 @@ def python(rule: Rule) -> str:
             f'{_literal(rule.review_threshold)} else "pass"'
         )
     body = "".join(f"    {line}\n" for line in lines)
-    return f"{python_helpers(rule.conversion)}\n\n\ndef {output_column(rule)}(row):\n{body}"
+    return f"{python_helpers(rule.conversion)}\n\n\ndef {rule.output_column}(row):\n{body}"
 
 
 def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
@@ -115,7 +110,7 @@ def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
         "lower_is_positive": about.lower_is_positive,
         **goal.given,
         "holdout": source.holdout_file and _file(source.holdout_file),
-        "per_segment": analysis.decision.rule.kind == "per_segment",
+        "per_segment": analysis.decision.rule.segment is not None,
         **{name: settings[name] for name in ("trained_on", "seed", "period") if name in settings},
     }
     parts = ["cutline", "choose", *(shlex.quote(_file(name)) for name in source.files or ["FILE"])]

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
 from dashboard.content.blocks import Text
 from dashboard.content.figures import figure_columns
 from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
 from metrics_core import Rule
-from metrics_core.outcome import Outcome
-from metrics_core.table import figure_columns as figure_values
+from metrics_core.decisions import figure_columns as figure_values
+from metrics_core.goals import Outcome
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
@@ -62,7 +62,7 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
                     styles,
                     row,
                     1,
-                    option.threshold if option.kind == "threshold" else decide.rule_label(option),
+                    option.threshold if option.only_threshold is not None else option.label,
                 )
             values = figure_values(
                 analysis.outcome_of(option).planned if isinstance(option, Rule) else option.planned,

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide
 from dashboard.content.assumptions import reading_line
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
-from metrics_core.table import Columns
+from metrics_core.decisions import Columns
 
 FIRST_ROW = 6
 # The cells of the two costs: what a miss costs, and what a false alarm or acting costs.

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import xlsxwriter
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content.chart import COST, POSITIVE, PRECISION
 from dashboard.content.editable_costs import editable_costs
 from dashboard.reports.sheet_styles import Styles
 from dashboard.reports.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import InputError
-from metrics_core.text import formatting as show
+from metrics_core import text as show
 
 _MOST_ROWS = 100_000
 _LISTED_BESTS = 30

@@ -14,9 +14,9 @@ from typing import Any
 import click
 import streamlit as st
 
+from dashboard.analysis.source import Opened
 from dashboard.pages.main import main, show_failure
 from dashboard.server.guard import MIDDLEWARE, ROUTES
-from dashboard.source import Opened
 from dashboard.web.render import compile_templates
 from metrics_core import InputError
 

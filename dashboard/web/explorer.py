@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide
 from dashboard.content.blocks import Table
 from dashboard.content.chart import Chart
@@ -14,12 +14,12 @@ from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from dashboard.content.stop_charts import allowed_stretches, stop_charts
 from metrics_core import Counts, InputError, Rule, Sweep
+from metrics_core import text as show
 from metrics_core.arrays import Floats
-from metrics_core.decision import review_thresholds, sweep_of, totals_at
-from metrics_core.outcome import Outcome
-from metrics_core.table import finite_threshold
-from metrics_core.text import formatting as show
-from metrics_core.totals import Totals
+from metrics_core.counting import Totals
+from metrics_core.data import sweep_of
+from metrics_core.decisions import finite_threshold, review_thresholds, totals_at
+from metrics_core.goals import Outcome
 
 MOST_ROWS = 1000
 _TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
@@ -149,7 +149,7 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
                 for s in shares
             ]
     texts["rule"] = [words.rule(each) for each in rules]
-    if (best := analysis.base.recommended) and best.kind == "threshold":
+    if (best := analysis.base.recommended) and best.only_threshold is not None:
         # Flagging nothing or everything stands at a finite stop, and is still named as it is.
         texts["rule"][np.searchsorted(thresholds, slider_threshold(analysis, best))] = words.rule(
             best

@@ -10,15 +10,15 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.choosing.search import false_alarms_never_help, near_least
-from metrics_core.counts import Counts
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import after_review
 from metrics_core.errors import GoalNotMet, InputError
-from metrics_core.goal import Goal
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.outcome import Figures
 from metrics_core.parallel import each, pieces, piecewise
-from metrics_core.sweeps import Sweep
-from metrics_core.totals import after_review
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import Totals
 from metrics_core.errors import GoalNotMet, InputError
-from metrics_core.goal import Goal
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE, Requirement
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.outcome import Figures
 from metrics_core.parallel import piecewise
-from metrics_core.sweeps import Sweep
 from metrics_core.text.formatting import count, number, share
-from metrics_core.totals import Totals
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
             if cuts.sweep.about.alert_log:
                 remedy = (
                     "Give the number of known misses."
-                    if metric.name in ("recall", "fnr", "missed", "f1")
+                    if not metric.uses("tn")
                     else "Use costs, precision, or a count of alerts."
                 )
                 return InputError(

@@ -2,7 +2,8 @@
 
 from metrics_core.comparison.breakdown import Breakdown, by_period, by_segment
 from metrics_core.comparison.gaps import Gap
-from metrics_core.comparison.models import ModelComparison, ModelPair, ModelResult, compare_models
+from metrics_core.comparison.model_results import ModelPair, ModelResult
+from metrics_core.comparison.models import ModelComparison, compare_models
 from metrics_core.comparison.per_segment import SegmentThresholds, choose_per_segment
 from metrics_core.comparison.winners import Winner
 

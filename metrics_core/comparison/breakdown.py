@@ -9,15 +9,17 @@ from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
 from metrics_core.comparison.gaps import Gap, find_gaps
 from metrics_core.comparison.periods import NO_DATE, Period, joined, split_by_period
 from metrics_core.comparison.ranking import Ranking, ranking_metric
-from metrics_core.comparison.tallies import class_rows, needed_rows, too_small
-from metrics_core.decision import Decision
+from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.proportions import Interval
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import needed_rows
+from metrics_core.data.sizes import class_rows, too_small
+from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
-from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS
-from metrics_core.outcome import Outcome
-from metrics_core.predictions import Categories, Predictions
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Outcome
 from metrics_core.text.printing import aligned, number, printable
-from metrics_core.uncertainty.proportions import Interval
 
 _SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)
 _PRINTED = 25

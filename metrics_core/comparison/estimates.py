@@ -14,20 +14,22 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Ints, Numbers
-from metrics_core.comparison.tallies import cellwise, verdict_totals
-from metrics_core.counts import CELLS, Counts
-from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS, Metric, ratio
-from metrics_core.outcome import Figures, Outcome
-from metrics_core.predictions import Categories, Predictions
-from metrics_core.totals import Totals
-from metrics_core.uncertainty.proportions import (
+from metrics_core.counting.cells import CELLS, ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.proportions import (
     CONFIDENCE,
     Interval,
     count_intervals,
     wilson,
     z_score,
 )
+from metrics_core.counting.totals import Totals, cellwise
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.rules.verdicts import verdict_totals
 
 ShareInterval = Callable[[Numbers, Numbers, float], Interval]
 

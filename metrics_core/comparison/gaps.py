@@ -7,8 +7,9 @@ import numpy as np
 
 from metrics_core.arrays import Bools
 from metrics_core.comparison.estimates import Estimate, Slices, for_many
-from metrics_core.metrics import METRICS, ratio
-from metrics_core.uncertainty.proportions import Interval
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.proportions import Interval
 
 GAP_METRICS = ("flag_rate", "recall", "fpr")
 

@@ -1,22 +1,19 @@
 """Which model to use, and how sure that is, in two sentences."""
 
 import math
-from typing import TYPE_CHECKING
 
 from metrics_core.choosing.search import objective_loss
+from metrics_core.comparison.model_results import ComparedModels, ModelResult
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
-from metrics_core.decision import unmet_requirements
+from metrics_core.counting.proportions import Interval
+from metrics_core.decisions.decision import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.uncertainty.proportions import Interval
-
-if TYPE_CHECKING:
-    from metrics_core.comparison.models import ModelComparison, ModelResult
 
 _NO_RANGE = "These rows give no range for the difference, so it may be chance."
 _WEIGHTED = "The rows have weights, so there is no telling whether the difference is chance."
 
 
-def model_verdict(comparison: "ModelComparison") -> str:
+def model_verdict(comparison: ComparedModels) -> str:
     decided = [model for model in comparison.models if model.decision]
     if comparison.goal.objective is None:
         return _by_auc(comparison)
@@ -30,7 +27,7 @@ def model_verdict(comparison: "ModelComparison") -> str:
     return "No model can meet the goal. Relax the requirements to compare them."
 
 
-def _by_auc(comparison: "ModelComparison") -> str:
+def _by_auc(comparison: ComparedModels) -> str:
     best, *others = sorted(comparison.models, key=lambda model: -model.sweep.roc_auc)
     auc, next_auc = best.sweep.roc_auc, others[0].sweep.roc_auc
     if math.isnan(auc):
@@ -53,7 +50,7 @@ def _by_auc(comparison: "ModelComparison") -> str:
     return f"{first} The lead is too large to be chance; {advice}."
 
 
-def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -> str:
+def _by_objective(comparison: ComparedModels, decided: list[ModelResult]) -> str:
     goal = comparison.goal
     assert goal.objective is not None
     metric = goal.objective.metric
@@ -91,7 +88,7 @@ def _by_objective(comparison: "ModelComparison", decided: "list[ModelResult]") -
     return f"{first} The lead is too large to be chance: it is probably {low} to {high}."
 
 
-def _broken(model: "ModelResult") -> str:
+def _broken(model: ModelResult) -> str:
     decision = model.decision
     if decision is None or decision.holdout is None:
         return ""
@@ -100,9 +97,9 @@ def _broken(model: "ModelResult") -> str:
 
 
 def _leads(
-    comparison: "ModelComparison",
-    best: "ModelResult",
-    others: "list[ModelResult]",
+    comparison: ComparedModels,
+    best: ModelResult,
+    others: list[ModelResult],
     field: str,
     sign: int,
 ) -> dict[str, Interval] | None:

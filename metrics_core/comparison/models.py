@@ -6,66 +6,25 @@ from itertools import combinations
 
 import numpy as np
 
+from metrics_core.comparison.model_results import ComparedModels, ModelPair, ModelResult
 from metrics_core.comparison.model_verdict import model_verdict
 from metrics_core.comparison.paired import Decided, like_for_like
-from metrics_core.comparison.tallies import needed_rows
-from metrics_core.comparison.winners import Winner, find_winners
-from metrics_core.decision import Decision, check_fit, choose, split_holdout
+from metrics_core.comparison.winners import find_winners
+from metrics_core.counting.metrics import METRICS
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import needed_rows, split_holdout
+from metrics_core.decisions.decision import check_fit, choose
 from metrics_core.errors import GoalNotMet, InputError
-from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS
-from metrics_core.outcome import Outcome
-from metrics_core.predictions import Predictions
-from metrics_core.sweeps import Sweep
+from metrics_core.goals.goal import Goal
 from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
-from metrics_core.uncertainty.proportions import Interval
 
 _WHAT = "Comparing models"
 
 
-@dataclass(frozen=True, eq=False)
-class ModelResult:
-    name: str
-    # Of the rows that choose the threshold.
-    sweep: Sweep
-    auc_interval: Interval
-    decision: Decision | None = None
-    # Why there is no decision.
-    reason: str | None = None
-
-    @property
-    def outcome(self) -> Outcome | None:
-        """What the model is judged on: the held-out rows where there are some."""
-        return (self.decision.holdout or self.decision.outcome) if self.decision else None
-
-
-@dataclass(frozen=True)
-class ModelPair:
-    """Every difference is `a` less `b`. A figure that cannot be known is NaN."""
-
-    a: str
-    b: str
-    auc_difference: float
-    auc_interval: Interval
-    z: float
-    p_value: float
-    # On the planned scale. None without costs, or unless both models have a decision.
-    cost_difference: float | None = None
-    cost_interval: Interval | None = None
-    # In the goal's objective, which may be the cost.
-    objective_difference: float | None = None
-    objective_interval: Interval | None = None
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class ModelComparison:
-    goal: Goal
-    models: tuple[ModelResult, ...]
-    pairs: tuple[ModelPair, ...]
-    winners: tuple[Winner, ...]
-    # Whether costs and objectives are judged on held-out rows.
-    held_out: bool
+class ModelComparison(ComparedModels):
+    """The figures, with their verdict."""
 
     @cached_property
     def verdict(self) -> str:

@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.comparison.tallies import cellwise, verdict_totals
-from metrics_core.decision import choose
+from metrics_core.counting.metrics import Metric
+from metrics_core.counting.proportions import CONFIDENCE, Interval, z_score
+from metrics_core.counting.totals import Totals, cellwise
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+from metrics_core.decisions.decision import choose
 from metrics_core.errors import CutlineError
-from metrics_core.goal import Goal
-from metrics_core.metrics import Metric
-from metrics_core.predictions import Categories, Predictions
-from metrics_core.rule import Verdict
-from metrics_core.totals import Totals
-from metrics_core.uncertainty.proportions import CONFIDENCE, Interval, z_score
+from metrics_core.goals.goal import Goal
+from metrics_core.rules.verdicts import Verdict, verdict_totals
 
 _NUDGE = 1e-6
 # Each way in which the two can disagree counts as seen on half a row more (Agresti and Min).

@@ -6,22 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.about import Notice
 from metrics_core.arrays import Bools
+from metrics_core.choosing.per_segment import best_thresholds
 from metrics_core.choosing.search import objective_loss
-from metrics_core.comparison.folds import FOLDS, dealt
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
-from metrics_core.comparison.segment_search import best_thresholds
-from metrics_core.comparison.tallies import class_rows, needed_rows, too_small, verdict_totals
-from metrics_core.decision import NO_GOAL, Decision, choose, rescaled, rule_totals, size_of
+from metrics_core.counting.metrics import Metric
+from metrics_core.counting.proportions import Interval
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import needed_rows, size_of
+from metrics_core.data.sizes import class_rows, too_small
+from metrics_core.decisions.decision import NO_GOAL, Decision, choose, rescaled
 from metrics_core.errors import GoalNotMet, InputError
-from metrics_core.goal import Goal
-from metrics_core.metrics import Metric
-from metrics_core.predictions import Predictions
-from metrics_core.rule import Rule
+from metrics_core.goals.goal import Goal
+from metrics_core.provenance.about import Notice
+from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.text.printing import aligned, printable
-from metrics_core.uncertainty.proportions import Interval
+from metrics_core.uncertainty.folds import FOLDS, dealt
 
 _WHAT = "A threshold per segment"
 _PRINTED = 25
@@ -77,8 +79,7 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
     chosen = replace(decision, goal=goal, rule=rule, recommended=shared)
 
     before, after = (
-        objective_loss(goal, goal.outcome(rule_totals(each, rows)).planned)
-        for each in (shared, rule)
+        objective_loss(goal, goal.outcome(each.totals(rows)).planned) for each in (shared, rule)
     )
     apparent = float(before - after)
     held_out = decision.holdout_data is not None
@@ -143,7 +144,8 @@ def _fitted(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> Rule:
         segments=rows.segments,
     )
     thresholds = best_thresholds(needed, goal, shared, free)
-    return replace(shared, segment=rows.about.segment or "segment", segment_thresholds=thresholds)
+    cuts = {name: (Cut(threshold),) for name, threshold in thresholds.items()}
+    return replace(shared, segment=rows.about.segment or "segment", segments=cuts)
 
 
 def _tried(rows: Predictions, goal: Goal, own: Rule, shared: Rule) -> _Trial:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import Numbers
-from metrics_core.comparison.tallies import FEWEST_OF_A_CLASS, FEWEST_ROWS
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.sizes import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from metrics_core.errors import InputError
-from metrics_core.predictions import Categories, Predictions
 
 Period = Literal["day", "week", "month"]
 PERIODS: tuple[Period, ...] = get_args(Period)

@@ -1,7 +1,7 @@
 """Metrics and their values, worded for a verdict."""
 
-from metrics_core.goal import Goal
-from metrics_core.metrics import Metric
+from metrics_core.counting.metrics import Metric
+from metrics_core.goals.goal import Goal
 from metrics_core.text.formatting import count, in_unit, number
 
 

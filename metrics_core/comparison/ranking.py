@@ -9,12 +9,9 @@ import numpy as np
 from metrics_core.arrays import Bools, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, Slices, exact_share, for_many
 from metrics_core.comparison.phrases import amount, noun
-from metrics_core.goal import Goal
+from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.metrics import METRICS, Metric
-
-# A count would rank the slices by their size.
-_AS_SHARE = {"flagged": "flag_rate", "false_alarms": "fpr", "missed": "fnr"}
 
 
 def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
@@ -22,7 +19,7 @@ def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
     if alert_log:
         return METRICS["precision"]
     # A capacity is a limit on the whole, and says nothing about how well a slice is served.
-    asked = [r.metric for r in goal.requirements if r.metric.name not in ("flagged", "flag_rate")]
+    asked = [r.metric for r in goal.requirements if not r.metric.counts_alerts]
     if goal.objective is not None and (goal.maximize or goal.minimize or not asked):
         metric = goal.objective.metric
     elif goal.costs is not None:
@@ -31,7 +28,8 @@ def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
         metric = asked[0] if asked else METRICS["balanced_accuracy"]
     if metric.unit == "money":
         return COST_PER_ROW
-    return METRICS[_AS_SHARE[metric.name]] if metric.name in _AS_SHARE else metric
+    # A count would rank the slices by their size.
+    return METRICS[metric.as_share] if metric.as_share else metric
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.choosing.alternatives import cost_hull
-from metrics_core.goal import Goal
-from metrics_core.metrics import ratio
-from metrics_core.sweeps import Sweep
+from metrics_core.choosing.hull import cost_hull
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.sweep import Sweep
+from metrics_core.goals.goal import Goal
 
 # Running sums of weights differ in their last digits from one ordering of the rows to another.
 _SAME = 1e-9

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.about import About, Notice
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.counts import Counts
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts, key_at
+from metrics_core.counting.sweep import Sweep
 from metrics_core.engines.counter import Counter
-from metrics_core.engines.hiding import check_goal, hiding_places
-from metrics_core.engines.reach import Reach
+from metrics_core.engines.refinement import check_goal, hiding_places
+from metrics_core.engines.step_bounds import Reach
 from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
-from metrics_core.goal import Goal
-from metrics_core.ordering.cuts import Cuts, key_at
-from metrics_core.sweeps import Sweep
+from metrics_core.goals.goal import Goal
+from metrics_core.provenance.about import About, Notice
 
 APPROXIMATE = Notice(
     "approximate",

@@ -14,10 +14,10 @@ import numpy as np
 import pyarrow as pa
 
 from metrics_core.errors import InputError
-from metrics_core.reading import limits
-from metrics_core.reading.layout import distinct_names
-from metrics_core.reading.sources import Batches, InMemory
-from metrics_core.reading.table import parsing
+from metrics_core.reading.columns.table import parsing
+from metrics_core.reading.formats import limits
+from metrics_core.reading.formats.layout import distinct_names
+from metrics_core.reading.formats.sources import Batches, InMemory
 
 _MAGIC = b"PAR1"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from metrics_core.about import About
+from metrics_core.counting.sweep import Sweep
 from metrics_core.engines.labels import Classify, classify_values
 from metrics_core.errors import InputError
-from metrics_core.sweeps import Sweep
+from metrics_core.provenance.about import About
 
 MAX_STEPS = 200_000
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from metrics_core.in_memory import from_arrays
+from metrics_core.data.in_memory import from_arrays
 
 
 class Sides(NamedTuple):

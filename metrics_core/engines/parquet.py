@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines import proposal
 from metrics_core.engines.dataset import Dataset, Part, is_glob, is_parquet
 from metrics_core.engines.frames import MAX_STEPS, count_frame
 from metrics_core.errors import InputError
-from metrics_core.predictions import ClassPredictions, Predictions
 from metrics_core.reading import ReadOptions, Table, interpret, open_table
-from metrics_core.reading.sources import Progress
-from metrics_core.sweeps import Sweep
+from metrics_core.reading.formats.sources import Progress
 
 MAX_ROWS_IN_MEMORY = 30_000_000
 # The ordinary reader holds a file's bytes, while a dataset reads only the columns in use.

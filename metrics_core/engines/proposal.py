@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from metrics_core.about import About
+from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines.dataset import Dataset
 from metrics_core.engines.labels import Sides
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.predictions import ClassPredictions, Predictions
+from metrics_core.provenance.about import About
 from metrics_core.reading import ReadOptions, Table, interpret, label_values, open_table
-from metrics_core.reading.classes import read_classes
-from metrics_core.reading.sources import InMemory
-from metrics_core.reading.words import quoted
+from metrics_core.reading.cells.words import quoted
+from metrics_core.reading.columns.classes import read_classes
+from metrics_core.reading.formats.sources import InMemory
 
 _NEED_ROWS = {
     "segment": "A segment",

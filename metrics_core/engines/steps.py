@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.errors import InputError
-from metrics_core.ordering.sorted_class import SortedClass
 
 # The totals of one class: rows, weight, and then two for each cost column: its sum, and the sum
 # of its absolute values, which bounds how far a partial sum can stray.

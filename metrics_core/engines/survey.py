@@ -7,11 +7,11 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from metrics_core.about import About, Excluded, Notice
 from metrics_core.engines.labels import Classify
 from metrics_core.engines.native import Frame, fetch, select_columns
 from metrics_core.errors import InputError
-from metrics_core.reading.limits import MAX_CLASSES
+from metrics_core.provenance.about import About, Excluded, Notice
+from metrics_core.reading.formats.limits import MAX_CLASSES
 
 
 @dataclass(frozen=True)

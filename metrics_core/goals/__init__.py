@@ -1,1 +1,18 @@
-"""The parts of a goal: costs, requirements, and the numbers that people type for them."""
+"""What the business wants: costs, requirements, and the outcomes that they judge."""
+
+from metrics_core.goals.costs import Cost, parse_cost
+from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.goals.quantities import DAYS, NUMBER, THOUSANDS, parse_number
+from metrics_core.goals.requirements import Requirement
+
+__all__ = [
+    "DAYS",
+    "NUMBER",
+    "THOUSANDS",
+    "Cost",
+    "Figures",
+    "Outcome",
+    "Requirement",
+    "parse_cost",
+    "parse_number",
+]

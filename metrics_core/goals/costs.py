@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from metrics_core.arrays import Numbers
-from metrics_core.counts import CELLS, Cell, Counts
+from metrics_core.counting.cells import CELLS, Cell
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import NUMBER, parse_number
-from metrics_core.totals import Totals
 
 # A minus needs its spaces, so that "amount-2024" stays a column's name.
 _PER_ROW = re.compile(

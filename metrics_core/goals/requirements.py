@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.arrays import Numbers
+from metrics_core.counting.metrics import Metric, find_metric
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import Rate, parse_rate
-from metrics_core.metrics import Metric, find_metric
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from metrics_core.about import Notice
 from metrics_core.arrays import Bools
-from metrics_core.counts import Counts
+from metrics_core.counting.counts import Counts
+from metrics_core.data.predictions import ClassPredictions
 from metrics_core.multiclass.probabilities import given_to, holds_counts, one_column_each, row_sums
-from metrics_core.predictions import ClassPredictions
+from metrics_core.provenance.about import Notice
 
 FEW_CASES = 10
 # Probabilities rounded to two decimals can miss 1 by about this much.

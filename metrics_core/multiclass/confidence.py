@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.about import About
 from metrics_core.arrays import Numbers
 from metrics_core.choosing.search import best_cut
-from metrics_core.counts import plain
+from metrics_core.counting.cells import plain
+from metrics_core.counting.proportions import Interval, wilson
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import ClassPredictions
+from metrics_core.decisions.table import ROWS, Columns, spaced_thresholds
 from metrics_core.errors import GoalNotMet
-from metrics_core.goal import Goal
+from metrics_core.goals.goal import Goal
 from metrics_core.goals.quantities import parse_share
 from metrics_core.multiclass.probabilities import given_to, needed_probabilities, two_classes
-from metrics_core.predictions import ClassPredictions
-from metrics_core.sweeps import Sweep
-from metrics_core.table import ROWS, Columns, spaced_thresholds
+from metrics_core.provenance.about import About
 from metrics_core.text.printing import aligned, number
-from metrics_core.uncertainty.proportions import Interval, wilson
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics_core.about import About
 from metrics_core.arrays import Floats, Ints
+from metrics_core.data.in_memory import checked_weights, column, distinct_labels, numbers
+from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
-from metrics_core.in_memory import checked_weights, column, distinct_labels, numbers
 from metrics_core.multiclass.probabilities import one_column_each
-from metrics_core.predictions import ClassPredictions
+from metrics_core.provenance.about import About
 
 
 def classes(

@@ -3,9 +3,9 @@
 import numpy as np
 
 from metrics_core.arrays import Ints, Numbers
+from metrics_core.counting.proportions import CONFIDENCE, Interval, wilson
 from metrics_core.multiclass.checks import FEW_CASES
 from metrics_core.multiclass.matrix import AVERAGED, class_counts, matrix_metrics
-from metrics_core.uncertainty.proportions import CONFIDENCE, Interval, wilson
 
 _RESAMPLES = 1000
 # Beyond this many filled cells, resampling would take longer than all the rest.

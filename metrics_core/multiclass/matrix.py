@@ -3,11 +3,11 @@
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
-from metrics_core.counts import CELLS, Counts, plain
+from metrics_core.counting.cells import CELLS, plain, ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
-from metrics_core.metrics import ratio
 from metrics_core.multiclass.probabilities import holds_counts
-from metrics_core.predictions import ClassPredictions
 
 # A matrix of this size takes 200 MB. More classes than this are nearly always ids or scores.
 MOST_CLASSES = 5000

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.about import About, Excluded
 from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.counting.cells import ratio
+from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.errors import InputError
-from metrics_core.metrics import ratio
 from metrics_core.parallel import each
-from metrics_core.predictions import ClassPredictions, Predictions
+from metrics_core.provenance.about import About, Excluded
 
 
 def needed_probabilities(predictions: ClassPredictions, what: str) -> Floats:

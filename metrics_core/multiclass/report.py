@@ -1,16 +1,14 @@
 """Everything that can be said of predicted classes without a threshold."""
 
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.about import About, Notice
-from metrics_core.arrays import Floats, Numbers
-from metrics_core.counts import Counts
-from metrics_core.errors import InputError
-from metrics_core.metrics import ratio
+from metrics_core.arrays import Floats
+from metrics_core.counting.proportions import wilson
+from metrics_core.data.predictions import ClassPredictions
 from metrics_core.multiclass.checks import class_warnings, named
+from metrics_core.multiclass.figures import ClassFigures
 from metrics_core.multiclass.intervals import matrix_intervals
 from metrics_core.multiclass.matrix import (
     AVERAGED,
@@ -27,54 +25,13 @@ from metrics_core.multiclass.probabilities import (
     rank_totals,
 )
 from metrics_core.multiclass.summary import summary_text
-from metrics_core.predictions import ClassPredictions
-from metrics_core.uncertainty.proportions import Interval, wilson
 
 TOP_KS = (2, 3, 5)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassReport:
-    """Arrays have one item per class, in the order of `classes`."""
-
-    classes: tuple[str, ...]
-    # The true class in rows, and the predicted one in columns.
-    matrix: Numbers
-    per_class: Counts
-    metrics: dict[str, float]
-    # For each average that left any out, the classes for which its metric is undefined.
-    left_out: dict[str, tuple[str, ...]]
-    rows: int
-    about: About
-    zero_division: float = np.nan
-    # Each class against the rest. None without probabilities.
-    roc_auc: Floats | None = None
-    average_precision: Floats | None = None
-    top_k_totals: Numbers = None
-    # For those of `metrics` that have one. Weights give none.
-    intervals: dict[str, Interval] = field(default_factory=dict)
-    # Precision and recall, as arrays.
-    class_intervals: dict[str, Interval] = field(default_factory=dict)
-    warnings: tuple[Notice, ...] = ()
-
-    @property
-    def support(self) -> Numbers:
-        return self.per_class.positives
-
-    def shares(self, by: Literal["true", "predicted", "all"] = "true") -> Floats:
-        """The matrix as shares of each true class, of each predicted class, or of all rows."""
-        axes = {"true": 1, "truth": 1, "row": 1, "predicted": 0, "column": 0, "all": None}
-        if by not in axes:
-            raise InputError(f'Shares are by "true", "predicted" or "all", not by "{by}".')
-        return np.asarray(ratio(self.matrix, self.matrix.sum(axis=axes[by], keepdims=True)))
-
-    def top_k(self, k: int) -> float:
-        """The share of rows whose true class is among the k likeliest. A tie counts as a hit."""
-        if self.top_k_totals is None:
-            raise InputError("Top-k accuracy needs a probability for each class.")
-        if not isinstance(k, int | np.integer) or k < 1:
-            raise InputError(f"k must be a whole number from 1 up, not {k!r}.")
-        return float(self.top_k_totals[min(k, len(self.classes)) - 1] / self.top_k_totals[-1])
+class ClassReport(ClassFigures):
+    """The figures, which print as a table."""
 
     def summary(self) -> str:
         """Plain text for a log."""

@@ -1,19 +1,15 @@
 """A class report as plain text."""
 
-from typing import TYPE_CHECKING
-
 from metrics_core.multiclass.checks import quoted
+from metrics_core.multiclass.figures import ClassFigures
 from metrics_core.multiclass.matrix import AVERAGED
 from metrics_core.text.printing import aligned, number, printable
-
-if TYPE_CHECKING:
-    from metrics_core.multiclass.report import ClassReport
 
 # A wider matrix wraps in a log, and then cannot be read.
 _WIDEST_MATRIX = 12
 
 
-def summary_text(report: "ClassReport") -> str:
+def summary_text(report: ClassFigures) -> str:
     parts = [f"{report.rows:,} rows, {len(report.classes):,} classes", _per_class(report)]
     if len(report.classes) <= _WIDEST_MATRIX:
         rows = zip(report.classes, report.matrix, strict=True)
@@ -26,7 +22,7 @@ def summary_text(report: "ClassReport") -> str:
     return "\n\n".join(parts)
 
 
-def _per_class(report: "ClassReport") -> str:
+def _per_class(report: ClassFigures) -> str:
     columns = [report.per_class.metric(m, zero_division=report.zero_division) for m in AVERAGED]
     lines = [["class", *AVERAGED, "support"]]
     for name, support, *values in zip(report.classes, report.support, *columns, strict=True):
@@ -37,7 +33,7 @@ def _per_class(report: "ClassReport") -> str:
     return aligned(lines)
 
 
-def _overall(report: "ClassReport") -> str:
+def _overall(report: ClassFigures) -> str:
     lines = []
     for name, value in report.metrics.items():
         if name.partition("_")[2] not in AVERAGED:

@@ -5,29 +5,42 @@
 
 from typing import Any
 
-from metrics_core.predictions import ClassPredictions, Predictions
-from metrics_core.reading.classes import label_values
-from metrics_core.reading.columns import read_categories
-from metrics_core.reading.interpreting import interpret
-from metrics_core.reading.joining import join_tables
+from metrics_core.data.categories import BLANK
+from metrics_core.data.predictions import ClassPredictions, Predictions
+from metrics_core.provenance.options import ReadOptions
+from metrics_core.reading.assembly.interpreting import interpret
+from metrics_core.reading.assembly.joining import join_tables
+from metrics_core.reading.cells.buffers import to_text
+from metrics_core.reading.cells.keyed import by_class, parsed
+from metrics_core.reading.cells.numerals import MISSING_WORDS
+from metrics_core.reading.cells.words import class_key, polarity
+from metrics_core.reading.columns.classes import find_class, label_values
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import read_categories
 from metrics_core.reading.opening import open_table
-from metrics_core.reading.options import ReadOptions
-from metrics_core.reading.proposing import score_candidates
-from metrics_core.reading.scores import read_scores
-from metrics_core.reading.table import Table
+from metrics_core.reading.roles.proposing import score_candidates
+from metrics_core.reading.roles.scores import read_scores
 from metrics_core.reading.writing import write_with_column
 
 __all__ = [
+    "BLANK",
+    "MISSING_WORDS",
     "ReadOptions",
     "Table",
+    "by_class",
+    "class_key",
+    "find_class",
     "interpret",
     "join_tables",
     "label_values",
     "open_table",
+    "parsed",
+    "polarity",
     "read",
     "read_categories",
     "read_scores",
     "score_candidates",
+    "to_text",
     "write_with_column",
 ]
 

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from metrics_core.reading import limits
-from metrics_core.reading.decoding import to_utf8
-from metrics_core.reading.delimited import Delimited
-from metrics_core.reading.json_records import is_json, read_json
-from metrics_core.reading.sources import Parquet, Progress, from_frame
-from metrics_core.reading.table import Spelling, Table, parsing
-from metrics_core.reading.unpacking import read_path, read_standard_input, unpack
-from metrics_core.reading.workbook import read_workbook
+from metrics_core.reading.columns.table import Spelling, Table, parsing
+from metrics_core.reading.formats import limits
+from metrics_core.reading.formats.decoding import to_utf8
+from metrics_core.reading.formats.delimited import Delimited
+from metrics_core.reading.formats.json_records import is_json, read_json
+from metrics_core.reading.formats.sources import Parquet, Progress, from_frame
+from metrics_core.reading.formats.unpacking import read_path, read_standard_input, unpack
+from metrics_core.reading.formats.workbook import read_workbook
 
 
 def open_table(

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.errors import InputError
-from metrics_core.reading import buffers
-from metrics_core.reading.sources import InMemory
-from metrics_core.reading.table import Table
-from metrics_core.reading.words import fold
+from metrics_core.reading.cells import buffers
+from metrics_core.reading.cells.words import fold
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.formats.sources import InMemory
 
 _SHEET_ROWS = 1_048_576
 _SHEET_TEXT = 32_767

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from metrics_core.decision import Data, Decision, check_fit, rescaled, size_of, sweep_of
+from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.decisions.decision import Decision, check_fit, rescaled
 from metrics_core.errors import InputError
-from metrics_core.goal import Given
+from metrics_core.goals.goal import Given
 from metrics_core.saved.loading import SavedPoint
 
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, fields
 from json import detect_encoding
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-from pydantic_core import from_json
-
-from metrics_core.about import Conversion
 from metrics_core.errors import InputError
-from metrics_core.goal import Goal
-from metrics_core.rule import Rule
-from metrics_core.saved import schema
+from metrics_core.goals.goal import Goal
+from metrics_core.provenance.about import Conversion
+from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.verdicts import Verdict
 from metrics_core.saved.writing import FORMAT
+
+if TYPE_CHECKING:
+    from metrics_core.saved import schema
 
 MAX_POINT_BYTES = 64 * 2**20
 
@@ -24,7 +24,7 @@ MAX_POINT_BYTES = 64 * 2**20
 class SavedPoint:
     rule: Rule
     goal: Goal
-    content: schema.OperatingPoint
+    content: "schema.OperatingPoint"
 
     @property
     def size(self) -> float:
@@ -48,6 +48,12 @@ class SavedPoint:
 
 def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
     """From a path or from the file's bytes. A newer format or an unknown kind is refused."""
+    # Imported here because Pydantic is slow to load, and only reading needs it.
+    from pydantic import ValidationError
+    from pydantic_core import from_json
+
+    from metrics_core.saved import schema
+
     if not isinstance(source, bytes):
         try:
             with Path(source).open("rb") as file:
@@ -78,21 +84,21 @@ def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
     return SavedPoint(_rule(content.rule), Goal(**content.goal.model_dump()), content)
 
 
-def _rule(saved: schema.Rule) -> Rule:
+def _rule(saved: "schema.Rule") -> Rule:
     lower = saved.operator == "<="
 
-    def threshold(cut: schema.Cut) -> float:
+    def threshold(cut: "schema.Cut") -> float:
         if cut.threshold is not None:
             return cut.threshold
         return math.inf if (cut.flags == "none") != lower else -math.inf
 
     how = saved.conversion
+    review = [Cut(threshold(saved.review), Verdict.REVIEW)] if saved.review else []
     return Rule(
         saved.score,
-        threshold(saved),
+        (Cut(threshold(saved)), *review),
         lower,
         Conversion(**{f.name: getattr(how, f.name) for f in fields(Conversion)}) if how else None,
-        threshold(saved.review) if saved.review else None,
         saved.segment,
-        {name: threshold(cut) for name, cut in saved.segments.items()},
+        {name: (Cut(threshold(cut)),) for name, cut in saved.segments.items()},
     )

@@ -1,4 +1,4 @@
-"""Format 1 of the operating point. `docs/operating-point.schema.json` is made from these models."""
+"""The operating point, in format 1 or 2. `docs/operating-point.schema.json` is made from these models."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -115,6 +115,7 @@ class Goal(Closed):
     review_cost: Given = None
     review_capacity: Given = None
     review_threshold: Value = None
+    per_segment: bool = False
     guarantee: Given = None
     currency: str | None = None
 
@@ -183,7 +184,7 @@ class Notice(Part):
 class OperatingPoint(Outcome):
     """A chosen rule, the goal that chose it, and what it did on the data."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     rule: Rule
     data: Data
     goal: Goal

@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core.about import About
-from metrics_core.counts import CELLS
-from metrics_core.decision import Decision, size_of, sweep_of
-from metrics_core.goal import Goal
-from metrics_core.metrics import METRICS
-from metrics_core.outcome import Figures, Outcome
-from metrics_core.rule import Rule
-from metrics_core.sweeps import Sweep
+from metrics_core.counting.cells import CELLS
+from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.rows_or_sweep import size_of, sweep_of
+from metrics_core.decisions.decision import Decision
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.provenance.about import About
+from metrics_core.rules.rule import Rule
 
-FORMAT = 1
+FORMAT = 2
 Json = dict[str, Any]
 
 
@@ -61,16 +62,16 @@ def rule_json(rule: Rule) -> Json:
 
     conversion = rule.conversion and asdict(rule.conversion)
     written: Json = {
-        "kind": rule.kind,
+        "kind": "threshold",
         "score": rule.score,
         "conversion": conversion and {k: v for k, v in conversion.items() if v is not None},
         "operator": rule.operator,
         **cut(rule.threshold),
     }
     if rule.review_threshold is not None:
-        written["review"] = cut(rule.review_threshold)
+        written |= {"kind": "band", "review": cut(rule.review_threshold)}
     if rule.segment is not None:
-        written["segment"] = rule.segment
+        written |= {"kind": "per_segment", "segment": rule.segment}
         written["segments"] = {name: cut(t) for name, t in rule.segment_thresholds.items()}
     return written
 

@@ -1,1 +1,37 @@
 """Numbers and results as text."""
+
+from metrics_core.text.formatting import (
+    UNDEFINED,
+    UNKNOWN,
+    area,
+    capital,
+    clipped,
+    count,
+    currency_affixes,
+    in_unit,
+    money,
+    number,
+    plural,
+    share,
+    share_range,
+    threshold,
+)
+from metrics_core.text.printing import printable
+
+__all__ = [
+    "UNDEFINED",
+    "UNKNOWN",
+    "area",
+    "capital",
+    "clipped",
+    "count",
+    "currency_affixes",
+    "in_unit",
+    "money",
+    "number",
+    "plural",
+    "printable",
+    "share",
+    "share_range",
+    "threshold",
+]

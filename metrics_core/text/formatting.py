@@ -2,7 +2,7 @@
 
 import math
 
-from metrics_core.metrics import Metric
+from metrics_core.counting.metrics import Metric
 
 UNDEFINED = "undefined"
 UNKNOWN = "unknown"

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.proportions import Interval, why_no_intervals, widest, z_score
+from metrics_core.counting.sorted_class import SortedClass
+from metrics_core.counting.sorting import in_order
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError
-from metrics_core.metrics import ratio
-from metrics_core.ordering.sorted_class import SortedClass
-from metrics_core.ordering.sorting import in_order
 from metrics_core.parallel import each, pieces
-from metrics_core.predictions import Predictions
-from metrics_core.sweeps import Sweep
-from metrics_core.uncertainty.proportions import Interval, why_no_intervals, widest, z_score
 
 _FEWEST_OF_CLASS = 30
 # So many rows, once sorted, lie close enough together to be looked up within the cache.

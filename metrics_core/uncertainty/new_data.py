@@ -12,15 +12,15 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.choosing.band import best_band, review_load
 from metrics_core.choosing.search import best_index, false_alarms_never_help, losses
-from metrics_core.decision import Decision, rule_totals
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.proportions import CONFIDENCE, Interval, why_no_intervals, z_score
+from metrics_core.counting.totals import after_review
+from metrics_core.decisions.decision import Decision
 from metrics_core.errors import GoalNotMet, InputError
-from metrics_core.goal import Goal
-from metrics_core.metrics import ratio
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.outcome import Figures
-from metrics_core.rule import Rule
-from metrics_core.totals import after_review
-from metrics_core.uncertainty.proportions import CONFIDENCE, Interval, why_no_intervals, z_score
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
+from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.resampling import Resampler, between_cuts
 from metrics_core.uncertainty.strips import Strips, strip_edges
 
@@ -86,7 +86,7 @@ def expect(
             "and is unlikely to hold on new data. Loosen it, or label more cases."
         )
 
-    apparent = _headline(goal.outcome(rule_totals(rule, decision.data)).planned)
+    apparent = _headline(goal.outcome(rule.totals(decision.data)).planned)
     has_limits = bool(goal.requirements) or goal.review_limit is not None
     held = np.concatenate([trial.held for trial in trials])
     tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
@@ -125,7 +125,7 @@ def _recommended(decision: Decision, resamples: int) -> Rule:
             "A guarantee already allows for new data, and half of the rows could not repeat it. "
             "Leave it out to see what to expect from the threshold that the goal alone chooses."
         )
-    if rule.kind == "per_segment":
+    if rule.segment is not None:
         raise InputError(
             "What to expect on new data is not worked out for a threshold per segment. "
             "Test it on held-out rows."

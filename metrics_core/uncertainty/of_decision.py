@@ -1,7 +1,7 @@
 """A decision's intervals in one call."""
 
-from metrics_core.decision import Decision
-from metrics_core.uncertainty.proportions import Interval
+from metrics_core.counting.proportions import Interval
+from metrics_core.decisions.decision import Decision
 from metrics_core.uncertainty.summary import area_intervals, rule_intervals
 
 

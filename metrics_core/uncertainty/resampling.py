@@ -11,17 +11,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.decision import Data, rule_totals, sweep_of
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.ordering.sorted_class import SortedClass
+from metrics_core.counting.cuts import Cuts, SortedScores
+from metrics_core.counting.sorted_class import SortedClass
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.parallel import piecewise
-from metrics_core.predictions import Predictions
-from metrics_core.rule import Rule, Verdict
-from metrics_core.sweeps import Sweep
+from metrics_core.rules.rule import Rule
+from metrics_core.rules.verdicts import Verdict
 from metrics_core.uncertainty.strips import Strips
 
 # The piles give a standard error to within about 3%.
 PILES = 512
+# The strips of `by_verdict`.
+STRIP_VERDICTS = (Verdict.ACT, Verdict.REVIEW, Verdict.PASS)
 # A file of counts is dealt row by row up to about this size.
 _MOST_DEALT = 200_000
 
@@ -90,7 +92,7 @@ def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> R
     """Resamples of three strips: the rows to act on, those to review and those to pass."""
     sweep = sweep_of(data)
     if not columns and not has_groups(data):
-        totals = rule_totals(rule, data)
+        totals = rule.totals(data)
         c, seen = totals.counts, sweep.everything.counts
         held = (0, 0) if totals.reviewed is None else (totals.reviewed.tp, totals.reviewed.fp)
         rows = [
@@ -99,11 +101,10 @@ def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> R
         ]
         return _resampler(sweep, np.array([rows]), (), np.random.default_rng(seed))
     entries = as_rows(data, columns)
+    verdicts, strip_of = rule.apply(entries.scores, entries.segments), np.argsort(STRIP_VERDICTS)
 
     def strip(piece: slice) -> Ints:
-        segments = entries.segments
-        in_piece = None if segments is None else replace(segments, codes=segments.codes[piece])
-        return int(Verdict.ACT) - rule.apply(entries.scores[piece], in_piece).astype(np.int64)
+        return strip_of[verdicts[piece]]
 
     return _dealt(entries, sweep, strip, 2, columns, seed)
 
@@ -113,7 +114,7 @@ def has_groups(data: Data) -> bool:
 
 
 def _resampler(
-    sweep: Sweep, sums: Numbers, columns: tuple[str, ...], rng: np.random.Generator
+    sweep: SortedScores, sums: Numbers, columns: tuple[str, ...], rng: np.random.Generator
 ) -> Resampler:
     sums, unseen = sums.astype(np.float64), np.array([sweep.positive.unseen, sweep.negative.unseen])
     sums[0, :, -1] += np.nan_to_num(unseen)
@@ -123,7 +124,7 @@ def _resampler(
 
 def _dealt(
     data: Predictions,
-    sweep: Sweep,
+    sweep: SortedScores,
     strip: Callable[[slice], Ints],
     cuts: int,
     columns: tuple[str, ...],

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
-from metrics_core.counts import Counts
-from metrics_core.metrics import ratio
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.ordering.sorted_class import SortedClass
-from metrics_core.sweeps import Sweep
-from metrics_core.totals import Totals
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sorted_class import SortedClass
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,10 @@ from functools import reduce
 import numpy as np
 
 from metrics_core.arrays import Floats
-from metrics_core.counts import Counts
-from metrics_core.decision import Data, rule_totals, sweep_of
-from metrics_core.goal import Goal
-from metrics_core.metrics import ratio
-from metrics_core.ordering.cuts import Cuts
-from metrics_core.outcome import Figures
-from metrics_core.predictions import Predictions
-from metrics_core.rule import Rule
-from metrics_core.totals import after_review
-from metrics_core.uncertainty.delong import auc_interval
-from metrics_core.uncertainty.proportions import (
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.proportions import (
     CONFIDENCE,
     Interval,
     count_intervals,
@@ -26,7 +19,21 @@ from metrics_core.uncertainty.proportions import (
     wilson,
     z_score,
 )
-from metrics_core.uncertainty.resampling import Resampler, between_cuts, by_verdict, has_groups
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import after_review
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, sweep_of
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
+from metrics_core.rules.rule import Rule
+from metrics_core.uncertainty.delong import auc_interval
+from metrics_core.uncertainty.resampling import (
+    STRIP_VERDICTS,
+    Resampler,
+    between_cuts,
+    by_verdict,
+    has_groups,
+)
 from metrics_core.uncertainty.strips import Strips, strip_edges
 
 # An area needs only a standard error. Money needs the tails, and its resamples are cheap.
@@ -57,16 +64,16 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
         auc = widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
     precision = _like_a_share(sweep.average_precision, precisions, resampler)
     if sweep.positive_rows < _FEW_POSITIVES or np.isnan(precision.low):
-        precision = widest(precision, _precision_from_few(cuts))
+        precision = widest(precision, _precision_from_few(sweep, cuts))
     return {"roc_auc": auc, "average_precision": precision}
 
 
-def _precision_from_few(cuts: Cuts) -> Interval:
+def _precision_from_few(sweep: Sweep, cuts: Cuts) -> Interval:
     """Average precision as a share of the positives, for when the resamples show too little."""
-    c, positives = cuts.counts, cuts.sweep.positive_rows
+    c, positives = cuts.counts, sweep.positive_rows
     # Each positive counts itself among the alerts that are real, which lifts the figure.
     lift = np.sum(np.diff(c.tp) * c.fdr[1:] / c.flagged[1:])
-    real = cuts.sweep.average_precision * positives
+    real = sweep.average_precision * positives
     return widest(wilson(real, positives), wilson(max(real - lift, 0), positives))
 
 
@@ -78,8 +85,8 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
     """
     if why_no_intervals(sweep_of(data)):
         return {}
-    totals = rule_totals(rule, data)
-    found = count_intervals(totals.counts, goal)
+    totals = rule.totals(data)
+    found = count_intervals(totals.counts, goal.true_prevalence)
     if goal.costs is None and not has_groups(data):
         return found
     planned = goal.outcome(totals).planned
@@ -94,7 +101,7 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
 
     if isinstance(data, Predictions) and resampler.groups is not None:
         resampled = figures(samples).counts
-        alike = count_intervals(_one_per_group(data, totals.counts), goal)
+        alike = count_intervals(_one_per_group(data, totals.counts), goal.true_prevalence)
         for name, independent in found.items():
             value = planned.counts.metric(name)
             grouped = _like_a_share(value, resampled.metric(name), resampler)
@@ -117,10 +124,7 @@ def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> list
     misses certain. For counts it is enough to add the row half of the time (mid-p). Costs of
     their own have long tails, so the interval has to hold both with the row and without it.
     """
-    acts = {rule.flags(t) for t in (rule.threshold, *rule.segment_thresholds.values())}
-    loosest = acts if rule.review_threshold is None else {rule.flags(rule.review_threshold)}
-    reviews = rule.review_threshold not in (None, rule.threshold)
-    possible = np.array([acts != {"none"}, reviews, loosest != {"all"}])
+    possible = np.array([rule.can_give(verdict) for verdict in STRIP_VERDICTS])
     shape = (len(samples), 1, *samples.sums.shape[2:])
     extra = resampler.rng.standard_exponential(shape) * _dear_row(resampler) * possible
     if samples.columns:

@@ -4,9 +4,9 @@ import pytest
 
 import metrics_core as mc
 from dashboard import reports
-from dashboard.analysis import Analysis
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.source import Source
 from dashboard.reports.exports import SUFFIXES, export
-from dashboard.source import Source
 from dashboard.web.explorer import build_explorer
 from tests.support import Page, strict_json
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from dashboard.server.launcher import configuration
-from metrics_core.reading.limits import MAX_UPLOAD_BYTES
+from metrics_core.reading.formats.limits import MAX_UPLOAD_BYTES
 from tests.driving import CUTLINE, serving
 from tests.support import ROOT
 

@@ -15,7 +15,8 @@ from sklearn.metrics import roc_auc_score
 
 from dashboard.reports import snippets
 from metrics_core import Rule
-from metrics_core.about import Conversion
+from metrics_core.provenance.about import Conversion
+from metrics_core.rules.rule import Cut
 from tests.support import COSTS, Page, csv_rows, flagged_by, recount, sheet_rows, strict_json
 
 RNG = np.random.default_rng(0)
@@ -163,7 +164,7 @@ def test_scores_that_had_to_be_converted(cutline, form):
     ],
 )
 def test_a_cell_of_another_form_stops_the_snippets(how, cell):
-    rule, scope = Rule("s", 0.5, False, how), {}
+    rule, scope = Rule("s", (Cut(0.5),), False, how), {}
     with duckdb.connect() as engine, closing(sqlite3.connect(":memory:")) as lite:
         for db in (engine, lite):
             db.execute("CREATE TABLE predictions (s VARCHAR)")

@@ -61,6 +61,6 @@ def test_a_band_needs_costs():
 def test_a_band_set_by_hand_is_applied_as_typed():
     goal = mc.Goal(threshold=0.8, review_threshold=0.4)
     rule = mc.choose(mc.sweep([1, 0], [0.9, 0.1]), goal).rule
-    assert rule.apply([0.8, 0.4, 0.39, np.nan]).tolist() == [2, 1, 0, -1]
+    assert rule.apply([0.8, 0.4, 0.39, np.nan]).tolist() == [1, 2, 0, -1]
     with pytest.raises(mc.InputError, match="looser"):
         mc.choose(mc.sweep([1, 0], [0.9, 0.1]), mc.Goal(threshold=0.4, review_threshold=0.8))

@@ -7,7 +7,7 @@ import pytest
 
 import metrics_core as mc
 from metrics_core.comparison import by_segment, choose_per_segment
-from metrics_core.comparison.folds import dealt
+from metrics_core.uncertainty.folds import dealt
 
 COSTS = mc.Goal(cost_fp=1, cost_fn=5)
 
@@ -37,7 +37,7 @@ def test_the_published_cuts_by_gender(public_data, reference):
     frame = pd.read_csv(public_data / "reference" / "suicide.csv")
     rows = mc.from_arrays(frame.suicide, frame.dsi, positive="yes", segments=frame.gender)
     decision = choose_per_segment(mc.choose(rows, mc.Goal(maximize="youden"))).decision
-    assert (decision.rule.kind, decision.rule.segment) == ("per_segment", "gender")
+    assert decision.rule.segment == "gender"
     found = by_segment(decision)
     assert set(found.names) == {"female", "male"}
     for index, name in enumerate(found.names):

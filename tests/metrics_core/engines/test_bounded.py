@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import metrics_core as mc
-from metrics_core.checks import data_warnings
-from metrics_core.choosing import alternatives
+from metrics_core.decisions import alternatives
+from metrics_core.decisions.warnings import data_warnings
 from metrics_core.engines import counter, sweep_frame
 from metrics_core.engines.bounded import BoundedSweep
 from tests import brute

@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import metrics_core as mc
-from metrics_core.about import Excluded
 from metrics_core.engines import sweep_frame
 from metrics_core.engines.bounded import BoundedSweep
+from metrics_core.provenance.about import Excluded
 from tests import brute
 
 ROWS = 3000

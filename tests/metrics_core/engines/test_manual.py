@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 import metrics_core as mc
-from metrics_core.about import Excluded
+from metrics_core.provenance.about import Excluded
 from metrics_core.reading import read
 from tests import brute
 

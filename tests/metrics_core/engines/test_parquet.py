@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import metrics_core as mc
-from metrics_core.about import Excluded
 from metrics_core.engines import is_dataset, open_parquet, parquet, sample_table
 from metrics_core.engines.bounded import BoundedSweep
+from metrics_core.provenance.about import Excluded
 from metrics_core.reading import ReadOptions, label_values
 
 ROWS = 3000

@@ -8,8 +8,8 @@ import pytest
 from sklearn import metrics as sk
 
 import metrics_core as mc
-from metrics_core.about import About
 from metrics_core.multiclass import classes, evaluate_classes, one_vs_rest
+from metrics_core.provenance.about import About
 
 YARDSTICK = {
     "accuracy": "accuracy",

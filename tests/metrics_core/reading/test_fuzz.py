@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.predictions import Predictions
 from metrics_core.reading import read
 
 NAMES = [

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from metrics_core.about import Excluded
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.provenance.about import Excluded
 from metrics_core.reading import (
     label_values,
     open_table,

@@ -16,7 +16,8 @@ import pyarrow as pa
 import pytest
 
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.reading import ReadOptions, interpret, limits, open_table, read
+from metrics_core.reading import ReadOptions, interpret, open_table, read
+from metrics_core.reading.formats import limits
 
 LABELS = [1, 0, 1, 0, 0, 1]
 SCORES = [0.9, 0.15, 0.3, 0.30000000000000004, 0.625, 0.07]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from metrics_core.about import Excluded
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.provenance.about import Excluded
 from metrics_core.reading import open_table, read, read_categories
 
 

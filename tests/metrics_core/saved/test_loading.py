@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 import metrics_core as mc
+from metrics_core.rules.rule import Cut
 from metrics_core.saved.schema import json_schema
 from metrics_core.saved.writing import operating_point, to_json
 from tests import brute
@@ -18,7 +19,7 @@ SCHEMA = json.loads((ROOT / "docs" / "operating-point.schema.json").read_text())
 
 def test_the_stored_example_opens_whole():
     point, stored = mc.load_point(EXAMPLE), json.loads(EXAMPLE.read_text())
-    assert point.rule == mc.Rule("p_fraud", stored["rule"]["threshold"])
+    assert point.rule == mc.Rule("p_fraud", (Cut(stored["rule"]["threshold"]),))
     assert point.goal == mc.Goal(**stored["goal"])
     assert point.content.model_dump(exclude_unset=True) == stored
     assert point.reading["segment"] == "region"
@@ -45,7 +46,7 @@ def test_what_is_written_fits_the_schema_and_comes_back(cost_fn, band):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "Upgrade"),
+        ({"format": 3}, "Upgrade"),
         ({"format": "1"}, "not an operating point"),
         ({"rule": {"kind": "tree"}}, "rule.kind"),
         ({"rule": {"kind": "band"}}, "review threshold"),

@@ -8,8 +8,9 @@ import pytest
 
 import metrics_core as mc
 from metrics_core.engines import sweep_frame
-from metrics_core.uncertainty.calibration import calibration
+from metrics_core.rules.rule import Cut
 from metrics_core.uncertainty.new_data import expect
+from metrics_core.uncertainty.reliability import calibration
 from metrics_core.uncertainty.summary import area_intervals, rule_intervals
 from tests.brute import problem
 
@@ -85,7 +86,7 @@ def test_a_sweep_that_an_engine_counted_in_steps():
         decision = mc.choose(sweep, goal)
         return (
             *area_intervals(sweep)["average_precision"],
-            *rule_intervals(sweep, goal, mc.Rule("s", 0.31234))["cost"],
+            *rule_intervals(sweep, goal, mc.Rule("s", (Cut(0.31234),)))["cost"],
             expect(decision).corrected["cost"],
             calibration(sweep).brier,
         )

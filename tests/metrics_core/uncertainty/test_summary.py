@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import metrics_core as mc
-from metrics_core.uncertainty.proportions import wilson
+from metrics_core.counting.proportions import wilson
+from metrics_core.rules.rule import Cut
 from metrics_core.uncertainty.summary import area_intervals, rule_intervals
 
 PER_ROW = mc.Goal(cost_fp=1, cost_fn="amount")
@@ -31,7 +32,7 @@ def width_of_sum(values):
 def test_per_row_costs_keep_their_spread(digits, bare):
     y, s, amount = rows(digits=digits)
     data = mc.from_arrays(y, s, amounts={"amount": amount})
-    found = rule_intervals(data.sweep if bare else data, PER_ROW, mc.Rule("score", 1.0))
+    found = rule_intervals(data.sweep if bare else data, PER_ROW, mc.Rule("score", (Cut(1.0),)))
     cost = np.where(s >= 1, ~y, y * amount)
     assert width(found["cost"]) == pytest.approx(width_of_sum(cost), rel=0.15)
     saving = y * amount - cost
@@ -43,10 +44,10 @@ def test_a_band_and_segments_are_priced_as_they_decide():
     segments = np.where(np.arange(len(y)) % 3, "a", "b")
     data = mc.from_arrays(y, s, segments=segments)
     goal = mc.Goal(cost_fp=4, cost_fn=9, review_cost=1)
-    own = mc.Rule("score", 1.0, segment="segment", segment_thresholds={"b": -1.0})
+    own = mc.Rule("score", (Cut(1.0),), segment="segment", segments={"b": (Cut(-1.0),)})
     costs = [
         (
-            mc.Rule("score", 1.5, review_threshold=0.0),
+            mc.Rule("score", (Cut(1.5), Cut(0.0, mc.Verdict.REVIEW))),
             np.select([s >= 1.5, s >= 0], [4 * ~y, 1], 9 * y),
         ),
         (own, np.where(s >= np.where(segments == "b", -1, 1), 4 * ~y, 9 * y)),
@@ -62,7 +63,7 @@ def test_a_file_of_counts_is_its_rows(scale):
     y, s, amount = rows(60)
     repeats = np.random.default_rng(2).integers(0, 200, 60)
     data = replace(mc.from_arrays(y, s, amounts={"amount": amount}), repeats=repeats * scale)
-    found = rule_intervals(data, PER_ROW, mc.Rule("score", 1.0))
+    found = rule_intervals(data, PER_ROW, mc.Rule("score", (Cut(1.0),)))
     cost = np.repeat(np.where(s >= 1, ~y, y * amount), repeats)
     assert width(found["cost"]) == pytest.approx(width_of_sum(cost) * scale**0.5, rel=0.15)
 
@@ -72,7 +73,7 @@ def test_copies_within_a_group_add_no_certainty():
     copies, goal, rule = (
         np.repeat(np.arange(500), 9),
         mc.Goal(cost_fp=1, cost_fn=3),
-        mc.Rule("s", 1),
+        mc.Rule("s", (Cut(1),)),
     )
     once, copied = (
         area_intervals(data) | rule_intervals(data, replace(goal, volume=1000), rule)
@@ -84,7 +85,7 @@ def test_copies_within_a_group_add_no_certainty():
 
 def test_a_perfect_sample_is_not_called_certain():
     y, groups = np.arange(400) < 200, np.arange(400) // 10
-    goal, rule = mc.Goal(cost_fp=1, cost_fn=100), mc.Rule("score", 0.5)
+    goal, rule = mc.Goal(cost_fp=1, cost_fn=100), mc.Rule("score", (Cut(0.5),))
     assert rule_intervals(mc.sweep(y, y * 1.0), goal, rule)["cost"].high > 200
     assert all(low < 1 == high for low, high in area_intervals(mc.sweep(y, y * 1.0)).values())
     grouped = rule_intervals(mc.from_arrays(y, y * 1.0, groups=groups), goal, rule)
@@ -93,7 +94,9 @@ def test_a_perfect_sample_is_not_called_certain():
 
 def test_flagging_nothing_saves_exactly_nothing():
     y, s, _ = rows(200)
-    found = rule_intervals(mc.sweep(y, s), mc.Goal(cost_fp=1, cost_fn=2), mc.Rule("score", np.inf))
+    found = rule_intervals(
+        mc.sweep(y, s), mc.Goal(cost_fp=1, cost_fn=2), mc.Rule("score", (Cut(np.inf),))
+    )
     assert found["saving"] == (0, 0)
 
 
@@ -102,13 +105,17 @@ def test_the_seed_fixes_the_result_and_weights_get_none():
     assert area_intervals(mc.sweep(y, s)) == area_intervals(mc.sweep(y, s))
     assert area_intervals(mc.sweep(y, s)) != area_intervals(mc.sweep(y, s), seed=1)
     weighted = mc.sweep(y, s, weights=amount)
-    assert area_intervals(weighted) == rule_intervals(weighted, mc.Goal(), mc.Rule("s", 0)) == {}
+    assert (
+        area_intervals(weighted)
+        == rule_intervals(weighted, mc.Goal(), mc.Rule("s", (Cut(0),)))
+        == {}
+    )
 
 
 def test_intervals_load_neither_scipy_nor_pandas():
     program = (
         "import sys\n"
-        "from metrics_core.uncertainty import calibration, new_data, summary\n"
+        "from metrics_core.uncertainty import new_data, reliability, summary\n"
         "assert not {'scipy', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

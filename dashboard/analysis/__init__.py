@@ -1,0 +1,1 @@
+"""From files and options to a decision, and all that can be shown about it."""

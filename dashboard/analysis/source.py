@@ -1,0 +1,124 @@
+"""Files, and how they were asked to be read, as data to analyse."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
+from metrics_core.data import sweep_of
+from metrics_core.reading import ReadOptions, Table, find_class, interpret, join_tables, open_table
+
+Loaded = Predictions | ClassPredictions | Sweep
+Progress = Callable[[float], None]
+# A path, or an upload's name and bytes.
+File = str | tuple[str, bytes]
+
+READ_OPTIONS = tuple(option.name for option in fields(ReadOptions))
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """One table from one or more files. For a data set too large to hold, it is a sample."""
+
+    table: Table
+    names: tuple[str, ...]
+    dataset: str | None = None
+
+    def read(self, options: ReadOptions, progress: Progress | None = None) -> Loaded:
+        if self.dataset is not None:
+            return engines.open_parquet(self.dataset, options, progress)
+        self.table.progress = progress
+        try:
+            return interpret(self.table, options)
+        finally:
+            self.table.progress = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    data: Loaded
+    holdout: Predictions | Sweep | None = None
+    # The keywords of `read` that the user gave, to save and to repeat.
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    holdout_file: str | None = None
+
+
+def open_files(
+    files: Sequence[File], reading: Mapping[str, Any], progress: Progress | None = None
+) -> Opened:
+    names = tuple(file if isinstance(file, str) else file[0] for file in files)
+    if len(files) == 1 and isinstance(files[0], str) and engines.is_dataset(files[0]):
+        return Opened(engines.sample_table(files[0]), names, files[0])
+    sheet = reading.get("sheet")
+    tables = [
+        open_table(file, sheet=sheet, progress=progress)
+        if isinstance(file, str)
+        else open_table(file[1], name=file[0], sheet=sheet, progress=progress)
+        for file in files
+    ]
+    return Opened(join_tables(tables, reading.get("id")) if files[1:] else tables[0], names)
+
+
+def read_options(reading: Mapping[str, Any], goal: Goal) -> ReadOptions:
+    """What the user asked for, and the columns that the goal names."""
+    given = {name: value for name, value in reading.items() if name in READ_OPTIONS}
+    return replace(ReadOptions(**given), amounts=goal.columns, current=goal.current_column)
+
+
+def read_source(
+    opened: Opened,
+    holdout: Opened | None,
+    reading: Mapping[str, Any],
+    options: ReadOptions,
+    progress: Progress | None = None,
+) -> Source:
+    data = opened.read(options, progress)
+    if holdout is None:
+        return Source(data, None, reading, opened.names)
+    about = with_scores(data).about
+    if about.known_misses:
+        raise InputError(
+            "Known misses cannot be shared between two files. Leave them or the holdout out."
+        )
+    if about.sha256 is not None and about.sha256 == holdout.table.sha256:
+        raise InputError("The holdout is the same file as the data, so it tests nothing.")
+    # The second file is read exactly as the first one was.
+    same = replace(
+        options,
+        label=about.label,
+        positive=about.positive,
+        score=about.score,
+        conversion=about.conversion,
+    )
+    held = with_scores(holdout.read(same, progress))
+    refuse_stray_labels(held, about.positive, about.negative)
+    return Source(data, held, reading, opened.names, holdout.names[0])
+
+
+def refuse_stray_labels(data: Predictions | Sweep, positive: str, negative: str) -> None:
+    """Naming the first file's positive class must not make a second file's odd labels negative."""
+    about = data.about
+    if negative == f"not {positive}" or find_class(about.negative, [negative]) is not None:
+        return
+    if sweep_of(data).negative_rows:
+        raise InputError(
+            f'In {about.file}, column "{about.label}" holds other labels than "{positive}" and '
+            f'"{negative}". {" ".join(about.notes[-1:])} Correct or remove those rows.'
+        )
+
+
+def with_scores(data: Loaded) -> Predictions | Sweep:
+    """The data, where it has the two classes and the score that a threshold needs."""
+    if not isinstance(data, ClassPredictions):
+        return data
+    if data.probabilities is not None:
+        names = ", ".join(f'"{name}"' for name in data.classes[:12])
+        raise InputError(
+            f"This file has {len(data.classes)} classes ({names}). Name one with --positive to "
+            "set it against the rest, or see them all with `cutline evaluate`."
+        )
+    raise InputError(
+        "This file has only hard predictions and no scores, so there is no threshold to choose. "
+        "Export the model's probabilities, or see the confusion matrix with `cutline evaluate`."
+    )

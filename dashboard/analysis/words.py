@@ -1,0 +1,154 @@
+"""The answer in sentences, in the user's own names."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from dashboard.analysis.settings import Settings
+from metrics_core import Goal, Rule
+from metrics_core import text as show
+from metrics_core.goals import Cost
+from metrics_core.provenance import About
+
+_YES = {"1", "1.0", "+1", "true", "t", "yes", "y", "positive", "pos", "是"}
+_PLAIN_LABEL = re.compile(
+    r"(^|[\W_])(y|labels?|targets?|class|actuals?|truth|true|outcome|obs|column)([\W_\d]|$)|标签"
+)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What the two steps of a band are called."""
+
+    act: str
+    review: str
+    acted: str
+    reviewed: str
+
+
+REVIEW = Steps("Act", "Review", "Acted on", "Reviewed")
+WARN = Steps("Block", "Warn", "Blocked", "Warned")
+
+
+@dataclass(frozen=True)
+class Words:
+    """The nouns and units of one analysis."""
+
+    score: str
+    cases: str
+    positives: str
+    currency: str | None
+    # " a day", or nothing.
+    per_period: str
+    is_projected: bool
+    is_alert_log: bool
+    has_band: bool
+    steps: Steps
+
+    @staticmethod
+    def of(about: About, goal: Goal, settings: Settings) -> "Words":
+        volume = goal.production
+        return Words(
+            show.clipped(score_name(about)),
+            show.clipped(settings.cases_noun or "cases"),
+            show.clipped(settings.positives_noun or _positives(about)),
+            show.clipped(goal.currency, 12) if goal.currency else None,
+            f" a {volume.period}" if volume and volume.period else "",
+            goal.is_projected,
+            about.alert_log,
+            goal.has_band,
+            WARN if settings.warn_and_block else REVIEW,
+        )
+
+    def money(self, value: float) -> str:
+        return show.money(value, self.currency)
+
+    def rule(self, rule: Rule) -> str:
+        return rule.describe(self.score, self.steps.act, self.steps.review.lower())
+
+    def effect(self, tp: float, fp: float, positives: float) -> str:
+        """`catches 25 of 30 fraud cases and raises 79 false alarms. About 1 alert in 4 is real.`"""
+        total = f", {show.plural(tp + fp, 'alert')}{self.per_period} in all"
+        in_all = total if self.is_projected and tp + fp else ""
+        return f"{self._catches_and_raises(tp, fp, positives)}{in_all}. {_how_real(tp, fp)}".strip()
+
+    def band_effect(
+        self, tp: float, fp: float, positives: float, real: float, others: float
+    ) -> str:
+        """`real` and `others` are the positives and the negatives between the two thresholds."""
+        acted, between = show.count(tp - real + fp), show.count(real + others)
+        if self.steps is WARN:
+            return (
+                f"blocks {acted} ({show.count(fp)} wrongly) and warns {between} "
+                f"({show.count(others)} wrongly), which reaches {self._caught(tp, positives)}."
+            )
+        return (
+            f"{self._catches_and_raises(tp, fp, positives)}. It acts on {acted} directly and sends "
+            f"{between} to review."
+        )
+
+    def _caught(self, tp: float, positives: float) -> str:
+        of_all = "" if math.isnan(positives) else f" of {show.count(positives)}"
+        about = "about " if self.is_projected else ""
+        return f"{about}{show.count(tp)}{of_all} {self.positives}{self.per_period}"
+
+    def _catches_and_raises(self, tp: float, fp: float, positives: float) -> str:
+        about = "about " if self.is_projected and fp else ""
+        return (
+            f"catches {self._caught(tp, positives)} and raises "
+            f"{about}{show.plural(fp, 'false alarm')}"
+        )
+
+    def money_templates(self, goal: Goal) -> tuple[str, str]:
+        """For a saving and for a loss. Each slot names a sum, so that a report can refill it."""
+        per = self.per_period
+        if goal.costs is None:
+            return "", ""
+        if goal.costs.acting:
+            opening = f"Spends {{spent}}{per} and prevents {{loss_prevented}} of loss: a net"
+            return f"{opening} saving of {{change}}.", f"{opening} loss of {{change}}."
+        totals = "" if self.is_alert_log else " (cost {cost}, not {nothing})"
+        return (
+            f"Saves {{change}}{per} against flagging nothing{totals}.",
+            f"Costs {{change}}{per} more than flagging nothing{totals}.",
+        )
+
+    def cost(self, cost: Cost) -> str:
+        """`80% of its amount plus 15`."""
+        parts = []
+        for column, times in cost.per:
+            factor = f"{times * 100:g}% of " if 0 < times < 1 else f"{times:g} × "
+            parts.append(f"{'' if times == 1 else factor}its {show.clipped(column)}")
+        before, after = show.currency_affixes(self.currency)
+        fixed = f"{'-' if cost.fixed < 0 else ''}{before}{abs(cost.fixed):,.10g}{after}"
+        return " plus ".join([*parts, fixed] if cost.fixed or not parts else parts)
+
+
+def score_name(about: About) -> str:
+    """What the threshold is compared with, which after a conversion is not the column itself."""
+    if about.conversion is None or about.conversion.kind == "percent":
+        return about.score
+    return f"P({about.positive})"
+
+
+def _positives(about: About) -> str:
+    if about.positive.lower() not in _YES:
+        is_word = any(letter.isalpha() for letter in about.positive)
+        return f"{about.positive} cases" if is_word else f"class {about.positive} cases"
+    name = re.sub(r"^(is|has|was)[_ ]|^是否", "", about.label, flags=re.IGNORECASE)
+    if not name or _PLAIN_LABEL.search(name.lower()):
+        return "positives"
+    return f"{name.replace('_', ' ')} cases"
+
+
+def _how_real(tp: float, fp: float) -> str:
+    if not tp + fp:
+        return ""
+    if not fp or not tp:
+        return "Every alert is real." if tp else "No alert is real."
+    precision = tp / (tp + fp)
+    if precision > 0.95:
+        return "Nearly every alert is real."
+    if precision < 0.27:
+        return f"About 1 alert in {round(1 / precision):,} is real."
+    return f"About {min(9, round(precision * 10))} alerts in 10 are real."

@@ -1,0 +1,213 @@
+"""A threshold whose requirements hold on the population, at a stated confidence."""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.choosing.certified import Floor, certified, floors_of
+from metrics_core.choosing.search import best_among, best_cut, cut_losses
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.proportions import why_no_intervals
+from metrics_core.counting.sweep import Sweep
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goals.goal import Goal
+from metrics_core.provenance.about import Notice
+
+# A guarantee is of little use once it gives up this share of the catches or of the rows cleared,
+# or doubles the false alarms.
+_HIGH_PRICE = 0.25
+# The floors that a message may offer: whole percents, and finer steps towards 1.
+_ROUND_FLOORS = [percent / 100 for percent in range(1, 100)] + [
+    1 - step / 10**digits for digits in range(3, 7) for step in (5, 2, 1)
+]
+_GROWTHS = np.geomspace(1.1, 1000, 72)
+
+
+def guaranteed_threshold(sweep: Sweep, goal: Goal) -> float:
+    """The best threshold for the goal among those that are certified at its confidence.
+
+    Requirements on recall, precision and specificity, or their complements, share the risk of
+    being wrong. Any other applies as observed.
+    """
+    floors = _floors(sweep, goal)
+    cut = _best(sweep, goal, floors)
+    if cut is None:
+        raise _why_not(sweep, goal, floors)
+    return _threshold(cut, floors)
+
+
+def guarantee_notices(sweep: Sweep, goal: Goal, threshold: float) -> tuple[Notice, ...]:
+    """A warning where the sample is so small that the guaranteed threshold is of little use."""
+    floors, observed = _floors(sweep, goal), best_cut(sweep, goal).cut
+    plain, safe = observed.counts, sweep.exact_at(threshold).at(threshold)
+    extra = safe.fp - plain.fp
+    if safe.tp < (1 - _HIGH_PRICE) * plain.tp:
+        price = f"catches only {safe.tp:,} of {sweep.positive_rows:,} positives"
+        against = f"catches {plain.tp:,}"
+    elif extra > _HIGH_PRICE * plain.tn or extra > max(plain.fp, safe.tp):
+        price = f"flags {safe.flagged:,} of all {sweep.rows:,} cases"
+        against = f"flags {plain.flagged:,}"
+    else:
+        return ()
+    # The margin that a guarantee needs shrinks with the root of the sample.
+    kind, count = _scarce(sweep, floors)
+    message = (
+        f"{count:,} {kind} are too few to guarantee {_wanted(floors)} at a useful threshold: this "
+        f"one {price}. Without the guarantee, the threshold {observed.threshold(finite=True):g} "
+        f"{against}. {_at_no_price(sweep, goal, floors, plain)}About {_round_up(3 * count):,} more "
+        f"labelled {kind} would halve the room that the guarantee has to leave."
+    )
+    return (Notice("guarantee_costly", message),)
+
+
+def _floors(sweep: Sweep, goal: Goal) -> list[Floor]:
+    floors = floors_of(goal.requirements)
+    shares = {floor.share for floor in floors}
+    if goal.confidence is None:
+        raise InputError("A guarantee needs its confidence, such as --guarantee 0.95.")
+    if not floors:
+        raise InputError(
+            "A guarantee needs a requirement to guarantee: a floor on recall, precision or "
+            "specificity, or a cap on fpr, fnr or fdr, such as --require 'recall>=0.9'."
+        )
+    if why_no_intervals(sweep):
+        raise InputError(
+            "A guarantee cannot be given for rows with weights. If the column counts identical "
+            "rows, give it as counts instead (--count)."
+        )
+    if sweep.about.group is not None:
+        raise InputError(
+            f'A guarantee needs independent rows, and rows with the same "{sweep.about.group}" '
+            "are not. Keep one row for each, or leave out the guarantee."
+        )
+    if goal.has_band:
+        raise InputError("A guarantee is for one threshold, not for a review band.")
+    if "precision" in shares and goal.true_prevalence is not None:
+        raise InputError(
+            "Precision cannot be guaranteed at another prevalence than the file's. Guarantee "
+            "recall and the false positive rate instead: they do not depend on it."
+        )
+    if sweep.about.alert_log and shares != {"precision"}:
+        raise InputError(
+            "An alert log lacks the cases that were not flagged, so only precision can be "
+            "guaranteed from it."
+        )
+    return floors
+
+
+def _risk(goal: Goal) -> float:
+    assert goal.confidence is not None
+    return 1 - goal.confidence
+
+
+def _best(sweep: Sweep, goal: Goal, floors: list[Floor]) -> Cuts | None:
+    cuts = certified(sweep.candidates, floors, _risk(goal))
+    best = best_among(cuts, cut_losses(goal, cuts)) if len(cuts) else None
+    return None if best is None else best.cut
+
+
+def _threshold(cut: Cuts, floors: list[Floor]) -> float:
+    # Precision is shown for this very score. The other two hold anywhere in the gap after it.
+    if any(floor.share == "precision" for floor in floors):
+        return float(cut.scores)
+    return cut.threshold(finite=True)
+
+
+def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
+    # A goal that fails even on these rows gets the search's own explanation.
+    best_cut(sweep, goal)
+    assert goal.confidence is not None
+    lines = [
+        f"The goal cannot be met: these rows are too few to guarantee {_wanted(floors)} "
+        f"with {goal.confidence * 100:g}% confidence."
+    ]
+    nearest = None
+    for floor in floors:
+        if eased := _eased(sweep, goal, floors, floor):
+            limit, threshold = eased
+            nearest = threshold if nearest is None else nearest
+            opening = "With the rest kept, they" if len(floors) > 1 else "They"
+            lines.append(f"{opening} can guarantee {limit}, at the threshold {threshold:.6g}.")
+    kind, count = _scarce(sweep, floors)
+    more = _more_needed(sweep, goal, floors, count)
+    if more is None:
+        lines.append("More labelled cases are unlikely to help: ask for less.")
+    else:
+        lines.append(
+            f"It would take about {more:,} more labelled {kind} (there are {count:,}), "
+            "if they are like these."
+        )
+    return GoalNotMet(" ".join(lines), nearest)
+
+
+def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple[str, float] | None:
+    """The highest round figure to which one floor can be lowered, and the threshold for it."""
+    others = [other for other in floors if other is not floor]
+    kept = [r for r in goal.requirements if floor.share not in [f.share for f in floors_of((r,))]]
+    low, high, found = -1, bisect_left(_ROUND_FLOORS, floor.least - 1e-9), None
+    while high - low > 1:
+        middle = (low + high) // 2
+        lower = _with_least(floor, _ROUND_FLOORS[middle])
+        require = [str(requirement) for requirement in (*kept, lower.requirement)]
+        cut = _best(sweep, replace(goal, require=require, capacity=None), [*others, lower])
+        if cut is None:
+            high = middle
+        else:
+            low, found = middle, (lower.requirement.phrase, _threshold(cut, floors))
+    return found
+
+
+def _with_least(floor: Floor, least: float) -> Floor:
+    limit = round(floor.as_required(least), 9)
+    return Floor(floor.share, least, replace(floor.requirement, limit=limit))
+
+
+def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> int | None:
+    """How many more cases, if new rows fall as these did. None where no number would do."""
+    if any(floor.least == 1 for floor in floors):
+        return None
+    risk, cuts = _risk(goal) / len(floors), sweep.outline
+    counts = cuts[np.isfinite(cut_losses(goal, cuts))].counts
+    if len(floors) == 1 and floors[0].share != "precision":
+        lacking = floors[0].fewest_trials(risk) - count
+        if lacking > 0:
+            return lacking
+    # Precision is tested at several starts, and each gets only a part of the risk.
+    risks = [risk / 4 if floor.share == "precision" else risk for floor in floors]
+    for growth in _GROWTHS:
+        grown = counts.scaled(growth, growth)
+        passed = [floor.p_values(grown) <= r for floor, r in zip(floors, risks, strict=True)]
+        if np.all(passed, axis=0).any():
+            return _round_up(count * (growth - 1))
+    return None
+
+
+def _at_no_price(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) -> str:
+    """What can be guaranteed near the threshold that the goal alone would choose."""
+    limits = []
+    for floor in floors:
+        lower = (_with_least(floor, least) for least in reversed(_ROUND_FLOORS))
+        shown = next((f for f in lower if f.p_values(counts) <= _risk(goal) / len(floors)), None)
+        if shown is None:
+            return ""
+        limits.append(shown)
+    return f"Near there, {_wanted(limits)} can be guaranteed. "
+
+
+def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
+    if all(floor.share == "specificity" for floor in floors):
+        return "negatives", sweep.negative_rows
+    return "positives", sweep.positive_rows
+
+
+def _wanted(floors: list[Floor]) -> str:
+    return " and ".join(floor.requirement.phrase for floor in floors)
+
+
+def _round_up(count: float) -> int:
+    """To two significant digits, because it is an estimate."""
+    step = int(10 ** max(0, math.floor(math.log10(max(count, 1))) - 1))
+    return max(1, math.ceil(count / step) * step)

@@ -1,0 +1,198 @@
+"""The best threshold for each segment, such that the rule as a whole meets the requirements.
+
+Without requirements each segment takes its own best cut. With them, the segments share one budget
+of misses, alerts or false alarms, which is a knapsack problem. It is solved exactly for plain
+counts of moderate size. Otherwise the budget goes where it buys most: the hulls' edges are merged
+by slope, the best allowed stop on that path is taken, and single segments move while that helps.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.choosing.hull import convex_corners
+from metrics_core.choosing.search import (
+    best_among,
+    best_index,
+    contenders,
+    false_alarms_never_help,
+    losses,
+    objective_loss,
+)
+from metrics_core.counting.cells import CELLS, ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.totals import Totals, cellwise
+from metrics_core.data.predictions import Predictions
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
+from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.rules.rule import Rule
+from metrics_core.rules.verdicts import Verdict
+
+# What is spent and what is gained, for each of a segment's cuts.
+Trade = Callable[[Figures], tuple[Numbers, Numbers]]
+
+# The exact search takes time in the square of the positives.
+_MOST_EXACT = 10_000
+_MOST_PASSES = 4
+
+
+def best_thresholds(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> dict[str, float]:
+    """By name, for the `free` segments that have both classes. The rest stay on `shared`."""
+    whole = rows.totals(shared.apply(rows.scores) == Verdict.ACT)
+    factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
+    segments = {}
+    for name, own in _split(rows, free):
+        if own.sweep.positive_rows and own.sweep.negative_rows:
+            at_shared = own.sweep.cuts_at(shared.threshold)
+            segments[name] = _Segment(contenders(own.sweep, goal), at_shared, goal, factors)
+    if not segments:
+        return {}
+    search = _Search(list(segments.values()), goal, whole)
+    chosen = [segment.own_best() for segment in search.segments]
+    if goal.requirements and np.isinf(search.loss(chosen)):
+        chosen = search.within_requirements()
+    return {name: cut.threshold() for name, cut in zip(segments, chosen, strict=True)}
+
+
+def _split(rows: Predictions, free: Bools) -> Iterator[tuple[str, Predictions]]:
+    assert rows.segments is not None
+    codes, names = rows.segments.codes, rows.segments.names
+    # NumPy sorts codes of one or two bytes in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(len(names))), kind="stable")
+    edges = np.append(0, np.cumsum(np.bincount(codes, minlength=len(names))))
+    for code in np.flatnonzero(free):
+        own = rows.take(order[edges[code] : edges[code + 1]])
+        if len(own) and (own.mass is None or own.mass.any()):
+            yield names[code], own
+
+
+@dataclass(frozen=True, eq=False)
+class _Segment:
+    cuts: Cuts
+    at_shared: Cuts
+    goal: Goal
+    # The whole data's projection: a segment keeps its own, higher or lower, share of positives.
+    factors: tuple[Numbers, Numbers]
+
+    @cached_property
+    def totals(self) -> Totals:
+        return self.cuts.totals
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.totals.scaled(*self.factors), self.goal.costs)
+
+    def own_best(self) -> Cuts:
+        loss = objective_loss(self.goal, self.figures)
+        best = best_among(self.cuts, np.where(np.isnan(loss), np.inf, loss))
+        return self.at_shared if best is None else best.cut
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    segments: list[_Segment]
+    goal: Goal
+    # All rows at the shared threshold, which meets the requirements.
+    whole: Totals
+
+    def within_requirements(self) -> list[Cuts]:
+        is_plain = not (self.goal.columns or self.segments[0].cuts.sweep.is_weighted)
+        if is_plain and false_alarms_never_help(self.goal) and self.whole.positives <= _MOST_EXACT:
+            return self._exact()
+        starts = [self._along_path(trade) for trade in self._trades()]
+        starts.append([segment.at_shared for segment in self.segments])
+        return self._improved(min(starts, key=self.loss))
+
+    def _exact(self) -> list[Cuts]:
+        """The best of the fewest false alarms for each number of catches."""
+        fewest, picks = np.zeros(1), []
+        for segment in self.segments:
+            own = segment.totals.counts
+            grown = np.full(len(fewest) + own.tp[-1], np.inf)
+            picks.append(pick := np.zeros(len(grown), np.int32))
+            for index, (tp, fp) in enumerate(zip(own.tp, own.fp, strict=True)):
+                span = slice(tp, tp + len(fewest))
+                np.copyto(pick[span], index, where=fewest + fp < grown[span])
+                np.minimum(grown[span], fewest + fp, out=grown[span])
+            fewest = grown
+
+        caught = np.flatnonzero(np.isfinite(fewest))
+        fixed, whole = self._fixed.counts, self.whole
+        tp, fp = caught + fixed.tp, fewest[caught] + fixed.fp
+        counts = Counts(tp, fp, whole.positives - tp, whole.negatives - fp)
+        loss = losses(self.goal, Totals(counts, whole.positives, whole.negatives))
+        left, cuts = caught[best_index(loss, fp)], []
+        for segment, pick in zip(self.segments[::-1], picks[::-1], strict=True):
+            cuts.append(segment.cuts[pick[left]])
+            left -= cuts[-1].counts.tp
+        return cuts[::-1]
+
+    @cached_property
+    def _fixed(self) -> Totals:
+        """The rows of the segments that stay on the shared threshold."""
+        parts = (segment.at_shared.totals for segment in self.segments)
+        return cellwise(lambda whole, *own: whole - sum(own), self.whole, *parts)
+
+    def _totals(self, cuts: list[Cuts]) -> Totals:
+        return cellwise(lambda *parts: sum(parts), self._fixed, *(cut.totals for cut in cuts))
+
+    def loss(self, cuts: list[Cuts]) -> float:
+        return float(self._losses(self._totals(cuts)))
+
+    def _losses(self, totals: Totals) -> Floats:
+        # Weights that are added and taken away again leave crumbs in a cell that is empty.
+        crumb = TOLERANCE * self.whole.counts.total
+        cells = (getattr(totals.counts, cell) for cell in CELLS)
+        counts = Counts(*(np.where(cell < crumb, 0, cell) for cell in cells))
+        return losses(self.goal, replace(totals, counts=counts))
+
+    def _trades(self) -> list[Trade]:
+        trades: list[Trade] = [
+            lambda f: (f.counts.fp, f.counts.tp),
+            # With per-row costs, the order depends on which count the requirements hold.
+            lambda f: (f.counts.flagged, f.saving),
+            lambda f: (f.counts.fp, f.saving),
+            lambda f: (f.counts.tp, f.saving),
+        ]
+        return trades if self.goal.columns else trades[:1]
+
+    def _along_path(self, trade: Trade) -> list[Cuts]:
+        corners: list[Ints] = []
+        slopes, steps = [], []
+        for segment in self.segments:
+            spent, gained = trade(segment.figures)
+            corners.append(at := convex_corners(spent, -gained))
+            slope = np.nan_to_num(ratio(np.diff(gained[at]), np.diff(spent[at])))
+            # Rounding must not let a segment's later edge overtake an earlier one.
+            slopes.append(np.minimum.accumulate(slope))
+            steps.append(cellwise(np.diff, segment.cuts[at].totals))
+        order = np.argsort(-np.concatenate(slopes), kind="stable")
+        owner = np.repeat(np.arange(len(slopes)), [len(slope) for slope in slopes])[order]
+        path = cellwise(
+            lambda start, *parts: start + np.append(0, np.cumsum(np.concatenate(parts)[order])),
+            self._totals([segment.cuts[0] for segment in self.segments]),
+            *steps,
+        )
+        taken = np.bincount(owner[: np.argmin(self._losses(path))], minlength=len(slopes))
+        return [s.cuts[at[n]] for s, at, n in zip(self.segments, corners, taken, strict=True)]
+
+    def _improved(self, start: list[Cuts]) -> list[Cuts]:
+        """Move one segment at a time to its best cut, given all the others."""
+        cuts, totals, loss = list(start), self._totals(start), self.loss(start)
+        for _ in range(_MOST_PASSES):
+            before = loss
+            for index, segment in enumerate(self.segments):
+                others = cellwise(np.subtract, totals, cuts[index].totals)
+                options = self._losses(cellwise(np.add, others, segment.totals))
+                best, least = best_among(segment.cuts, options), float(options.min())
+                if best is not None and least + TOLERANCE * abs(least) < loss:
+                    cuts[index], loss = best.cut, least
+                    totals = cellwise(np.add, others, best.cut.totals)
+            if loss == before:
+                break
+        return cuts

@@ -1,0 +1,137 @@
+"""Which features cannot be combined, and why. Refusals and the manual both come from this table."""
+
+from collections.abc import Collection, Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from metrics_core.errors import InputError
+
+
+class Feature(Enum):
+    """Each value is the feature's name in a sentence."""
+
+    BAND = "a review band"
+    LIMITED_BAND = "a review band with a capacity or a requirement"
+    PER_SEGMENT = "a threshold per segment"
+    BY_HAND = "a threshold set by hand"
+    GUARANTEE = "a guarantee"
+    PRECISION_GUARANTEE = "a guarantee of precision"
+    RATE_GUARANTEE = "a guarantee of recall or of the false positive rate"
+    METRIC_OBJECTIVE = "a metric to optimise"
+    COST_REQUIREMENT = "a requirement on cost"
+    REVERSED_REQUIREMENT = "a cap on a good thing or a floor on a bad one"
+    PROJECTION = "a prevalence or a volume"
+    PREVALENCE = "a true prevalence"
+    WEIGHTS = "weights"
+    GROUPS = "rows in groups"
+    SEGMENTS = "a segment column"
+    TIMES = "a time column"
+    SPLIT = "a split column"
+    CURRENT_COLUMN = "a column of today's decisions"
+    HOLDOUT = "held-out rows"
+    ALERT_LOG = "an alert log"
+    KNOWN_MISSES = "known misses"
+    MODELS = "a comparison of models"
+    COUNTS_FILE = "a file of counts"
+    EVERY_THRESHOLD = "a table of every threshold"
+    ON_DISK = "data too large for memory"
+    SUMMARY = "too many distinct scores to bring back from an engine"
+
+
+class Conflict(NamedTuple):
+    """None of `these` can be combined with any of `those`."""
+
+    these: tuple[Feature, ...]
+    those: tuple[Feature, ...]
+    why: str
+    remedy: str = "Leave one of them out."
+
+
+_F = Feature
+CONFLICTS = (
+    Conflict(
+        (_F.BAND,),
+        (_F.METRIC_OBJECTIVE, _F.COST_REQUIREMENT),
+        "a band is chosen by cost, as the cheapest pair of thresholds",
+        "Leave one of them out, or set both thresholds by hand.",
+    ),
+    Conflict(
+        (_F.BAND,),
+        (_F.REVERSED_REQUIREMENT,),
+        "the search for a band needs requirements that a false alarm never helps to meet",
+    ),
+    Conflict((_F.PER_SEGMENT,), (_F.BAND,), "each segment is searched for one threshold only"),
+    Conflict(
+        (_F.PER_SEGMENT,),
+        (_F.BY_HAND,),
+        "the goal chooses the threshold of every segment",
+    ),
+    Conflict(
+        (_F.GUARANTEE,),
+        (_F.BAND, _F.PER_SEGMENT),
+        "a guarantee is proved for one threshold",
+    ),
+    Conflict(
+        (_F.GUARANTEE,),
+        (_F.WEIGHTS,),
+        "its proof counts rows that each stand for one case",
+        "If the column counts identical rows, give it as counts instead (--count).",
+    ),
+    Conflict(
+        (_F.GUARANTEE,),
+        (_F.GROUPS,),
+        "its proof needs independent rows",
+        "Keep one row for each group, or leave out the guarantee.",
+    ),
+    Conflict(
+        (_F.PRECISION_GUARANTEE,),
+        (_F.PREVALENCE,),
+        "precision can be proved only at the file's own prevalence",
+        "Guarantee recall and the false positive rate instead: they do not depend on it.",
+    ),
+    Conflict(
+        (_F.RATE_GUARANTEE,),
+        (_F.ALERT_LOG,),
+        "an alert log lacks the cases that were not flagged",
+        "From it, only precision can be guaranteed.",
+    ),
+    Conflict(
+        (_F.PROJECTION, _F.PER_SEGMENT, _F.MODELS),
+        (_F.ALERT_LOG,),
+        "an alert log holds only the cases that one model flagged",
+        "Use a sample of all cases.",
+    ),
+    Conflict(
+        (_F.KNOWN_MISSES,),
+        (_F.HOLDOUT,),
+        "the misses cannot be shared between the rows that choose and the rows held out",
+    ),
+    Conflict(
+        (_F.MODELS,),
+        (_F.COUNTS_FILE,),
+        "a file of counts holds one model",
+        "Compare models on the rows themselves.",
+    ),
+    Conflict(
+        (_F.SEGMENTS, _F.TIMES, _F.GROUPS, _F.MODELS, _F.SPLIT, _F.CURRENT_COLUMN, _F.ALERT_LOG),
+        (_F.ON_DISK,),
+        "it needs the rows themselves, and only counts come back",
+        "Leave it out, or use a part of the data that fits.",
+    ),
+    Conflict(
+        (_F.GUARANTEE, _F.LIMITED_BAND, _F.EVERY_THRESHOLD),
+        (_F.SUMMARY,),
+        "it looks at single scores, and neighbouring scores were counted together",
+        "Round the scores to fewer digits, or use a sample that fits in memory.",
+    ),
+)
+
+
+def refuse_conflicts(features: Mapping[Feature, object] | Collection[Feature]) -> None:
+    """Raise for the first conflict. Of a mapping, only the features with a true value count."""
+    present = {f for f in features if not isinstance(features, Mapping) or features[f]}
+    for these, those, why, remedy in CONFLICTS:
+        for a, b in ((a, b) for a in these for b in those if {a, b} <= present):
+            raise InputError(
+                f"{a.value.capitalize()} cannot be combined with {b.value}: {why}. {remedy}"
+            )

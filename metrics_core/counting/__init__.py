@@ -1,0 +1,25 @@
+"""Counts, metrics and totals, and the sweep that gives them at any threshold."""
+
+from metrics_core.counting.cells import CELLS, Cell, ratio
+from metrics_core.counting.curves import average_precision, net_benefit
+from metrics_core.counting.cuts import Cuts, round_between
+from metrics_core.counting.metrics import find_metric
+from metrics_core.counting.proportions import Interval, count_intervals, why_no_intervals
+from metrics_core.counting.rounding import shortest_key
+from metrics_core.counting.totals import Totals
+
+__all__ = [
+    "CELLS",
+    "Cell",
+    "Cuts",
+    "Interval",
+    "Totals",
+    "average_precision",
+    "count_intervals",
+    "find_metric",
+    "net_benefit",
+    "ratio",
+    "round_between",
+    "shortest_key",
+    "why_no_intervals",
+]

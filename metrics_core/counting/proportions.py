@@ -1,0 +1,127 @@
+"""Intervals for the figures that are a share of some rows."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.counting.cells import CELLS, Cell, plain, ratio
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import SortedScores
+from metrics_core.counting.metrics import METRICS
+
+CONFIDENCE = 0.95
+_POSITIVE_CELLS = ("tp", "fn")
+
+
+class Interval(NamedTuple):
+    """Two numbers, or two arrays of one shape. NaN where there is no interval."""
+
+    low: Numbers
+    high: Numbers
+
+
+def widest(a: Interval, b: Interval) -> Interval:
+    """The interval that takes in both, or the one that is known."""
+    return Interval(plain(np.fmin(a.low, b.low)), plain(np.fmax(a.high, b.high)))
+
+
+def z_score(confidence: float = CONFIDENCE) -> float:
+    """How many standard errors an interval reaches to each side."""
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def wilson(successes: Numbers, trials: Numbers, confidence: float = CONFIDENCE) -> Interval:
+    """Wilson's score interval for a share. It is NaN where there are no trials.
+
+    >>> [round(end, 2) for end in wilson(25, 30)]
+    [0.66, 0.93]
+    """
+    share, pull = ratio(successes, trials), ratio(z_score(confidence) ** 2, trials)
+    with np.errstate(invalid="ignore"):
+        middle = (share + pull / 2) / (1 + pull)
+        reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return _around(share, middle - reach, middle + reach)
+
+
+def why_no_intervals(sweep: SortedScores) -> str | None:
+    """The reason that these data get no intervals, or None when they do."""
+    if not sweep.is_weighted:
+        return None
+    return (
+        "The rows have weights, so no ranges are given: sampling weights need other methods, "
+        "which depend on how the sample was drawn. If the column counts identical rows, give it "
+        "as counts instead (--count)."
+    )
+
+
+def count_intervals(
+    counts: Counts, prevalence: float | None = None, confidence: float = CONFIDENCE
+) -> dict[str, Interval]:
+    """An interval for each share, from measured counts: numbers, or arrays for many rules.
+
+    With a true `prevalence`, they are intervals for the projected figures.
+    """
+
+    def projected(cell: Cell) -> _Part:
+        assert prevalence is not None
+        is_positive = cell in _POSITIVE_CELLS
+        rows, size = getattr(counts, cell), counts.positives if is_positive else counts.negatives
+        weight = prevalence if is_positive else 1 - prevalence
+        numbers = (ratio(rows, size), *wilson(rows, size, confidence))
+        return _Part(*(weight * np.asarray(number) for number in numbers))
+
+    found = {}
+    for name, metric in METRICS.items():
+        if metric.share_cells is None:
+            continue
+        part, whole = metric.share_cells
+        if prevalence is None or len({cell in _POSITIVE_CELLS for cell in whole}) == 1:
+            successes, trials = metric.definition(counts)
+            found[name] = wilson(successes, trials, confidence)
+        elif len(whole) == len(CELLS):
+            found[name] = _sum([projected(cell) for cell in part])
+        elif len(whole) == 2:
+            (rest,) = set(whole) - set(part)
+            found[name] = _share_of_both(projected(part[0]), projected(rest))
+    return found
+
+
+class _Part(NamedTuple):
+    """A cell's share of production, known from one class's rows and so independent of the other.
+
+    Two parts combine by recovering a variance from each end of their intervals (MOVER), which
+    keeps the lopsidedness of a small count.
+    """
+
+    value: Numbers
+    low: Numbers
+    high: Numbers
+
+
+def _sum(parts: list[_Part]) -> Interval:
+    total = sum(part.value for part in parts)
+    below = np.sqrt(sum((part.value - part.low) ** 2 for part in parts))
+    above = np.sqrt(sum((part.high - part.value) ** 2 for part in parts))
+    return _around(total, total - below, total + above)
+
+
+def _share_of_both(a: _Part, b: _Part) -> Interval:
+    """For a / (a + b)."""
+    low, high = _least_ratio(a, b), _least_ratio(b, a)
+    return _around(ratio(a.value, a.value + b.value), low / (1 + low), 1 / (1 + high))
+
+
+def _least_ratio(a: _Part, b: _Part) -> Numbers:
+    """The ratio r at which the interval for a - r b just reaches 0."""
+    product = a.value * b.value
+    top, bottom = a.low * (2 * a.value - a.low), b.high * (2 * b.value - b.high)
+    # This form of the quadratic's root stays finite when `bottom` passes through 0.
+    root = ratio(top, product + np.sqrt(np.maximum(product**2 - top * bottom, 0)))
+    return np.where(a.value == 0, 0, root)
+
+
+def _around(share: Numbers, low: Numbers, high: Numbers) -> Interval:
+    """Rounding must not leave a share outside its own interval, and NaN must reach both ends."""
+    return Interval(plain(np.clip(low, 0, share)), plain(np.clip(high, share, 1)))

@@ -1,0 +1,93 @@
+"""The sweep: the scores sorted once, from which every count, curve and area comes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metrics_core.arrays import Floats
+from metrics_core.counting import curves
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.cuts import SortedScores
+from metrics_core.parallel import piecewise
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from metrics_core.goals.goal import Goal
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(SortedScores):
+    """Exact counts at any threshold. A row is flagged when `score >= threshold`."""
+
+    def at(self, thresholds: ArrayLike) -> Counts:
+        """The counts at one threshold, or at each of an array of them."""
+        return self.cuts_at(thresholds).counts
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """Every candidate, strictest first: an infinity that flags nothing, then each score."""
+        cuts = self.candidates
+        thresholds = piecewise(lambda piece: cuts[piece].scores, len(cuts), np.float64)
+        thresholds.flags.writeable = False
+        return thresholds
+
+    @cached_property
+    def counts(self) -> Counts:
+        """The counts at each of `thresholds`."""
+        counts = self.candidates.counts
+        for cell in (counts.tp, counts.fp, counts.fn, counts.tn):
+            cell.flags.writeable = False
+        return counts
+
+    @cached_property
+    def roc_auc(self) -> float:
+        """The chance that a positive outranks a negative, with a tie as one half."""
+        return curves.roc_auc(self)
+
+    @cached_property
+    def average_precision(self) -> float:
+        """The precision at each catch, averaged over the positives: a step sum."""
+        return curves.average_precision(self)
+
+    def partial_auc(self, max_fpr: float, min_fpr: float = 0.0) -> curves.PartialAuc:
+        return curves.partial_auc(self, min_fpr, max_fpr)
+
+    def roc_curve(self) -> curves.RocCurve:
+        return curves.RocCurve(self.counts.fpr, self.counts.recall, self.thresholds)
+
+    def pr_curve(self) -> curves.PrCurve:
+        """The first point flags nothing, so its precision is NaN."""
+        return curves.PrCurve(self.counts.precision, self.counts.recall, self.thresholds)
+
+    def decision_curve(self, thresholds: ArrayLike) -> curves.DecisionCurve:
+        return curves.decision_curve(self, np.asarray(thresholds, dtype=np.float64), self.at)
+
+    def table(
+        self, goal: "Goal | None" = None, *, step: float | None = None, every: bool = False
+    ) -> "pd.DataFrame":
+        """The threshold table: about 20 round thresholds, a fixed `step`, or `every` one."""
+        # Imported here because the table, with its chosen row, is built on top of the sweep.
+        from metrics_core.decisions.table import table_frame
+
+        return table_frame(self, goal, step=step, every=every)
+
+    @property
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The least and most that each approximate figure can be. From rows, all are exact."""
+        return {}
+
+    def exact_at(self, thresholds: ArrayLike) -> "Sweep":
+        """A sweep that can count at these thresholds. One made from rows always can."""
+        return self
+
+    def __repr__(self) -> str:
+        direction = "lower" if self.about.lower_is_positive else "higher"
+        return (
+            f"Sweep of {self.rows:,} rows, {self.positive_rows:,} positive "
+            f'("{self.about.positive}"), {direction} is positive: '
+            f"ROC AUC {self.roc_auc:.4f}, average precision {self.average_precision:.4f}"
+        )

@@ -1,0 +1,9 @@
+"""Validated rows, from a reader or from arrays."""
+
+from metrics_core.data.rows_or_sweep import Data, split_holdout, sweep_of
+
+__all__ = [
+    "Data",
+    "split_holdout",
+    "sweep_of",
+]

@@ -1,0 +1,186 @@
+"""Arrays, lists and series as validated predictions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from metrics_core.arrays import Bools, Floats
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Model, Predictions
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import About
+
+
+def sweep(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    positive: object = None,
+    weights: ArrayLike | None = None,
+    lower_is_positive: bool = False,
+    amounts: Mapping[str, ArrayLike] | None = None,
+) -> Sweep:
+    """Sort the scores once, for counts at any threshold, curves and areas.
+
+    Labels that are booleans, 0/1 or -1/1 need no `positive`. `amounts` holds the columns that a
+    goal's per-row costs name.
+
+    >>> sweep([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1]).at(0.75)
+    Counts(tp=1, fp=1, fn=1, tn=1)
+    """
+    return from_arrays(
+        y_true,
+        y_score,
+        positive=positive,
+        weights=weights,
+        lower_is_positive=lower_is_positive,
+        amounts=amounts,
+    ).sweep
+
+
+def from_arrays(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    positive: object = None,
+    weights: ArrayLike | None = None,
+    lower_is_positive: bool = False,
+    amounts: Mapping[str, ArrayLike] | None = None,
+    rivals: Mapping[str, ArrayLike] | None = None,
+    segments: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    current: ArrayLike | None = None,
+) -> Predictions:
+    """Like `sweep`, and keeping the rows, for what needs them: models, segments and months."""
+    is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
+    size = len(is_positive)
+
+    def about(score: str) -> About:
+        return About(
+            label=_name(y_true, "label"),
+            positive=positive_name,
+            negative=negative_name,
+            score=score,
+            lower_is_positive=lower_is_positive,
+            weight=None if weights is None else _name(weights, "weight"),
+            segment=None if segments is None else _name(segments, "segment"),
+            group=None if groups is None else _name(groups, "group"),
+            time=None if times is None else _name(times, "time"),
+        )
+
+    return Predictions(
+        is_positive,
+        numbers(y_score, "scores", size),
+        about(_name(y_score, "score")),
+        weights=None if weights is None else checked_weights(weights, size),
+        amounts={
+            name: numbers(values, f'amounts "{name}"', size).astype(np.float64, copy=False)
+            for name, values in (amounts or {}).items()
+        },
+        rivals={
+            name: Model(numbers(values, f'scores "{name}"', size), about(name))
+            for name, values in (rivals or {}).items()
+        },
+        segments=None if segments is None else categories(segments, "segments", size),
+        groups=None if groups is None else categories(groups, "groups", size),
+        times=None if times is None else _times(times, size),
+        current=None if current is None else _labels(column(current, "decisions", size), None)[0],
+    )
+
+
+def column(values: ArrayLike, what: str, size: int | None = None) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"The {what} must be one column, with one value per row.") from None
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(
+            f"The {what} must be one column, not of shape {array.shape}. "
+            "From predict_proba, pass the positive class's column."
+        )
+    if np.ma.is_masked(values):
+        raise InputError(f"The {what} have missing values. Leave those rows out.")
+    if size is not None and len(array) != size:
+        raise InputError(f"There are {size:,} labels but {len(array):,} {what}.")
+    return array
+
+
+def numbers(values: ArrayLike, what: str, size: int | None = None) -> Floats:
+    array = column(values, what, size)
+    if array.dtype.kind in "cmM":
+        raise InputError(f"The {what} must be real numbers, not {array.dtype}.")
+    if array.dtype not in (np.float32, np.float64, np.float16):
+        try:
+            array = array.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The {what} must be numbers: {error}.") from None
+    finite = np.isfinite(array)
+    if not finite.all():
+        first = int(np.argmin(finite))
+        raise InputError(
+            f"The {what} must be finite, but {np.count_nonzero(~finite):,} of them are not "
+            f"(the first is {array[first]}, at position {first}). Leave those rows out."
+        )
+    return array
+
+
+def checked_weights(values: ArrayLike, size: int) -> Floats:
+    weights = numbers(values, "weights", size)
+    if size and weights.min() < 0:
+        first = int(np.argmax(weights < 0))
+        raise InputError(f"Weights cannot be negative: found {weights[first]} at position {first}.")
+    return weights
+
+
+def categories(values: ArrayLike, what: str, size: int) -> Categories:
+    return Categories.of(column(values, what, size))
+
+
+def _times(values: ArrayLike, size: int) -> NDArray[np.datetime64]:
+    array = column(values, "times", size)
+    try:
+        return array.astype("datetime64[s]")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The times must be dates: {error}.") from None
+
+
+def _name(series: object, default: str) -> str:
+    name = getattr(series, "name", None)
+    return name if isinstance(name, str) and name else default
+
+
+def _labels(labels: NDArray[Any], positive: object) -> tuple[Bools, str, str]:
+    """Which rows are positive, and the names of the two classes."""
+    if positive is None and labels.dtype.kind == "b":
+        return labels, "True", "False"
+    if positive is None and labels.dtype.kind in "iuf":
+        is_one = labels == 1
+        if np.count_nonzero(is_one) == np.count_nonzero(labels):
+            return is_one, "1", "0"
+
+    seen = distinct_labels(labels)
+    shown = ", ".join(repr(value) for value in seen[:8]) + (", ..." if len(seen) > 8 else "")
+    if positive is None:
+        if not (set(seen) <= {0, 1} or set(seen) <= {-1, 1}):
+            raise InputError(f"The labels are {shown}. Name the positive class with positive=.")
+        positive = 1
+    others = [value for value in seen if value != positive]
+    if len(others) == len(seen) > 1:
+        raise InputError(f"The positive class {positive!r} is not among the labels: {shown}.")
+    is_positive = labels == positive if len(others) < len(seen) else np.zeros(len(labels), np.bool_)
+    return is_positive, str(positive), str(others[0]) if len(others) == 1 else f"not {positive}"
+
+
+def distinct_labels(labels: NDArray[Any]) -> list[Any]:
+    """The values that occur. A missing one is refused, so that it never counts as negative."""
+    found = set(labels.tolist()) if labels.dtype == object else np.unique(labels).tolist()
+    # NaN differs from itself, and pandas' NA answers NA.
+    if any(value is None or str(value == value) != "True" for value in found):
+        raise InputError("Some labels are missing. Leave those rows out.")
+    return sorted(found, key=str) if labels.dtype == object else list(found)

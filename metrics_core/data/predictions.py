@@ -1,0 +1,156 @@
+"""Validated rows: what a reader hands to everything else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counting.cells import plain
+from metrics_core.counting.counts import Counts
+from metrics_core.counting.sorted_class import SortedClass, sort_class
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import Totals
+from metrics_core.data.categories import Categories
+from metrics_core.errors import InputError
+from metrics_core.parallel import each
+from metrics_core.provenance.about import About, Conversion
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Another model's scores for the same rows."""
+
+    scores: Floats
+    about: About
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Two-class labels and finite scores, with whatever other columns are in use."""
+
+    is_positive: Bools
+    # float32 stays float32, because a threshold must give the same counts in that type too.
+    scores: Floats
+    about: About = field(default_factory=About)
+    weights: Floats | None = None
+    # How many identical rows each entry stands for, in a file of counts.
+    repeats: Ints | None = None
+    # Cost columns, by the name that was asked for.
+    amounts: Mapping[str, Floats] = field(default_factory=dict)
+    rivals: Mapping[str, Model] = field(default_factory=dict)
+    segments: Categories | None = None
+    # The customer or patient whose rows stay together in a resample.
+    groups: Categories | None = None
+    times: NDArray[np.datetime64] | None = None
+    # Today's decisions.
+    current: Bools | None = None
+    # True for the rows to report on, false for the rows to choose on.
+    held_out: Bools | None = None
+    # Each entry's row in the table that it was read from; None when the two line up.
+    source_rows: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def take(self, rows: Bools | Ints) -> Self:
+        """The same columns for some of the rows."""
+        columns: dict[str, Any] = {
+            column.name: value[rows]
+            for column in fields(self)
+            if isinstance(value := getattr(self, column.name), np.ndarray | Categories)
+        }
+        if self.source_rows is None:
+            columns["source_rows"] = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return replace(
+            self,
+            amounts={name: values[rows] for name, values in self.amounts.items()},
+            rivals={name: Model(m.scores[rows], m.about) for name, m in self.rivals.items()},
+            **columns,
+        )
+
+    def with_model(self, name: str) -> Self:
+        """The same rows, scored by one of the rivals."""
+        model = self.rivals[name]
+        return replace(self, scores=model.scores, about=model.about, rivals={})
+
+    @cached_property
+    def mass(self) -> Numbers:
+        """How much each entry counts for, or None when each is one plain row."""
+        if self.weights is None:
+            return self.repeats
+        weights = self.weights.astype(np.float64, copy=False)
+        return weights if self.repeats is None else weights * self.repeats
+
+    @property
+    def unseen(self) -> tuple[float, float]:
+        """The positives and negatives that are not among these rows."""
+        if not self.about.alert_log:
+            return 0, 0
+        return np.nan if self.about.known_misses is None else self.about.known_misses, np.nan
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        """The sorted scores. A row of weight zero is as if it were absent."""
+        if not (len(self) if self.mass is None else self.mass.any()):
+            raise InputError("There are no rows to count: none was given, or all have weight 0.")
+
+        def sort(positive: bool) -> SortedClass:
+            member = self.is_positive if positive else ~self.is_positive
+            return sort_class(
+                self.scores,
+                member if self.mass is None else member & (self.mass > 0),
+                lower_is_positive=self.about.lower_is_positive,
+                weights=self.weights,
+                repeats=self.repeats,
+                amounts=self.amounts,
+                unseen=self.unseen[0 if positive else 1],
+            )
+
+        positive, negative = each(sort, [True, False], len(self))
+        return Sweep(positive, negative, self.about, self.scores.dtype.type)
+
+    def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
+        """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
+        cell: Numbers = 2 * (~flagged).view(np.uint8) + (~self.is_positive).view(np.uint8)
+        if by is not None:
+            cell = cell + 4 * by.codes.astype(np.int64)
+
+        def summed(values: Numbers, unseen: tuple[float, float]) -> Counts:
+            sums = np.bincount(cell, values, minlength=4 if by is None else 4 * len(by.names))
+            if values is not None and values.dtype.kind in "iu":
+                sums = sums.astype(np.int64)
+            tp, fp, fn, tn = (plain(s) for s in (sums if by is None else sums.reshape(-1, 4).T))
+            return Counts(tp, fp, fn + unseen[0], tn + unseen[1])
+
+        missed, cleared = self.unseen
+        unknown = (np.nan if missed else 0, cleared)
+        # Known misses belong to no segment.
+        counts = summed(self.mass, self.unseen if by is None else unknown)
+        amounts = {
+            name: summed(values if self.mass is None else values * self.mass, unknown)
+            for name, values in self.amounts.items()
+        }
+        return Totals(counts, counts.positives, counts.negatives, amounts)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassPredictions:
+    """Any number of classes, with a probability for each or with predicted labels only."""
+
+    # Every class seen in the truth, the predictions or the probability columns.
+    classes: tuple[str, ...]
+    truth: Ints
+    predicted: Ints
+    about: About = field(default_factory=About)
+    # One row per case, and a column for each of the first classes. Any others were given none.
+    probabilities: Floats | None = None
+    weights: Floats | None = None
+    # The file's column for each class, and how its probability was made from it.
+    sources: Mapping[str, tuple[str, Conversion | None]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.truth)

@@ -1,0 +1,36 @@
+"""Data to decide on: the rows themselves, or only their sweep."""
+
+from dataclasses import replace
+
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import Predictions
+from metrics_core.errors import InputError
+
+Data = Sweep | Predictions
+
+
+def sweep_of(data: Data) -> Sweep:
+    return data if isinstance(data, Sweep) else data.sweep
+
+
+def size_of(sweep: Sweep) -> float:
+    """The rows, or their total weight."""
+    return float(sweep.everything.counts.flagged)
+
+
+def split_holdout(data: Data, holdout: Data | None) -> tuple[Data, Data | None]:
+    if not isinstance(data, Predictions) or data.held_out is None:
+        return data, holdout
+    if holdout is not None:
+        raise InputError("Give one holdout: a second file, a split column or a date.")
+    marked, whole = data.held_out, replace(data, held_out=None)
+    if marked.all() or not marked.any():
+        side = "to choose on" if marked.all() else "held out"
+        raise InputError(f"The split leaves no rows {side}. Check the split column or the date.")
+    return whole.take(~marked), whole.take(marked)
+
+
+def needed_rows(data: Data, what: str) -> Predictions:
+    if not isinstance(data, Predictions):
+        raise InputError(f"{what} needs the rows, not only their sweep.")
+    return data

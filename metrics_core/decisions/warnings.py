@@ -1,0 +1,76 @@
+"""Warnings about the data, each with its remedy."""
+
+import numpy as np
+
+from metrics_core.counting.sweep import Sweep
+from metrics_core.provenance.about import Notice
+
+FEW_ROWS = 50
+
+
+def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
+    about, auc = sweep.about, sweep.roc_auc
+    positives, negatives = sweep.positive_rows, sweep.negative_rows
+    found: dict[str, str] = {}
+    if not (positives and negatives) and not about.alert_log:
+        found["one_class"] = (
+            f'Every row is {"" if positives else "not "}"{about.positive}", so no threshold can '
+            "be judged. Check the label column, and add cases of the other class."
+        )
+    elif min(positives, negatives) < FEW_ROWS:
+        kind, count = ("positive", positives) if positives <= negatives else ("negative", negatives)
+        found[f"few_{kind}s"] = (
+            f"There {'is' if count == 1 else 'are'} {f'only {count}' if count else 'no'} {kind} "
+            f"case{'' if count == 1 else 's'}, so the figures will move a lot on new data. "
+            "Label more cases before relying on them."
+        )
+    if auc < 0.4:
+        found["low_auc"] = (
+            f"AUC is {auc:.2f}, worse than chance: the scores point the other way. Check that "
+            f'"{about.positive}" is the positive class, and whether '
+            f"{'higher' if about.lower_is_positive else 'lower'} scores mean positive."
+        )
+    if auc >= 0.9995 and min(positives, negatives) >= 10:
+        found["perfect_separation"] = (
+            "The scores separate the classes almost perfectly. Check that the label is not the "
+            "model's own prediction, and that these rows did not train the model."
+        )
+    lowest = sweep.to_score(sweep.key_range[1])
+    if (
+        sweep.is_probability
+        and lowest >= 0.3
+        and auc > 0.5
+        and sweep.rows >= 100
+        and _is_cut_off(sweep)
+    ):
+        found["maybe_alert_log"] = (
+            f"The scores stop abruptly at {lowest:.3g}. If the file holds only flagged "
+            "cases, say so "
+            "(on the Data page, or with --alert-log): otherwise the share caught is overstated."
+        )
+    share = _largest_tie(sweep) / sweep.rows
+    if share >= 0.25 and sweep.rows >= 20:
+        found["heavy_ties"] = (
+            f"{share:.0%} of the rows share one score, and no threshold can part them. "
+            "If the scores were rounded, export them with more digits."
+        )
+    return (*about.warnings, *(Notice(code, message) for code, message in found.items()))
+
+
+def _is_cut_off(sweep: Sweep) -> bool:
+    """Scores usually thin out towards their lowest. Those of a log stay dense."""
+    highest, lowest = (sweep.to_score(key) for key in sweep.key_range)
+    counts = sweep.cuts_at_keys(sweep.to_score(lowest + (highest - lowest) / 20)).counts
+    return bool(1 - counts.flag_rate >= 0.04)
+
+
+def _largest_tie(sweep: Sweep) -> int:
+    """The most rows at one score, looking at each class's commonest."""
+    sides = [s for s in (sweep.positive, sweep.negative) if len(s) and s.running_rows is not None]
+    if not sides:
+        return 1
+    keys = np.array([side.keys[np.argmax(np.diff(side.rows(slice(None))))] for side in sides])
+    through, before = sweep.cuts_at_keys(keys), sweep.cuts_at_keys(np.nextafter(keys, -np.inf))
+    positive, negative = sweep.positive, sweep.negative
+    tied = positive.rows(through.positives) - positive.rows(before.positives)
+    return int(np.max(tied + negative.rows(through.negatives) - negative.rows(before.negatives)))

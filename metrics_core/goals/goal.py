@@ -1,0 +1,256 @@
+"""What the business wants from a threshold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.counting.cells import ratio
+from metrics_core.counting.metrics import METRICS, Metric, find_metric
+from metrics_core.counting.totals import Totals
+from metrics_core.errors import InputError
+from metrics_core.goals.costs import Acting, Costs, parse_cost
+from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.goals.quantities import NUMBER, Rate, parse_number, parse_rate, parse_share
+from metrics_core.goals.requirements import Requirement, parse_requirement
+
+Given = float | str | None
+
+
+@dataclass(frozen=True)
+class Objective:
+    metric: Metric
+    maximize: bool
+
+    @property
+    def asks_for_better(self) -> bool:
+        return self.maximize == (self.metric.best == "high")
+
+
+@dataclass(frozen=True, repr=False)
+class Goal:
+    """Costs or a metric, requirements, and the production setting, each as the user gave it.
+
+    A cost is a number, a column, or a formula such as `"0.8*amount+15"`. Give the four cells'
+    costs, or `action_cost`, `loss` and `effectiveness`. `threshold` sets the rule by hand.
+
+    >>> Goal(cost_fp=1, cost_fn=100, require=["recall>=0.9"]).objective.metric.name
+    'cost'
+    """
+
+    cost_fp: Given = None
+    cost_fn: Given = None
+    cost_tp: Given = None
+    cost_tn: Given = None
+    action_cost: Given = None
+    loss: Given = None
+    effectiveness: Given = None
+    maximize: str | None = None
+    minimize: str | None = None
+    threshold: float | None = None
+    require: Sequence[str] = ()
+    capacity: Given = None
+    prevalence: Given = None
+    volume: Given = None
+    current: Given = None
+    review_cost: Given = None
+    review_capacity: Given = None
+    review_threshold: float | None = None
+    per_segment: bool = False
+    guarantee: Given = None
+    currency: str | None = None
+
+    def __post_init__(self) -> None:
+        require = [self.require] if isinstance(self.require, str) else self.require
+        object.__setattr__(self, "require", tuple(require))
+        for field in fields(self):
+            if isinstance(value := getattr(self, field.name), np.generic):
+                object.__setattr__(self, field.name, value.item())
+        # Reading each part now makes a bad goal fail where it is written.
+        _ = (
+            self.objective,
+            self.production,
+            self.true_prevalence,
+            self.confidence,
+            self.review_limit,
+        )
+        _ = self.current_threshold
+        for threshold in (self.threshold, self.review_threshold):
+            if threshold is not None and (isinstance(threshold, str) or not isfinite(threshold)):
+                raise InputError(f"A threshold must be a number, and finite, not {threshold!r}.")
+        if self.review_threshold is not None and self.threshold is None:
+            raise InputError("A review threshold needs the threshold at which to act, too.")
+        if self.costs is None and any(m.unit == "money" for m in self.metrics):
+            raise InputError("A goal on cost needs the costs of a miss and of a false alarm.")
+
+    @property
+    def given(self) -> dict[str, Any]:
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    def __repr__(self) -> str:
+        return f"Goal({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
+
+    @cached_property
+    def costs(self) -> Costs | None:
+        cells = (self.cost_tp, self.cost_fp, self.cost_fn, self.cost_tn)
+        has_cells = any(cell is not None for cell in cells)
+        review = parse_number(self.review_cost or 0, "The cost of a review")
+        if review < 0:
+            raise InputError("The cost of a review cannot be negative.")
+        if all(part is None for part in (self.action_cost, self.loss, self.effectiveness)):
+            names = ("a catch", "a false alarm", "a miss", "a correct pass")
+            parsed = [parse_cost(c, f"The cost of {n}") for c, n in zip(cells, names, strict=True)]
+            return Costs(parsed[0], parsed[1], parsed[2], parsed[3], review) if has_cells else None
+        if has_cells:
+            raise InputError("Give the costs of mistakes or the costs of acting, not both.")
+        if self.action_cost is None or self.loss is None:
+            raise InputError("Give both what acting on an alert costs and what a miss loses.")
+        share = 1 if self.effectiveness is None else self.effectiveness
+        acting = Acting(
+            parse_cost(self.action_cost, "The cost of acting"),
+            parse_cost(self.loss, "The loss from a miss"),
+            parse_share(share, "The share of the loss prevented", may_be_one=True),
+        )
+        return Costs.of_acting(acting, review)
+
+    @cached_property
+    def requirements(self) -> tuple[Requirement, ...]:
+        capacity = [] if self.capacity is None else [f"flagged<={self.capacity}"]
+        texts = [*self.require, *capacity]
+        requirements = tuple(parse_requirement(text, self.production) for text in texts)
+        if capacity:
+            _refuse_bare_share(self.capacity, "The capacity")
+        return requirements
+
+    @cached_property
+    def objective(self) -> Objective | None:
+        """What to optimise. Requirements alone ask for the best on the side they leave free."""
+        costs, requirements = self.costs, self.requirements
+        if self.maximize and self.minimize:
+            raise InputError("Give one metric, to maximize or to minimize, not one of each.")
+        if name := self.maximize or self.minimize:
+            return Objective(find_metric(name), bool(self.maximize))
+        on_misses = [r.metric.limits_misses for r in requirements]
+        if costs is not None:
+            # A mistake with neither a price nor a limit would be made without end.
+            minds_misses = self.cost_fn is not None or self.cost_tp is not None or any(on_misses)
+            minds_alarms = (
+                self.cost_fp is not None or self.cost_tn is not None or not all(on_misses)
+            )
+            if costs.acting or (minds_misses and minds_alarms):
+                return Objective(METRICS["cost"], maximize=False)
+            if self.threshold is None:
+                raise InputError(
+                    "Give the cost of a miss and the cost of a false alarm: with only one, the "
+                    "cheapest rule is to flag everything or nothing."
+                )
+        if not requirements:
+            return None
+        if all(on_misses):
+            return Objective(METRICS["false_alarms"], maximize=False)
+        return Objective(METRICS["recall"], maximize=True)
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that the objective and the requirements name."""
+        parts: list[Objective | Requirement | None] = [self.objective, *self.requirements]
+        return [part.metric for part in parts if part is not None]
+
+    @cached_property
+    def true_prevalence(self) -> float | None:
+        return None if self.prevalence is None else parse_share(self.prevalence, "The prevalence")
+
+    @cached_property
+    def production(self) -> Rate | None:
+        if self.volume is None:
+            return None
+        volume = parse_rate(self.volume, "The volume")
+        if volume.count <= 0 or "%" in str(self.volume):
+            raise InputError(f"The volume must be a count such as 5000/day, not {self.volume}.")
+        return volume
+
+    @cached_property
+    def confidence(self) -> float | None:
+        return None if self.guarantee is None else parse_share(self.guarantee, "The guarantee")
+
+    @cached_property
+    def review_limit(self) -> Requirement | None:
+        """The review capacity, as a limit on the count or the share that is reviewed."""
+        if self.review_capacity is None:
+            return None
+        limit = parse_requirement(f"flagged<={self.review_capacity}", self.production)
+        _refuse_bare_share(self.review_capacity, "The review capacity")
+        return limit
+
+    @property
+    def has_band(self) -> bool:
+        band = (self.review_cost, self.review_capacity, self.review_threshold)
+        return any(part is not None for part in band)
+
+    @property
+    def is_projected(self) -> bool:
+        return self.prevalence is not None or self.volume is not None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The cost columns that the data must hold."""
+        return self.costs.columns if self.costs else ()
+
+    @property
+    def current_column(self) -> str | None:
+        return (
+            None
+            if self.current is None or self.current_threshold is not None
+            else str(self.current)
+        )
+
+    @property
+    def current_threshold(self) -> float | None:
+        is_number = re.fullmatch(rf"{NUMBER}%?", str(self.current).strip())
+        return (
+            parse_number(self.current, "Today's threshold")
+            if self.current is not None and is_number
+            else None
+        )
+
+    def following(self) -> "Goal":
+        """This goal without a threshold set by hand."""
+        return replace(self, threshold=None, review_threshold=None)
+
+    def outcome(self, totals: Totals) -> Outcome:
+        if not self.is_projected:
+            return Outcome(Figures(totals, self.costs))
+        projected = totals.scaled(*self.projection(totals.positives, totals.negatives))
+        return Outcome(Figures(totals, self.costs), Figures(projected, self.costs))
+
+    def projection(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
+        """How many production cases each positive and each negative in the data stands for."""
+        rows = positives + negatives
+        cases = rows if self.production is None else self.production.count
+        share = self.true_prevalence
+        if share is None:
+            return ratio(cases, rows), ratio(cases, rows)
+        # An absent class projects to NaN, not to an infinity that times zero would warn.
+        sizes = [np.where(size > 0, size, np.nan) for size in (positives, negatives)]
+        return ratio(cases * share, sizes[0]), ratio(cases * (1 - share), sizes[1])
+
+    def allows(self, figures: Figures) -> Numbers:
+        """Where every requirement is met."""
+        allowed = np.ones(np.shape(figures.counts.tp), np.bool_)
+        for requirement in self.requirements:
+            allowed &= requirement.is_met(figures.value(requirement.metric))
+        return allowed
+
+
+def _refuse_bare_share(given: Given, what: str) -> None:
+    count = parse_rate(str(given), what).count
+    if count < 0:
+        raise InputError(f"{what} cannot be negative.")
+    if 0 < count < 1 and not str(given).strip().endswith("%") and "/" not in str(given):
+        raise InputError(f"{what} is a count, or a share with a percent sign: {count * 100:g}%.")

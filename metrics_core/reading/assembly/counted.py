@@ -1,0 +1,83 @@
+"""Files in which a row stands for many cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metrics_core.arrays import Ints
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import About, Notice
+from metrics_core.provenance.options import ReadOptions
+from metrics_core.reading.assembly.side_columns import read_counts
+from metrics_core.reading.cells.words import COUNT, FREQUENCY, NEGATIVES, POSITIVES, Vocabulary
+from metrics_core.reading.columns.profiles import Profile
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import refuse
+
+
+@dataclass(frozen=True)
+class CountColumns:
+    """The positives at each score, and either the negatives or all the cases."""
+
+    positives: str
+    others: str
+    others_are_total: bool
+
+
+def _named(columns: Sequence[Profile], vocabulary: Vocabulary) -> list[str]:
+    return [
+        column.name
+        for column in columns
+        if column.numbers is not None
+        and not column.is_probability
+        and vocabulary.is_all(column.words if vocabulary is COUNT else COUNT.strip(column.words))
+    ]
+
+
+def find_count_columns(columns: Sequence[Profile]) -> CountColumns | None:
+    positives, negatives = _named(columns, POSITIVES), _named(columns, NEGATIVES)
+    others = negatives or _named(columns, COUNT)
+    if len(positives) != 1 or len(others) != 1:
+        return None
+    # A 0/1 column called "positive" beside a count is a label.
+    (profile,) = [column for column in columns if column.name == positives[0]]
+    if not negatives and profile.words == ("positive",) and profile.present.max(initial=0) <= 1:
+        return None
+    return CountColumns(positives[0], others[0], not negatives)
+
+
+def read_repeats(table: Table, columns: CountColumns, options: ReadOptions) -> Ints:
+    """The positives of every row, then the negatives of every row."""
+    if options.count is not None:
+        raise InputError(f"{table.name} already holds counts by class. Leave out --count.")
+    positives, others = (
+        np.nan_to_num(read_counts(table, name, options.decimal)).astype(np.int64)
+        for name in (columns.positives, columns.others)
+    )
+    if columns.others_are_total:
+        problem = f'is less than "{columns.positives}". Give the number of all cases.'
+        refuse(table, columns.others, others < positives, problem)
+        others = others - positives
+    return np.concatenate([positives, others])
+
+
+def settle_count(
+    columns: Sequence[Profile], options: ReadOptions, about: About
+) -> tuple[ReadOptions, About]:
+    """Uses the count that GROUP BY label, score leaves as the only one of the other `columns`."""
+    counts = [
+        column.name
+        for column in columns
+        if FREQUENCY.is_all(column.words) and column.present.size and not column.is_fractional
+    ]
+    if not counts or options.count is not None:
+        return options, about
+    if len(columns) == 1:
+        note = f'Each row stands for as many cases as "{counts[0]}" says.'
+        return replace(options, count=counts[0]), replace(about, notes=(*about.notes, note))
+    message = (
+        f'Each row was counted once. If "{counts[0]}" says how many cases a row stands for, '
+        "name it with --count."
+    )
+    return options, replace(about, warnings=(*about.warnings, Notice("count_unused", message)))

@@ -1,0 +1,76 @@
+"""Which rows are for choosing the threshold, which are for reporting on it, and which neither."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Bools
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.provenance.options import ReadOptions
+from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted, words
+from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
+from metrics_core.reading.columns.dates import parse_date, read_times
+from metrics_core.reading.columns.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    held_out: Bools
+    # Training rows, and rows with no mark.
+    unused: Bools
+    notes: tuple[str, ...]
+
+
+def read_holdout(table: Table, options: ReadOptions) -> Holdout | None:
+    if options.split is not None:
+        return _by_mark(read_classes(table, table.find(options.split)), options.test_value)
+    if options.split_date is None or options.time is None:
+        return None
+    times = read_times(table, table.find(options.time), options.date_order)
+    held_out = times >= parse_date(options.split_date, options.date_order)
+    known = times[~np.isnat(times)]
+    if len(known) and held_out.sum() in (0, len(known)):
+        first, last = np.datetime_as_string([known.min(), known.max()], "D")
+        raise InputError(
+            f"The split date {options.split_date} leaves every row on one side. "
+            f"Give a date between {first} and {last}."
+        )
+    note = f"The rows on or after {options.split_date} are held out."
+    return Holdout(held_out, np.zeros_like(held_out), (note,))
+
+
+def _evident_test(marks: Classes, usable: list[str]) -> str | None:
+    tests = [name for name in marks.names if TEST.is_in(words(name))]
+    if not tests and len(marks.names) == 2 and TEST.is_in(words(marks.column)):
+        return evident_positive(marks)
+    if not tests and len(usable) == 2:
+        tests = [name for name in usable if not VALIDATION.is_in(words(name))]
+    return tests[0] if len(tests) == 1 and len(usable) > 1 else None
+
+
+def _by_mark(marks: Classes, wanted: str | None) -> Holdout:
+    column, names = marks.column, marks.names
+    if len(names) < 2:
+        raise InputError(
+            f'Column "{column}" holds only {quoted(names) or "blanks"}. It needs one value for the '
+            "rows to choose on and another for the rows to report on."
+        )
+    usable = [name for name in names if not TRAINING.is_in(words(name))]
+    test = _evident_test(marks, usable) if wanted is None else find_class(wanted, names)
+    if test is None:
+        question = f'Which value of "{column}" marks the rows to report on?'
+        if len(usable) < 2:
+            question = (
+                f'Without its training rows, "{column}" leaves no rows to choose on. Mark some as '
+                f"validation rows, or choose on the training rows all the same. {question}"
+            )
+        raise NeedsChoice(question, "test_value", usable if len(usable) == 1 else names)
+    choosing = [name for name in usable if name != test] or [n for n in names if n != test]
+    used = [names.index(name) for name in (*choosing, test)]
+    unused = ~np.isin(marks.codes, used)
+    notes = [f'In "{column}", {quoted(choosing)} chooses the threshold and "{test}" is held out.']
+    if unused.any():
+        notes.append(
+            f'Left out {unused.sum():,} rows that "{column}" marks as training or not at all.'
+        )
+    return Holdout(marks.rows_of(test), unused, tuple(notes))

@@ -1,0 +1,188 @@
+"""From a table to predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.data.predictions import ClassPredictions, Model, Predictions
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import About, Conversion
+from metrics_core.provenance.options import NO_COLUMN, ReadOptions
+from metrics_core.reading.assembly import counted, multiclass
+from metrics_core.reading.assembly.side_columns import complete
+from metrics_core.reading.cells.words import TRUTH, fold, polarity, quoted
+from metrics_core.reading.columns.classes import Classes, opposite, read_classes
+from metrics_core.reading.columns.profiles import Profile
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.roles import proposing
+from metrics_core.reading.roles.identifiers import id_to_check, repeated_ids
+from metrics_core.reading.roles.planning import (
+    HardClasses,
+    OneScore,
+    PerClass,
+    choose_score,
+    make_plan,
+)
+from metrics_core.reading.roles.scores import explain, find_conversion, find_score, read_scores
+
+_NO_OPTIONS = ReadOptions()
+
+
+def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions | ClassPredictions:
+    """The table's labels and scores. Raises NeedsChoice where two readings are plausible."""
+    texts = [table.find(name) for name in options.side_texts]
+    numbers = [table.find(name) for name in options.side_numbers]
+    rivals = [find_score(table, name)[0] for name in options.rivals]
+    score = [] if options.score is None else [find_score(table, options.score)[0]]
+    label = None if options.label is None else table.find(options.label)
+    if options.predicted not in (None, NO_COLUMN):
+        texts.append(table.find(options.predicted or ""))
+    # A cost or a segment may be the score itself, but only when the user says so.
+    columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
+    count_columns = counted.find_count_columns(columns)
+    ranks = {} if label else proposing.label_candidates([c for c in columns if c.name not in score])
+    if count_columns and label in (None, count_columns.positives) and max([0, *ranks.values()]) < 2:
+        return _read_counts(table, options, count_columns, columns)
+
+    label = label or proposing.choose_label(table, ranks)
+    columns = [column for column in columns if column.name != label]
+    likely = score or [name for name, rank in proposing.rank_scores(columns).items() if rank][:1]
+    table.load([label, *texts, *id_to_check(table)], [*likely, *numbers, *rivals])
+    labels = read_classes(table, label)
+    plan = make_plan(table, labels, columns, options)
+    about = _about(table, options, label)
+    used = [label, *texts, *numbers, *rivals, *(find_score(table, name)[0] for name in plan.used)]
+    spare = [profile for name, profile in table.sample.profiles.items() if name not in used]
+    options, about = counted.settle_count(spare, options, about)
+    found: Predictions | ClassPredictions
+    if isinstance(plan, PerClass):
+        found = multiclass.read_per_class(table, options, labels, plan, about)
+    elif isinstance(plan, HardClasses):
+        found = multiclass.read_hard_classes(table, options, labels, plan, about)
+    else:
+        found = _read_binary(table, options, labels, plan, about)
+    if options.label is None:
+        _check_truth(table, found, ranks)
+    return found
+
+
+def _about(table: Table, options: ReadOptions, label: str) -> About:
+    return About(
+        label=label,
+        positive="",
+        negative="",
+        lower_is_positive=options.lower_is_positive,
+        alert_log=options.alert_log,
+        known_misses=options.known_misses,
+        file=table.name,
+        sha256=table.sha256,
+        notes=table.notes,
+        warnings=table.warnings + repeated_ids(table, options),
+    )
+
+
+def _read_model(
+    table: Table,
+    options: ReadOptions,
+    name: str,
+    conversion: Conversion | None,
+    labels: Classes | None,
+    about: About,
+) -> Model:
+    column, item = find_score(table, name)
+    conversion = conversion or item
+    if conversion is None and labels is not None:
+        conversion = find_conversion(table, column, labels, about.positive, options)
+    scores = read_scores(table, column, conversion, decimal=options.decimal)
+    return Model(scores, replace(about, score=column, conversion=conversion))
+
+
+def _read_binary(
+    table: Table, options: ReadOptions, labels: Classes, plan: OneScore, about: About
+) -> Predictions:
+    others = [name for name in labels.names if name != plan.positive]
+    negative = others[0] if len(others) == 1 else opposite(plan.positive)
+    if len(others) > 1:
+        negative = f"not {plan.positive}"
+        note = f'"{plan.positive}" is compared with all of {quoted(others)}.'
+        about = replace(about, notes=(*about.notes, note))
+    about = replace(about, positive=plan.positive, negative=negative)
+    model = _read_model(table, options, plan.score, options.conversion, labels, about)
+    # A predicted column that was named is the first model's.
+    rivals, others_options = {}, replace(options, predicted=options.predicted and NO_COLUMN)
+    for name in options.rivals:
+        column, item = find_score(table, name)
+        rivals[name if item else column] = _read_model(
+            table, others_options, name, None, labels, about
+        )
+    notes = [
+        note
+        for each in (model, *rivals.values())
+        for note in explain(each.about.score, each.about.conversion, plan.positive)
+    ]
+    about = replace(model.about, notes=(*about.notes, *notes))
+    found = Predictions(labels.rows_of(plan.positive), model.scores, about, rivals=rivals)
+    return complete(table, options, found, labels.codes < 0)
+
+
+def _read_counts(
+    table: Table, options: ReadOptions, counts: counted.CountColumns, columns: Sequence[Profile]
+) -> Predictions:
+    if options.rivals:
+        raise InputError("A file of counts holds one model. Compare models on the rows themselves.")
+    given = options.positive
+    if given is not None and not polarity(given) and fold(given) != fold(counts.positives):
+        raise InputError(
+            f'In a file of counts, "{counts.positives}" counts the positive class. Leave out '
+            "--positive, or swap the names of the columns."
+        )
+    rest = [column for column in columns if column.name not in (counts.positives, counts.others)]
+    score = options.score or choose_score(table, proposing.rank_scores(rest))
+    table.load(numbers=[find_score(table, score)[0], counts.positives, counts.others])
+    about = _about(table, options, counts.positives)
+    note = f'Each row counts the cases at one score, in "{counts.positives}" and "{counts.others}".'
+    about = replace(about, positive="positive", negative="negative", notes=(*about.notes, note))
+    model = _read_model(table, options, score, options.conversion, None, about)
+    origin = np.tile(np.arange(len(model.scores)), 2)
+    found = Predictions(
+        is_positive=np.arange(len(origin)) < len(model.scores),
+        scores=model.scores[origin],
+        about=model.about,
+        repeats=counted.read_repeats(table, counts, options),
+    )
+    return complete(table, options, found, np.zeros(len(origin), np.bool_), origin)
+
+
+def _check_truth(
+    table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
+) -> None:
+    """Refuses to take, unasked, a column that behaves as a prediction, or as no outcome at all."""
+    label = found.about.label
+    name = table.profile(label).words
+    has_rival = not TRUTH.is_in(name) and any(
+        rank and other != label and table.profile(other).distinct > 1
+        for other, rank in ranks.items()
+    )
+    if isinstance(found, ClassPredictions):
+        is_copy = found.probabilities is not None and np.array_equal(found.truth, found.predicted)
+        sizes = np.bincount(found.truth).tolist()
+    else:
+        flagged, scores = found.is_positive, found.scores
+        is_copy = proposing.is_cut(flagged, scores) or proposing.is_cut(~flagged, scores)
+        sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
+        # Hugging Face calls its prediction `label`, beside a confidence called `score`.
+        if name == ("label",) and found.about.conversion is None and not found.about.alert_log:
+            is_piped = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
+            if (is_piped or has_rival) and scores.min() >= 0.5 and scores.max() <= 1 < min(sizes):
+                raise proposing.doubt_label(table, label, proposing.LIKE_A_PREDICTION, ranks)
+        if ranks[label] < 2 and not found.about.alert_log:
+            sweep = found.sweep
+            if proposing.is_unrelated(
+                sweep.roc_auc, sweep.positive_rows, sweep.rows - sweep.positive_rows
+            ):
+                reason = "is not named as a label, and the scores predict it no better than chance"
+                raise proposing.doubt_label(table, label, reason, ranks)
+    if is_copy and (has_rival or proposing.beyond_chance(sizes)):
+        reason = "follows the scores exactly, as a prediction does"
+        raise proposing.doubt_label(table, label, reason, ranks)

@@ -1,0 +1,194 @@
+"""Labels and scores in two files, or several models in several files, joined on an id."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metrics_core.arrays import Ints
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.provenance.about import Notice
+from metrics_core.reading.cells import buffers
+from metrics_core.reading.cells.words import class_key, fold, quoted
+from metrics_core.reading.columns.table import Spelling, Table
+from metrics_core.reading.formats.layout import distinct_names
+from metrics_core.reading.formats.sources import Batches, InMemory
+from metrics_core.reading.roles.proposing import says_prediction, score_rank
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """A file, its id column, and its row for each joined row."""
+
+    table: Table
+    key: str
+    rows: Ints
+
+    def cells(self, columns: Sequence[str]) -> pa.Table:
+        return pa.Table.from_batches(self.table.batches(columns)).take(
+            buffers.from_numpy(self.rows)
+        )
+
+    def values(self, column: str) -> pa.Array:
+        coded = self.table.coded(column)
+        values = coded.values
+        if len(values) <= 1_000:
+            values = buffers.from_strings([class_key(value) for value in values.to_pylist()])
+        return values.cast(pa.large_string()).take(buffers.from_numpy(coded.codes[self.rows]))
+
+
+class _Joined:
+    """Reads a column from its own file when it is first used."""
+
+    def __init__(self, parts: Sequence[_Part], origins: dict[str, tuple[_Part, str]]) -> None:
+        self._parts, self._origins = parts, origins
+        self.columns = tuple(origins)
+        self.notes: tuple[str, ...] = ()
+
+    def batches(self, names: Sequence[str]) -> Batches:
+        origins = [self._origins[name] for name in names]
+        read = {
+            part: part.cells(columns)
+            for part in self._parts
+            if (columns := [column for owner, column in origins if owner is part])
+        }
+        cells = pa.table([read[part][column] for part, column in origins], names=list(names))
+        return InMemory(cells).batches(names)
+
+    def place(self, row: int) -> str:
+        return " or ".join(f"{p.table.place(p.rows[row])} of {p.table.name}" for p in self._parts)
+
+
+def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
+    """One row for each id that every file holds, in the order of the first file."""
+    if not tables:
+        raise InputError("There is no file to read. Give at least one.")
+    if len(tables) == 1:
+        return tables[0]
+    keys = _propose_keys(tables) if on is None else [table.find(on) for table in tables]
+    rows, warnings = _match(tables, keys)
+    parts = [_Part(*each) for each in zip(tables, keys, rows, strict=True)]
+    digests = [table.sha256 or "" for table in tables]
+    digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
+    notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
+    source = _Joined(parts, _name_columns(parts))
+    # A semicolon in any of the files puts the decimal mark in doubt.
+    separator = ";" if any(table.separator == ";" for table in tables) else ","
+    return Table(
+        source,
+        " + ".join(table.name for table in tables),
+        sha256=lambda: digest,
+        size=sum(table.size for table in tables),
+        spelling=Spelling(separator, source.columns, needs_mark=False),
+        notes=(*notes, f'The files were joined on "{keys[0]}".'),
+        warnings=warnings,
+        progress=tables[0].progress,
+    )
+
+
+def _propose_keys(tables: Sequence[Table]) -> list[str]:
+    folded = [{fold(name) for name in table.columns} for table in tables]
+    shared = [name for name in tables[0].columns if all(fold(name) in names for names in folded)]
+    profiles = [p for name in shared if not (p := tables[0].profile(name)).is_fractional]
+    # A row number is no proof that two rows are one case.
+    named = [p for p in profiles if p.is_identifier and not p.name.startswith("column ")]
+    unique = [p for p in named or profiles if p.distinct > 0.9 * len(p.text)]
+    best = unique or named
+    if len(best) == 1 and not best[0].name.startswith("column "):
+        return [table.find(best[0].name) for table in tables]
+    if profiles:
+        candidates = [p.name for p in best or profiles]
+        raise NeedsChoice("Which column identifies a row in every file?", "id", candidates)
+    listed = "; ".join(f"{table.name} has {quoted(table.columns, 6)}" for table in tables)
+    raise InputError(
+        f"The files share no id column: {listed}. Give the id one name in all of them."
+    )
+
+
+def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tuple[Notice, ...]]:
+    coded = [table.coded(key) for table, key in zip(tables, keys, strict=True)]
+    # A column of whole numbers with a gap is written as 17.0.
+    written = pa.concat_arrays([column.values for column in coded])
+    ids = pc.replace_substring_regex(written, r"^(\d+)\.0$", r"\1").dictionary_encode()
+    starts = np.cumsum([0, *(len(column.values) for column in coded)])
+    codes = [
+        buffers.to_numpy(ids.indices)[s:][c.codes] for s, c in zip(starts, coded, strict=False)
+    ]
+    counts = [np.bincount(column, minlength=len(ids.dictionary)) for column in codes]
+    is_real = buffers.matches(ids.dictionary, ".")
+    shared = np.logical_and.reduce([is_real, *(count > 0 for count in counts)])
+    firsts, usable = [], shared.copy()
+    for table, column in zip(tables, codes, strict=True):
+        first = np.zeros(len(shared), np.int64)
+        first[column[::-1]] = np.arange(len(column))[::-1]
+        usable[column[_contradictions(table, first[column])]] = False
+        firsts.append(first)
+    if not usable.any():
+        raise InputError(
+            f'No id in "{keys[0]}" picks out one row of every file. Check that the files hold the '
+            "same cases and write their ids the same way, leading zeros included."
+        )
+    order = np.flatnonzero(usable)[np.argsort(firsts[0][usable])]
+    unmatched = _tally(tables, [int(count[~shared].sum()) for count in counts])
+    repeated = _tally(tables, [int((count[shared] - 1).sum()) for count in counts])
+    warnings = []
+    if unmatched:
+        message = (
+            f"Left out the rows whose id is not in every file: {unmatched}. "
+            "Check that the files cover the same cases."
+        )
+        warnings.append(Notice("unmatched_ids", message))
+    if repeated:
+        message = (
+            f"Some rows repeat an id: {repeated}. Exact copies count once, and the ids whose rows "
+            f"differ ({(shared & ~usable).sum():,}) were left out. Give each case its own id."
+        )
+        warnings.append(Notice("repeated_ids", message))
+    return [first[order] for first in firsts], tuple(warnings)
+
+
+def _contradictions(table: Table, firsts: Ints) -> Ints:
+    """The rows that differ from the first row with their id. Choosing one would be a guess."""
+    later = np.flatnonzero(firsts != np.arange(len(firsts)))
+    cells = table.take(np.concatenate([later, firsts[later]]))
+    differ = np.zeros(len(later), np.bool_)
+    for column in cells.columns if len(later) else ():
+        text = buffers.to_text(buffers.whole(column))
+        differ |= buffers.to_bools(pc.not_equal(text[: len(later)], text[len(later) :]))
+    return later[differ]
+
+
+def _tally(tables: Sequence[Table], counts: Sequence[int]) -> str:
+    return ", ".join(f"{n:,} in {table.name}" for table, n in zip(tables, counts, strict=True) if n)
+
+
+def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
+    """A column that the files agree on appears once; others of one name get their file's name."""
+    alike: dict[str, list[tuple[_Part, str]]] = {}
+    for part in parts:
+        for column in part.table.columns:
+            if column != part.key or part is parts[0]:
+                alike.setdefault(fold(column), []).append((part, column))
+    stems = [PurePath(part.table.name).name.split(".")[0] for part in parts]
+    if len(set(stems)) < len(stems):
+        stems = [f"file {number}" for number in range(1, len(parts) + 1)]
+    names, origins = [], []
+    for (part, column), *others in alike.values():
+        profile = part.table.profile(column)
+        is_model = score_rank(profile) == 3 or says_prediction(profile)
+        if not others or (
+            not is_model and all(part.values(column).equals(p.values(c)) for p, c in others)
+        ):
+            names.append(column)
+            origins.append((part, column))
+        else:
+            same = [(part, column), *others]
+            # A lone score keeps its name, so that a saved rule finds it in next month's file.
+            scores = [p for p, c in same if p.table.profile(c).is_fractional]
+            origins += same
+            names += [c if scores == [p] else f"{c} ({stems[parts.index(p)]})" for p, c in same]
+    return dict(zip(distinct_names(names), origins, strict=True))

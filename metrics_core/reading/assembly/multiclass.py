@@ -1,0 +1,119 @@
+"""Files with a probability for each of several classes, or with predicted classes only."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.arrays import Floats, Ints
+from metrics_core.data.predictions import ClassPredictions
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import About, Notice
+from metrics_core.provenance.options import ReadOptions
+from metrics_core.reading.assembly.side_columns import leave_out, read_counts, read_weights
+from metrics_core.reading.cells.words import quoted
+from metrics_core.reading.columns.classes import Classes, find_class, opposite, read_classes
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import refuse
+from metrics_core.reading.roles.planning import HardClasses, PerClass
+from metrics_core.reading.roles.scores import read_scores
+
+
+def _recode(column: Classes, classes: list[str]) -> Ints:
+    """The column's codes into `classes`, which gains any class that it lacks."""
+    known = tuple(classes)
+    codes = []
+    for name in column.names:
+        found = name if name in known else find_class(name, known)
+        if found is None:
+            classes.append(name)
+        codes.append(classes.index(found or name))
+    return np.array([*codes, -1], np.int32)[column.codes]
+
+
+def read_per_class(
+    table: Table, options: ReadOptions, labels: Classes, plan: PerClass, about: About
+) -> ClassPredictions:
+    places = {name: place for place, name in enumerate(table.columns)}
+    sources = {name: (column, plan.items.get(name)) for name, column in plan.family.items()}
+    classes = sorted(sources, key=lambda name: places[sources[name][0]])
+    columns = list(dict.fromkeys(sources[name][0] for name in classes))
+    table.load(numbers=columns)
+    scores = []
+    for name in classes:
+        scores.append(read_scores(table, *sources[name], decimal=options.decimal))
+        problem = "is negative, so it is not a probability. Give probabilities, or use --positive."
+        refuse(table, sources[name][0], scores[-1] < 0, problem)
+    probabilities = np.column_stack(scores)
+    predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
+    items = {name: f"[{how.index}]" for name, how in plan.items.items() if how.index is not None}
+    pairs = ", ".join(f'"{plan.family[n]}{items.get(n, "")}" for "{n}"' for n in classes[:12])
+    note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
+    about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
+    truth = _recode(labels, classes)
+    found = _complete(table, options, about, classes, truth, predicted, probabilities, None)
+    return replace(found, sources=sources)
+
+
+def read_hard_classes(
+    table: Table, options: ReadOptions, labels: Classes, plan: HardClasses, about: About
+) -> ClassPredictions:
+    classes = list(labels.names)
+    said = read_classes(table, plan.predicted)
+    predicted = _recode(said, classes)
+    if len(labels.names) > 1 and len(classes) == len(labels.names) + len(said.names):
+        raise InputError(
+            f'Column "{said.column}" holds {quoted(said.names)}, but the labels are '
+            f"{quoted(labels.names)}. Write the classes the same way in both."
+        )
+    note = (
+        f'"{said.column}" holds predicted classes, not scores, so there is no threshold to choose. '
+        "Export the model's probabilities to choose one."
+    )
+    about = replace(about, score=said.column, notes=(*about.notes, note))
+    positive = plan.positive and find_class(plan.positive, classes)
+    if positive:
+        others = [name for name in classes if name != positive]
+        negative = others[0] if len(others) == 1 else opposite(positive)
+        about = replace(about, positive=positive, negative=negative)
+    return _complete(table, options, about, classes, labels.codes, predicted, None, positive)
+
+
+def _complete(
+    table: Table,
+    options: ReadOptions,
+    about: About,
+    classes: list[str],
+    truth: Ints,
+    predicted: Ints,
+    probabilities: Floats | None,
+    positive: str | None,
+) -> ClassPredictions:
+    flags = ["--alert-log"] * about.alert_log + ["--lower-is-positive"] * about.lower_is_positive
+    about = replace(about, alert_log=False, known_misses=None, lower_is_positive=False)
+    if unused := [*options.side_texts, *options.amounts, *options.rivals, *flags]:
+        message = (
+            f"{quoted(unused)} had no effect, and every row was used: these need scores for one "
+            "positive class. Name it with --positive, in a file that has probabilities."
+        )
+        about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
+    lacking = {about.score: predicted < 0}
+    weights = read_weights(table, options)
+    if options.weight is not None:
+        about = replace(about, weight=table.find(options.weight))
+    if options.count is not None:
+        about = replace(about, count=table.find(options.count))
+        counts = read_counts(table, table.find(options.count), options.decimal)
+        weights = counts if weights is None else weights * counts
+    if weights is not None:
+        lacking[about.weight or about.count or ""] = np.isnan(weights)
+    is_positive = truth == (classes.index(positive) if positive else -2)
+    kept = leave_out(table, about, is_positive, truth < 0, lacking)
+    rows = slice(None) if kept.used is None else kept.used
+    return ClassPredictions(
+        classes=tuple(classes),
+        truth=truth[rows].astype(np.int64),
+        predicted=predicted[rows].astype(np.int64),
+        about=kept.about,
+        probabilities=None if probabilities is None else probabilities[rows],
+        weights=None if weights is None else weights[rows],
+    )

@@ -1,0 +1,1 @@
+"""An opened table, and its columns as numbers, classes or dates."""

@@ -1,0 +1,144 @@
+"""A column of classes, and which of them is positive."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Ints
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.reading.cells.numerals import MISSING
+from metrics_core.reading.cells.words import NEGATION, class_key, polarity, quoted, without, words
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.formats import limits
+
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """One code per row into `names`, and -1 where the class is missing."""
+
+    column: str
+    codes: Ints
+    names: tuple[str, ...]
+
+    def rows_of(self, name: str) -> Bools:
+        found = find_class(name, self.names)
+        rows: Bools = self.codes == (-2 if found is None else self.names.index(found))
+        return rows
+
+
+def in_order(name: str) -> tuple[float, str]:
+    """Sorts numbers by value, then words."""
+    key = class_key(name)
+    return float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else np.inf, key
+
+
+def read_classes(table: Table, column: str) -> Classes:
+    return table.keep(("classes", column), lambda: _parse(table, column))
+
+
+def _parse(table: Table, column: str) -> Classes:
+    coded = table.coded(column)
+    if len(coded.values) > limits.MAX_CLASSES:
+        raise InputError(
+            f'Column "{column}" has {len(coded.values):,} different values, and the limit for '
+            f"classes is {limits.MAX_CLASSES:,}. Name a column that holds each row's class."
+        )
+    written = [unicodedata.normalize("NFC", value) for value in coded.values.to_pylist()]
+    present = [value for value in written if not re.match(MISSING, value)]
+    is_numeric = all(_NUMBER.fullmatch(class_key(value)) for value in present)
+    sides = {polarity(value) for value in present}
+    is_true_false = sides == {True, False} or {*map(class_key, present)} <= {"true", "false"}
+    if not (is_numeric or is_true_false):
+        present = [value for value in written if value]
+    spellings = {
+        class_key(value): value for value in sorted(present, key=lambda v: (len(v), v))[::-1]
+    }
+    names = sorted(spellings.values(), key=in_order)
+    places = {class_key(name): place for place, name in enumerate(names)}
+    codes = [places.get(class_key(value), -1) for value in written]
+    return Classes(column, np.array(codes, np.int16)[coded.codes], tuple(names))
+
+
+def find_class(wanted: str, names: Sequence[str]) -> str | None:
+    """The class that `wanted` means: `1` finds `1.0`, and among yes and no it finds `yes`."""
+    same = [name for name in names if class_key(name) == class_key(wanted)]
+    sides = [polarity(name) for name in names]
+    if not same and polarity(wanted) is not None and None not in sides and len(sides) <= 2:
+        same = [name for name in names if polarity(name) == polarity(wanted)]
+    return same[0] if len(same) == 1 else None
+
+
+def evident_positive(classes: Classes) -> str | None:
+    """The positive class of one or two, where their names or their column's name say so."""
+    names = classes.names
+    sides = [polarity(name) for name in names]
+    if len(names) == 1 and sides[0] is not None:
+        return names[0] if sides[0] else opposite(names[0])
+    if len(names) == 2:
+        if set(sides) == {True, False}:
+            return names[sides.index(True)]
+        for name, other in (names, names[::-1]):
+            rest = without(words(other), words(name))
+            is_joined = class_key(other) in (f"non{class_key(name)}", f"not{class_key(name)}")
+            if is_joined or (rest and NEGATION.is_all(rest)):
+                return name
+    return named_by(classes.column, [n for n in names if not _NUMBER.fullmatch(n)])
+
+
+def named_by(column: str, names: Sequence[str]) -> str | None:
+    """The one class that a column's name mentions, as `p_fraud` and `is_spam` do."""
+    rests = {name: without(words(column), words(name)) for name in names}
+    found = [name for name, rest in rests.items() if rest is not None and not NEGATION.is_in(rest)]
+    return found[0] if len(found) == 1 else None
+
+
+def opposite(name: str) -> str:
+    """A name for the class that a file with one class lacks."""
+    for pair in (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("否", "是")):
+        if class_key(name) in pair:
+            return pair[class_key(name) == pair[0]]
+    return "yes" if polarity(name) is False else f"not {name}"
+
+
+def given_positive(classes: Classes, wanted: str) -> str:
+    found = find_class(wanted, classes.names)
+    if found is None and len(classes.names) > 1:
+        raise NeedsChoice(
+            f'Column "{classes.column}" has no class "{wanted}". Which class is positive?',
+            "positive",
+            classes.names,
+        )
+    return found or wanted
+
+
+def ask_positive(table: Table, classes: Classes) -> NeedsChoice:
+    names, column = classes.names, classes.column
+    if len(names) <= 2:
+        question = f'Column "{column}" holds {quoted(names)}. Which is the class to catch?'
+        return NeedsChoice(question, "positive", names)
+    counts = np.bincount(classes.codes[classes.codes >= 0])
+    order = np.argsort(-counts, kind="stable")
+    rarest = int(order[-1])
+    first = table.place(int((classes.codes == rarest).argmax()))
+    listed = ", ".join(f'"{names[i][:60]}" ({counts[i]:,} rows)' for i in order[:-1][:5])
+    return NeedsChoice(
+        f'Column "{column}" has {len(names)} values: {listed}{", ..." * (len(names) > 6)} and '
+        f'"{names[rarest][:60]}" ({counts[rarest]:,}, first on {first}). Correct any stray '
+        "value, or name the positive class to compare it with all the others.",
+        "positive",
+        names,
+    )
+
+
+def label_values(table: Table, label: str) -> list[str]:
+    """The classes in a column, for a menu."""
+    column = table.find(label)
+    values = table.coded(column).values
+    if len(values) > limits.MAX_CLASSES:
+        return [value for value in values.slice(0, limits.MAX_CLASSES).to_pylist() if value]
+    return list(read_classes(table, column).names)

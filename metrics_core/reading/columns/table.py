@@ -1,0 +1,215 @@
+"""An opened file. It parses a column when it is first used, and keeps it."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metrics_core.arrays import Floats, Ints
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import Notice
+from metrics_core.reading.cells import buffers
+from metrics_core.reading.cells.numerals import plain_floats
+from metrics_core.reading.cells.words import find_name
+from metrics_core.reading.columns.profiles import Profile, Sample, describe
+from metrics_core.reading.formats.sources import Progress, Source
+
+SAMPLE_ROWS = 2_000
+_SAMPLE_CELLS = 400_000
+
+T = TypeVar("T")
+
+
+@contextmanager
+def parsing(name: str) -> Iterator[None]:
+    """Turns Arrow's complaints about a file into a message."""
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
+        raise InputError(
+            f"{name} is damaged or holds a kind of column that cannot be read "
+            f"({str(error).strip()[:120]}). Export it again."
+        ) from error
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A column as text, without stray spaces: one code per row into its distinct `values`."""
+
+    codes: Ints
+    values: pa.Array
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a text file was written, so that it can be written that way again."""
+
+    separator: str
+    header: tuple[str, ...]
+    # Excel takes UTF-8 for another encoding unless it starts with a byte-order mark.
+    needs_mark: bool
+
+
+class Table:
+    """The rows of one file, or of several joined. It belongs to one visitor."""
+
+    def __init__(
+        self,
+        source: Source,
+        name: str,
+        *,
+        sha256: Callable[[], str | None] = lambda: None,
+        size: int = 0,
+        spelling: Spelling | None = None,
+        sheets: tuple[str, ...] = (),
+        notes: tuple[str, ...] = (),
+        warnings: tuple[Notice, ...] = (),
+        progress: Progress | None = None,
+    ) -> None:
+        self.source, self.name, self.size, self.spelling = source, name, size, spelling
+        self.separator = spelling.separator if spelling else None
+        self.columns, self.notes = source.columns, notes + source.notes
+        self.sheets, self.warnings, self.progress = sheets, warnings, progress
+        self._sha256 = sha256
+        self._coded: dict[str, Coded] = {}
+        self._floats: dict[str, Floats | None] = {}
+        self._kept: dict[Hashable, Any] = {}
+        rows = min(SAMPLE_ROWS, max(_SAMPLE_CELLS // max(len(self.columns), 1), 50))
+        self._first = list(self._leading(rows)) if self.columns else []
+        if not self._first:
+            raise InputError(f"{name} has no rows. Export it again, with a row for each case.")
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self.columns)} columns>"
+
+    @property
+    def sha256(self) -> str | None:
+        """Of the file's bytes. None for a frame."""
+        return self._sha256()
+
+    @cached_property
+    def sample(self) -> Sample:
+        """What the first rows say about each column."""
+        with parsing(self.name):
+            return describe(pa.Table.from_batches(self._first))
+
+    def profile(self, name: str) -> Profile:
+        return self.sample.profiles[name]
+
+    def find(self, name: str) -> str:
+        """The column that a user means."""
+        return find_name(name, self.columns, "column", self.name)
+
+    def number_columns(self) -> list[str]:
+        return [name for name in self.columns if self.profile(name).numbers is not None]
+
+    def place(self, row: int) -> str:
+        return self.source.place(int(row))
+
+    def batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """Some columns as written, a block of rows at a time."""
+        blocks = self.source.batches(names)
+        while True:
+            with parsing(self.name):
+                batch, share = next(blocks, (None, 1.0))
+            if self.progress is not None:
+                self.progress(share)
+            if batch is None:
+                return
+            if len(batch):
+                yield batch
+
+    def _leading(self, n: int) -> Iterator[pa.RecordBatch]:
+        with parsing(self.name):
+            for batch, _ in self.source.batches(self.columns):
+                if len(batch):
+                    yield batch.slice(0, n)
+                if (n := n - len(batch)) <= 0:
+                    return
+
+    def head(self, n: int = 10) -> pa.Table:
+        known = pa.Table.from_batches(self._first)
+        return known.slice(0, n) if n <= len(known) else pa.Table.from_batches(self._leading(n))
+
+    def take(self, row_indices: Sequence[int] | Ints) -> pa.Table:
+        """Those rows as written, in that order."""
+        wanted, order = np.unique(np.asarray(row_indices, np.int64), return_inverse=True)
+        parts, start = [self._first[0].slice(0, 0)], 0
+        for batch in self.batches(self.columns) if len(wanted) else ():
+            low, high = np.searchsorted(wanted, [start, start + len(batch)])
+            parts.append(batch.take(buffers.from_numpy(wanted[low:high] - start)))
+            start += len(batch)
+            if high == len(wanted):
+                break
+        if sum(map(len, parts)) < len(wanted):
+            raise IndexError(f"{self.name} has no such row.")
+        return pa.Table.from_batches(parts).take(buffers.from_numpy(order))
+
+    def load(self, texts: Iterable[str] = (), numbers: Iterable[str] = ()) -> None:
+        """Parses, in one pass, those of the columns that are not yet kept."""
+        coded: dict[str, list[Coded]] = {name: [] for name in texts if name not in self._coded}
+        # A bytearray grows in place, where joining blocks would need the column twice.
+        floats = {name: bytearray() for name in numbers if name not in self._floats}
+        names = list(dict.fromkeys([*coded, *floats]))
+        parsed: dict[str, Floats | None] = dict.fromkeys(floats)
+        for batch in self.batches(names) if names else ():
+            with parsing(self.name):
+                for name, parts in coded.items():
+                    parts.append(_encode(buffers.to_text(batch[name])))
+                for name in list(floats):
+                    parsed[name] = values = self._plain(batch[name])
+                    if values is None:
+                        del floats[name]
+                    else:
+                        floats[name] += values.data
+            if not coded and not floats:
+                break
+        self._coded |= {name: _merge(parts) for name, parts in coded.items()}
+        self._floats |= {
+            name: None if last is None else np.frombuffer(floats[name], last.dtype)
+            for name, last in parsed.items()
+        }
+
+    def _plain(self, cells: pa.Array) -> Floats | None:
+        if buffers.holds_numbers(cells.type):
+            return buffers.to_floats(cells)
+        return plain_floats(buffers.to_text(cells), self.sample.mark or ".")
+
+    def coded(self, name: str) -> Coded:
+        self.load(texts=[name])
+        return self._coded[name]
+
+    def floats(self, name: str) -> Floats | None:
+        """The column, if its cells are plain numbers with the file's decimal mark."""
+        self.load(numbers=[name])
+        return self._floats[name]
+
+    def keep(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Something worked out from the columns, made once."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: T = self._kept[key]
+        return kept
+
+
+def _narrow(codes: Ints, count: int) -> Ints:
+    return codes.astype(np.int8 if count < 128 else np.int32, copy=False)
+
+
+def _encode(text: pa.Array) -> Coded:
+    encoded = text.dictionary_encode()
+    codes = buffers.to_numpy(encoded.indices)
+    return Coded(_narrow(codes, len(encoded.dictionary)), encoded.dictionary)
+
+
+def _merge(parts: Sequence[Coded]) -> Coded:
+    values = pa.concat_arrays([part.values.cast(pa.large_string()) for part in parts])
+    merged = _encode(pc.utf8_trim_whitespace(values))
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = [merged.codes[start:].take(p.codes) for start, p in zip(starts, parts, strict=False)]
+    return Coded(np.concatenate(codes), merged.values)

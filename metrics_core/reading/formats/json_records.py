@@ -1,0 +1,118 @@
+"""JSON and JSON Lines: records, columns, or either inside a wrapper."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from metrics_core.errors import InputError
+from metrics_core.reading.cells.buffers import from_values, spell
+from metrics_core.reading.formats import limits
+from metrics_core.reading.formats.layout import distinct_names
+from metrics_core.reading.formats.sources import InMemory, Progress
+
+_BETWEEN = r"(?:[\s,\ufeff]|(?://|```)[^\r\n]*+)*+"
+_GAP = re.compile(_BETWEEN)
+_START = re.compile(_BETWEEN + r'(\{\s*["}]|\[\s*[\[{\]])')
+
+
+def is_json(data: bytes) -> bool:
+    return _START.match(data[:4096].decode(errors="ignore")) is not None
+
+
+def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
+    limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, f"{name}, as JSON,")
+    try:
+        columns = _columns(_records(data.decode(), progress), name)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}, character {error.colno}: not valid JSON "
+            f"({error.msg}). Mend that line or export the file again."
+        ) from error
+    except InputError:
+        raise
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{name} is not a table in JSON. Write one object per row.") from error
+    cells = pa.table(list(map(from_values, columns.values())), names=distinct_names(list(columns)))
+    return InMemory(
+        cells,
+        place=lambda row: f"record {row + 1}",
+        records=lambda: _records(data.decode(), lambda _: None),
+    )
+
+
+def _records(text: str, progress: Progress) -> Iterator[Any]:
+    decode = json.JSONDecoder().raw_decode
+    position = count = 0
+    while (position := _skip(text, position)) < len(text):
+        value, position = decode(text, position)
+        count += 1
+        if count % 50_000 == 0:
+            progress(position / len(text))
+        if count == 1 and _skip(text, position) == len(text):
+            yield from _unwrap(value)
+        else:
+            yield value
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _unwrap(document: Any) -> Iterable[Any]:
+    """The rows of a file that is one JSON value."""
+    if isinstance(document, list):
+        if document and all(isinstance(row, list) for row in document):
+            named = all(isinstance(cell, str) for cell in document[0])
+            names = document[0] if named else [f"column {i + 1}" for i in range(len(document[0]))]
+            return (dict(zip(names, row, strict=True)) for row in document[named:])
+        return document
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    if "columns" in lists and "data" in lists:
+        return _unwrap([list(map(spell, lists["columns"])), *lists["data"]])
+    tables = [value for value in lists.values() if isinstance(value[0], dict)]
+    if len(tables) == 1:
+        return tables[0]
+    if len(lists) > 1:
+        longest = max(map(len, lists.values()))
+        names = [key for key in lists if len(lists[key]) == longest]
+        return _unwrap([names, *map(list, zip(*(lists[key] for key in names), strict=True))])
+    if document and all(isinstance(value, dict) for value in document.values()):
+        # pandas writes {column: {row: cell}} and {row: {column: cell}}. Rows outnumber columns.
+        inner = dict.fromkeys(key for value in document.values() for key in value)
+        if all(map(str.isdigit, document)) or (
+            len(document) > len(inner) and not all(map(str.isdigit, inner))
+        ):
+            return list(document.values())
+        return ({name: cells.get(row) for name, cells in document.items()} for row in inner)
+    return [document]
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        # Spark's vector stays one cell, as it is in Parquet.
+        if type(value) is dict and not {"type", "values"} <= value.keys():
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _columns(records: Iterable[Any], name: str) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    for rows, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{name}, record {rows + 1}: found {spell(record)[:40]}, not an object. "
+                'Write one object per row, such as {"label": 1, "score": 0.9}.'
+            )
+        cells = dict(_flat(record))
+        if cells.keys() != columns.keys():
+            limits.check_columns(len(cells.keys() | columns.keys()), name)
+            limits.check_cells(len(cells.keys() | columns.keys()) * rows, name)
+            columns |= {key: [None] * rows for key in cells if key not in columns}
+        for key, column in columns.items():
+            column.append(cells.get(key))
+    return columns

@@ -1,0 +1,172 @@
+"""Files with one probability per class: which column, or which item of a vector, is whose."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from metrics_core.arrays import Floats
+from metrics_core.reading.cells.words import (
+    LABEL,
+    NEGATION,
+    PREDICTION,
+    SCORE,
+    Words,
+    class_key,
+    polarity,
+    without,
+    words,
+)
+from metrics_core.reading.columns.classes import find_class, in_order
+from metrics_core.reading.columns.profiles import Profile
+
+# A class, and the column of its probability.
+Family = Mapping[str, str]
+
+
+def _spellings(name: str, classes: Sequence[str]) -> list[Words]:
+    """How a column's name may mention a class. `p1` serves for `yes` too."""
+    spellings = [words(name), words(class_key(name))]
+    if class_key(name).lstrip("-").isdigit():
+        spellings = spellings[1:]
+    if len(classes) <= 2 and (side := polarity(name)) is not None:
+        aliases = "1 true yes pos positive" if side else "0 false no neg negative"
+        spellings += [(alias,) for alias in aliases.split()]
+    return [spelling for spelling in spellings if spelling]
+
+
+def _stem(column: Profile, spellings: Sequence[Words]) -> Words | None:
+    """The column's name without the class's."""
+    stems = (without(column.words, each) for each in spellings if each[0] in column.words)
+    return next((stem for stem in stems if stem is not None), None)
+
+
+def add_up(columns: Sequence[Profile]) -> bool:
+    """Whether the columns share out 1, or 100, in every row, to within rounding."""
+    total = np.sum([c.numbers for c in columns if c.numbers is not None], axis=0, dtype=float)
+    total = total[np.isfinite(total)] if len(columns) > 1 else np.empty(0)
+    return total.size > 0 and any(np.abs(total / whole - 1).max() < 0.031 for whole in (1, 100))
+
+
+def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
+    """The sets of columns that are named for the classes, or that stand in their order."""
+    columns = [c for c in columns if c.numbers is not None]
+    by_stem: dict[Words, dict[str, Profile]] = defaultdict(dict)
+    for name in classes:
+        spellings = _spellings(name, classes)
+        for column in columns:
+            if (stem := _stem(column, spellings)) is not None:
+                by_stem[stem].setdefault(name, column)
+    families: list[Family] = []
+    for stem, members in by_stem.items():
+        if len({column.name for column in members.values()}) < len(classes):
+            continue
+        # Columns of 0 and 1 that share out 1 are a feature, one-hot encoded.
+        if not (any(c.is_fractional for c in members.values()) or SCORE.is_in(stem)):
+            continue
+        if not add_up(list(members.values())):
+            # A class may have a column and no row.
+            extended = members | _absent(columns, members, stem)
+            members = extended if add_up(list(extended.values())) else members
+        is_scored = all(c.is_probability for c in members.values()) or SCORE.is_in(stem)
+        if add_up(list(members.values())) or (len(members) > 2 and is_scored):
+            families.append({name: column.name for name, column in members.items()})
+    return families or _by_place(columns, classes)
+
+
+def _absent(
+    columns: Sequence[Profile], members: Mapping[str, Profile], stem: Words
+) -> dict[str, Profile]:
+    return {
+        "_".join(rest): column
+        for column in columns
+        if column not in members.values()
+        and column.is_probability
+        and (rest := without(column.words, stem) if stem else column.words)
+        and "_".join(rest) not in map(class_key, members)
+    }
+
+
+def _by_place(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
+    """Classes coded 0, 1, 2 beside as many probabilities under other names."""
+    if len(classes) < 3 or not are_codes(classes, len(classes)):
+        return []
+    shares = [column for column in columns if column.is_probability]
+    for start in range(len(shares) - len(classes) + 1):
+        if add_up(run := shares[start : start + len(classes)]):
+            return [{name: column.name for name, column in zip(classes, run, strict=True)}]
+    return []
+
+
+def by_prediction(
+    columns: Sequence[Profile], classes: Sequence[str], predicted: Profile
+) -> list[Family]:
+    """Neighbouring probabilities under other names: the largest is the predicted class's."""
+    shares = [column for column in columns if column.is_probability]
+    for start in range(len(shares) - len(classes) + 1):
+        if add_up(run := shares[start : start + len(classes)]):
+            numbers = np.column_stack([c.numbers for c in run if c.numbers is not None])
+            if order := _predicted_order(numbers, classes, predicted):
+                return [{name: column.name for name, column in zip(order, run, strict=True)}]
+    return []
+
+
+def _predicted_order(items: Floats, classes: Sequence[str], predicted: Profile) -> list[str] | None:
+    size, items = items.shape[1], np.nan_to_num(items)
+    is_clear = (items == items.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    tops = items.argmax(axis=1)[is_clear].tolist()
+    cells = list(compress(predicted.text.to_pylist(), is_clear))
+    said = {cell: find_class(cell, classes) for cell in set(cells)}
+    pairs = sorted({(top, name) for top, c in zip(tops, cells, strict=True) if (name := said[c])})
+    if [top for top, _ in pairs] == list(range(size)) and len({n for _, n in pairs}) == size:
+        return [name for _, name in pairs]
+    return None
+
+
+def are_codes(classes: Sequence[str], size: int) -> bool:
+    keys = [class_key(name) for name in classes]
+    return any(keys == [str(i + first) for i in range(size)] for first in (0, 1))
+
+
+def class_of(
+    column: Profile, classes: Sequence[str], label: str, columns: Iterable[Profile]
+) -> tuple[str, bool] | None:
+    """The class that a column is named for, and whether it is negated, as in `p_not_spam`."""
+    # `score_0` and `score_1` number two models, unless they share out 1.
+    letters = [word for word in column.words if not word.isdigit()]
+    numbered = [c for c in columns if [w for w in c.words if not w.isdigit()] == letters]
+    if sum(c.words != tuple(letters) for c in numbered) > 1 and not add_up(numbered):
+        return None
+    found = []
+    for name in classes:
+        stem = _stem(column, _spellings(name, classes))
+        if stem is not None:
+            rest = without(stem, words(label))
+            stem = LABEL.strip(PREDICTION.strip(SCORE.strip(stem if rest is None else rest)))
+            if not NEGATION.strip(stem):
+                found.append((name, bool(stem)))
+    # `p_not_fraud` beside `is_fraud` names no class, yet is the probability of 0.
+    topic = [word for word in words(label) if word not in ("is", "has")]
+    rest = without(column.words, tuple(topic))
+    if not found and rest and NEGATION.is_all(PREDICTION.strip(SCORE.strip(rest))):
+        found = [(name, True) for name in classes if polarity(name)]
+    return min(found, key=lambda entry: entry[1], default=None)
+
+
+def vector_order(
+    vector: Profile, classes: Sequence[str], predicted: Profile | None
+) -> list[str] | None:
+    """The class of each item of a vector, where the codes or the predicted classes show it."""
+    assert vector.vectors is not None
+    size = vector.vectors.shape[1]
+    keys = {class_key(name): name for name in classes}
+    if are_codes(classes, size):
+        return list(classes)
+    if set(keys) <= {str(i) for i in range(size)}:
+        return [keys.get(str(i), str(i)) for i in range(size)]
+    if predicted is not None and (order := _predicted_order(vector.vectors, classes, predicted)):
+        return order
+    if size == 2 and {polarity(name) for name in classes} == {True, False}:
+        return sorted(classes, key=lambda name: (bool(polarity(name)), in_order(name)))
+    return None

@@ -1,0 +1,50 @@
+"""Id columns: which they are, and whether they repeat."""
+
+import numpy as np
+
+from metrics_core.provenance.about import Notice
+from metrics_core.provenance.options import ReadOptions
+from metrics_core.reading.cells.buffers import matches
+from metrics_core.reading.cells.words import IDENTIFIER
+from metrics_core.reading.columns.table import Table
+
+# Past this size the check would cost more than the reading, and only the first rows get it.
+_MOST_BYTES = 64 * 1024**2
+
+
+def _id_column(table: Table) -> str | None:
+    """The id that comes closest to naming each row."""
+    named = [
+        profile
+        for profile in table.sample.profiles.values()
+        if profile.is_identifier
+        and IDENTIFIER.is_in(profile.words)
+        and {"index", "unnamed", "inst"}.isdisjoint(profile.words)
+        and profile.distinct > 1
+    ]
+    return max(named, key=lambda profile: profile.distinct).name if named else None
+
+
+def id_to_check(table: Table) -> list[str]:
+    column = _id_column(table)
+    return [column] if column is not None and table.size <= _MOST_BYTES else []
+
+
+def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
+    column = _id_column(table)
+    uses = [table.find(name) for name in options.side_texts]
+    if column is None or column in uses or any(w.code == "repeated_ids" for w in table.warnings):
+        return ()
+    if id_to_check(table):
+        coded = table.coded(column)
+        counts = np.bincount(coded.codes)[matches(coded.values, ".")]
+        repeats, where = int((counts - 1).sum()), ""
+    else:
+        ids = [value for value in table.profile(column).text.to_pylist() if value]
+        repeats, where = len(ids) - len(set(ids)), f" among the first {len(ids):,}"
+    message = (
+        f"{repeats:,} {'row' if repeats == 1 else 'rows'}{where} had the id of an earlier row in "
+        f'"{column}", and each was counted. Remove any duplicates; if they are cases of one '
+        "customer, name the column with --group."
+    )
+    return (Notice("repeated_ids", message),) if repeats else ()

@@ -1,0 +1,131 @@
+"""A score that is one of several numbers in a cell: which one, and its values."""
+
+import numpy as np
+
+from metrics_core.arrays import Floats
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.provenance.about import Conversion
+from metrics_core.reading.cells import keyed
+from metrics_core.reading.cells.words import CLASS_LIST, class_key, quoted
+from metrics_core.reading.columns.classes import Classes, find_class
+from metrics_core.reading.columns.profiles import Profile
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import read_keyed, read_vectors, refuse
+from metrics_core.reading.roles.families import vector_order
+
+
+def _are_logits(vector: Profile) -> bool:
+    """Several numbers that are not probabilities, so that each means little without the others."""
+    items, present = vector.vectors, vector.present
+    if items is None or items.shape[1] == 1 or not present.size:
+        return False
+    totals = items.sum(axis=1)
+    is_percent = np.allclose(totals[np.isfinite(totals)], 100, atol=3)
+    return bool(present.min() < 0 or (present.max() > 1 and not is_percent))
+
+
+def item_at(vector: Profile, index: int) -> Conversion:
+    if vector.keys:
+        raise InputError(f'Column "{vector.name}" names its classes. Leave out [{index}].')
+    is_pair = vector.vectors is not None and vector.vectors.shape[1] == 2
+    return Conversion("difference" if is_pair and _are_logits(vector) else "vector", index=index)
+
+
+def _class_list(table: Table, vector: Profile, labels: Classes) -> tuple[Profile, list[str]] | None:
+    """The column that lists the classes of a vector's items, and its first list."""
+    assert vector.vectors is not None
+    is_ranked = not (np.diff(vector.vectors, axis=1) > 0).any()
+    for other in table.sample.profiles.values():
+        names = keyed.listed(other.first) if other is not vector else []
+        if len(set(names)) != vector.vectors.shape[1] or len(names) < 2:
+            continue
+        # Lists of 0 and 1 that change from row to row may be the label, one-hot encoded.
+        is_order = other.vectors is None or other.distinct == 1 or is_ranked
+        is_known = all(find_class(name, names) for name in labels.names)
+        if is_order and (is_known or CLASS_LIST.is_in(other.words)):
+            return other, names
+    return None
+
+
+def class_items(
+    table: Table, vector: Profile, labels: Classes, predicted: Profile | None
+) -> dict[str, Conversion]:
+    """Each class's item. Empty where the file does not show which item is whose."""
+    assert vector.vectors is not None
+    if _are_logits(vector) and vector.vectors.shape[1] > 2:
+        raise InputError(
+            f'The lists in "{vector.name}" are not probabilities. Export probabilities (the '
+            f"softmax of logits), or take one item as it is with --score '{vector.name}[0]' and "
+            "--positive."
+        )
+    beside, names = _class_list(table, vector, labels) or (None, list(vector.keys))
+    if not names:
+        order = vector_order(vector, labels.names, predicted) or ()
+        return {name: item_at(vector, index) for index, name in enumerate(order)}
+    own = {find_class(name, names): name for name in labels.names}
+    if None in own and beside and beside.distinct == 1:
+        return {}
+    if None in own:
+        raise InputError(
+            f'The scores in "{vector.name}" are for {quoted(names)}, but the labels are '
+            f"{quoted(labels.names)}. Write the classes the same way in both."
+        )
+    if beside and _are_logits(vector):
+        if beside.distinct > 1:
+            raise InputError(f'The lists in "{vector.name}" are not probabilities. Export those.')
+        return {own.get(name, name): item_at(vector, i) for i, name in enumerate(names)}
+    column = beside.name if beside else None
+    return {own.get(n, n): Conversion("by_class", positive=n, classes=column) for n in names}
+
+
+def positive_item(
+    table: Table, vector: Profile, labels: Classes, positive: str, predicted: Profile | None
+) -> Conversion:
+    assert vector.vectors is not None
+    if (size := vector.vectors.shape[1]) == 1:
+        return item_at(vector, 0)
+    items = class_items(table, vector, labels, predicted)
+    if (found := find_class(positive, list(items))) is None:
+        raise NeedsChoice(
+            f'Which item of the lists in "{vector.name}", counted from 0, is for "{positive}"?',
+            "score",
+            [f"{vector.name}[{index}]" for index in range(size)],
+        )
+    return items[found]
+
+
+def read_item(table: Table, column: str, how: Conversion) -> Floats:
+    if how.kind == "by_class":
+        return _read_by_class(table, column, how.positive or "", how.classes)
+    items, index = read_vectors(table, column), how.index or 0
+    if not 0 <= index < items.shape[1]:
+        raise InputError(
+            f'The lists in column "{column}" have no item {index}: they hold '
+            f"{items.shape[1]}, counted from 0."
+        )
+    if how.kind == "vector":
+        return np.ascontiguousarray(items[:, index])
+    if items.shape[1] != 2:
+        raise InputError(f'The lists in column "{column}" should hold two logits each.')
+    difference: Floats = items[:, index] - items[:, 1 - index]
+    return difference
+
+
+def _read_by_class(table: Table, column: str, positive: str, classes: str | None) -> Floats:
+    def place_in(names: list[str]) -> int:
+        keys = [class_key(name) for name in names]
+        return keys.index(class_key(positive)) if class_key(positive) in keys else -1
+
+    if classes is None:
+        names, items = read_keyed(table, column)
+        places, named_in = np.full(len(items), place_in(list(names))), column
+    else:
+        items, named_in = read_vectors(table, column), table.find(classes)
+        coded = table.coded(named_in)
+        lists = map(keyed.listed, coded.values.to_pylist())
+        places = np.array([place_in(n) if len(n) == items.shape[1] else -1 for n in lists])
+        places = places[coded.codes]
+    wrong = (places < 0) & ~np.isnan(items).all(axis=1)
+    refuse(table, named_in, wrong, f'names no score for "{positive}". List every class.')
+    scores: Floats = items[np.arange(len(items)), places]
+    return scores

@@ -1,0 +1,163 @@
+"""From a column to the positive class's score."""
+
+import re
+
+import numpy as np
+
+from metrics_core.arrays import Floats
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import Conversion
+from metrics_core.provenance.options import NO_COLUMN, ReadOptions
+from metrics_core.reading.cells.words import SCORE, STATED_CLASS, fold
+from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
+from metrics_core.reading.columns.profiles import Profile
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import read_numbers, refuse
+from metrics_core.reading.roles.confidence import (
+    FEWEST_TO_DOUBT,
+    confidence_in,
+    find_confidence,
+    scale_of,
+)
+from metrics_core.reading.roles.families import class_of
+from metrics_core.reading.roles.items import item_at, positive_item, read_item
+from metrics_core.reading.roles.proposing import free_columns, predicted_columns
+
+
+def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
+    """The column that a user means. `probability[1]` is an item of a vector."""
+    if name not in table.columns and (item := re.fullmatch(r"(.+)\[(\d{1,4})\]", name)):
+        column = table.find(item[1])
+        return column, item_at(table.profile(column), int(item[2]))
+    return _find_column(table, name), None
+
+
+def _find_column(table: Table, name: str) -> str:
+    """A join puts the file's name after a column's, as in `score (old)`."""
+    joined = re.fullmatch(r"(.+) \(.+\)", name)
+    if joined and joined[1] in table.columns and fold(name) not in map(fold, table.columns):
+        raise InputError(
+            f'{table.name} has no column "{name}". If "{joined[1]}" holds the scores of that '
+            "model, name it with --score."
+        )
+    return table.find(name)
+
+
+def read_scores(
+    table: Table, score: str, conversion: Conversion | None = None, *, decimal: str | None = None
+) -> Floats:
+    """One score per row of the table, with NaN where it is missing."""
+    column = _find_column(table, score)
+    if conversion is not None and conversion.kind in ("vector", "difference", "by_class"):
+        return read_item(table, column, conversion)
+    values = read_numbers(table, column, decimal)
+    if conversion is None:
+        return values
+    if conversion.kind == "percent":
+        if not table.profile(column).percent:
+            refuse(table, column, values > 1, "should be a percentage. Add the % sign.")
+        return values
+    whole = conversion.out_of or 1
+    wrong = (values < 0) | (values > whole)
+    refuse(table, column, wrong, f"is not a probability. Give it as a number from 0 to {whole}.")
+    is_telling = np.count_nonzero(values > 0) >= FEWEST_TO_DOUBT or table.profile(column).percent
+    if whole > 1 and is_telling and scale_of(values) == 1:
+        raise InputError(
+            f'Column "{column}" runs from 0 to 1, and the rule is for plain numbers from 0 to 100. '
+            "Export it as it was then."
+        )
+    # In float64, as SQL and Python would work it out from the column.
+    rest = whole - values.astype(np.float64, copy=False)
+    if conversion.kind == "complement":
+        return rest
+    predicted = read_classes(table, table.find(conversion.predicted or ""))
+    positive = conversion.positive or ""
+    if len(predicted.names) > 1 + (find_class(positive, predicted.names) is not None):
+        raise InputError(
+            f'Column "{predicted.column}" should hold "{positive}" and one other class, but holds '
+            f"{', '.join(predicted.names[:6])}. Correct the stray values."
+        )
+    scores = np.where(predicted.rows_of(positive), values, rest)
+    scores[predicted.codes < 0] = np.nan
+    return scores
+
+
+def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool] | None:
+    """The class that the score is for, by its own name or by a column that says so."""
+    others = free_columns(table, [labels.column])
+    stated = (
+        (name, False)
+        for other in others
+        if other.distinct == 1
+        and STATED_CLASS.fullmatch(other.name.lower())
+        and (name := find_class(other.first, labels.names))
+    )
+    named = class_of(table.profile(column), labels.names, labels.column, others)
+    return named or next(stated, None)
+
+
+def find_conversion(
+    table: Table, column: str, labels: Classes, positive: str, options: ReadOptions
+) -> Conversion | None:
+    """How a column gives the positive class's score."""
+    profile = table.profile(column)
+    if options.predicted not in (None, NO_COLUMN):
+        said = table.find(options.predicted or "")
+        return confidence_in(table, column, said, positive, options.decimal)
+    if profile.vectors is not None:
+        predicted = predicted_columns(free_columns(table, [column, labels.column]), labels.names)
+        return positive_item(table, profile, labels, positive, predicted[0] if predicted else None)
+    named, found = _named_class(table, column, labels), None
+    if named is not None and len(labels.names) <= 2:
+        is_negative = (named[0] == positive) == named[1]
+        if is_negative and not options.lower_is_positive:
+            found = _turned_round(table, profile, options.decimal)
+    elif named is None and options.predicted is None:
+        found = find_confidence(table, profile, labels, positive, options)
+    return found or (Conversion("percent") if profile.percent else None)
+
+
+def _turned_round(table: Table, profile: Profile, decimal: str | None) -> Conversion | None:
+    """The conversion of a score that is named for the negative class."""
+    if not (profile.is_probability or SCORE.is_in(profile.words)):
+        return None
+    whole = scale_of(read_numbers(table, profile.name, decimal))
+    if whole is None and not profile.is_probability:
+        raise InputError(
+            f'"{profile.name}" is named as the score of the negative class. If it is, add '
+            "--lower-is-positive; if not, rename the column."
+        )
+    return Conversion("complement", out_of=None if profile.is_probability or whole == 1 else whole)
+
+
+def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
+    """The positive class, where the names of the classes or of the score say which it is."""
+    if len(labels.names) > 2:
+        return None
+    evident = evident_positive(labels)
+    if evident is not None or score is None:
+        return evident
+    named = _named_class(table, score, labels)
+    if named is None or (named[1] and len(labels.names) == 1):
+        return None
+    return next(name for name in labels.names if (name == named[0]) != named[1])
+
+
+def explain(column: str, conversion: Conversion | None, positive: str) -> tuple[str, ...]:
+    if conversion is None:
+        return ()
+    whole = conversion.out_of or 1
+    return (
+        {
+            "confidence": f'"{column}" is the confidence in the class in "{conversion.predicted}",'
+            f' so the score is that where "{positive}" is predicted, and {whole} minus it '
+            "elsewhere.",
+            "vector": f'The score is item {conversion.index}, counted from 0, of "{column}".',
+            "difference": f'"{column}" holds two logits, so the score is item {conversion.index}, '
+            "counted from 0, minus the other.",
+            "by_class": f'The score is the number for "{conversion.positive}" in "{column}".',
+            "complement": f'"{column}" is the probability of the other class, so the score for '
+            f'"{positive}" is {whole} minus it.',
+            "percent": f'"{column}" holds percentages, so 85% is read as 0.85.',
+        }[conversion.kind],
+    )

@@ -1,0 +1,217 @@
+"""What production runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metrics_core.arrays import Bools, Ints, Numbers
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import Totals, after_review
+from metrics_core.data.categories import Categories
+from metrics_core.data.rows_or_sweep import Data, needed_rows, sweep_of
+from metrics_core.errors import InputError
+from metrics_core.provenance.about import About, Conversion
+from metrics_core.rules.segments import match_segments
+from metrics_core.rules.verdicts import Verdict, verdict_totals
+from metrics_core.text import formatting as show
+
+_MOST_NAMED = 4
+
+
+class Cut(NamedTuple):
+    """A score that reaches the threshold gets the verdict. An infinity takes none or all."""
+
+    threshold: float
+    verdict: Verdict = Verdict.ACT
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How the score is made and, for each segment, cuts from the strictest to the loosest.
+
+    A row gets the verdict of the first cut that it reaches, and passes if it reaches none. A plain
+    threshold is one cut and a review band is two. Every segment has cuts for the same verdicts.
+    """
+
+    score: str
+    # For every row, or with segments the fallback for those that have no cuts of their own.
+    cuts: tuple[Cut, ...]
+    lower_is_positive: bool = False
+    conversion: Conversion | None = None
+    # The column that names each row's segment.
+    segment: str | None = None
+    segments: Mapping[str, tuple[Cut, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for cuts in self.all_cuts:
+            for strict, loose in pairwise(cuts):
+                if not self._reaches(strict.threshold, loose.threshold):
+                    raise InputError(
+                        f"The review threshold ({loose.threshold}) must be looser than the "
+                        f"threshold at which to act ({strict.threshold})."
+                    )
+
+    @staticmethod
+    def on(about: About, threshold: float, review_threshold: float | None = None) -> "Rule":
+        """One threshold or a band, on the scores as these data had them."""
+        cuts = [Cut(float(threshold))]
+        if review_threshold is not None:
+            cuts.append(Cut(float(review_threshold), Verdict.REVIEW))
+        return Rule(about.score, tuple(cuts), about.lower_is_positive, about.conversion)
+
+    @property
+    def all_cuts(self) -> list[tuple[Cut, ...]]:
+        """Each segment's cuts, and last the fallback's."""
+        return [*self.segments.values(), self.cuts]
+
+    @property
+    def threshold(self) -> float:
+        """Where to act. With segments, it is the fallback."""
+        return self.cuts[0].threshold
+
+    @property
+    def review_threshold(self) -> float | None:
+        return next((cut.threshold for cut in self.cuts if cut.verdict is Verdict.REVIEW), None)
+
+    @property
+    def segment_thresholds(self) -> dict[str, float]:
+        return {name: cuts[0].threshold for name, cuts in self.segments.items()}
+
+    @property
+    def only_threshold(self) -> float | None:
+        """The threshold, where that one number is the whole rule."""
+        return self.threshold if len(self.cuts) == 1 and not self.segments else None
+
+    @property
+    def operator(self) -> Literal[">=", "<="]:
+        return "<=" if self.lower_is_positive else ">="
+
+    @property
+    def output_column(self) -> str:
+        """The name of the column that production adds."""
+        return "flagged" if len(self.cuts) == 1 else "decision"
+
+    @property
+    def outputs(self) -> dict[Verdict, int | str]:
+        """What that column holds for each verdict that the rule has."""
+        verdicts = [*(cut.verdict for cut in self.cuts), Verdict.PASS]
+        return {v: v.value if len(self.cuts) == 1 else v.name.lower() for v in verdicts}
+
+    def flags(self, threshold: float) -> Literal["some", "none", "all"]:
+        """What one of this rule's thresholds flags, whatever the scores."""
+        if math.isfinite(threshold):
+            return "some"
+        return "all" if self._reaches(0.0, threshold) else "none"
+
+    def can_give(self, verdict: Verdict) -> bool:
+        """Whether any score at all would get this verdict."""
+        nothing = -math.inf if self.lower_is_positive else math.inf
+        for cuts in self.all_cuts:
+            steps = [Cut(nothing), *cuts, Cut(-nothing, Verdict.PASS)]
+            if any(b.verdict is verdict and a.threshold != b.threshold for a, b in pairwise(steps)):
+                return True
+        return False
+
+    def for_segment(self, name: str | None) -> "Rule":
+        """The rule for one segment's rows, or with None for the fallback's."""
+        cuts = self.cuts if name is None else self.segments[name]
+        return replace(self, cuts=cuts, segment=None, segments={})
+
+    def moved_to(self, threshold: float) -> "Rule":
+        """The rule acting from another threshold, which pushes along any cut that it passes."""
+        looser = [Cut(float(self.looser(threshold, at)), verdict) for at, verdict in self.cuts[1:]]
+        return replace(self, cuts=(Cut(float(threshold)), *looser))
+
+    def looser(self, a: Numbers, b: Numbers) -> Numbers:
+        """Of two thresholds, the one that flags more."""
+        return np.maximum(a, b) if self.lower_is_positive else np.minimum(a, b)
+
+    def apply(self, scores: ArrayLike, segments: Categories | ArrayLike | None = None) -> Ints:
+        """A `Verdict` for each score, compared in float64. NaN gets `NO_SCORE`."""
+        values = np.asarray(scores, dtype=np.float64)
+        places = self.places(segments)
+        if np.ndim(places) and np.shape(places) != values.shape:
+            raise InputError(f"There are {values.size:,} scores but {np.size(places):,} segments.")
+        verdicts = np.zeros(values.shape, np.int8)
+        for step in reversed(list(zip(*self.all_cuts, strict=True))):
+            thresholds = np.array([cut.threshold for cut in step])[places]
+            verdicts[self._reaches(values, thresholds)] = step[0].verdict
+        verdicts[np.isnan(values)] = Verdict.NO_SCORE
+        return verdicts
+
+    def places(self, segments: Categories | ArrayLike | None) -> Numbers:
+        """For each row, the index in `all_cuts` of the cuts that decide it."""
+        if not self.segments:
+            return 0
+        if segments is None:
+            raise InputError(f'This rule has a threshold per "{self.segment}": give that column.')
+        if not isinstance(segments, Categories):
+            segments = Categories.of(segments)
+        place = {name: index for index, name in enumerate([*self.segments, None])}
+        matched = match_segments(segments.names, self.segments)
+        return np.array([place[name] for name in matched], np.int32)[segments.codes]
+
+    def takes_fallback(self, segments: Categories | ArrayLike) -> Bools:
+        """The rows whose segment has no cuts of its own."""
+        return np.asarray(self.places(segments) == len(self.segments))
+
+    def totals(self, data: Data) -> Totals:
+        """What the rule puts in each cell."""
+        if not self.segments:
+            return self.totals_along(sweep_of(data), self.threshold)
+        rows = needed_rows(data, "A threshold per segment")
+        return verdict_totals(rows, self.apply(rows.scores, rows.segments))
+
+    def totals_along(self, sweep: Sweep, thresholds: Numbers) -> Totals:
+        """The totals of the rule `moved_to` each threshold, for rows that share its own cuts."""
+        held = [cut.threshold for cut in self.cuts[1:]]
+        sweep = sweep.exact_at(np.append(thresholds, held) if held else thresholds)
+        totals = sweep.cuts_at(thresholds).totals
+        for threshold in held:
+            totals = after_review(sweep.cuts_at(self.looser(thresholds, threshold)).totals, totals)
+        return totals
+
+    def describe(self, score: str | None = None, act: str = "Act", review: str = "review") -> str:
+        """The rule as an instruction, with the caller's words for the score and a band's steps.
+
+        >>> Rule("p", (Cut(0.8), Cut(0.3, Verdict.REVIEW))).describe()
+        'Act when p >= 0.8, and review from 0.3'
+        """
+        score, threshold = score or self.score, self.threshold
+        if self.segments:
+            return f"Flag when {score} {self.operator} {self._by_segment()}"
+        when = f"when {score} {self.operator} {show.threshold(threshold)}"
+        if self.review_threshold is None:
+            what = {"none": "nothing", "all": "everything", "some": when}
+            return f"Flag {what[self.flags(threshold)]}"
+        acts = {"none": "never", "all": "always", "some": when}[self.flags(threshold)]
+        if self.review_threshold == threshold:
+            return f"{act} {acts}, and never {review}"
+        if not math.isfinite(self.review_threshold):
+            return f"{act} {acts}, and {review} all the rest"
+        return f"{act} {acts}, and {review} from {show.threshold(self.review_threshold)}"
+
+    def _by_segment(self) -> str:
+        column, own = show.clipped(self.segment or ""), self.segment_thresholds
+        if len(own) > _MOST_NAMED:
+            return f"the threshold for its {column}"
+        named = [f"{show.clipped(name, 24)} {self.for_segment(name).label}" for name in own]
+        fallback = self.for_segment(None).label
+        return f"the threshold for its {column} ({', '.join(named)}, any other {fallback})"
+
+    @property
+    def label(self) -> str:
+        """The thresholds alone, loosest first, for a cell of a table."""
+        if self.segments:
+            return f"by {show.clipped(self.segment or '', 24)}"
+        words = {"none": "flag nothing", "all": "flag everything"}
+        thresholds = [cut.threshold for cut in reversed(self.cuts)]
+        return " / ".join(words.get(self.flags(t)) or show.threshold(t) for t in thresholds)
+
+    def _reaches(self, scores: Numbers, threshold: Numbers) -> Numbers:
+        return scores <= threshold if self.lower_is_positive else scores >= threshold
