@@ -59,6 +59,10 @@ def from_arrays(
     is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
     size = len(is_positive)
 
+    columns = {"weight": weights, "segment": segments, "group": groups, "time": times}
+    named = {role: _name(values, role) for role, values in columns.items() if values is not None}
+    reading = named | ({"rivals": tuple(rivals)} if rivals else {})
+
     def about(score: str) -> About:
         return About(
             label=_name(y_true, "label"),
@@ -70,6 +74,7 @@ def from_arrays(
             segment=None if segments is None else _name(segments, "segment"),
             group=None if groups is None else _name(groups, "group"),
             time=None if times is None else _name(times, "time"),
+            reading=reading,
         )
 
     return Predictions(

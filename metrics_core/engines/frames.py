@@ -7,6 +7,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.engines.labels import Classify, classify_values
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import About
+from metrics_core.provenance.options import ReadOptions
 
 MAX_STEPS = 200_000
 
@@ -28,7 +29,13 @@ def sweep_frame(
     about that many steps, and the sweep queries the frame again whenever it needs finer ones.
     Rows with no label or a missing number are left out, and counted in `about.excluded`.
     """
-    about = About(label=label, score=score, weight=weights, lower_is_positive=lower_is_positive)
+    about = About(
+        label=label,
+        score=score,
+        weight=weights,
+        lower_is_positive=lower_is_positive,
+        reading=ReadOptions(weight=weights).given,
+    )
     columns = [amounts] if isinstance(amounts, str) else amounts
     return count_frame(
         frame, about, columns, partial(classify_values, positive=positive), max_steps

@@ -39,7 +39,7 @@ def sample_table(path_or_glob: str) -> Table:
 
 def whole_table(path_or_glob: str, progress: Progress | None = None) -> Table:
     """Every row, however many: a table reads a column only when it is used."""
-    return _whole(Dataset(path_or_glob), progress)
+    return _whole(Dataset(path_or_glob), path_or_glob, progress)
 
 
 def open_parquet(
@@ -58,15 +58,20 @@ def open_parquet(
 
 def _table(dataset: Dataset, path: str, progress: Progress | None) -> Table:
     if dataset.rows > MAX_ROWS_IN_MEMORY:
-        return Table(dataset.sample(), dataset.name, sha256=lambda: dataset.sha256)
+        return Table(dataset.sample(), dataset.name, sha256=lambda: dataset.sha256, files=(path,))
     if not is_dataset(path):
         return open_table(path, progress=progress)
-    return _whole(dataset, progress)
+    return _whole(dataset, path, progress)
 
 
-def _whole(dataset: Dataset, progress: Progress | None) -> Table:
+def _whole(dataset: Dataset, path: str, progress: Progress | None) -> Table:
     return Table(
-        dataset, dataset.name, sha256=lambda: dataset.sha256, size=dataset.size, progress=progress
+        dataset,
+        dataset.name,
+        sha256=lambda: dataset.sha256,
+        size=dataset.size,
+        progress=progress,
+        files=(path,),
     )
 
 

@@ -64,7 +64,9 @@ def propose(
         "sample of them."
     )
     # The reader's warnings speak of the sample alone.
-    return replace(found.about, notes=(*found.about.notes, note), warnings=())
+    return replace(
+        found.about, notes=(*found.about.notes, note), warnings=(), reading=options.given
+    )
 
 
 def classify_as_read(values: list[Any], about: About) -> Sides:
@@ -91,7 +93,7 @@ def _with_labels(sample: Table, label: str, labels: list[Any]) -> Table:
     whole = InMemory(
         pa.concat_tables([copies, cells]), place=lambda row: source.place(max(row - len(absent), 0))
     )
-    return Table(whole, sample.name, sha256=lambda: sample.sha256)
+    return Table(whole, sample.name, sha256=lambda: sample.sha256, files=sample.files)
 
 
 def _refuse_other_than_scores(dataset: Dataset, found: Predictions | ClassPredictions) -> None:

@@ -56,13 +56,15 @@ def classes(
     ]
     if table is not None and y_pred is None:
         codes.append(table.argmax(axis=1))
+    weight = None if weights is None else str(getattr(weights, "name", None) or "weight")
     return ClassPredictions(
         names,
         codes[0],
         codes[1],
         About(
             label=str(getattr(y_true, "name", None) or "label"),
-            weight=None if weights is None else str(getattr(weights, "name", None) or "weight"),
+            weight=weight,
+            reading={"weight": weight} if weight else {},
         ),
         None if table is None else one_column_each(table, len(names)),
         None if weights is None else checked_weights(weights, size),

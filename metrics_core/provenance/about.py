@@ -1,7 +1,8 @@
 """What is known about a set of predictions besides its numbers. It holds no row."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -73,3 +74,7 @@ class About:
     # Plain sentences on how the file was understood, such as a skipped title or a conversion.
     notes: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    # The keywords of `read` that were given, less the columns that the goal names.
+    reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # The files, named as they were given.
+    files: tuple[str, ...] = field(default=(), compare=False)

@@ -1,6 +1,7 @@
 """What a user can say about a file. Whatever is left unsaid is proposed from the file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import Conversion
@@ -66,6 +67,16 @@ class ReadOptions:
                 "Known misses cannot be shared between the rows to choose on and the rows held "
                 "out. Leave out --known-misses, or the split."
             )
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults, less the columns that the goal names."""
+        return {
+            field.name: value
+            for field in fields(self)
+            if field.name not in ("amounts", "current")
+            and (value := getattr(self, field.name)) != field.default
+        }
 
     @property
     def side_numbers(self) -> tuple[str, ...]:

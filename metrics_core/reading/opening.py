@@ -29,6 +29,7 @@ def open_table(
 
     `progress` is called with the share that has been read, now and during later reads.
     """
+    given = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else None)
     name = re.split(r"[/\\]", name)[-1] if name else None
     if isinstance(source, bytes | bytearray | memoryview):
         name = name or "pasted cells"
@@ -41,15 +42,27 @@ def open_table(
     else:
         return Table(from_frame(source), name or "the table", progress=progress)
     # A file name need not be valid Unicode, but a report must be.
-    return _from_bytes(data, name.encode(errors="replace").decode(), sheet, progress)
+    name = name.encode(errors="replace").decode()
+    files = (given.encode(errors="replace").decode(),) if given else ()
+    return _from_bytes(data, name, files, sheet, progress)
 
 
-def _from_bytes(packed: bytes, name: str, sheet: str | None, progress: Progress | None) -> Table:
+def _from_bytes(
+    packed: bytes, name: str, files: tuple[str, ...], sheet: str | None, progress: Progress | None
+) -> Table:
     pool = ThreadPoolExecutor(1)
     digest = pool.submit(lambda: hashlib.sha256(packed).hexdigest())
     pool.shutdown(wait=False)
     data, is_workbook = unpack(packed, name)
-    table = partial(Table, name=name, sha256=digest.result, size=len(data), progress=progress)
+    table = partial(
+        Table,
+        name=name,
+        sha256=digest.result,
+        size=len(data),
+        progress=progress,
+        files=files,
+        opened_with={"sheet": sheet},
+    )
     report = progress or (lambda _: None)
     if is_workbook:
         cells, sheets = read_workbook(data, name, sheet, report)

@@ -79,6 +79,8 @@ def _about(table: Table, options: ReadOptions, label: str) -> About:
         sha256=table.sha256,
         notes=table.notes,
         warnings=table.warnings + repeated_ids(table, options),
+        reading={**table.opened_with, **options.given},
+        files=table.files,
     )
 
 

@@ -87,6 +87,8 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
         notes=(*notes, f'The files were joined on "{keys[0]}".'),
         warnings=warnings,
         progress=tables[0].progress,
+        files=tuple(file for table in tables for file in table.files),
+        opened_with={**{k: v for table in tables for k, v in table.opened_with.items()}, "id": on},
     )
 
 

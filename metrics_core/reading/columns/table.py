@@ -1,6 +1,6 @@
 """An opened file. It parses a column when it is first used, and keeps it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,7 +70,12 @@ class Table:
         notes: tuple[str, ...] = (),
         warnings: tuple[Notice, ...] = (),
         progress: Progress | None = None,
+        files: tuple[str, ...] = (),
+        opened_with: Mapping[str, str | None] | None = None,
     ) -> None:
+        # The names as given, and the keywords of `read` that act before there is a table.
+        self.files = files
+        self.opened_with = {name: value for name, value in (opened_with or {}).items() if value}
         self.source, self.name, self.size, self.spelling = source, name, size, spelling
         self.separator = spelling.separator if spelling else None
         self.columns, self.notes = source.columns, notes + source.notes
