@@ -1,4 +1,4 @@
-"""The operating point, in format 1 or 2. `docs/operating-point.schema.json` is made from these models."""
+"""The operating point, formats 1 and 2. `docs/operating-point.schema.json` is made from this."""
 
 from typing import Annotated, Any, Literal, Self
 
