@@ -1,0 +1,50 @@
+"""What every way of making a score offers."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+from metrics_core.arrays import Floats
+from metrics_core.scoring.inputs import Columns, Writer
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """How the score is made from the score column. This base class takes the column as it is.
+
+    A subclass's fields are its saved form, and include a `kind` that names it.
+    """
+
+    # False where the score is the number that a reader sees in the column.
+    changes_score: ClassVar[bool] = False
+    # For a file that is too large to convert in memory.
+    remedy: ClassVar[str] = "Write the positive class's score to a column of numbers."
+
+    def scores(self, columns: Columns, column: str) -> Floats:
+        return columns.number(column)
+
+    def code(self, writer: Writer, column: str) -> str:
+        """The score as an expression in the writer's language, SQL or Python."""
+        return writer.number(column)
+
+    @property
+    def cell_form(self) -> str:
+        """What a score cell must hold. It goes in comments, so it has none of the user's text."""
+        return "a number"
+
+    def describe(self, column: str) -> str:
+        """The words that follow "The score is"."""
+        return column
+
+    def notes(self, column: str, positive: str) -> tuple[str, ...]:
+        """Sentences that tell the user how the column was understood."""
+        return ()
+
+    def option(self, column: str) -> str:
+        """The value of `--score` that asks for this score."""
+        return column
+
+    def saved(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
+
+
+PLAIN = Conversion()

@@ -1,0 +1,105 @@
+"""Scores made from a probability or a percentage."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from metrics_core.arrays import Floats
+from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.inputs import Columns, Writer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Percent(Conversion):
+    """The cells are text such as `85%`, and the score is 0.85."""
+
+    kind: Literal["percent"] = "percent"
+
+    def scores(self, columns: Columns, column: str) -> Floats:
+        return columns.percentage(column)
+
+    def code(self, writer: Writer, column: str) -> str:
+        return writer.percentage(column)
+
+    @property
+    def cell_form(self) -> str:
+        return "a percentage, such as 85% or 85,5 %"
+
+    def describe(self, column: str) -> str:
+        return f"{column} as a fraction"
+
+    def notes(self, column: str, positive: str) -> tuple[str, ...]:
+        return (f'"{column}" holds percentages, so 85% is read as 0.85.',)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Complement(Conversion):
+    """The column is the negative class's probability, and the score is 1 (or `out_of`) minus it."""
+
+    kind: Literal["complement"] = "complement"
+    out_of: Literal[100] | None = None
+
+    changes_score = True
+    remedy = "It is the other class's probability, so add --lower-is-positive."
+
+    @property
+    def whole(self) -> int:
+        return self.out_of or 1
+
+    def scores(self, columns: Columns, column: str) -> Floats:
+        return self.whole - columns.share(column, self.whole)
+
+    def code(self, writer: Writer, column: str) -> str:
+        return f"({self.whole} - {writer.share(column, self.whole)})"
+
+    @property
+    def cell_form(self) -> str:
+        return f"the probability of the other class, from 0 to {self.whole}"
+
+    def describe(self, column: str) -> str:
+        return f"{self.whole} minus {column}"
+
+    def notes(self, column: str, positive: str) -> tuple[str, ...]:
+        return (
+            f'"{column}" is the probability of the other class, so the score for "{positive}" is '
+            f"{self.whole} minus it.",
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confidence(Conversion):
+    """The column where the column `predicted` holds `positive`, else 1 (or `out_of`) minus it."""
+
+    kind: Literal["confidence"] = "confidence"
+    predicted: str
+    positive: str
+    out_of: Literal[100] | None = None
+
+    changes_score = True
+
+    @property
+    def whole(self) -> int:
+        return self.out_of or 1
+
+    def scores(self, columns: Columns, column: str) -> Floats:
+        share = columns.share(column, self.whole)
+        return columns.if_class(self.predicted, self.positive, share, self.whole - share)
+
+    def code(self, writer: Writer, column: str) -> str:
+        share = writer.share(column, self.whole)
+        return writer.if_class(self.predicted, self.positive, share, f"{self.whole} - {share}")
+
+    @property
+    def cell_form(self) -> str:
+        return f"the confidence in the predicted class, from 0 to {self.whole}"
+
+    def describe(self, column: str) -> str:
+        return (
+            f"{column} where {self.predicted} is {self.positive}, "
+            f"and {self.whole} minus it elsewhere"
+        )
+
+    def notes(self, column: str, positive: str) -> tuple[str, ...]:
+        return (
+            f'"{column}" is the confidence in the class in "{self.predicted}", so the score is '
+            f'that where "{positive}" is predicted, and {self.whole} minus it elsewhere.',
+        )
