@@ -3,31 +3,54 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics_core.counting.counts import Counts
-from metrics_core.counting.metrics import METRICS
-from metrics_core.counting.sweep import Sweep
-from metrics_core.data.in_memory import from_arrays, sweep
-from metrics_core.data.predictions import ClassPredictions, Predictions
-from metrics_core.decisions.decision import Decision, choose
-from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice
-from metrics_core.goals.goal import Goal
-from metrics_core.rules.rule import Rule
-from metrics_core.rules.verdicts import Verdict
-
 if TYPE_CHECKING:
     from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
+    from metrics_core.counting.counts import Counts
+    from metrics_core.counting.metrics import METRICS
+    from metrics_core.counting.sweep import Sweep
+    from metrics_core.data.in_memory import from_arrays, sweep
+    from metrics_core.data.predictions import ClassPredictions, Predictions
     from metrics_core.decisions.alternatives import good_range, shortlist
+    from metrics_core.decisions.decision import Decision, choose
     from metrics_core.engines import sweep_frame
     from metrics_core.engines.files import read
+    from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice
+    from metrics_core.goals.goal import Goal
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
+    from metrics_core.rules.rule import Rule
+    from metrics_core.rules.verdicts import Verdict
     from metrics_core.saved.checking import check_point
     from metrics_core.saved.loading import load_point
     from metrics_core.uncertainty.new_data import expect
     from metrics_core.uncertainty.of_decision import intervals
     from metrics_core.uncertainty.reliability import calibration
 
-# These load on first use, so that `import metrics_core` needs only NumPy.
+# These load on first use, so that the command line can list its options without NumPy.
 _LATER = {
+    "counting.counts": ("Counts",),
+    "counting.metrics": ("METRICS",),
+    "counting.sweep": ("Sweep",),
+    "data.in_memory": (
+        "from_arrays",
+        "sweep",
+    ),
+    "data.predictions": (
+        "ClassPredictions",
+        "Predictions",
+    ),
+    "decisions.decision": (
+        "Decision",
+        "choose",
+    ),
+    "errors": (
+        "CutlineError",
+        "GoalNotMet",
+        "InputError",
+        "NeedsChoice",
+    ),
+    "goals.goal": ("Goal",),
+    "rules.rule": ("Rule",),
+    "rules.verdicts": ("Verdict",),
     "decisions.alternatives": ("good_range", "shortlist"),
     "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
     "engines": ("sweep_frame",),
@@ -82,3 +105,7 @@ def __getattr__(name: str) -> Any:
         if name in names:
             return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,27 +1,16 @@
 """Options from the command line, the sidebar or a saved file, as the values they stand for."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dashboard.analysis.settings import Settings
 from metrics_core import Goal
 from metrics_core.goals import NUMBER, THOUSANDS
-from metrics_core.reading import ReadOptions
-
-GOAL_FIELDS = tuple(field.name for field in fields(Goal))
-SETTINGS = tuple(field.name for field in fields(Settings))
-# The goal names the other two columns.
-READING = (
-    "sheet",
-    "id",
-    *(f.name for f in fields(ReadOptions) if f.name not in ("amounts", "current")),
-)
-_ALWAYS_TEXT = ("currency", "maximize", "minimize")
+from metrics_core.options import GOAL_OPTIONS, SETTINGS, Kind, Settings
+from metrics_core.provenance import READ_KEYWORDS
 
 
-def _said(given: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+def _said(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     def is_blank(value: object) -> bool:
         return value is None or value is False or value in ("", (), [], {})
 
@@ -39,12 +28,17 @@ def _number(value: Any) -> Any:
 
 
 def goal_from(given: Mapping[str, Any]) -> Goal:
-    said = _said(given, GOAL_FIELDS).items()
-    return Goal(**{name: value if name in _ALWAYS_TEXT else _number(value) for name, value in said})
+    said = _said(given, GOAL_OPTIONS).items()
+    return Goal(
+        **{
+            name: value if GOAL_OPTIONS[name].kind is Kind.TEXT else _number(value)
+            for name, value in said
+        }
+    )
 
 
 def reading_from(given: Mapping[str, Any]) -> dict[str, Any]:
-    return _said(given, READING)
+    return _said(given, READ_KEYWORDS)
 
 
 def settings_from(given: Mapping[str, Any]) -> Settings:

@@ -64,7 +64,6 @@ def open_dashboard(
 
 @main.command()
 @options.analysis
-@click.option("--per-segment", is_flag=True, help="Choose a threshold for each --segment.")
 @click.option("--trust", is_flag=True, help="Add what to expect on new data, and calibration.")
 @click.option("--show", type=click.Choice(["sql", "python"]), help="Print the rule as code.")
 @click.option(
@@ -121,10 +120,7 @@ def compare(**given: Any) -> None:
 @click.argument("file")
 @click.option("--out", required=True, type=Path, help=".csv, .tsv, .parquet, .jsonl or .xlsx.")
 @click.option("--score", help="The score column, if it has another name in this file.")
-@click.option("--sheet", help="The sheet of a workbook.")
-@click.option(
-    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is unclear."
-)
+@options.named("sheet", "decimal")
 def apply(**given: Any) -> None:
     """Run a saved rule on a file: adds `flagged`, or for a band `decision`."""
     from dashboard.cli import shipping

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.analysis.given import goal_from, reading_from, settings_from
-from dashboard.analysis.settings import Settings
 from dashboard.analysis.source import Opened, Source, open_files, read_options, read_source
 from dashboard.cli.terminal import progress_bar
 from dashboard.reports.files import refuse_overwriting
 from metrics_core import Goal, InputError
 from metrics_core.goals import parse_number
+from metrics_core.options import Settings
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Request:
         if given.get("period") and not given.get("time"):
             raise InputError("--period needs the date column in --time.")
         scores = given.get("score") or (None,)
-        pinned = dict(_pin(text) for text in given.get("pin", ()))
+        pinned = dict(_pin(text) for text in given.get("pinned", ()))
         given = given | {"score": scores[0], "rivals": scores[1:], "pinned": pinned}
         return Request(
             reading_from(given), goal_from(given), settings_from(given), given.get("holdout")

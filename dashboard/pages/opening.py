@@ -6,7 +6,6 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.analysis.given import GOAL_FIELDS
 from dashboard.analysis.source import File
 from dashboard.pages import columns, fields, restoring
 from dashboard.pages.component import say
@@ -15,6 +14,7 @@ from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import Sample, samples
 from metrics_core import NeedsChoice
+from metrics_core.options import GOAL_OPTIONS
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
 _KINDS = (
@@ -100,7 +100,11 @@ def _start(visit: Visit, files: Sequence[File]) -> None:
     elif old is not None and not old.origin and old.goal_problem is None:
         goal = goal_options(old.form)
         visit.pending.fill(
-            {name: goal[name] for name in GOAL_FIELDS if goal.get(name) and "threshold" not in name}
+            {
+                name: goal[name]
+                for name in GOAL_OPTIONS
+                if goal.get(name) and "threshold" not in name
+            }
         )
 
 

@@ -1,11 +1,9 @@
 """What the business wants from a threshold."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from math import isfinite
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +16,8 @@ from metrics_core.goals.costs import Acting, Costs, parse_cost
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.quantities import NUMBER, Rate, parse_number, parse_rate, parse_share
 from metrics_core.goals.requirements import Requirement, parse_requirement
-
-Given = float | str | None
+from metrics_core.options.declaring import Given
+from metrics_core.options.goal import GoalOptions
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Objective:
 
 
 @dataclass(frozen=True, repr=False)
-class Goal:
+class Goal(GoalOptions):
     """Costs or a metric, requirements, and the production setting, each as the user gave it.
 
     A cost is a number, a column, or a formula such as `"0.8*amount+15"`. Give the four cells'
@@ -43,31 +41,8 @@ class Goal:
     'cost'
     """
 
-    cost_fp: Given = None
-    cost_fn: Given = None
-    cost_tp: Given = None
-    cost_tn: Given = None
-    action_cost: Given = None
-    loss: Given = None
-    effectiveness: Given = None
-    maximize: str | None = None
-    minimize: str | None = None
-    threshold: float | None = None
-    require: Sequence[str] = ()
-    capacity: Given = None
-    prevalence: Given = None
-    volume: Given = None
-    current: Given = None
-    review_cost: Given = None
-    review_capacity: Given = None
-    review_threshold: float | None = None
-    per_segment: bool = False
-    guarantee: Given = None
-    currency: str | None = None
-
     def __post_init__(self) -> None:
-        require = [self.require] if isinstance(self.require, str) else self.require
-        object.__setattr__(self, "require", tuple(require))
+        super().__post_init__()
         for field in fields(self):
             if isinstance(value := getattr(self, field.name), np.generic):
                 object.__setattr__(self, field.name, value.item())
@@ -87,11 +62,6 @@ class Goal:
             raise InputError("A review threshold needs the threshold at which to act, too.")
         if self.costs is None and any(m.unit == "money" for m in self.metrics):
             raise InputError("A goal on cost needs the costs of a miss and of a false alarm.")
-
-    @property
-    def given(self) -> dict[str, Any]:
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
 
     def __repr__(self) -> str:
         return f"Goal({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"

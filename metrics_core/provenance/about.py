@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from metrics_core.options.roles import RoleColumns
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -51,7 +53,7 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class About:
+class About(RoleColumns):
     """The reading that was used, and the identity of the data."""
 
     label: str = "label"
@@ -60,11 +62,6 @@ class About:
     score: str = "score"
     conversion: Conversion | None = None
     lower_is_positive: bool = False
-    weight: str | None = None
-    count: str | None = None
-    segment: str | None = None
-    time: str | None = None
-    group: str | None = None
     # An alert log holds only flagged cases, so what lies below it is unknown.
     alert_log: bool = False
     known_misses: int | None = None

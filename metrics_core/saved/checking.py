@@ -7,7 +7,7 @@ from dataclasses import replace
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.decision import Decision, check_fit, rescaled
 from metrics_core.errors import InputError
-from metrics_core.goals.goal import Given
+from metrics_core.options.declaring import Given
 from metrics_core.saved.loading import SavedPoint
 
 

@@ -37,7 +37,7 @@ class SavedPoint:
         given = self.content.reading.model_dump(exclude_defaults=True)
         return {
             **given,
-            "rivals": tuple(self.content.reading.rivals),
+            "rivals": tuple(given.get("rivals", ())),
             "label": self.content.data.label,
             "positive": self.content.data.positive,
             "score": self.rule.score,

@@ -1,11 +1,13 @@
 """The operating point, formats 1 and 2. `docs/operating-point.schema.json` is made from this."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+
+from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, Option
 
 Value = float | None
-Given = int | float | str | None
 
 
 class Part(BaseModel):
@@ -94,67 +96,36 @@ class Closed(Part):
     model_config = ConfigDict(extra="forbid")
 
 
-class Goal(Closed):
-    """The goal as it was given. The keys are the options of `cutline choose`."""
-
-    cost_fp: Given = None
-    cost_fn: Given = None
-    cost_tp: Given = None
-    cost_tn: Given = None
-    action_cost: Given = None
-    loss: Given = None
-    effectiveness: Given = None
-    maximize: str | None = None
-    minimize: str | None = None
-    threshold: Value = None
-    require: list[str] = []
-    capacity: Given = None
-    prevalence: Given = None
-    volume: Given = None
-    current: Given = None
-    review_cost: Given = None
-    review_capacity: Given = None
-    review_threshold: Value = None
-    per_segment: bool = False
-    guarantee: Given = None
-    currency: str | None = None
+def _field(option: Option) -> tuple[Any, Any]:
+    if option.kind is Kind.TEXTS:
+        return list[str], []
+    if option.kind is Kind.NAMED_NUMBERS:
+        return dict[str, float], {}
+    return option.annotation, Field(option.default, ge=option.least, le=option.most)
 
 
-class Reading(Closed):
-    """Reading options beyond the label, the positive class and the rule's score."""
-
-    sheet: str | None = None
-    id: str | None = None
-    predicted: str | None = None
-    rivals: list[str] = []
-    weight: str | None = None
-    count: str | None = None
-    segment: str | None = None
-    group: str | None = None
-    time: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    split: str | None = None
-    test_value: str | None = None
-    split_date: str | None = None
-    decimal: Literal[".", ","] | None = None
-    alert_log: bool = False
-    known_misses: Annotated[int, Field(ge=0, lt=2**53)] | None = None
+def _model(name: str, summary: str, options: Mapping[str, Option]) -> type[Closed]:
+    saved: dict[str, Any] = {key: _field(each) for key, each in options.items() if each.saved}
+    return create_model(name, __base__=Closed, __doc__=summary, **saved)
 
 
-class Settings(Closed):
-    """What shapes the report, and not the rule."""
-
-    title: str | None = None
-    note: str | None = None
-    cases_noun: str | None = None
-    positives_noun: str | None = None
-    warn_and_block: bool = False
-    pinned: dict[str, float] = {}
-    trained_on: Literal["yes", "no"] | None = None
-    seed: Annotated[int, Field(ge=0)] = 0
-    period: Literal["day", "week", "month"] | None = None
-    min_fpr: float = 0.0
-    max_fpr: float = 0.1
+if TYPE_CHECKING:
+    # A type checker cannot follow a class that is made at run time.
+    Goal = Closed
+    Reading = Closed
+    Settings = Closed
+else:
+    Goal = _model(
+        "Goal",
+        "The goal as it was given. The keys are the options of `cutline choose`.",
+        GOAL_OPTIONS,
+    )
+    Reading = _model(
+        "Reading",
+        "Reading options beyond the label, the positive class and the rule's score.",
+        READING_OPTIONS,
+    )
+    Settings = _model("Settings", "What shapes the report, and not the rule.", SETTINGS)
 
 
 class Counts(Part):

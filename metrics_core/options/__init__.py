@@ -1,0 +1,31 @@
+"""Every option, declared once. The command line, the saved format and the page are made from it.
+
+Nothing here loads NumPy, so that `cutline --help` stays fast.
+"""
+
+from metrics_core.options.declaring import Control, Group, Kind, Option, Section, declared
+from metrics_core.options.goal import GOAL_OPTIONS
+from metrics_core.options.reading import OF_THE_SCORE, READING_OPTIONS, SAVED_READING
+from metrics_core.options.roles import COLUMN, ROLES
+from metrics_core.options.settings import SETTINGS, Dialect, Settings
+
+OPTIONS = READING_OPTIONS | GOAL_OPTIONS | SETTINGS
+
+__all__ = [
+    "COLUMN",
+    "GOAL_OPTIONS",
+    "OF_THE_SCORE",
+    "OPTIONS",
+    "READING_OPTIONS",
+    "ROLES",
+    "SAVED_READING",
+    "SETTINGS",
+    "Control",
+    "Dialect",
+    "Group",
+    "Kind",
+    "Option",
+    "Section",
+    "Settings",
+    "declared",
+]

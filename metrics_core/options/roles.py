@@ -1,0 +1,83 @@
+"""The roles that a column can have besides the label and the score."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from metrics_core.combinations import Feature
+from metrics_core.options.declaring import Content, Control, Group, Role, Section, declared, option
+
+COLUMN = "COLUMN"
+_column = partial(option, metavar=COLUMN, section=Section.COLUMNS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoleColumns:
+    """The column in each role: as asked for in `ReadOptions`, and as found in `About`."""
+
+    weight: str | None = _column(
+        "A weight for each row.",
+        control=Control(
+            "Weight", help="Sampling weights. They give no intervals.", group=Group.ROWS
+        ),
+        role=Role(Content.WEIGHTS, "weights"),
+        features=(Feature.WEIGHTS,),
+        carries_over=True,
+    )
+    count: str | None = _column(
+        "How many identical rows each row stands for.",
+        control=Control(
+            "Count of identical rows",
+            help="For a file in which one row stands for several cases.",
+            group=Group.ROWS,
+            beside=True,
+        ),
+        role=Role(Content.COUNTS, "repeats"),
+        carries_over=True,
+    )
+    segment: str | None = _column(
+        "Break the result down by this.",
+        control=Control("Segment by", "Choose a column"),
+        role=Role(Content.SEGMENTS, "segments"),
+        features=(Feature.SEGMENTS,),
+    )
+    split: str | None = _column(
+        "Marks the rows to choose on and the test rows.",
+        control=Control(
+            "Or a column that marks the test rows",
+            group=Group.HOLDOUT,
+            clears=("test_value", "split_date"),
+        ),
+        section=Section.HOLDOUT,
+        role=Role(Content.SPLIT, "held_out"),
+        features=(Feature.SPLIT, Feature.HOLDOUT),
+    )
+    time: str | None = _column(
+        "Break the result down by this date.",
+        control=Control(
+            "Or a date column", group=Group.HOLDOUT, clears=("date_order", "split_date")
+        ),
+        role=Role(Content.DATES, "times"),
+        features=(Feature.TIMES,),
+    )
+    group: str | None = _column(
+        "Keep a customer's or patient's rows together in resamples.",
+        control=Control(
+            "Keep rows together by",
+            help="A customer or a patient with several rows.",
+            group=Group.METHODS,
+        ),
+        role=Role(Content.GROUPS, "groups"),
+        features=(Feature.GROUPS,),
+    )
+    # Today's decisions.
+    current: str | None = option(
+        role=Role(Content.DECISIONS, "current"), features=(Feature.CURRENT_COLUMN,), from_goal=True
+    )
+
+    @property
+    def role_columns(self) -> dict[str, str]:
+        """The roles in use, each with its column."""
+        return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+
+ROLES = {name: each.role for name, each in declared(RoleColumns).items() if each.role}

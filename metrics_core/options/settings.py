@@ -1,0 +1,86 @@
+"""What shapes a page or a report, and never the rule."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from metrics_core.options.declaring import Control, Group, Options, Section, declared, option
+
+_wording = partial(option, section=Section.WORDING)
+_resampling = partial(option, section=Section.RESAMPLING)
+Dialect = Literal[
+    "postgres", "mysql", "sqlserver", "bigquery", "snowflake", "spark", "duckdb", "sqlite"
+]
+
+_SHARE = {"min_value": 0.0, "max_value": 1.0, "step": 0.05}
+
+
+@dataclass(frozen=True)
+class Settings(Options):
+    title: str | None = _wording(
+        "The report's title.", control=Control("Title", group=Group.REPORT)
+    )
+    note: str | None = _wording(
+        "A note at the top of the report.",
+        control=Control("A note for the reader", group=Group.REPORT, is_paragraph=True),
+    )
+    cases_noun: str | None = _wording(
+        "What the rows are, such as transactions.",
+        "WORDS",
+        Control("The rows are", "such as transactions", group=Group.REPORT),
+    )
+    positives_noun: str | None = _wording(
+        "What the positives are, such as frauds.",
+        "WORDS",
+        Control("The positives are", "such as frauds", group=Group.REPORT, beside=True),
+    )
+    warn_and_block: bool = _wording(
+        "Call a band's steps so, not review and act.",
+        control=Control(
+            "Warn, then block", help="In place of review, then act.", group=Group.BAND, first=True
+        ),
+        default=False,
+    )
+    pinned: Mapping[str, float] = _wording(
+        "Add an option to the shortlist.", "NAME=THRESHOLD", spelled="pin", default={}
+    )
+    trained_on: Literal["yes", "no"] | None = option(
+        "Did these rows train the model?",
+        control=Control(
+            "Were these rows used to train the model?",
+            "Not answered",
+            "No statistical method can see this, and it makes every figure look too good.",
+            names={"no": "No, the model never saw them", "yes": "Yes, some or all of them"},
+            widget={"width": 330},
+        ),
+        section=Section.HOLDOUT,
+    )
+    seed: int = _resampling(
+        "For resampling; by default, 0.",
+        "N",
+        Control("Random seed", group=Group.METHODS),
+        default=0,
+        least=0,
+    )
+    period: Literal["day", "week", "month"] | None = _wording(
+        "For --time.", control=Control("Per", "Automatic", widget={"width": 160})
+    )
+    min_fpr: float = _resampling(
+        "Where the partial AUC starts; by default, 0.",
+        control=Control(
+            "Partial AUC: false positive rate from", group=Group.METHODS, widget=_SHARE
+        ),
+        default=0.0,
+    )
+    max_fpr: float = _resampling(
+        "Where it ends; by default, 0.1.",
+        control=Control("up to", group=Group.METHODS, beside=True, widget=_SHARE),
+        default=0.1,
+    )
+    dialect: Dialect | None = _wording(
+        "The database that the SQL is for. By default it runs on DuckDB and SQLite."
+    )
+
+
+SETTINGS = declared(Settings)
