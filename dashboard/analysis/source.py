@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data import sweep_of
 from metrics_core.reading import ReadOptions, Table, find_class, interpret, join_tables, open_table
 
@@ -77,10 +78,7 @@ def read_source(
     if holdout is None:
         return Source(data, None, reading, opened.names)
     about = with_scores(data).about
-    if about.known_misses:
-        raise InputError(
-            "Known misses cannot be shared between two files. Leave them or the holdout out."
-        )
+    refuse_conflicts({Feature.HOLDOUT, *options.declared_features})
     if about.sha256 is not None and about.sha256 == holdout.table.sha256:
         raise InputError("The holdout is the same file as the data, so it tests nothing.")
     # The second file is read exactly as the first one was.

@@ -5,10 +5,10 @@ import streamlit as st
 from dashboard.content import classes
 from dashboard.content.blocks import Block, Text
 from dashboard.pages import component, fields
-from dashboard.pages.columns import OF_THE_SCORE
 from dashboard.pages.job import Job
 from dashboard.reports.html_report import class_report
 from metrics_core import InputError, automation, evaluate_classes
+from metrics_core.options import OF_THE_SCORE
 
 _SHARES: dict[str, classes.Shares] = {
     "Counts": None,

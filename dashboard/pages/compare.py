@@ -6,7 +6,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import compare
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Text
-from dashboard.pages import component, fields
+from dashboard.pages import component, controls, fields
 from dashboard.pages.job import Job
 from dashboard.reports.exports import export
 from metrics_core.reading import score_candidates
@@ -43,22 +43,12 @@ def show(job: Job, analysis: Analysis) -> None:
                 width=420,
             )
         elif view == _SEGMENTS:
-            fields.choice(
-                job, "segment", "Segment by", others, placeholder="Choose a column", width=300
-            )
+            controls.show(job, "segment", others, width=300)
         else:
-            fields.choice(
-                job,
-                "time",
-                "Date",
-                others,
-                clears=("date_order", "split_date"),
-                placeholder="Choose a column",
-                width=300,
+            controls.show(
+                job, "time", others, label="Date", placeholder="Choose a column", width=300
             )
-            fields.choice(
-                job, "period", "Per", ("day", "week", "month"), placeholder="Automatic", width=160
-            )
+            controls.show(job, "period")
     make = {
         _MODELS: compare.models_section,
         _SEGMENTS: compare.segments_section,

@@ -6,11 +6,12 @@ import streamlit as st
 
 from dashboard.analysis.source import Loaded
 from dashboard.content.data import balance_section, checks_section, reading_section
-from dashboard.pages import columns, component
+from dashboard.pages import columns, component, controls
 from dashboard.pages.job import Job
 from metrics_core import ClassPredictions, Predictions
 from metrics_core.data import sweep_of
 from metrics_core.decisions import data_warnings
+from metrics_core.options import Group
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 100, 200
 
@@ -31,8 +32,8 @@ def show(job: Job) -> None:
         st.caption(job.origin)
     if table is None:
         return
-    with st.expander("Weights, counts and alert logs"):
-        columns.rare_columns(job, table)
+    with st.expander(Group.ROWS.value):
+        controls.group(job, Group.ROWS)
     st.subheader("The first rows")
     st.dataframe(_as_read(data, table.head(_ROWS_SHOWN)), hide_index=True)
 

@@ -6,13 +6,14 @@ from functools import partial
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.pages import component, fields
+from dashboard.pages import component, controls
 from dashboard.pages.job import Job
 from dashboard.pages.table_shape import shape_of
 from dashboard.pages.visit import Visit
 from dashboard.reports.exports import export
 from dashboard.reports.html_report import report, rule_code
 from metrics_core import InputError
+from metrics_core.options import Group
 
 _DOWNLOADS = (
     ("Table (CSV)", "thresholds.csv", "text/csv"),
@@ -40,11 +41,7 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
             number=time.time(),
         )
     with st.expander("Title and wording"):
-        fields.text(job, "title", "Title")
-        fields.paragraph(job, "note", "A note for the reader")
-        with st.container(horizontal=True):
-            fields.text(job, "cases_noun", "The rows are", "such as transactions")
-            fields.text(job, "positives_noun", "The positives are", "such as frauds")
+        controls.group(job, Group.REPORT)
     with (
         folded := st.expander("The rule as SQL, Python or a command", key="code", on_change="rerun")
     ):

@@ -1,49 +1,59 @@
-"""The sidebar's form and a goal's options, each from the other. Only what is in sight counts."""
+"""The sidebar's form and a goal's options, each made from the other. Hidden fields are ignored."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from metrics_core import text as show
 from metrics_core.counting import find_metric
 from metrics_core.goals import DAYS, parse_cost
+from metrics_core.options import GOAL_OPTIONS, Group, Kind
 
 MISTAKES, ACTING, TARGET, METRIC = QUESTIONS = (
-    "What mistakes cost",
-    "What acting costs",
+    Group.MISTAKES.value,
+    Group.ACTING.value,
     "A target to meet",
     "A metric",
 )
-# What can be added to a goal, and the fields that each shows.
-EXTRAS = {
-    "Requirements": ("require", "guarantee"),
-    "Alert capacity": ("capacity",),
-    "Cost from a column": (),
-    "Production volume and prevalence": ("volume", "prevalence"),
-    "Today's rule": ("current",),
-    "Review band": ("review_cost", "review_capacity", "review_threshold"),
-    "Currency": ("currency",),
-    "Costs of right decisions": ("cost_tp", "cost_tn"),
-    "A metric to optimise": ("maximize", "minimize"),
+# This extra has no option of its own: it changes how the cost of a miss is asked for.
+PER_ROW = "Cost from a column"
+
+_MEMBERS = {
+    group: names
+    for group in Group
+    if (names := tuple(name for name, option in GOAL_OPTIONS.items() if option.group is group))
 }
 _ASKED = {
-    MISTAKES: ("cost_fn", "cost_fp"),
-    ACTING: ("loss", "action_cost", "effectiveness"),
-    TARGET: (*EXTRAS["Requirements"], "capacity"),
-    METRIC: EXTRAS["A metric to optimise"],
+    MISTAKES: (Group.MISTAKES,),
+    ACTING: (Group.ACTING,),
+    TARGET: (Group.REQUIREMENTS, Group.CAPACITY),
+    METRIC: (Group.METRIC,),
 }
+_NEED_COSTS = (PER_ROW, Group.RIGHT_DECISIONS.value, Group.CURRENCY.value)
 _UNSUITED = {
     MISTAKES: (),
-    ACTING: ("Costs of right decisions",),
-    TARGET: (
-        "Requirements",
-        "Alert capacity",
-        "Cost from a column",
-        "Costs of right decisions",
-        "Currency",
-    ),
-    METRIC: ("A metric to optimise", "Cost from a column", "Costs of right decisions", "Currency"),
+    ACTING: (Group.RIGHT_DECISIONS.value,),
+    TARGET: _NEED_COSTS,
+    METRIC: _NEED_COSTS,
 }
+# The most used lead the list of what can be added to a goal. Every other group follows.
+_MOST_USED = (
+    Group.REQUIREMENTS.value,
+    Group.CAPACITY.value,
+    PER_ROW,
+    Group.PRODUCTION.value,
+    Group.TODAY.value,
+    Group.BAND.value,
+    Group.CURRENCY.value,
+)
+EXTRAS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(_MOST_USED, ()),
+    **{group.value: names for group, names in _MEMBERS.items() if group.value not in QUESTIONS},
+}
+
+
+def _names(groups: Iterable[Group]) -> list[str]:
+    return [name for group in groups for name in _MEMBERS[group]]
 
 
 def question_of(form: Mapping[str, Any]) -> str:
@@ -51,20 +61,23 @@ def question_of(form: Mapping[str, Any]) -> str:
 
 
 def offered(form: Mapping[str, Any]) -> list[str]:
-    return [extra for extra in EXTRAS if extra not in _UNSUITED[question_of(form)]]
+    question = question_of(form)
+    left_out = (*_UNSUITED[question], *(group.value for group in _ASKED[question]))
+    return [extra for extra in EXTRAS if extra not in left_out]
 
 
 def extras_of(form: Mapping[str, Any]) -> list[str]:
     return [extra for extra in offered(form) if form.get(extra)]
 
 
-def fields_in_sight(form: Mapping[str, Any]) -> list[str]:
-    added = (name for extra in extras_of(form) for name in EXTRAS[extra])
-    names = [*_ASKED[question_of(form)], *added]
-    rates = (str(form.get(name)) for name in ("capacity", "review_capacity") if name in names)
+def groups_in_sight(form: Mapping[str, Any]) -> list[Group]:
+    extras = extras_of(form)
+    groups = {*_ASKED[question_of(form)], *(group for group in Group if group.value in extras)}
+    rates = (str(form.get(n)) for n in ("capacity", "review_capacity") if n in _names(groups))
     # A capacity per day means nothing without the cases per day.
-    is_per_period = any(period in rate for rate in rates for period in DAYS)
-    return [*names, "volume", "prevalence"] if is_per_period else names
+    if any(period in rate for rate in rates for period in DAYS):
+        groups.add(Group.PRODUCTION)
+    return [group for group in Group if group in groups]
 
 
 def limited(form: Mapping[str, Any]) -> list[str]:
@@ -73,7 +86,7 @@ def limited(form: Mapping[str, Any]) -> list[str]:
 
 
 def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
-    names, extras = fields_in_sight(form), extras_of(form)
+    names, extras = _names(groups_in_sight(form)), extras_of(form)
     options = {name: form.get(name) for name in [*names, "threshold"]}
     if "require" in names:
         limits = {start: form.get(f"limit {start}") for start in limited(form)}
@@ -83,8 +96,13 @@ def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
     if "maximize" in names:
         side, _, metric = (form.get("objective") or " ").partition(" ")
         options |= {"maximize": None, "minimize": None} | ({side: metric} if side else {})
-    if "Cost from a column" in extras:
+    if PER_ROW in extras:
         options["loss" if "loss" in names else "cost_fn"] = _formula(form)
+    if "per_segment" in names:
+        options["per_segment"] = bool(form.get("segment"))
+        if options["per_segment"]:
+            # The slider is hidden, so a threshold that was set on it does not count.
+            options["threshold"] = None
     is_priced = options.get("review_cost") or options.get("review_capacity")
     if options["threshold"] is None or (is_priced and options["review_threshold"] is None):
         # A band is set by hand as a whole, or not at all.
@@ -93,7 +111,7 @@ def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _formula(form: Mapping[str, Any]) -> str | None:
-    """The per-row cost that the three controls spell."""
+    """The per-row cost, from its three controls: a column, a multiplier and a constant."""
     if not (column := form.get("amount")):
         return None
     name = column if column.isidentifier() else f'"{column}"'
@@ -102,7 +120,7 @@ def _formula(form: Mapping[str, Any]) -> str | None:
 
 
 def _controls(formula: object) -> dict[str, Any]:
-    """Those controls' values, if they spell exactly this cost."""
+    """The values of those three controls, if they can express exactly this cost."""
     if not isinstance(formula, str) or len((cost := parse_cost(formula, "A cost")).per) != 1:
         return {}
     ((column, times),) = cost.per
@@ -111,21 +129,22 @@ def _controls(formula: object) -> dict[str, Any]:
         "times": "" if times == 1 else show.threshold(times),
         "fixed": show.threshold(cost.fixed) if cost.fixed else "",
     }
-    return form | {"Cost from a column": True} if _formula(form) == formula else {}
+    return form | {PER_ROW: True} if _formula(form) == formula else {}
 
 
 def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
     """Options as the command line or a saved file gives them."""
     form = dict(options)
     given = {name for name, value in options.items() if value not in (None, (), [])}
-    question = next((q for q in (ACTING, MISTAKES, METRIC) if given & {*_ASKED[q]}), None)
+    question = next((q for q in (ACTING, MISTAKES, METRIC) if given & {*_names(_ASKED[q])}), None)
     if question is None:
         has_costs = given & {"cost_tp", "cost_tn"}
         question = TARGET if given & {"require", "capacity"} and not has_costs else MISTAKES
     form["question"] = question
     form |= {extra: True for extra in offered(form) if given & {*EXTRAS[extra]}}
-    for name in given & {*(n for names in (*EXTRAS.values(), *_ASKED.values()) for n in names)}:
-        if isinstance(value := options[name], int | float) and name != "review_threshold":
+    for name in given & {*GOAL_OPTIONS}:
+        is_typed = GOAL_OPTIONS[name].kind is Kind.NUMBER_OR_TEXT
+        if is_typed and isinstance(value := options[name], int | float):
             form[name] = show.threshold(value)
     if "require" in given:
         form["limited"] = []

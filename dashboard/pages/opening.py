@@ -14,7 +14,7 @@ from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import Sample, samples
 from metrics_core import NeedsChoice
-from metrics_core.options import GOAL_OPTIONS
+from metrics_core.options import GOAL_OPTIONS, OPTIONS
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
 _KINDS = (
@@ -135,7 +135,7 @@ def _problem(job: Job, place: str) -> None:
     if isinstance(asked := job.problem, NeedsChoice):
         say(asked.question, "info")
         job.form.pop(asked.option, None)
-        label = columns.QUESTIONS.get(asked.option, "Your answer")
+        label = OPTIONS[asked.option].label
         fields.choice(
             job, asked.option, label, asked.candidates, placeholder="Choose", place=place, width=420
         )

@@ -1,17 +1,21 @@
 """The sidebar: the data in use, and the goal, which opens on one simple question."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
-from dashboard.pages import columns, fields, goal_form, opening
+from dashboard.pages import columns, controls, fields, goal_form, opening
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
 from metrics_core import METRICS, ClassPredictions, text
 from metrics_core.counting import find_metric
+from metrics_core.options import OPTIONS, Group
 
-_COST_HELP = "A number, or a formula on a column such as 0.8\\*amount+15."
-_LONGER = {"Review band": "Review band, or warn and block"}
+_LONGER = {Group.BAND.value: "Review band, or warn and block"}
+_OF_WARNINGS = {"review_cost": "A warning costs", "review_capacity": "Warnings at most"}
 _OBJECTIVES = ("f1", "f2", "f0.5", "youden", "mcc", *METRICS)
 
 
@@ -66,42 +70,45 @@ def _goal(job: Job) -> None:
 
 
 def _goal_fields(job: Job) -> None:
-    names, extras = goal_form.fields_in_sight(job.form), goal_form.extras_of(job.form)
-    is_per_row = "Cost from a column" in extras
-    if "cost_fn" in names:
-        _miss(job, "cost_fn", "A miss costs", is_per_row)
-        fields.text(job, "cost_fp", "A false alarm costs", "such as 1", _COST_HELP)
-    if "loss" in names:
-        fields.text(
-            job, "action_cost", "What does acting on an alert cost?", "such as 50", _COST_HELP
-        )
-        _miss(job, "loss", "What does a miss lose?", is_per_row)
-        fields.text(job, "effectiveness", "What share of that does acting prevent?", "100%")
-    if "cost_tp" in names:
-        fields.text(job, "cost_tp", "A catch costs", "0", "Negative for a gain.")
-        fields.text(job, "cost_tn", "A correct pass costs", "0")
-    if "maximize" in names:
-        best = dict.fromkeys(
-            f"{'maximize' if find_metric(n).best == 'high' else 'minimize'} {n}"
-            for n in _OBJECTIVES
-            if n != "cost"
-        )
-        fields.choice(
-            job, "objective", "Metric", list(best), names=_objective, placeholder="Choose"
-        )
-    if "require" in names:
-        _requirements(job)
-    _production(job, names)
+    custom: dict[str, Callable[[], None]] = {
+        "maximize": partial(_metric, job),
+        "require": partial(_requirements, job),
+        "per_segment": lambda: controls.show(job, "segment", columns.other_columns(job)),
+        # One menu sets both `maximize` and `minimize`, and the slider sets the review threshold.
+        "minimize": lambda: None,
+        "review_threshold": lambda: None,
+    }
+    if goal_form.PER_ROW in goal_form.extras_of(job.form):
+        custom |= {name: partial(_per_row_cost, job, name) for name in ("cost_fn", "loss")}
+    if job.form.get("warn_and_block"):
+        custom |= {
+            name: partial(controls.show, job, name, label=label)
+            for name, label in _OF_WARNINGS.items()
+        }
+    for group in goal_form.groups_in_sight(job.form):
+        controls.group(job, group, custom)
 
 
-def _miss(job: Job, name: str, label: str, is_per_row: bool) -> None:
-    if not is_per_row:
-        fields.text(job, name, label, "such as 100", _COST_HELP)
-        return
-    about = job.source.data.about if job.source else None
-    taken = (about.label, about.score) if about else ()
-    amounts = [name for name in job.opened().table.number_columns() if name not in taken]
-    fields.choice(job, "amount", label, amounts, placeholder="Choose a column")
+def _metric(job: Job) -> None:
+    best = dict.fromkeys(
+        f"{'maximize' if find_metric(n).best == 'high' else 'minimize'} {n}"
+        for n in _OBJECTIVES
+        if n != "cost"
+    )
+    fields.choice(
+        job,
+        "objective",
+        OPTIONS["maximize"].label,
+        list(best),
+        names=_objective,
+        placeholder="Choose",
+    )
+
+
+def _per_row_cost(job: Job, name: str) -> None:
+    numbers = job.opened().table.number_columns()
+    amounts = [column for column in columns.other_columns(job) if column in numbers]
+    fields.choice(job, "amount", OPTIONS[name].label, amounts, placeholder="Choose a column")
     times, plus = st.columns(2)
     with times:
         fields.text(job, "times", "Multiplied by", "1")
@@ -138,7 +145,7 @@ def _requirements(job: Job) -> None:
             f"{metric.question} {metric.formula}",
         )
     with st.popover("Other requirements", width="stretch"):
-        fields.several(job, "limited", "Put a limit on", usual, chosen, _limit)
+        fields.several(job, "limited", OPTIONS["require"].label, usual, chosen, _limit)
     fields.tick(
         job,
         "is_guaranteed",
@@ -146,40 +153,3 @@ def _requirements(job: Job) -> None:
         "A threshold that just meets a requirement on these rows misses it on new data about "
         "half of the time. A guarantee leaves enough room.",
     )
-    if job.form.get("is_guaranteed"):
-        fields.text(job, "guarantee", "With confidence", "95%")
-
-
-def _production(job: Job, names: list[str]) -> None:
-    rate = "A count in this file (200), a share (5%), or with a volume a rate (200/day)."
-    if "capacity" in names:
-        fields.text(job, "capacity", "Alerts that the team can work", "200, 200/day or 5%", rate)
-    if "review_cost" in names:
-        fields.tick(job, "warn_and_block", "Warn, then block", "In place of review, then act.")
-        one, many = (
-            ("warning", "Warnings") if job.form.get("warn_and_block") else ("review", "Reviews")
-        )
-        between = "For a case between the two thresholds. Leave it blank to set both by hand."
-        fields.text(job, "review_cost", f"A {one} costs", "blank to set both by hand", between)
-        fields.text(job, "review_capacity", f"{many} at most", "no limit", rate)
-    if "volume" in names:
-        fields.text(
-            job, "volume", "Cases in production", "such as 5000/day", "Per day, week or month."
-        )
-        fields.text(
-            job,
-            "prevalence",
-            "True share of positives",
-            "as in the file",
-            "Give it if the file was downsampled, such as 0.5%.",
-        )
-    if "current" in names:
-        fields.text(
-            job,
-            "current",
-            "Today's threshold",
-            "such as 0.5",
-            "Or the name of a column that holds today's decisions.",
-        )
-    if "currency" in names:
-        fields.text(job, "currency", "Currency", "such as $ or EUR")

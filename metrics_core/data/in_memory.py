@@ -1,6 +1,6 @@
 """Arrays, lists and series as validated predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,10 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Model, Predictions
 from metrics_core.errors import InputError
+from metrics_core.options.declaring import Content
+from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About
+from metrics_core.provenance.options import ReadOptions
 
 
 def sweep(
@@ -59,9 +62,18 @@ def from_arrays(
     is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
     size = len(is_positive)
 
-    columns = {"weight": weights, "segment": segments, "group": groups, "time": times}
-    named = {role: _name(values, role) for role, values in columns.items() if values is not None}
-    reading = named | ({"rivals": tuple(rivals)} if rivals else {})
+    given = {
+        "weights": weights,
+        "segments": segments,
+        "groups": groups,
+        "times": times,
+        "current": current,
+    }
+    roles = {name: role for name, role in ROLES.items() if given.get(role.attribute) is not None}
+    named: dict[str, Any] = {
+        name: _name(given[role.attribute], name) for name, role in roles.items()
+    }
+    reading = ReadOptions(rivals=tuple(rivals or ()), **named).given
 
     def about(score: str) -> About:
         return About(
@@ -70,18 +82,14 @@ def from_arrays(
             negative=negative_name,
             score=score,
             lower_is_positive=lower_is_positive,
-            weight=None if weights is None else _name(weights, "weight"),
-            segment=None if segments is None else _name(segments, "segment"),
-            group=None if groups is None else _name(groups, "group"),
-            time=None if times is None else _name(times, "time"),
             reading=reading,
+            **named,
         )
 
     return Predictions(
         is_positive,
         numbers(y_score, "scores", size),
         about(_name(y_score, "score")),
-        weights=None if weights is None else checked_weights(weights, size),
         amounts={
             name: numbers(values, f'amounts "{name}"', size).astype(np.float64, copy=False)
             for name, values in (amounts or {}).items()
@@ -90,10 +98,10 @@ def from_arrays(
             name: Model(numbers(values, f'scores "{name}"', size), about(name))
             for name, values in (rivals or {}).items()
         },
-        segments=None if segments is None else categories(segments, "segments", size),
-        groups=None if groups is None else categories(groups, "groups", size),
-        times=None if times is None else _times(times, size),
-        current=None if current is None else _labels(column(current, "decisions", size), None)[0],
+        **{
+            role.attribute: _CHECKS[role.content](given[role.attribute], size)
+            for role in roles.values()
+        },
     )
 
 
@@ -153,6 +161,15 @@ def _times(values: ArrayLike, size: int) -> NDArray[np.datetime64]:
         return array.astype("datetime64[s]")
     except (TypeError, ValueError) as error:
         raise InputError(f"The times must be dates: {error}.") from None
+
+
+_CHECKS: dict[Content, Callable[[Any, int], Any]] = {
+    Content.WEIGHTS: checked_weights,
+    Content.SEGMENTS: lambda values, size: categories(values, "segments", size),
+    Content.GROUPS: lambda values, size: categories(values, "groups", size),
+    Content.DATES: _times,
+    Content.DECISIONS: lambda values, size: _labels(column(values, "decisions", size), None)[0],
+}
 
 
 def _name(series: object, default: str) -> str:

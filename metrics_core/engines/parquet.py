@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines import proposal
@@ -82,7 +83,7 @@ def _count_on_disk(
     from metrics_core.engines.database import Database
     from metrics_core.engines.survey import distinct_labels
 
-    proposal.refuse_what_needs_rows(dataset, options)
+    refuse_conflicts({Feature.ON_DISK, *options.declared_features})
     database = Database(dataset)
     label = proposal.propose_label(sample, options)
     progress(0.05)

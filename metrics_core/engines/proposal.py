@@ -17,22 +17,6 @@ from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import read_classes
 from metrics_core.reading.formats.sources import InMemory
 
-_NEED_ROWS = {
-    "segment": "A segment",
-    "time": "A time column",
-    "group": "A group column",
-    "rivals": "A comparison of models",
-    "split": "A split column",
-    "current": "A column of today's decisions",
-    "alert_log": "An alert log",
-}
-
-
-def refuse_what_needs_rows(dataset: Dataset, options: ReadOptions) -> None:
-    for option, what in _NEED_ROWS.items():
-        if getattr(options, option):
-            raise _too_large(dataset, what, "Leave it out, or use a part of the data that fits.")
-
 
 def propose_label(sample: Table, options: ReadOptions) -> str:
     try:

@@ -7,32 +7,28 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.choosing.search import Best, best_among, contenders, cut_losses
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.totals import after_review
 from metrics_core.decisions.alternatives import good_range
 from metrics_core.decisions.decision import Decision
 from metrics_core.engines.step_bounds import Reach, Span
-from metrics_core.errors import InputError
 from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE, Requirement
 from metrics_core.rules.rule import Rule
 
-_REMEDY = "Round the scores to fewer digits, or use a sample that fits in memory."
-
 
 def check_goal(goal: Goal) -> None:
     """Refuse the goals whose answer cannot be bounded from a step's totals."""
-    if goal.confidence is not None:
-        raise InputError(
-            "A guarantee tests single scores, and these data have too many distinct scores to "
-            f"bring back. {_REMEDY}"
-        )
-    if goal.has_band and (goal.requirements or goal.review_limit is not None):
-        raise InputError(
-            "A review band with a capacity or a requirement weighs every pair of scores, and "
-            f"these data have too many distinct scores to bring back. {_REMEDY}"
-        )
+    has_limit = goal.requirements or goal.review_limit is not None
+    refuse_conflicts(
+        {
+            Feature.SUMMARY: True,
+            Feature.GUARANTEE: goal.confidence is not None,
+            Feature.LIMITED_BAND: goal.has_band and has_limit,
+        }
+    )
 
 
 def hiding_places(reach: Reach, goal: Goal) -> Bools:

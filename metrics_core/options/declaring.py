@@ -136,6 +136,10 @@ class Option:
         return "--" + (self.spelled or self.name).replace("_", "-")
 
     @property
+    def label(self) -> str:
+        return self.control.label if self.control else self.flag
+
+    @property
     def group(self) -> Group | None:
         return self.control.group if self.control else None
 

@@ -9,7 +9,7 @@ from metrics_core.arrays import Ints
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
-from metrics_core.reading.assembly.side_columns import read_counts
+from metrics_core.reading.assembly.role_columns import read_counts
 from metrics_core.reading.cells.words import COUNT, FREQUENCY, NEGATIVES, POSITIVES, Vocabulary
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table

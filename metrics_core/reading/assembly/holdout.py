@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted, words
-from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
-from metrics_core.reading.columns.dates import parse_date, read_times
-from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
+from metrics_core.reading.columns.dates import parse_date
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,22 +20,16 @@ class Holdout:
     notes: tuple[str, ...]
 
 
-def read_holdout(table: Table, options: ReadOptions) -> Holdout | None:
-    if options.split is not None:
-        return _by_mark(read_classes(table, table.find(options.split)), options.test_value)
-    if options.split_date is None or options.time is None:
-        return None
-    times = read_times(table, table.find(options.time), options.date_order)
-    held_out = times >= parse_date(options.split_date, options.date_order)
+def after_date(times: NDArray[np.datetime64], date: str, order: str | None) -> Bools:
+    held_out = times >= parse_date(date, order)
     known = times[~np.isnat(times)]
     if len(known) and held_out.sum() in (0, len(known)):
         first, last = np.datetime_as_string([known.min(), known.max()], "D")
         raise InputError(
-            f"The split date {options.split_date} leaves every row on one side. "
+            f"The split date {date} leaves every row on one side. "
             f"Give a date between {first} and {last}."
         )
-    note = f"The rows on or after {options.split_date} are held out."
-    return Holdout(held_out, np.zeros_like(held_out), (note,))
+    return held_out
 
 
 def _evident_test(marks: Classes, usable: list[str]) -> str | None:
@@ -48,7 +41,7 @@ def _evident_test(marks: Classes, usable: list[str]) -> str | None:
     return tests[0] if len(tests) == 1 and len(usable) > 1 else None
 
 
-def _by_mark(marks: Classes, wanted: str | None) -> Holdout:
+def by_mark(marks: Classes, wanted: str | None) -> Holdout:
     column, names = marks.column, marks.names
     if len(names) < 2:
         raise InputError(

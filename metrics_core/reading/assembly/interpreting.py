@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import About, Conversion
@@ -131,8 +132,7 @@ def _read_binary(
 def _read_counts(
     table: Table, options: ReadOptions, counts: counted.CountColumns, columns: Sequence[Profile]
 ) -> Predictions:
-    if options.rivals:
-        raise InputError("A file of counts holds one model. Compare models on the rows themselves.")
+    refuse_conflicts({Feature.COUNTS_FILE, *options.declared_features})
     given = options.positive
     if given is not None and not polarity(given) and fold(given) != fold(counts.positives):
         raise InputError(

@@ -9,7 +9,8 @@ from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
-from metrics_core.reading.assembly.side_columns import leave_out, read_counts, read_weights
+from metrics_core.reading.assembly.role_columns import read_counts, read_weights
+from metrics_core.reading.assembly.side_columns import leave_out
 from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import Classes, find_class, opposite, read_classes
 from metrics_core.reading.columns.table import Table
@@ -97,9 +98,10 @@ def _complete(
         )
         about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
     lacking = {about.score: predicted < 0}
-    weights = read_weights(table, options)
+    weights = None
     if options.weight is not None:
         about = replace(about, weight=table.find(options.weight))
+        weights = read_weights(table, table.find(options.weight), options.decimal)
     if options.count is not None:
         about = replace(about, count=table.find(options.count))
         counts = read_counts(table, table.find(options.count), options.decimal)
