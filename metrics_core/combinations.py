@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from enum import Enum
+from itertools import product
 from typing import NamedTuple
 
 from metrics_core.errors import InputError
@@ -53,7 +54,7 @@ CONFLICTS = (
         (_F.BAND,),
         (_F.METRIC_OBJECTIVE, _F.COST_REQUIREMENT),
         "a band is chosen by cost, as the cheapest pair of thresholds",
-        "Leave one of them out, or set both thresholds by hand.",
+        "Give the costs of a miss and of a false alarm, and no other metric or limit on cost.",
     ),
     Conflict(
         (_F.BAND,),
@@ -128,10 +129,18 @@ CONFLICTS = (
 
 
 def refuse_conflicts(features: Mapping[Feature, object] | Collection[Feature]) -> None:
-    """Raise for the first conflict. Of a mapping, only the features with a true value count."""
-    present = {f for f in features if not isinstance(features, Mapping) or features[f]}
+    """Raise for the first conflict.
+
+    Of a mapping, only the features with a true value count, and a text names their column.
+    """
+    values = features if isinstance(features, Mapping) else dict.fromkeys(features, True)
+
+    def named(feature: Feature) -> str:
+        column = values[feature]
+        return f'{feature.value} ("{column}")' if isinstance(column, str) else feature.value
+
     for these, those, why, remedy in CONFLICTS:
-        for a, b in ((a, b) for a in these for b in those if {a, b} <= present):
-            raise InputError(
-                f"{a.value.capitalize()} cannot be combined with {b.value}: {why}. {remedy}"
-            )
+        for a, b in product(these, those):
+            if values.get(a) and values.get(b):
+                both = f"{named(a)} cannot be combined with {named(b)}"
+                raise InputError(f"{both[0].upper()}{both[1:]}: {why}. {remedy}")

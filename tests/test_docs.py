@@ -58,3 +58,10 @@ def test_every_option_is_in_the_reference():
         name for command in main.commands.values() for p in command.params for name in p.opts
     }
     assert {name for name in options if name.startswith("--") and name not in text} == set()
+
+
+def test_the_manual_lists_what_cannot_be_combined():
+    text = (ROOT / "docs" / "metrics.md").read_text()
+    for these, those, why, _ in CONFLICTS:
+        sides = ("; ".join(feature.value for feature in side) for side in (these, those))
+        assert f"| {' | '.join((*sides, why))} |" in text

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dashboard.analysis.cache import Cache
 from dashboard.analysis.scale import Scale
-from dashboard.analysis.settings import Settings
-from dashboard.analysis.source import Source, with_scores
+from metrics_core.options import Settings
 from dashboard.analysis.words import Words
 from metrics_core import (
     Decision,
@@ -27,14 +24,12 @@ from metrics_core import (
 from metrics_core.arrays import Ints
 from metrics_core.choosing import Hull, cost_hull
 from metrics_core.counting import Cell, Interval, count_intervals, why_no_intervals
-from metrics_core.data import Data, split_holdout, sweep_of
+from metrics_core.data import Data, sweep_of
 from metrics_core.decisions import (
-    Columns,
     GoodRange,
-    by_hand,
-    data_warnings,
-    review_thresholds,
-    threshold_table,
+    ThresholdTable,
+    one_class_warning,
+    threshold_tables,
 )
 from metrics_core.goals import Outcome
 from metrics_core.provenance import Notice
@@ -45,81 +40,47 @@ if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, SegmentThresholds
     from metrics_core.uncertainty import Calibration, Expectation
 
-Status = Literal["following", "by_hand", "no_goal", "unmet"]
 _Part = TypeVar("_Part")
 
 
 class Analysis:
-    """Unlike `choose`, it also stands with no goal or an impossible one, and says so in `status`.
+    """It presents the decision that it is given, and never chooses another in its place.
 
     A part that the data or the goal rule out is the reason, as a string.
     """
 
     def __init__(
         self,
-        source: Source,
-        goal: Goal,
+        decision: Decision,
         settings: Settings | None = None,
         cache: Cache | None = None,
-        *,
-        per_segment: Decision | None = None,
+        base: Decision | None = None,
     ) -> None:
-        self.source, self.goal = source, goal
+        """`base` is the decision before its rule was moved, on which the slow parts depend."""
+        self.decision, self.base = decision, base or decision.following()
         self.settings, self.cache = settings or Settings(), cache or Cache()
-        self.data, self.holdout = self.cache.get(
-            "split", source, lambda: split_holdout(with_scores(source.data), source.holdout)
-        )
-        for warning in data_warnings(sweep_of(self.data)):
-            if warning.code == "one_class":
-                raise InputError(warning.message)
-        # What the recommendation depends on. Moving the slider leaves it as it is.
-        self.key = source, {k: v for k, v in goal.given.items() if "threshold" not in k}
-        self.base, self.unmet = self.cache.get("base", self.key, self._recommend)
-        self.decision = by_hand(self.base, goal)
-        if per_segment is not None:
-            self.decision = replace(self.base, rule=per_segment.rule, notices=per_segment.notices)
-        self.words = Words.of(self.sweep.about, goal, self.settings)
+        self.goal, self.status = decision.goal, decision.status
+        self.data, self.holdout = decision.data, decision.holdout_data
+        if notice := one_class_warning(self.sweep):
+            raise InputError(notice.message)
+        # Moving the slider leaves it as it is.
+        self.key = self.data, self.holdout, self.base.goal, self.base.rule
+        self.words = Words.of(decision.about, self.goal, self.settings)
         # A missing column should stop the analysis, not a page halfway down.
-        _ = self.decision.outcome, self.decision.current
-
-    def _recommend(self) -> tuple[Decision, GoalNotMet | None]:
-        goal, unmet = self.goal, None
-        if goal.objective is not None:
-            try:
-                return choose(self.data, goal.following(), holdout=self.holdout), None
-            except GoalNotMet as error:
-                unmet = error.with_traceback(None)
-        # The slider has to stand somewhere: where the alerts are as many as the positives.
-        start = self._flagging(sweep_of(self.data).everything.counts.tp)
-        if unmet is not None and unmet.nearest is not None and not goal.has_band:
-            start = unmet.nearest
-        review = self.looser_than(start) if goal.has_band else None
-        goal = replace(goal, threshold=start, review_threshold=review)
-        rule = Rule.on(self.data.about, start, goal.review_threshold)
-        notices = () if unmet is None else (Notice("goal_not_met", str(unmet)),)
-        return Decision(self.data, goal, rule, None, self.holdout, notices), unmet
-
-    def _flagging(self, alerts: float) -> float:
-        outline = sweep_of(self.data).outline
-        place = np.searchsorted(outline.counts.flagged, alerts).clip(1, len(outline) - 1)
-        return outline[place].threshold(finite=True)
-
-    def looser_than(self, threshold: float) -> float:
-        """A starting point for a review threshold that nothing has chosen."""
-        sweep = sweep_of(self.data).exact_at([threshold])
-        start = self._flagging(1.5 * sweep.at(threshold).flagged)
-        return float(review_thresholds(sweep, threshold, start))
+        _ = decision.outcome, decision.current
 
     @property
-    def status(self) -> Status:
-        if self.goal.threshold is not None:
-            return "by_hand"
-        return "following" if self.base.recommended else "unmet" if self.unmet else "no_goal"
+    def has_slider(self) -> bool:
+        """Whether one threshold can move the whole rule."""
+        return not self.decision.rule.segments
 
     @property
-    def chosen_rule(self) -> Rule | None:
-        """None where the slider only stands at its starting point."""
-        return self.decision.rule if self.status in ("following", "by_hand") else None
+    def warnings(self) -> tuple[Notice, ...]:
+        """The decision's, and what trying its thresholds per segment on other rows adds."""
+        if self.status == "following" and self.goal.per_segment and self.goal.requirements:
+            found = self.per_segment
+            return self.decision.warnings if isinstance(found, str) else found.decision.warnings
+        return self.decision.warnings
 
     @property
     def sweep(self) -> Sweep:
@@ -174,7 +135,7 @@ class Analysis:
     def hull(self) -> Hull | None:
         goal = self.goal
         shape = goal.requirements, goal.prevalence, goal.columns, goal.has_band, goal.confidence
-        key = self.sweep, shape, goal.volume
+        key = self.sweep, shape, goal.volume, goal.per_segment
         return self.cache.get("hull", key, lambda: cost_hull(self.sweep, goal))
 
     @property
@@ -185,9 +146,8 @@ class Analysis:
     def shortlist(self) -> dict[str, Rule]:
         return shortlist(self.decision, self.settings.pinned)
 
-    def table(self, rule: Rule | None, **shape: Any) -> Columns:
-        shape["review"] = self.decision.rule.review_threshold
-        return threshold_table(self.sweep, self.goal, rule, intervals=not self.is_grouped, **shape)
+    def tables(self, **shape: Any) -> list[ThresholdTable]:
+        return threshold_tables(self.decision, **shape)
 
     @property
     def has_expectation(self) -> bool:
@@ -198,7 +158,7 @@ class Analysis:
         from metrics_core import expect
 
         def compute() -> "Expectation | str":
-            if self.base.recommended is None:
+            if self.base.recommended is None and self.status != "saved":
                 return "An estimate for new data needs a goal that can be met."
             return _or_reason(lambda: expect(self.base, seed=self.settings.seed, progress=progress))
 
@@ -217,6 +177,8 @@ class Analysis:
         """What the goal would choose on the observed figures alone."""
 
         def compute() -> Rule | None:
+            if self.status == "saved":
+                return None
             try:
                 return choose(self.data, replace(self.goal.following(), guarantee=None)).rule
             except GoalNotMet:
@@ -254,20 +216,13 @@ class Analysis:
         from metrics_core import choose_per_segment
 
         if self.base.recommended is None:
-            return "A threshold per segment needs a goal that can be met."
+            return "A threshold per segment is tried beside a recommended one, and here is none."
         seed = self.settings.seed
         return self.cache.get(
             "per segment",
             (self.key, seed),
             lambda: _or_reason(lambda: choose_per_segment(self.base, seed)),
         )
-
-    def with_own_thresholds(self) -> "Analysis":
-        """The same analysis, deciding by a threshold per segment."""
-        if isinstance(found := self.per_segment, str):
-            raise InputError(found)
-        goal = self.goal.following()
-        return Analysis(self.source, goal, self.settings, self.cache, per_segment=found.decision)
 
     def rows_behind(self, cell: Cell) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""

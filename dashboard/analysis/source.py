@@ -1,7 +1,7 @@
 """Files, and how they were asked to be read, as data to analyse."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
@@ -39,10 +39,6 @@ class Opened:
 class Source:
     data: Loaded
     holdout: Predictions | Sweep | None = None
-    # The keywords of `read` that the user gave, to save and to repeat.
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    files: tuple[str, ...] = ()
-    holdout_file: str | None = None
 
 
 def open_files(
@@ -70,13 +66,12 @@ def read_options(reading: Mapping[str, Any], goal: Goal) -> ReadOptions:
 def read_source(
     opened: Opened,
     holdout: Opened | None,
-    reading: Mapping[str, Any],
     options: ReadOptions,
     progress: Progress | None = None,
 ) -> Source:
     data = opened.read(options, progress)
     if holdout is None:
-        return Source(data, None, reading, opened.names)
+        return Source(data)
     about = with_scores(data).about
     refuse_conflicts({Feature.HOLDOUT, *options.declared_features})
     if about.sha256 is not None and about.sha256 == holdout.table.sha256:
@@ -91,7 +86,7 @@ def read_source(
     )
     held = with_scores(holdout.read(same, progress))
     refuse_stray_labels(held, about.positive, about.negative)
-    return Source(data, held, reading, opened.names, holdout.names[0])
+    return Source(data, held)
 
 
 def refuse_stray_labels(data: Predictions | Sweep, positive: str, negative: str) -> None:

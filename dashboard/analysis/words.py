@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from dashboard.analysis.settings import Settings
+from metrics_core.options import Settings
 from metrics_core import Goal, Rule
 from metrics_core import text as show
 from metrics_core.goals import Cost

@@ -121,6 +121,7 @@ def compare(**given: Any) -> None:
 @click.option("--out", required=True, type=Path, help=".csv, .tsv, .parquet, .jsonl or .xlsx.")
 @click.option("--score", help="The score column, if it has another name in this file.")
 @options.named("sheet", "decimal")
+@options.force
 def apply(**given: Any) -> None:
     """Run a saved rule on a file: adds `flagged`, or for a band `decision`."""
     from dashboard.cli import shipping
@@ -135,6 +136,7 @@ def apply(**given: Any) -> None:
 @click.option("--require", multiple=True, help="A requirement besides the saved ones.")
 @click.option("--prevalence", help="The true share of positives now, instead of the saved one.")
 @options.as_json
+@options.force
 def check(**given: Any) -> None:
     """Measure a saved rule on new labelled data. Exits 1 if a requirement fails."""
     from dashboard.cli import shipping

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.choosing import analyse
 from dashboard.analysis.source import Opened
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
@@ -13,6 +14,7 @@ from dashboard.content import compare, decide, memo, outlook, sensitivity
 from dashboard.content import trust as trust_content
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Text
+from dashboard.content.threshold_table import table_blocks
 from dashboard.reports import snippets
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
@@ -24,7 +26,7 @@ from metrics_core.decisions import NO_GOAL
 _MOST_PRINTED_ROWS = 2000
 
 
-def analyse(
+def analysed(
     request: Request,
     files: Sequence[str],
     out: Sequence[Path],
@@ -39,12 +41,10 @@ def analyse(
     source, opened = request.load(files, out)
     if not keeps_file:
         opened = None
-    analysis = Analysis(source, request.goal, request.settings)
-    if analysis.status == "unmet" and analysis.unmet is not None:
-        nearest = (
-            "" if analysis.unmet.nearest is None else f"\nThe nearest: {decide.sentence(analysis)}"
-        )
-        raise GoalNotMet(f"{analysis.unmet}{nearest}")
+    analysis = analyse(source, request.goal, request.settings)
+    if analysis.status == "unmet" and (failure := analysis.decision.failure) is not None:
+        nearest = "" if failure.nearest is None else f"\nThe nearest: {decide.sentence(analysis)}"
+        raise GoalNotMet(f"{failure}{nearest}")
     return analysis, opened
 
 
@@ -61,7 +61,6 @@ def choose(
     out: tuple[Path, ...],
     as_json: bool,
     trust: bool,
-    per_segment: bool,
     show: str | None,
     rows: Cell | None,
     **given: Any,
@@ -73,16 +72,10 @@ def choose(
         raise InputError(
             "Only one of --json, --show and --rows can be printed. Use --out for files."
         )
-    analysis, opened = analyse(request, files, out, SUFFIXES, keeps_file=bool(rows))
-    if per_segment and request.goal.threshold is not None:
-        raise InputError(
-            "--per-segment chooses the thresholds from a goal, so leave out --threshold."
-        )
-    if per_segment:
-        analysis = analysis.with_own_thresholds()
+    analysis, opened = analysed(request, files, out, SUFFIXES, keeps_file=bool(rows))
     behind = analysis.rows_behind(rows) if rows else None
     save({path: export(analysis, path.suffix, trust=trust) for path in out})
-    terminal.warn(analysis.sweep.about, analysis.decision.warnings)
+    terminal.warn(analysis.sweep.about, analysis.warnings)
     if as_json:
         terminal.write_bytes(export(analysis, ".json", trust=trust))
     elif behind is not None and opened:
@@ -100,7 +93,7 @@ def choose(
 
 def _decision(analysis: Analysis, trust: bool) -> list[Block]:
     blocks = [*memo.memo(analysis, with_trust=trust), Text(f"\n{decide.ranking_line(analysis)}")]
-    if analysis.decision.rule.segment is None and (implied := sensitivity.implied_costs(analysis)):
+    if implied := sensitivity.implied_costs(analysis):
         blocks.append(Text(implied))
     if trust:
         blocks += [
@@ -115,19 +108,19 @@ def _decision(analysis: Analysis, trust: bool) -> list[Block]:
 def table(
     files: tuple[str, ...], out: tuple[Path, ...], step: float | None, every: bool, **given: Any
 ) -> None:
-    analysis, _ = analyse(Request.of(given), files, out, (".csv", ".xlsx", ".html"))
+    analysis, _ = analysed(Request.of(given), files, out, (".csv", ".xlsx", ".html"))
     save({path: export(analysis, path.suffix, step=step, every=every) for path in out})
-    terminal.warn(analysis.sweep.about, analysis.decision.warnings)
+    terminal.warn(analysis.sweep.about, analysis.warnings)
     if out:
         return
-    columns = analysis.table(analysis.chosen_rule, step=step, every=every)
-    if len(columns["threshold"]) > _MOST_PRINTED_ROWS:
+    tables = analysis.tables(step=step, every=every)
+    if sum(len(table.thresholds) for table in tables) > _MOST_PRINTED_ROWS:
         from dashboard.reports.csv_files import table_csv
 
-        terminal.write_bytes(table_csv(analysis, columns))
+        terminal.write_bytes(table_csv(analysis, tables))
         return
-    chosen = [Text(decide.sentence(analysis), "lead")] if analysis.chosen_rule else []
+    chosen = [Text(decide.sentence(analysis), "lead")] if analysis.decision.is_chosen else []
     if chosen and analysis.holdout is not None:
         chosen.append(Text(f"{decide.which_rows(analysis)} The table is of the others:"))
-    shown = decide.threshold_rows(analysis, columns, intervals=terminal.is_wide())
-    terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), shown])
+    shown = table_blocks(analysis, tables, intervals=terminal.is_wide())
+    terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), *shown])

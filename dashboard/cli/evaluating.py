@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.choosing import analyse
 from dashboard.cli import terminal
 from dashboard.cli.deciding import save
 from dashboard.cli.loading import Request
@@ -55,13 +56,13 @@ def evaluate(
     request = Request.of(given)
     source, _ = request.load(files, out)
     if isinstance(source.data, ClassPredictions):
-        found, warnings = _classes(source.data, accuracy)
+        found, warnings = _classes(source.data, accuracy, request.settings.seed)
     else:
         if accuracy:
             raise InputError(
                 "--accuracy is for a file with a probability for each of several classes."
             )
-        analysis = Analysis(source, Goal(), request.settings)
+        analysis = analyse(source, Goal(), request.settings)
         found, warnings = _scores(analysis), data_warnings(analysis.sweep)
     if given["segment"] or given["time"]:
         terminal.tell(
@@ -97,11 +98,11 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
 
 
 def _classes(
-    data: ClassPredictions, accuracy: str | None
+    data: ClassPredictions, accuracy: str | None, seed: int
 ) -> tuple[tuple[Json, list[Block]], tuple[Notice, ...]]:
     from metrics_core import automation, evaluate_classes
 
-    report = evaluate_classes(data)
+    report = evaluate_classes(data, seed=seed)
     counts, warnings = report.per_class, report.warnings
     values: Json = {
         "data": about_json(data.about) | {"rows": report.rows, "classes": report.classes},
@@ -140,7 +141,7 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
         raise InputError(f"Name the models to compare: --score A --score B.{likely}")
     for path in out:
         check_suffix(path.suffix, _SUFFIXES)
-    analysis = Analysis(request.load(files, out)[0], request.goal, request.settings)
+    analysis = analyse(request.load(files, out)[0], request.goal, request.settings)
     models, section = analysis.models, comparing.models_section(analysis)
     if isinstance(models, str) or models is None or section is None:
         raise InputError(models if isinstance(models, str) else "There is only one model.")

@@ -43,7 +43,7 @@ class Request:
             opened = open_files(files, self.reading, progress)
             holdout = open_files(held, self.reading, progress) if held else None
             options = read_options(self.reading, self.goal)
-            return read_source(opened, holdout, self.reading, options, progress), holdout or opened
+            return read_source(opened, holdout, options, progress), holdout or opened
 
 
 def _pin(text: str) -> tuple[str, float]:

@@ -15,24 +15,25 @@ from dashboard.content.check import check_blocks
 from dashboard.reports.files import refuse_overwriting, written_whole
 from metrics_core import Verdict, check_point, engines, load_point
 from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
-from metrics_core.saved import operating_point, to_json
+from metrics_core.saved import check_segments, fallback, operating_point, to_json
 
-# What still applies to next month's file. How the first one was split or spelled does not.
-_CARRIED_OVER = (
-    "label",
-    "positive",
-    "score",
-    "conversion",
-    "predicted",
-    "lower_is_positive",
-    "weight",
-    "count",
-    "alert_log",
-)
+_DONE = {
+    1: "flagged",
+    0: "not flagged",
+    "act": "to act on",
+    "review": "to review",
+    "pass": "passed",
+}
 
 
 def apply(
-    point: str, file: str, out: Path, score: str | None, sheet: str | None, decimal: str | None
+    point: str,
+    file: str,
+    out: Path,
+    score: str | None,
+    sheet: str | None,
+    decimal: str | None,
+    force: bool,
 ) -> None:
     refuse_overwriting([out], [point, file])
     rule = load_point(point).rule
@@ -44,18 +45,22 @@ def apply(
             else open_table(file, sheet=sheet, progress=progress)
         )
         scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
-        verdicts = rule.apply(
-            scores, read_categories(table, rule.segment) if rule.segment else None
-        )
+        segments = read_categories(table, rule.segment or "") if rule.segments else None
+        verdicts = rule.apply(scores, segments)
+        scored = None if segments is None else segments[verdicts != Verdict.NO_SCORE]
+        if scored is not None:
+            check_segments(rule, scored, force=force)
         names = pa.array([rule.outputs.get(verdict) for verdict in sorted(Verdict)])
         values = names.take(pa.array(verdicts - Verdict.NO_SCORE))
         with written_whole(out) as written:
             write_with_column(table, rule.output_column, values, written, out.suffix)
-    unscored, passed, acted, reviewed = np.bincount(verdicts + 1, minlength=4)
-    sizes = f"{acted:,} flagged, {passed:,} not flagged"
-    if rule.review_threshold is not None:
-        sizes = f"{acted:,} to act on, {reviewed:,} to review, {passed:,} passed"
-    terminal.tell(f"Wrote {out}: {sizes}" + (f", {unscored:,} with no score." if unscored else "."))
+    rows = {verdict: np.count_nonzero(verdicts == verdict.value) for verdict in Verdict}
+    sizes = [f"{rows[verdict]:,} {_DONE[output]}" for verdict, output in rule.outputs.items()]
+    if unscored := rows[Verdict.NO_SCORE]:
+        sizes.append(f"{unscored:,} with no score")
+    terminal.tell(f"Wrote {out}: {', '.join(sizes)}.")
+    if scored is not None:
+        terminal.tell(fallback(rule, scored).message)
 
 
 def check(
@@ -64,10 +69,11 @@ def check(
     require: tuple[str, ...],
     prevalence: str | None,
     as_json: bool,
+    force: bool,
     **given: Any,
 ) -> None:
     saved, request = load_point(point), Request.of(given)
-    reading = {name: value for name, value in saved.reading.items() if name in _CARRIED_OVER}
+    reading = {name: value for name, value in saved.reading.items() if name in CARRIED_OVER}
     if saved.rule.segment:
         reading["segment"] = saved.rule.segment
     request = replace(
@@ -77,7 +83,7 @@ def check(
     data, then = with_scores(source.data), saved.content.data
     if then.negative is not None:
         refuse_stray_labels(data, then.positive, then.negative)
-    now = check_point(saved, data, require=require, prevalence=prevalence)
+    now = check_point(saved, data, require=require, prevalence=prevalence, force=force)
     terminal.warn(now.about, now.warnings)
     if as_json:
         before = saved.content.holdout or saved.content

@@ -71,6 +71,8 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
     if goal.objective is not None:
         within = " that meets the requirements" if goal.requirements else ""
         lines.append(f"The goal is {objective_text(goal)}{within}.")
+    if goal.per_segment:
+        lines.append("Each segment has a threshold of its own.")
     if goal.threshold is not None:
         lines.append("The threshold was set by hand.")
     if (costs := goal.costs) and (acting := costs.acting):

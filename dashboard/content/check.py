@@ -3,13 +3,14 @@
 import math
 from typing import TYPE_CHECKING
 
-from dashboard.analysis.settings import Settings
+from metrics_core.options import Settings
 from dashboard.analysis.words import Words
 from dashboard.content.assumptions import reading_line, requirement_text
 from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, name_column, text_row
 from metrics_core import METRICS, Decision
 from metrics_core import text as show
 from metrics_core.choosing import review_load
+from metrics_core.saved import fallback_of
 
 if TYPE_CHECKING:
     from metrics_core.saved import SavedPoint
@@ -38,6 +39,8 @@ def check_blocks(point: "SavedPoint", now: Decision) -> list[Block]:
         Text(f"{verdict} The rule: {words.rule(now.rule)}.", "lead"),
         Text(reading_line(now.sweep), "note"),
     ]
+    if took := fallback_of(now):
+        blocks.append(Text(took.message))
     if goal.true_prevalence:
         projected = (
             f"Figures are projected to a prevalence of {goal.true_prevalence * 100:g}%. "

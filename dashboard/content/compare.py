@@ -33,10 +33,11 @@ from dashboard.content.chart import (
 )
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
-from metrics_core import METRICS, Rule
+from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.goals import Outcome
+from metrics_core.rules import ANY_OTHER
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, ModelPair, Winner
@@ -45,7 +46,7 @@ _FIRST_ROWS, _MOST_ROWS, _MOST_WINNERS = 20, 1000, 12
 
 
 def compare_sections(analysis: Analysis) -> list[Section]:
-    if segments := segments_section(analysis):
+    if (segments := segments_section(analysis)) and analysis.status != "saved":
         segments = replace(segments, blocks=[*segments.blocks, own_thresholds_section(analysis)])
     sections = (models_section(analysis), segments, periods_section(analysis))
     return [section for section in sections if section is not None]
@@ -233,12 +234,15 @@ def segments_section(analysis: Analysis) -> Section | None:
 
 def own_thresholds_section(analysis: Analysis) -> Section:
     label = show.clipped(analysis.sweep.about.segment or "Segment")
-    title = "Would a threshold per segment help?"
+    is_in_use = analysis.goal.per_segment
+    title = f"{'Does' if is_in_use else 'Would'} a threshold per segment help?"
     if isinstance(found := analysis.per_segment, str):
         return Section(title, [Text(found, "note")])
     rule = found.decision.rule
-    own = [*list(rule.segment_thresholds.items())[:_MOST_ROWS], ("Any other", rule.threshold)]
-    rows = [text_row(show.clipped(name), Rule.on(analysis.sweep.about, t).label) for name, t in own]
+    if is_in_use or not rule.segments:
+        return Section(title, [Text(found.verdict)])
+    names = [*list(rule.segments)[:_MOST_ROWS], None]
+    rows = [text_row(show.clipped(n or ANY_OTHER), rule.for_segment(n).label) for n in names]
     table = Table([name_column(label), Column("Threshold")], rows)
     shown = table if len(rows) <= _FIRST_ROWS else Section("The thresholds", [table], True)
     return Section(title, [Text(found.verdict), shown])

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import Cell, Column, Row, Table, name_column, text_row
 from dashboard.content.figures import (
@@ -11,7 +9,6 @@ from dashboard.content.figures import (
     effects,
     figure_cells,
     figure_columns,
-    listed,
     money_texts,
 )
 from metrics_core import METRICS, Rule
@@ -19,9 +16,7 @@ from metrics_core import text as show
 from metrics_core.counting import average_precision
 from metrics_core.data import sweep_of
 from metrics_core.decisions import (
-    Columns,
     finite_threshold,
-    totals_at,
     unmet_requirements,
 )
 from metrics_core.goals import Outcome
@@ -42,7 +37,7 @@ def which_rows(analysis: Analysis) -> str:
     """Which rows the headline figures come from, and whether they are projected."""
     if analysis.holdout is not None:
         rows = f"{sweep_of(analysis.holdout).rows:,} held-out rows, which had no part in the choice"
-    elif analysis.base.recommended:
+    elif analysis.base.recommended and analysis.status != "saved":
         rows = "the same rows that chose the recommended threshold"
     else:
         rows = "all of these rows"
@@ -76,9 +71,9 @@ def option_rows(
         is_rule = isinstance(option, Rule)
         outcome = analysis.outcome_of(option) if isinstance(option, Rule) else option
         texts = all_texts(outcome, analysis.goal, analysis.words, {})
-        threshold = None
-        if isinstance(option, Rule) and option.only_threshold is not None:
-            threshold = finite_threshold(analysis.sweep, option.threshold)
+        threshold = option.only_threshold if isinstance(option, Rule) else None
+        if threshold is not None:
+            threshold = finite_threshold(analysis.sweep, threshold)
         is_chosen = is_rule and option is analysis.decision.rule
         rows.append(
             Row([Cell(name), *figure_cells(columns, texts)], is_chosen, threshold=threshold)
@@ -146,58 +141,6 @@ def option_note(analysis: Analysis, name: str, rule: Rule) -> str:
     outcome = analysis.goal.outcome(rule.totals(analysis.base.data))
     breaks = "breaks a requirement" if unmet_requirements(analysis.goal, outcome) else ""
     return "; ".join(part for part in (why.get(name), breaks) if part)
-
-
-def table_columns(analysis: Analysis) -> list[Column]:
-    goal = analysis.goal
-    amounts = [] if goal.costs and goal.costs.acting else ["amount_caught", "amount_missed"]
-    names = [*COUNTS, "precision", "recall", "extra", *amounts, *MONEY, "in_file"]
-    return figure_columns(names, goal, analysis.words)
-
-
-def table_rule(analysis: Analysis) -> str:
-    rule, words = analysis.decision.rule, analysis.words
-    when = f"when {words.score} {rule.operator} the threshold"
-    if rule.review_threshold is None:
-        return f"Flag {when}."
-    review = show.threshold(finite_threshold(analysis.sweep, rule.review_threshold))
-    return f"{words.steps.act} {when}, and {words.steps.review.lower()} from {review}."
-
-
-def threshold_rows(analysis: Analysis, table: Columns, *, intervals: bool = True) -> Table:
-    thresholds, goal, words = table["threshold"], analysis.goal, analysis.words
-    outcome = goal.outcome(
-        totals_at(analysis.sweep, thresholds, analysis.decision.rule.review_threshold)
-    )
-    texts = all_texts(outcome, goal, words, analysis.quick_intervals(outcome) if intervals else {})
-    extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
-    texts["extra"] = [
-        "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
-    ]
-    columns = table_columns(analysis)
-    chosen = table.get("chosen", np.zeros(len(thresholds), bool))
-    allowed = table.get("allowed", np.ones(len(thresholds), bool))
-    rows = [
-        Row(
-            [Cell(show.threshold(threshold)), *figure_cells(columns, texts, index)],
-            bool(chosen[index]),
-            not allowed[index],
-            threshold,
-        )
-        for index, threshold in enumerate(listed(thresholds))
-    ]
-    notes = [table_rule(analysis)]
-    if analysis.holdout is not None:
-        notes.append("These are the rows that chose the threshold, not the held-out ones.")
-    if goal.requirements:
-        notes.append("Faded rows break a requirement.")
-    if any(texts["recall_range"]):
-        notes.append(
-            "Small figures are likely ranges (95%): from that row's alerts, and from "
-            f"{analysis.sweep.positive_rows:,} positives."
-        )
-    first = Column("Threshold", slot="label")
-    return Table([first, *columns], rows, " ".join(notes))
 
 
 def band_table(analysis: Analysis) -> Table | None:

@@ -5,6 +5,7 @@ from dashboard.content import decide, outlook
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
 from dashboard.content.sensitivity import good_range_line
+from dashboard.content.threshold_table import segment_rule_table
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.data import sweep_of
@@ -22,6 +23,7 @@ def standing(analysis: Analysis) -> str:
     return {
         "following": "",
         "by_hand": "This threshold was set by hand.",
+        "saved": "This rule was saved earlier. It is measured here, and was not chosen again.",
         "no_goal": "No goal was set, so this threshold is a starting point, not a recommendation.",
         "unmet": (
             "No threshold meets the goal. This one comes nearest, and is not a recommendation."
@@ -67,6 +69,8 @@ def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
     blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
     if bands := decide.band_table(analysis):
         blocks.append(Section("Outcomes by band", [bands]))
+    if thresholds := segment_rule_table(analysis):
+        blocks.append(Section("Thresholds by segment", [thresholds]))
     blocks.append(Section("Against the alternatives", [decide.baseline_table(analysis)]))
     if options := decide.shortlist_table(analysis):
         blocks.append(Section("Shortlist", [options]))
@@ -75,7 +79,7 @@ def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
 
 def caveats(analysis: Analysis) -> list[str]:
     return [
-        *(warning.message for warning in analysis.decision.warnings),
+        *(warning.message for warning in analysis.warnings),
         *analysis.sweep.about.notes,
         "The figures describe cases like those in this file. If the cases or the model change, "
         "measure the rule again.",

@@ -50,10 +50,10 @@ def trust_line(analysis: Analysis) -> str:
     best, confidence = analysis.base.recommended, analysis.goal.confidence
     if analysis.settings.trained_on == "yes":
         return TRAINED
-    for warning in analysis.decision.warnings:
+    for warning in analysis.warnings:
         if warning.code == "holdout_requirement_not_met":
             return warning.message
-    if best is None or analysis.decision.rule.segment:
+    if best is None or analysis.status == "saved":
         return ""
     if confidence:
         return (
@@ -88,16 +88,18 @@ def verdict(analysis: Analysis) -> str:
         basis = show.plural(sweep.positive_rows, "positive case")
         caveat = "" if sentences[0] else assuming(analysis)
         sentences.append(f"With {basis} to go on, the true {what} is likely {span}{caveat}.")
-    if analysis.base.recommended is None:
+    if analysis.status == "saved":
+        sentences.append("The rule was saved earlier, and was not chosen on these rows here.")
+    elif analysis.base.recommended is None:
         sentences.append("Set a goal that can be met to see what to expect on new data.")
     elif not isinstance(expected := analysis.expectation(), str):
-        low, high = map(show.threshold, expected.stability)
         if _is_tight(expected) and analysis.holdout is None:
             sentences.append(
                 "It only just meets the requirements: in trials on unseen rows they held "
                 f"{expected.requirements_hold:.0%} of the time."
             )
-        elif low != high:
+        elif expected.stability and expected.stability.low != expected.stability.high:
+            low, high = map(show.threshold, expected.stability)
             sentences.append(
                 f"Another sample could have put the threshold anywhere between {low} and {high}."
             )

@@ -15,7 +15,7 @@ from metrics_core.decisions import finite_threshold
 
 def good_range_line(analysis: Analysis) -> str:
     good = analysis.good_range
-    if good is None or good.loose == good.strict or analysis.decision.rule.segment:
+    if good is None or good.loose == good.strict:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
     over = " over flagging everything" if good.over_everything else ""

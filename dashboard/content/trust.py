@@ -142,12 +142,11 @@ def new_data_section(analysis: Analysis) -> Section:
             f"for new data like these{assuming(analysis)}."
         )
         blocks.append(Table(heads, rows, caption))
-    low, high = map(show.threshold, expected.stability)
-    blocks.append(
-        Text(
-            f"Stability range: in 95% of the resamples the threshold lay between {low} and {high}."
+    if expected.stability is not None:
+        between = " and ".join(map(show.threshold, expected.stability))
+        blocks.append(
+            Text(f"Stability range: in 95% of the resamples the threshold lay between {between}.")
         )
-    )
     if expected.indistinguishable is not None:
         low, high = map(show.threshold, expected.indistinguishable)
         blocks.append(
@@ -158,10 +157,11 @@ def new_data_section(analysis: Analysis) -> Section:
 
 def guarantee_section(analysis: Analysis) -> Section | None:
     goal, best = analysis.goal, analysis.base.recommended
-    if not goal.confidence:
+    if not goal.confidence or analysis.status == "saved":
         return None
-    blocks: list[Block] = [Text(str(analysis.unmet), "warning")] if analysis.unmet else []
-    blocks += [Text(n.message, "warning") for n in analysis.base.notices if best is not None]
+    failure = analysis.base.failure
+    blocks: list[Block] = [Text(str(failure), "warning")] if failure else []
+    blocks += [Text(notice.message, "warning") for notice in analysis.base.notices]
     rules = {
         f"Guaranteed at {goal.confidence * 100:g}% confidence": best,
         "Meets the requirements on these rows": analysis.unguaranteed,

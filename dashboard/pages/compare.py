@@ -8,7 +8,6 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Text
 from dashboard.pages import component, controls, fields
 from dashboard.pages.job import Job
-from dashboard.reports.exports import export
 from metrics_core.reading import score_candidates
 
 _MODELS, _SEGMENTS, _TIME = _VIEWS = ("Models", "Segments", "Over time")
@@ -59,19 +58,23 @@ def show(job: Job, analysis: Analysis) -> None:
     shown = section.blocks if section else [Text("Choose a column above to compare by.")]
     component.blocks("compare", [*shown, Text(reading_line(analysis.sweep), "note")])
     if view == _SEGMENTS and section:
-        _own_thresholds(analysis)
+        _own_thresholds(job, analysis)
 
 
-def _own_thresholds(analysis: Analysis) -> None:
+def _own_thresholds(job: Job, analysis: Analysis) -> None:
     """After the rest of the page, because it repeats the choice five times."""
     with st.spinner("Trying a threshold per segment"):
         section = compare.own_thresholds_section(analysis)
     component.blocks("own-thresholds", [section])
-    if not isinstance(analysis.per_segment, str):
-        st.download_button(
-            "Operating point with a threshold per segment (JSON)",
-            lambda: export(analysis.with_own_thresholds(), ".json"),
-            "operating-point-per-segment.json",
-            "application/json",
-            on_click="ignore",
-        )
+    found = analysis.per_segment
+    if (
+        not isinstance(found, str)
+        and found.decision.rule.segments
+        and not analysis.goal.per_segment
+    ):
+        st.button("Use a threshold per segment", on_click=_use_own_thresholds, args=(job,))
+
+
+def _use_own_thresholds(job: Job) -> None:
+    job.form |= {Group.PER_SEGMENT.value: True}
+    st.session_state["goes_to_start"] = True

@@ -8,8 +8,11 @@ import streamlit as st
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, sensitivity
 from dashboard.content.assumptions import reading_line
+from dashboard.content.blocks import Section, Text
 from dashboard.content.figures import metric_help
+from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
+from dashboard.content.threshold_table import segment_rule_table, segment_sections
 from dashboard.pages import component, exporting, table_shape
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
@@ -25,11 +28,39 @@ _ROWS_SHOWN = 200
 
 
 def show(visit: Visit, job: Job, analysis: Analysis) -> None:
-    explorer(visit, job, analysis)
+    if analysis.has_slider:
+        explorer(visit, job, analysis)
+    else:
+        by_segment(job, analysis)
     table_shape.show(job, analysis)
     exporting.show(visit, job, analysis)
     closer_looks(job, analysis)
-    new_data_line(analysis)
+    if analysis.has_slider:
+        new_data_line(analysis)
+
+
+def by_segment(job: Job, analysis: Analysis) -> None:
+    """In the slider's place, where each segment has a threshold of its own."""
+    shape = table_shape.shape_of(job, analysis)
+    with st.spinner("Trying the thresholds on other rows"):
+        lines = (standing(analysis), decide.change_from_today(analysis), trust_line(analysis))
+        warnings = [Text(warning.message, "warning") for warning in analysis.warnings]
+    charts, tables = job.cache.get(
+        "segment tables",
+        (analysis.key, analysis.decision.rule, analysis.words, shape),
+        lambda: segment_sections(analysis, **shape),
+    )
+    blocks = [
+        Text(decide.sentence(analysis), "lead"),
+        *warnings,
+        segment_rule_table(analysis),
+        Text(" ".join(filter(None, lines))),
+        charts,
+        Text(f"{reading_line(analysis.sweep)} {decide.which_rows(analysis)}", "note"),
+        Section("Against the alternatives", [decide.baseline_table(analysis)]),
+        tables,
+    ]
+    component.blocks("by-segment", blocks)
 
 
 def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
@@ -126,6 +157,8 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
         job.form["pinned"] = pinned | {name: threshold}
 
     component.blocks("shortlist", [decide.shortlist_table(analysis)])
+    if not analysis.has_slider:
+        return
     with (
         st.form("pin", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -145,7 +178,7 @@ def _rows(job: Job, analysis: Analysis) -> None:
     cell = st.segmented_control(
         "Cell", list(_CELLS), default="fn", required=True, format_func=_CELLS.__getitem__
     )
-    key = analysis.source, analysis.decision.rule, cell
+    key = analysis.reported, analysis.decision.rule, cell
     table = (job.holdout() or job.opened()).table
     try:
         rows = job.cache.get("rows", key, lambda: analysis.rows_behind(cell))

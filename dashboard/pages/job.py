@@ -9,6 +9,7 @@ from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.cache import Cache
+from dashboard.analysis.choosing import analyse
 from dashboard.analysis.given import goal_from, reading_from, settings_from
 from dashboard.analysis.source import (
     File,
@@ -21,7 +22,7 @@ from dashboard.analysis.source import (
 )
 from dashboard.pages.goal_form import extras_of, goal_options, to_form
 from metrics_core import ClassPredictions, CutlineError, Goal, InputError, NeedsChoice, Rule
-from metrics_core.decisions import finite_threshold
+from metrics_core.decisions import finite_threshold, starting_band
 
 
 @dataclass(eq=False)
@@ -42,6 +43,8 @@ class Job:
     # The rule of a loaded operating point, and whether the slider has yet to be put there.
     saved_rule: Rule | None = None
     restores_rule: bool = False
+    # The slider cannot hold a threshold per segment, so that rule stays until this goal changes.
+    saved_goal: Goal | None = None
     # Keeps its controls apart from another job's.
     number: int = field(default_factory=count().__next__)
 
@@ -108,43 +111,44 @@ class Job:
         return self.cache.get(
             "source",
             (opened, holdout, options),
-            lambda: read_source(opened, holdout, reading, options, progress),
+            lambda: read_source(opened, holdout, options, progress),
         )
 
     def _analyse(self, goal: Goal) -> Analysis:
-        assert self.source is not None
-        analysis = Analysis(self.source, goal, settings_from(self.form), self.cache)
+        if self.restores_rule:
+            self.saved_goal = goal
+        kept = self.saved_rule if goal.per_segment and goal == self.saved_goal else None
+        analysis = self._analysis_of(goal, kept)
         if self.restores_rule and (saved := self.saved_rule) is not None:
             self.restores_rule = False
-            if (saved.threshold, saved.review_threshold) != _thresholds(analysis.decision.rule):
+            if saved.cuts != analysis.decision.rule.cuts:
                 return self._set_by_hand(analysis, saved)
         is_band = "Review band" in extras_of(self.form)
         if is_band and not goal.has_band:
             # With no price on a review there is no best band, so both thresholds start by hand.
-            act = analysis.decision.threshold
-            return self._set_by_hand(
-                analysis, Rule.on(analysis.sweep.about, act, analysis.looser_than(act))
-            )
-        was_aimless = self.analysis is not None and self.analysis.base.recommended is None
-        best = analysis.base.recommended
-        if (
-            was_aimless
-            and best
-            and goal.threshold is not None
-            and is_band == (best.review_threshold is not None)
-        ):
+            band = starting_band(analysis.sweep, analysis.decision.threshold)
+            return self._set_by_hand(analysis, band)
+        had_no_goal = self.analysis is not None and self.analysis.base.recommended is None
+        is_answered = analysis.base.recommended and is_band == analysis.base.goal.has_band
+        if had_no_goal and is_answered and goal.threshold is not None:
             # A first goal is asked for its answer, wherever the slider was left.
             self.form["threshold"] = self.form["review_threshold"] = None
-            return Analysis(self.source, goal.following(), analysis.settings, self.cache)
+            return self._analysis_of(goal.following())
         return analysis
+
+    def _analysis_of(self, goal: Goal, saved: Rule | None = None) -> Analysis:
+        assert self.source is not None
+        return analyse(self.source, goal, settings_from(self.form), self.cache, saved=saved)
 
     def _set_by_hand(self, analysis: Analysis, rule: Rule) -> Analysis:
         act, review = (
-            None if t is None else finite_threshold(analysis.sweep, t) for t in _thresholds(rule)
+            None if t is None else finite_threshold(analysis.sweep, t)
+            for t in (rule.threshold, rule.review_threshold)
         )
-        self.form |= {"threshold": act, "review_threshold": review}
         goal = replace(analysis.goal, threshold=act, review_threshold=review)
-        return Analysis(analysis.source, goal, analysis.settings, self.cache)
+        found = self._analysis_of(goal)
+        self.form |= {"threshold": act, "review_threshold": review}
+        return found
 
     def classes(self) -> ClassPredictions | None:
         """All the classes, also while one of them is set against the rest."""
@@ -166,7 +170,3 @@ class Job:
             return data if isinstance(data, ClassPredictions) else None
 
         return self.cache.get("classes", (opened, about.label, about.weight), read)
-
-
-def _thresholds(rule: Rule) -> tuple[float, float | None]:
-    return rule.threshold, rule.review_threshold

@@ -60,10 +60,6 @@ def show(visit: Visit) -> None:
             f"The operating point is restored, but these data differ from {named}, which had "
             f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
         )
-    if source and point.rule.segment is not None:
-        text += (
-            " The slider shows its fallback threshold; those per segment are on the Compare page."
-        )
     if source and point.content.holdout and job and job.analysis and job.analysis.holdout is None:
         text += " Its holdout was a second file: add that on the Trust page."
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.threshold_table import MOST_ROWS
 from dashboard.pages import fields
 from dashboard.pages.component import say
 from dashboard.pages.job import Job
-from dashboard.web.explorer import MOST_ROWS, lists_every_threshold
+from dashboard.web.explorer import lists_every_threshold
 from metrics_core import InputError
 from metrics_core.decisions import stepped_thresholds
 from metrics_core.goals import parse_number

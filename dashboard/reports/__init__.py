@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.analysis.settings import Settings
-from dashboard.analysis.source import Source
+from metrics_core.options import Settings
 from dashboard.reports import snippets
 from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
@@ -25,26 +24,14 @@ if TYPE_CHECKING:
 __all__ = ["figures", "html", "python", "save", "sql"]
 
 
-def _analysis(decision: Decision, settings: dict[str, Any]) -> Analysis:
-    about = decision.about
-    names = ("weight", "count", "segment", "time", "group", "alert_log", "known_misses")
-    reading = {
-        name: value for name in names if (value := getattr(about, name)) not in (None, False)
-    }
-    source = Source(
-        decision.data, decision.holdout_data, reading, (about.file,) if about.file else ()
-    )
-    per_segment = decision if decision.rule.segment is not None else None
-    return Analysis(source, decision.goal, Settings(**settings), per_segment=per_segment)
-
-
 def _content(subject: Decision | ClassPredictions, suffix: str, settings: dict[str, Any]) -> bytes:
     if isinstance(subject, Decision):
-        return export(_analysis(subject, settings), suffix)
+        return export(Analysis(subject, Settings(**settings)), suffix)
     from dashboard.reports.html_report import class_report
 
     check_suffix(suffix, (".html",))
-    return class_report(subject, title=Settings(**settings).title).encode()
+    given = Settings(**settings)
+    return class_report(subject, title=given.title, seed=given.seed).encode()
 
 
 def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **settings: Any) -> None:
@@ -52,7 +39,7 @@ def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **set
 
     The settings are `title`, `note`, `cases_noun`, `positives_noun`, `pinned`, `trained_on`,
     `warn_and_block`, `seed`, `period`, `min_fpr` and `max_fpr`.
-    Several classes have only the report, with a `title`.
+    Several classes have only the report, with a `title` and a `seed`.
     """
     content = _content(decision, Path(path).suffix, settings)
     with written_whole(Path(path)) as file:
@@ -68,7 +55,7 @@ def figures(decision: Decision, **settings: Any) -> dict[str, "Figure"]:
     """Plotly figures for a notebook, by title, each with the decision marked."""
     from dashboard.reports.notebook import notebook_figures
 
-    return notebook_figures(_analysis(decision, settings))
+    return notebook_figures(Analysis(decision, Settings(**settings)))
 
 
 def sql(decision: Decision) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,14 @@ from pyarrow import csv
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.words import score_name
-from metrics_core.decisions import Columns
+from metrics_core.decisions import ThresholdTable, stacked_columns
 from metrics_core.goals import NUMBER
 from metrics_core.reading import to_text
 
 
-def table_csv(analysis: Analysis, table: Columns) -> bytes:
+def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
     """Each row carries the reading, since a CSV has nowhere else to state it."""
+    table = stacked_columns(tables)
     about, size = analysis.sweep.about, len(table["threshold"])
     same = {
         "rule": f"flag when {score_name(about)} {analysis.decision.rule.operator} threshold",
@@ -27,6 +29,8 @@ def table_csv(analysis: Analysis, table: Columns) -> bytes:
     if about.excluded.total:
         same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
     arrays = {name: pa.array(values, from_pandas=True) for name, values in table.items()}
+    if "segment" in arrays:
+        arrays["segment"] = _as_text(arrays["segment"])
     first = pa.array(np.zeros(size, np.int8))
     texts = pa.table({name: [value] for name, value in same.items()})
     repeated = {

@@ -27,11 +27,6 @@ def export(
         from dashboard.reports.point import point_text
 
         return point_text(analysis, trust=trust).encode()
-    if analysis.decision.rule.segment is not None:
-        raise InputError(
-            "A threshold per segment has no one table or slider, so it is saved as .json only. "
-            "The report for the shared threshold shows what it would save."
-        )
     if suffix == ".html":
         from dashboard.reports.html_report import report
 
@@ -39,7 +34,7 @@ def export(
     if suffix == ".csv":
         from dashboard.reports.csv_files import table_csv
 
-        return table_csv(analysis, analysis.table(analysis.chosen_rule, step=step, every=every))
+        return table_csv(analysis, analysis.tables(step=step, every=every))
     from dashboard.reports.workbook import workbook
 
     return workbook(analysis, step=step, every=every)

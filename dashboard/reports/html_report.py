@@ -11,7 +11,9 @@ from dashboard.content import classes, compare, memo, outlook, sensitivity, trus
 from dashboard.content.blocks import Block, Bullets, Code, Section, Text
 from dashboard.content.editable_costs import editable_costs
 from dashboard.content.figures import metric_help
+from dashboard.content.threshold_table import segment_sections
 from dashboard.reports import snippets
+from dashboard.reports.command import command
 from dashboard.web.explorer import build_explorer, position, slider_threshold
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
 from metrics_core import ClassPredictions, automation, evaluate_classes
@@ -21,44 +23,35 @@ def report(
     analysis: Analysis, *, step: float | None = None, every: bool = False, prints: bool = False
 ) -> str:
     """With `prints`, it opens the browser's print dialog once its charts are drawn."""
-    editable = editable_costs(analysis)
-    chosen = [slider_threshold(analysis)]
-    explorer = build_explorer(
-        analysis, listed_too=chosen, step=step, every=every, editable=editable
-    )
-    moved = [
-        "threshold",
-        "review_threshold",
-        *(i.name for i in (editable.inputs if editable else ())),
+    rest = [
+        *([] if analysis.has_slider else segment_sections(analysis, step=step, every=every)),
+        *details(analysis),
+        Section("Caveats", [Bullets(memo.caveats(analysis))]),
+        memo.glossary(),
+        Section("For the engineer", rule_code(analysis), is_folded=True),
     ]
-    fixed = (
-        ""
-        if analysis.goal.costs is None
-        else (
-            "The costs are fixed here, because this goal cannot be worked out again from "
-            "counts alone."
-        )
-    )
-    return page(
-        memo.title(analysis),
-        memo.memo(analysis),
-        [
-            *details(analysis),
-            Section("Caveats", [Bullets(memo.caveats(analysis))]),
-            memo.glossary(),
-            Section("For the engineer", rule_code(analysis), is_folded=True),
-        ],
-        start={
+    parts = _explorer_parts(analysis, step, every) if analysis.has_slider else {"start": {}}
+    parts["start"]["print"] = prints
+    return page(memo.title(analysis), memo.memo(analysis), rest, **parts)
+
+
+def _explorer_parts(analysis: Analysis, step: float | None, every: bool) -> dict[str, Any]:
+    editable, chosen = editable_costs(analysis), [slider_threshold(analysis)]
+    costs = [each.name for each in editable.inputs] if editable else []
+    fixed = "The costs are fixed here: this choice cannot be made again from counts alone."
+    return {
+        "start": {
             "position": position(analysis),
-            "command": snippets.command(analysis, without=moved),
-            "print": prints,
+            "command": command(analysis, without=["threshold", "review_threshold", *costs]),
         },
-        analysis=analysis,
-        explorer=explorer,
-        editable=editable,
-        fixed_costs=fixed,
-        help=metric_help,
-    )
+        "analysis": analysis,
+        "explorer": build_explorer(
+            analysis, listed_too=chosen, step=step, every=every, editable=editable
+        ),
+        "editable": editable,
+        "fixed_costs": "" if analysis.goal.costs is None else fixed,
+        "help": metric_help,
+    }
 
 
 def details(analysis: Analysis) -> list[Block]:
@@ -79,15 +72,15 @@ def rule_code(analysis: Analysis) -> list[Code]:
     return [
         Code("The rule in SQL", snippets.sql(rule), "sql"),
         Code("The rule in Python", snippets.python(rule), "python"),
-        Code("The command that repeats this analysis", snippets.command(analysis), "bash"),
+        Code("The command that repeats this analysis", command(analysis), "bash"),
     ]
 
 
 def class_report(
-    data: ClassPredictions, accuracy: str | None = None, title: str | None = None
+    data: ClassPredictions, accuracy: str | None = None, title: str | None = None, seed: int = 0
 ) -> str:
     """For more than two classes, or for hard predictions."""
-    found = evaluate_classes(data)
+    found = evaluate_classes(data, seed=seed)
     warnings = [Text(warning.message, "warning") for warning in found.warnings]
     rest = classes.class_sections(found)
     if data.probabilities is not None:

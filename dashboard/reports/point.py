@@ -9,12 +9,11 @@ from metrics_core.saved import Json, operating_point, outcome_json, rule_json, t
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
-# The rule and the data's identity hold these.
-_STATED_ELSEWHERE = ("label", "positive", "score", "conversion", "lower_is_positive")
 
 
 def point_text(analysis: Analysis, *, trust: bool = False) -> str:
     point = operating_point(analysis.decision)
+    point["warnings"] = [asdict(warning) for warning in analysis.warnings]
     point["intervals"] = analysis.intervals_on(analysis.data)
     if analysis.holdout is not None:
         point["holdout"]["intervals"] = analysis.intervals
@@ -25,8 +24,8 @@ def point_text(analysis: Analysis, *, trust: bool = False) -> str:
         point["without_guarantee"] = rule_json(observed)
     if trust:
         point |= _trust(analysis)
-    reading = analysis.source.reading.items()
-    point["reading"] = {name: value for name, value in reading if name not in _STATED_ELSEWHERE}
+    reading = analysis.decision.about.reading.items()
+    point["reading"] = {name: value for name, value in reading if name in SAVED_READING}
     point["settings"] = analysis.settings.given
     return to_json(point)
 

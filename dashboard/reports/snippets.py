@@ -1,12 +1,7 @@
-"""The rule as SQL and as Python, and the command that repeats an analysis."""
+"""The rule as SQL and as Python."""
 
 import math
-import shlex
-from collections.abc import Collection
-from pathlib import PurePath
-from typing import Any
 
-from dashboard.analysis.analysis import Analysis
 from dashboard.reports.conversion_code import (
     python_cell,
     python_conversion,
@@ -91,38 +86,3 @@ def python(rule: Rule) -> str:
         )
     body = "".join(f"    {line}\n" for line in lines)
     return f"{python_helpers(rule.conversion)}\n\n\ndef {rule.output_column}(row):\n{body}"
-
-
-def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
-    """For a POSIX shell. Files are named without their folders, which may be private."""
-    source, about = analysis.source, analysis.sweep.about
-    reading = dict(source.reading)
-    item = about.conversion.index if about.conversion else None
-    scores = [about.score if item is None else f"{about.score}[{item}]", *reading.pop("rivals", ())]
-    reading.pop("conversion", None)
-    goal = analysis.decision.goal if analysis.status == "no_goal" else analysis.goal
-    settings = analysis.settings.given
-    options: dict[str, Any] = {
-        **reading,
-        "label": about.label,
-        "positive": about.positive,
-        "score": scores,
-        "lower_is_positive": about.lower_is_positive,
-        **goal.given,
-        "holdout": source.holdout_file and _file(source.holdout_file),
-        "per_segment": analysis.decision.rule.segment is not None,
-        **{name: settings[name] for name in ("trained_on", "seed", "period") if name in settings},
-    }
-    parts = ["cutline", "choose", *(shlex.quote(_file(name)) for name in source.files or ["FILE"])]
-    for name, given in options.items():
-        if name in without or given is None or given is False:
-            continue
-        option = f"--{name.replace('_', '-')}"
-        for value in given if isinstance(given, list | tuple) else [given]:
-            parts.append(option if value is True else f"{option}={shlex.quote(str(value))}")
-    return " ".join(parts)
-
-
-def _file(name: str) -> str:
-    base = PurePath(name).name
-    return f"./{base}" if base.startswith("-") and base != "-" else base

@@ -1,6 +1,7 @@
 """The workbook's sheets of fixed figures: the summary, and each breakdown."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
 from dashboard.content.blocks import Text
 from dashboard.content.figures import figure_columns
+from dashboard.content.threshold_table import segment_options
 from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
 from metrics_core import Rule
 from metrics_core.decisions import figure_columns as figure_values
@@ -38,7 +40,7 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
         sheet.set_row(row, min(400, 15 * size * max(lines, 1) + 5))
         row += 1
 
-    def options(title: str, named: dict[str, Rule | Outcome], noted: bool = False) -> None:
+    def options(title: str, listed: Sequence[tuple[str, Rule | None, Outcome]]) -> None:
         nonlocal row
         row += 1
         paragraph(title, "heading", 1.2)
@@ -48,40 +50,37 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
         sheet.write_string(row, 0, "Rule", styles["left header"])
         for place, label in enumerate(["Threshold", *(column.label for column in columns)], 1):
             sheet.write_string(row, place, label, styles["header"])
-        for name, option in named.items():
+        for name, rule, outcome in listed:
             row += 1
-            note = (
-                decide.option_note(analysis, name, option)
-                if noted and isinstance(option, Rule)
-                else ""
-            )
-            sheet.write_string(row, 0, f"{name} ({note})" if note else name, styles["text"])
-            if isinstance(option, Rule):
+            sheet.write_string(row, 0, name, styles["text"])
+            if rule is not None:
+                threshold = rule.only_threshold
                 write_threshold(
-                    sheet,
-                    styles,
-                    row,
-                    1,
-                    option.threshold if option.only_threshold is not None else option.label,
+                    sheet, styles, row, 1, rule.label if threshold is None else threshold
                 )
-            values = figure_values(
-                analysis.outcome_of(option).planned if isinstance(option, Rule) else option.planned,
-                has_band=analysis.goal.has_band,
-            )
+            values = figure_values(outcome.planned, has_band=analysis.goal.has_band)
             for place, column in enumerate(columns, 2):
                 write_figure(sheet, styles, row, place, column.slot, values[column.slot])
         row += 1
+
+    def measured(name: str, option: Rule | Outcome) -> tuple[str, Rule | None, Outcome]:
+        if isinstance(option, Rule):
+            return name, option, analysis.outcome_of(option)
+        return name, None, option
+
+    def noted(name: str, rule: Rule) -> str:
+        return f"{name} ({note})" if (note := decide.option_note(analysis, name, rule)) else name
 
     paragraph(memo.title(analysis), "title", 1.6)
     for block in memo.memo(analysis):
         if isinstance(block, Text):
             paragraph(block.text, *(("lead", 1.3) if block.tone == "lead" else ("text", 1)))
-    options(
-        "Against the alternatives",
-        {"This choice": analysis.decision.rule, **decide.baselines(analysis)},
-    )
+    if by_segment := segment_options(analysis):
+        options("Thresholds by segment", by_segment)
+    compared = {"This choice": analysis.decision.rule, **decide.baselines(analysis)}
+    options("Against the alternatives", [measured(*option) for option in compared.items()])
     if len(analysis.shortlist) > 1:
-        options("Shortlist", dict(analysis.shortlist), noted=True)
+        options("Shortlist", [measured(noted(n, r), r) for n, r in analysis.shortlist.items()])
     for title, lines in (
         ("Assumptions", memo.assumptions(analysis)),
         ("Caveats", memo.caveats(analysis)),

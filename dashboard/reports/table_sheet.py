@@ -6,9 +6,9 @@ import numpy as np
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.content import decide
 from dashboard.content.assumptions import reading_line
 from dashboard.content.editable_costs import EditableCosts
+from dashboard.content.threshold_table import table_columns, table_rule
 from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
 from metrics_core.decisions import Columns
 
@@ -30,9 +30,7 @@ class TableSheet:
         self.sheet, self.styles, self.analysis = sheet, styles, analysis
         self.table, self.editable = table, editable
         planned = "projected_" if analysis.goal.is_projected else ""
-        self.labels = {
-            c.slot: c.label for c in decide.table_columns(analysis) if c.slot != "in_file"
-        }
+        self.labels = {c.slot: c.label for c in table_columns(analysis) if c.slot != "in_file"}
         self.labels = {
             **dict(list(self.labels.items())[: 4 + analysis.goal.has_band]),
             "cleared": "Cleared",
@@ -49,11 +47,13 @@ class TableSheet:
             for end, word in (("low", "from"), ("high", "to")):
                 self.labels[f"{name}_{end}"] = f"{self.labels[name]}: likely {word}"
                 self.values[f"{name}_{end}"] = table[f"{planned}{name}_{end}"]
-        self.places = {slot: place for place, slot in enumerate(self.labels, 1)}
+        self.threshold_place = int("segment" in table)
+        self.places = {s: place for place, s in enumerate(self.labels, self.threshold_place + 1)}
         self.size = len(table["threshold"])
         self.last_row = FIRST_ROW + self.size - 1
         self.allowed = table.get("allowed", np.ones(self.size, bool))
-        self.note, self.rank = len(self.places) + 1, len(self.places) + 3
+        self.note = max(self.places.values()) + 1
+        self.rank = self.note + 2
 
     @property
     def best(self) -> int:
@@ -81,16 +81,18 @@ class TableSheet:
         sheet.print_area(0, 0, self.last_row, printed)
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(FIRST_ROW - 1)
-        sheet.freeze_panes(FIRST_ROW, 1)
+        sheet.freeze_panes(FIRST_ROW, self.threshold_place + 1)
         sheet.set_row(FIRST_ROW - 1, 46)
-        rule = decide.table_rule(analysis)
+        rule = table_rule(analysis)
         sheet.write_string(3, 0, f"{rule} {reading_line(analysis.sweep)}", styles["note"])
         if not self.editable:
             sheet.write_string(
                 0, 0, "The costs are fixed here." if analysis.goal.costs else "", styles["bold"]
             )
             sheet.write_string(1, 0, "The goal and its assumptions are on the Summary sheet.")
-        for place, label in enumerate(["Threshold", *self.labels.values()]):
+        if self.threshold_place:
+            sheet.write_string(FIRST_ROW - 1, 0, "Segment", styles["left header"])
+        for place, label in enumerate(["Threshold", *self.labels.values()], self.threshold_place):
             sheet.write_string(FIRST_ROW - 1, place, label, styles["header"])
         sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["indented header"])
         for index in range(self.size):
@@ -109,7 +111,10 @@ class TableSheet:
 
     def _write_row(self, index: int) -> None:
         sheet, styles, row = self.sheet, self.styles, FIRST_ROW + index
-        write_threshold(sheet, styles, row, 0, float(self.table["threshold"][index]))
+        if self.threshold_place:
+            sheet.write_string(row, 0, self.table["segment"][index])
+        threshold = float(self.table["threshold"][index])
+        write_threshold(sheet, styles, row, self.threshold_place, threshold)
         formulas = self._formulas(row) if self.editable else {}
         for slot, place in self.places.items():
             value = float(self.values[slot][index])
@@ -178,7 +183,11 @@ class TableSheet:
         sheet.write_string(2, 0, "Best threshold for them", styles["bold"])
         found = threshold_cell(float(exact.table["threshold"][exact.best]))
         sheet.write_formula(
-            2, 2, f"=INDEX({exact.column(0)},{exact.best_formula})", styles["best"], found
+            2,
+            2,
+            f"=INDEX({exact.column(exact.threshold_place)},{exact.best_formula})",
+            styles["best"],
+            found,
         )
         if exact is not self:
             where = (

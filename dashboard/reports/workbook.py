@@ -1,6 +1,7 @@
 """The Excel workbook: a summary, the table with live costs, and native charts."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,12 @@ from dashboard.reports.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import InputError
 from metrics_core import text as show
+from metrics_core.decisions import ThresholdTable, stacked_columns
+from metrics_core.text import printable
 
 _MOST_ROWS = 100_000
 _LISTED_BESTS = 30
+_CHARTED_SEGMENTS = 12
 
 
 def workbook(analysis: Analysis, *, step: float | None = None, every: bool = False) -> bytes:
@@ -25,7 +29,8 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
     # With these rows in the table, its best row stays at or near the true best for any costs.
     spread = np.linspace(0, len(bests) - 1, 0 if step else min(len(bests), _LISTED_BESTS))
     also = [*bests[spread.round().astype(int)], *([analysis.base.threshold] if editable else [])]
-    table = analysis.table(analysis.chosen_rule, step=step, every=every, also=also)
+    tables = analysis.tables(step=step, every=every, also=also)
+    table = stacked_columns(tables)
     if len(table["threshold"]) > _MOST_ROWS:
         raise InputError(
             f"The table has {len(table['threshold']):,} rows, and a workbook takes at most "
@@ -36,13 +41,13 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
         styles = Styles(book, analysis.words.currency)
         write_summary(book.add_worksheet("Summary"), styles, analysis)
         listed = TableSheet(book.add_worksheet("Thresholds"), styles, analysis, table, editable)
-        _charts(book, book.add_worksheet("Charts"), listed)
+        _charts(book, book.add_worksheet("Charts"), listed, tables)
         listed.write()
         exact = listed
         if len(spread) < len(bests):
             sheet, everything = (
                 book.add_worksheet("Best for any costs"),
-                analysis.table(None, also=bests),
+                stacked_columns(analysis.tables(also=bests, marks_rule=False)),
             )
             exact = TableSheet(sheet, styles, analysis, everything, editable)
             exact.write()
@@ -54,55 +59,59 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
     return out.getvalue()
 
 
-def _charts(book: Any, sheet: Any, table: TableSheet) -> None:
+def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[ThresholdTable]) -> None:
     sheet.hide_gridlines(2)
     sheet.set_landscape()
-    sheet.fit_to_pages(1, 1)
-    money = [(name, COST) for name in ("cost", "saving") if name in table.places][:1]
-    shares = [
-        line for line in (("precision", PRECISION), ("recall", POSITIVE)) if line[0] in table.places
-    ]
-    charts = [lines for lines in (money, shares) if lines]
-    rising = {} if table.analysis.sweep.about.lower_is_positive else {"reverse": True}
-    for index, lines in enumerate(charts):
-        # Each row gets the same room, so that scores crowded near 0 still spread out.
-        chart = book.add_chart({"type": "line"})
+    sheet.fit_to_pages(1, len(tables[:_CHARTED_SEGMENTS]))
+    money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
+    shares = [s for s in (("precision", PRECISION), ("recall", POSITIVE)) if s[0] in listed.places]
+    start, place = FIRST_ROW, 1
+    for table in tables[:_CHARTED_SEGMENTS]:
+        last = start + len(table.thresholds) - 1
         # Precision is undefined where nothing is flagged, and a chart would draw that as zero.
-        first = FIRST_ROW + (
-            0
-            if lines is money
-            else int(np.argmax(table.values["caught"] + table.values["false_alarms"] > 0))
-        )
-        for name, colour in lines:
-            chart.add_series(
-                {
-                    "name": ["Thresholds", FIRST_ROW - 1, table.places[name]],
-                    "categories": ["Thresholds", first, 0, table.last_row, 0],
-                    "values": [
-                        "Thresholds",
-                        first,
-                        table.places[name],
-                        table.last_row,
-                        table.places[name],
-                    ],
-                    "line": {"color": colour, "width": 2.25},
-                }
-            )
-        title = show.capital(" and ".join(name for name, _ in lines))
-        y: dict[str, Any] = {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
-        y["num_format"] = table.styles.money_format
-        if lines is not money:
-            y |= {"min": 0, "max": 1, "num_format": "0%"}
-        chart.set_title({"name": f"{title} by threshold", "name_font": {"size": 13}})
-        chart.set_x_axis(
+        flagging = start + int(np.argmax(table.outcome.planned.counts.flagged > 0))
+        for lines, first in ((money, start), (shares, flagging)):
+            if lines:
+                chart = _chart(book, listed, lines, (first, last), table.segment, lines is money)
+                sheet.insert_chart(place, 1, chart)
+                place += 18
+        start = last + 1
+
+
+def _chart(
+    book: Any,
+    listed: TableSheet,
+    lines: Sequence[tuple[str, str]],
+    rows: tuple[int, int],
+    segment: str | None,
+    is_money: bool,
+) -> Any:
+    def cells(place: int) -> list[Any]:
+        return ["Thresholds", rows[0], place, rows[1], place]
+
+    # Each row gets the same room, so that scores crowded near 0 still spread out.
+    chart = book.add_chart({"type": "line"})
+    for name, colour in lines:
+        chart.add_series(
             {
-                "name": "Threshold",
-                "label_position": "low",
-                **rising,
-                **({"crossing": "max"} if rising else {}),
+                "name": ["Thresholds", FIRST_ROW - 1, listed.places[name]],
+                "categories": cells(listed.threshold_place),
+                "values": cells(listed.places[name]),
+                "line": {"color": colour, "width": 2.25},
             }
         )
-        chart.set_y_axis(y)
-        chart.set_legend({"position": "bottom"} if len(lines) > 1 else {"none": True})
-        chart.set_size({"width": 960, "height": 340})
-        sheet.insert_chart(1 + 18 * index, 1, chart)
+    title = f"{show.capital(' and '.join(name for name, _ in lines))} by threshold"
+    # The brackets keep a segment's name from being taken for a reference to a cell.
+    title += "" if segment is None else f" ({show.clipped(printable(segment))})"
+    chart.set_title({"name": title, "name_font": {"size": 13}})
+    is_rising = listed.analysis.sweep.about.lower_is_positive
+    order = {} if is_rising else {"reverse": True, "crossing": "max"}
+    chart.set_x_axis({"name": "Threshold", "label_position": "low", **order})
+    share = {"min": 0, "max": 1, "num_format": "0%"}
+    chart.set_y_axis(
+        {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
+        | ({"num_format": listed.styles.money_format} if is_money else share)
+    )
+    chart.set_legend({"position": "bottom"} if len(lines) > 1 else {"none": True})
+    chart.set_size({"width": 960, "height": 340})
+    return chart

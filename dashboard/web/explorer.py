@@ -13,16 +13,14 @@ from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from dashboard.content.stop_charts import allowed_stretches, stop_charts
+from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_rows
 from metrics_core import Counts, InputError, Rule, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats
 from metrics_core.counting import Totals
 from metrics_core.data import sweep_of
-from metrics_core.decisions import finite_threshold, review_thresholds, totals_at
+from metrics_core.decisions import finite_threshold, threshold_tables
 from metrics_core.goals import Outcome
-
-MOST_ROWS = 1000
-_TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,26 +63,33 @@ def build_explorer(
     """
     sweep, goal, best = analysis.sweep, analysis.goal, analysis.base.recommended
     if every and not lists_every_threshold(sweep):
-        raise InputError(_TOO_LONG)
+        raise InputError(TOO_LONG)
     # With the review threshold moved, no row of the table is the recommended band.
-    review = analysis.decision.rule.review_threshold
-    marked = best if best and best.review_threshold == review else None
-    table = analysis.table(marked, step=step, every=every, also=listed_too)
-    if len(table["threshold"]) > MOST_ROWS:
-        raise InputError(_TOO_LONG)
+    rule = analysis.decision.rule
+    is_on_table = best is not None and best.cuts[1:] == rule.cuts[1:]
+    (table,) = threshold_tables(
+        analysis.base if is_on_table else analysis.decision,
+        step=step,
+        every=every,
+        also=listed_too,
+        marks_rule=is_on_table,
+    )
+    if len(table.thresholds) > MOST_ROWS:
+        raise InputError(TOO_LONG)
     hull = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
     on_hull = [finite_threshold(sweep, threshold) for threshold in hull]
     named = [analysis.base.rule, *decide.baselines(analysis).values()]
-    wanted = [slider_threshold(analysis, rule) for rule in named if isinstance(rule, Rule)]
-    thresholds = _stops(analysis, [*wanted, *extra, *table["threshold"], *on_hull])
+    wanted = [slider_threshold(analysis, each) for each in named if isinstance(each, Rule)]
+    thresholds = _stops(analysis, [*wanted, *extra, *table.thresholds, *on_hull])
 
-    reported = chosen_on = totals_at(sweep, thresholds, review)
+    reported = chosen_on = rule.totals_along(sweep, thresholds)
     if analysis.holdout is not None:
-        reported = totals_at(sweep_of(analysis.holdout), thresholds, review)
+        reported = rule.totals_along(sweep_of(analysis.holdout), thresholds)
     texts = _texts(analysis, goal.outcome(reported), thresholds)
     figures, positions = goal.outcome(chosen_on).planned, analysis.scale.position(thresholds)
     allowed = goal.allows(figures) if goal.requirements else None
 
+    review = rule.review_threshold
     data: dict[str, Any] = {
         "thresholds": thresholds.tolist(),
         "positions": positions.round(6).tolist(),
@@ -115,9 +120,13 @@ def build_explorer(
             "templates": analysis.words.money_templates(goal),
             "currency": show.currency_affixes(analysis.words.currency),
         }
-    plain = figures if review is None else goal.outcome(totals_at(sweep, thresholds)).planned
+    plain = (
+        figures
+        if review is None
+        else goal.outcome(sweep.exact_at(thresholds).cuts_at(thresholds).totals).planned
+    )
     charts = stop_charts(analysis, positions, figures, plain.counts, allowed)
-    return Explorer(thresholds, texts, charts, decide.threshold_rows(analysis, table), data)
+    return Explorer(thresholds, texts, charts, threshold_rows(analysis, table), data)
 
 
 def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
@@ -129,16 +138,11 @@ def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
 
 
 def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
-    words, rule, sweep = analysis.words, analysis.decision.rule, analysis.sweep
+    words, rule = analysis.words, analysis.decision.rule
     texts = all_texts(outcome, analysis.goal, words, analysis.quick_intervals(outcome))
     texts["label"] = [show.threshold(threshold) for threshold in thresholds]
     texts["effect"] = effects(outcome.planned, words)
-    if rule.review_threshold is None:
-        rules = [Rule.on(sweep.about, threshold) for threshold in listed(thresholds)]
-    else:
-        reviews = listed(review_thresholds(sweep, thresholds, rule.review_threshold))
-        pairs = zip(listed(thresholds), reviews, strict=True)
-        rules = [Rule.on(sweep.about, act, review) for act, review in pairs]
+    if outcome.measured.totals.reviewed is not None:
         for band, sizes in outcome.measured.totals.bands().items():
             for name, size in zip(("positives", "negatives"), sizes, strict=True):
                 texts[f"{band}_{name}"] = [show.count(value) for value in listed(size)]
@@ -148,11 +152,11 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
                 "" if np.isnan(s) else f"{show.share(s)} of them are {words.positives}"
                 for s in shares
             ]
-    texts["rule"] = [words.rule(each) for each in rules]
-    if (best := analysis.base.recommended) and best.only_threshold is not None:
+    texts["rule"] = [words.rule(rule.moved_to(threshold)) for threshold in listed(thresholds)]
+    if (base := analysis.base.rule).only_threshold is not None:
         # Flagging nothing or everything stands at a finite stop, and is still named as it is.
-        texts["rule"][np.searchsorted(thresholds, slider_threshold(analysis, best))] = words.rule(
-            best
+        texts["rule"][np.searchsorted(thresholds, slider_threshold(analysis, base))] = words.rule(
+            base
         )
 
     counts = outcome.measured.counts
@@ -193,7 +197,7 @@ def position(analysis: Analysis) -> dict[str, Any]:
     """Where the slider stands, with the figures that are computed only where it comes to rest."""
     words, intervals = analysis.words, analysis.intervals
     notes = {"today": decide.change_from_today(analysis)}
-    if analysis.status == "by_hand" and (unmet := analysis.decision.unmet):
+    if analysis.status in ("by_hand", "saved") and (unmet := analysis.decision.unmet):
         notes["unmet"] = f"This threshold breaks the requirement of {' and of '.join(unmet)}."
     for name in ("cost", "saving"):
         if name in intervals and not np.isnan(intervals[name]).any():

@@ -3,8 +3,4 @@
 from metrics_core.choosing.band import review_load
 from metrics_core.choosing.hull import Hull, cost_hull
 
-__all__ = [
-    "Hull",
-    "cost_hull",
-    "review_load",
-]
+__all__ = ["Hull", "cost_hull", "review_load"]

@@ -14,7 +14,7 @@ from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import after_review
-from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
@@ -36,7 +36,6 @@ def review_load(goal: Goal, figures: Figures) -> Numbers:
 
 
 def best_band(sweep: Sweep, goal: Goal) -> Band:
-    _check(goal)
     assert goal.costs is not None
     false_alarm = goal.costs.loss_per_false_alarm
     # Otherwise it can pay to act on a few more negatives, to spare their reviews.
@@ -92,21 +91,6 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
     # Of equally cheap bands, the one that touches fewest rows, and then reviews fewest.
     act = first[index] + np.flatnonzero(window <= window.min() + slack)[-1]
     return Band(cuts[review[index]], cuts[act])
-
-
-def _check(goal: Goal) -> None:
-    objective = goal.objective
-    if objective is None or objective.metric.unit != "money" or objective.maximize:
-        raise InputError(
-            "A review band is chosen by cost: give the costs of a miss and of a false alarm, and "
-            "no other metric to optimise. Or set both thresholds by hand."
-        )
-    for requirement in goal.requirements:
-        if not requirement.asks_for_better or requirement.metric.unit == "money":
-            raise InputError(
-                f"A review band cannot be combined with {requirement}: it takes floors on good "
-                "things and caps on bad ones, other than the cost that it minimises."
-            )
 
 
 def _first_within_capacity(goal: Goal, cuts: Cuts, review: Ints) -> Ints:

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.choosing.certified import Floor, certified, floors_of
+from metrics_core.choosing.features import data_features
 from metrics_core.choosing.search import best_among, best_cut, cut_losses
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
-from metrics_core.counting.proportions import why_no_intervals
 from metrics_core.counting.sweep import Sweep
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
@@ -73,28 +74,11 @@ def _floors(sweep: Sweep, goal: Goal) -> list[Floor]:
             "A guarantee needs a requirement to guarantee: a floor on recall, precision or "
             "specificity, or a cap on fpr, fnr or fdr, such as --require 'recall>=0.9'."
         )
-    if why_no_intervals(sweep):
-        raise InputError(
-            "A guarantee cannot be given for rows with weights. If the column counts identical "
-            "rows, give it as counts instead (--count)."
-        )
-    if sweep.about.group is not None:
-        raise InputError(
-            f'A guarantee needs independent rows, and rows with the same "{sweep.about.group}" '
-            "are not. Keep one row for each, or leave out the guarantee."
-        )
-    if goal.has_band:
-        raise InputError("A guarantee is for one threshold, not for a review band.")
-    if "precision" in shares and goal.true_prevalence is not None:
-        raise InputError(
-            "Precision cannot be guaranteed at another prevalence than the file's. Guarantee "
-            "recall and the false positive rate instead: they do not depend on it."
-        )
-    if sweep.about.alert_log and shares != {"precision"}:
-        raise InputError(
-            "An alert log lacks the cases that were not flagged, so only precision can be "
-            "guaranteed from it."
-        )
+    proved = {
+        Feature.PRECISION_GUARANTEE: "precision" in shares,
+        Feature.RATE_GUARANTEE: shares != {"precision"},
+    }
+    refuse_conflicts(data_features(sweep, goal) | proved)
     return floors
 
 
@@ -112,7 +96,7 @@ def _best(sweep: Sweep, goal: Goal, floors: list[Floor]) -> Cuts | None:
 def _threshold(cut: Cuts, floors: list[Floor]) -> float:
     # Precision is shown for this very score. The other two hold anywhere in the gap after it.
     if any(floor.share == "precision" for floor in floors):
-        return float(cut.scores)
+        return cut.strictest_threshold()
     return cut.threshold(finite=True)
 
 

@@ -39,12 +39,19 @@ class Hull:
 
 
 def cost_hull(sweep: Sweep, goal: Goal) -> Hull | None:
-    """None where no one ratio decides: with per-row costs, a band or a requirement on cost.
+    """None where no one ratio decides: with per-row costs, several cuts or a requirement on cost.
 
     None too for an engine's summary, which does not hold every corner.
     """
     on_cost = any(requirement.metric.unit == "money" for requirement in goal.requirements)
-    if goal.columns or goal.has_band or goal.confidence or on_cost or sweep.bounds:
+    if (
+        goal.columns
+        or goal.has_band
+        or goal.per_segment
+        or goal.confidence
+        or on_cost
+        or sweep.bounds
+    ):
         return None
     wants_better = all(requirement.asks_for_better for requirement in goal.requirements)
     cuts = sweep.catches if wants_better else sweep.candidates

@@ -6,7 +6,7 @@ counts of moderate size. Otherwise the budget goes where it buys most: the hulls
 by slope, the best allowed stop on that path is taken, and single segments move while that helps.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,10 +27,13 @@ from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import sweeps_by
+from metrics_core.data.sizes import class_rows, too_small
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.segments import segment_value
 from metrics_core.rules.verdicts import Verdict
 
 # What is spent and what is gained, for each of a segment's cuts.
@@ -41,34 +44,34 @@ _MOST_EXACT = 10_000
 _MOST_PASSES = 4
 
 
-def best_thresholds(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> dict[str, float]:
-    """By name, for the `free` segments that have both classes. The rest stay on `shared`."""
+def best_per_segment(
+    rows: Predictions, goal: Goal, shared: Rule, free: Bools | None = None
+) -> Rule:
+    """The best shared rule, with a threshold of their own for the `free` segments.
+
+    By default those are the segments that are large enough to judge.
+    """
+    assert rows.segments is not None
+    if free is None:
+        free = ~too_small(*class_rows(rows, rows.segments))
     whole = rows.totals(shared.apply(rows.scores) == Verdict.ACT)
     factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
     segments = {}
-    for name, own in _split(rows, free):
-        if own.sweep.positive_rows and own.sweep.negative_rows:
-            at_shared = own.sweep.cuts_at(shared.threshold)
-            segments[name] = _Segment(contenders(own.sweep, goal), at_shared, goal, factors)
+    for name, sweep in sweeps_by(rows, rows.segments, free):
+        if sweep.positive_rows and sweep.negative_rows:
+            at_shared = sweep.cuts_at(shared.threshold)
+            segments[name] = _Segment(contenders(sweep, goal), at_shared, goal, factors)
     if not segments:
-        return {}
+        return shared
     search = _Search(list(segments.values()), goal, whole)
     chosen = [segment.own_best() for segment in search.segments]
     if goal.requirements and np.isinf(search.loss(chosen)):
         chosen = search.within_requirements()
-    return {name: cut.threshold() for name, cut in zip(segments, chosen, strict=True)}
-
-
-def _split(rows: Predictions, free: Bools) -> Iterator[tuple[str, Predictions]]:
-    assert rows.segments is not None
-    codes, names = rows.segments.codes, rows.segments.names
-    # NumPy sorts codes of one or two bytes in linear time.
-    order = np.argsort(codes.astype(np.min_scalar_type(len(names))), kind="stable")
-    edges = np.append(0, np.cumsum(np.bincount(codes, minlength=len(names))))
-    for code in np.flatnonzero(free):
-        own = rows.take(order[edges[code] : edges[code + 1]])
-        if len(own) and (own.mass is None or own.mass.any()):
-            yield names[code], own
+    cuts = {name: (Cut(cut.threshold()),) for name, cut in zip(segments, chosen, strict=True)}
+    # "1" must stay on the shared threshold, and not be taken by value for a segment "01".
+    values, names = {segment_value(name) for name in cuts} - {None}, rows.segments.names
+    lookalikes = {n: shared.cuts for n in names if n not in cuts and segment_value(n) in values}
+    return replace(shared, segment=rows.about.segment or "segment", segments=cuts | lookalikes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,10 +148,10 @@ class _Search:
         return float(self._losses(self._totals(cuts)))
 
     def _losses(self, totals: Totals) -> Floats:
-        # Weights that are added and taken away again leave crumbs in a cell that is empty.
-        crumb = TOLERANCE * self.whole.counts.total
+        # Weights that are added and taken away again leave rounding errors in a cell that is empty.
+        noise = TOLERANCE * self.whole.counts.total
         cells = (getattr(totals.counts, cell) for cell in CELLS)
-        counts = Counts(*(np.where(cell < crumb, 0, cell) for cell in cells))
+        counts = Counts(*(np.where(cell < noise, 0, cell) for cell in cells))
         return losses(self.goal, replace(totals, counts=counts))
 
     def _trades(self) -> list[Trade]:

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.comparison.model_results import ComparedModels, ModelPair, ModelResult
 from metrics_core.comparison.model_verdict import model_verdict
 from metrics_core.comparison.paired import Decided, like_for_like
@@ -13,7 +14,7 @@ from metrics_core.comparison.winners import find_winners
 from metrics_core.counting.metrics import METRICS
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, split_holdout
-from metrics_core.decisions.decision import check_fit, choose
+from metrics_core.decisions.deciding import check_fit, choose
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.text.printing import aligned, number, printable
@@ -37,7 +38,7 @@ class ModelComparison(ComparedModels):
             if model.decision and model.outcome:
                 planned = model.outcome.planned
                 chosen = [
-                    str(model.decision.threshold),
+                    model.decision.rule.label,
                     *(number(planned.value(name), 4) for name in ("recall", "precision")),
                     number(planned.cost) if self.goal.costs else "",
                 ]
@@ -64,11 +65,7 @@ def compare_models(
     goal = goal or Goal()
     if not needed_rows(predictions, _WHAT).rivals:
         raise InputError("Comparing needs the scores of at least two models, for the same rows.")
-    if predictions.about.alert_log:
-        raise InputError(
-            "An alert log holds only the cases that one model flagged, so it cannot show what "
-            "another would catch. Compare the models on a sample of all cases."
-        )
+    refuse_conflicts({Feature.MODELS: True, Feature.ALERT_LOG: predictions.about.alert_log})
     choosing, held = split_holdout(predictions, holdout)
     rows = _each_model(needed_rows(choosing, _WHAT))
     held_rows = {} if held is None else _held_out(needed_rows(held, _WHAT), predictions)
@@ -120,8 +117,8 @@ def _pair(
         return pair
     goal = a.decision.holdout_goal if a.decision.holdout_data else a.decision.goal
     assert goal.objective is not None
-    of_a = Decided(judged[a.name], a.decision.rule.apply(judged[a.name].scores))
-    of_b = Decided(judged[b.name], b.decision.rule.apply(judged[b.name].scores))
+    of_a = Decided.by(a.decision.rule, judged[a.name])
+    of_b = Decided.by(b.decision.rule, judged[b.name])
     objective = like_for_like(goal, goal.objective.metric, of_a, of_b)
     pair = replace(
         pair, objective_difference=objective.value, objective_interval=objective.interval

@@ -19,9 +19,10 @@ from metrics_core.counting.proportions import CONFIDENCE, Interval, z_score
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
-from metrics_core.decisions.decision import choose
+from metrics_core.decisions.deciding import choose
 from metrics_core.errors import CutlineError
 from metrics_core.goals.goal import Goal
+from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict, verdict_totals
 
 _NUDGE = 1e-6
@@ -42,6 +43,10 @@ class Decided(NamedTuple):
 
     rows: Predictions
     verdicts: Ints
+
+    @staticmethod
+    def by(rule: Rule, rows: Predictions) -> "Decided":
+        return Decided(rows, rule.apply(rows.scores, rows.segments))
 
 
 def paired_difference(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Difference:
@@ -131,7 +136,13 @@ def _price(rows: Predictions, goal: Goal, metric: Metric, index: int, reach: flo
     for limit in (own.limit - reach, own.limit, own.limit + reach):
         limit = min(max(limit, 0), 1) if own.metric.unit == "share" else limit
         requirements[index] = replace(own, limit=limit)
-        moved = replace(goal, require=[str(r) for r in requirements], capacity=None, guarantee=None)
+        moved = replace(
+            goal,
+            require=[str(r) for r in requirements],
+            capacity=None,
+            guarantee=None,
+            per_segment=False,
+        )
         with suppress(CutlineError):
             found[limit] = choose(rows.sweep, moved).outcome.planned.value(metric)
     if len(found) < 2:

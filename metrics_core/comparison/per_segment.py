@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Bools
-from metrics_core.choosing.per_segment import best_thresholds
 from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
@@ -16,17 +15,18 @@ from metrics_core.counting.proportions import Interval
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, size_of
 from metrics_core.data.sizes import class_rows, too_small
-from metrics_core.decisions.decision import NO_GOAL, Decision, choose, rescaled
-from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.decisions.deciding import NO_OWN_THRESHOLDS, choose
+from metrics_core.decisions.decision import Decision
 from metrics_core.goals.goal import Goal
 from metrics_core.provenance.about import Notice
-from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.text.printing import aligned, printable
-from metrics_core.uncertainty.folds import FOLDS, dealt
+from metrics_core.uncertainty.folds import dealt, refitted
 
 _WHAT = "A threshold per segment"
 _PRINTED = 25
+_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +35,7 @@ class SegmentThresholds:
 
     decision: Decision
     metric: Metric
-    # On the rows that chose the thresholds, which flatters it.
+    # On the rows that chose the thresholds, so it is optimistic.
     apparent_saving: float
     # On the held-out rows, or else on all rows by cross-fitting. NaN where it cannot be known.
     held_out_saving: float
@@ -52,7 +52,7 @@ class SegmentThresholds:
         own = [[name, str(value)] for name, value in rule.segment_thresholds.items()]
         more = [[f"({len(own) - _PRINTED:,} more)", "..."]] if len(own) > _PRINTED else []
         table = [["segment", "threshold"], *own[:_PRINTED], *more]
-        table.append(["(any other)", str(rule.threshold)])
+        table.append([ANY_OTHER, str(rule.threshold)])
         return f"{printable(self.verdict)}\n\n{aligned(table)}"
 
 
@@ -69,14 +69,14 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
 
     Requirements and a capacity hold for the rule as a whole, not for each segment.
     """
-    rows, goal = _checked(decision)
+    goal = replace(decision.goal.following(), per_segment=True)
+    chosen = decision.following()
+    if chosen.recommended is None or not chosen.goal.per_segment:
+        chosen = choose(decision.data, goal, holdout=decision.holdout_data)
+    rows, rule, notices = needed_rows(chosen.data, _WHAT), chosen.rule, chosen.notices
     assert rows.segments is not None and goal.objective is not None
-    shared = decision.recommended or choose(rows, goal).rule
-    sizes = class_rows(rows, rows.segments)
+    shared, sizes = rule.for_segment(None), class_rows(rows, rows.segments)
     free = ~too_small(*sizes)
-    rule = _fitted(rows, goal, shared, free)
-    notices = tuple(notice for notice in decision.notices if notice.code != "tie")
-    chosen = replace(decision, goal=goal, rule=rule, recommended=shared)
 
     before, after = (
         objective_loss(goal, goal.outcome(each.totals(rows)).planned) for each in (shared, rule)
@@ -85,19 +85,19 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
     held_out = decision.holdout_data is not None
     trial = None
     if isinstance(held := decision.holdout_data, Predictions):
-        trial = _tried(held, chosen.holdout_goal, rule, shared)
-    elif rule.segment_thresholds:
+        trial = _tried(held, chosen.holdout_goal, rule)
+    elif rule.segments:
         trial = _cross_fitted(rows, goal, free, seed)
-    slip = _slip(trial) if trial else None
+    slip = _missed_requirement(trial) if trial else None
     if slip:
         message = f"On rows that did not choose them, these thresholds fall short of {slip}."
         notices += (Notice("per_segment_requirement_slips", message),)
-    if rule.segment_thresholds:
+    if rule.segments:
         saving = _saving(trial) if trial else Difference(math.nan, None)
         verdict = _verdict(goal, apparent, saving, trial, slip, held_out)
     else:
         saving = Difference(0.0, None if rows.weights is not None else Interval(0.0, 0.0))
-        verdict = "No segment has enough cases of both classes for a threshold of its own."
+        verdict = NO_OWN_THRESHOLDS.message
     on_shared = [rows.segments.names[code] for code in np.flatnonzero(~free & (sum(sizes) > 0))]
     return SegmentThresholds(
         replace(chosen, notices=notices),
@@ -111,64 +111,20 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
     )
 
 
-def _checked(decision: Decision) -> tuple[Predictions, Goal]:
-    rows, goal, held = needed_rows(decision.data, _WHAT), decision.goal, decision.holdout_data
-    if rows.segments is None:
-        raise InputError(f"{_WHAT} needs segments. Name their column with --segment.")
-    if held is not None and needed_rows(held, _WHAT).segments is None:
-        raise InputError(f"{_WHAT} needs the segment column in the held-out rows too.")
-    if goal.objective is None:
-        raise InputError(NO_GOAL.rpartition("\n")[0])
-    if goal.has_band:
-        raise InputError(f"{_WHAT} cannot be combined with a review band. Choose one of the two.")
-    if goal.confidence is not None:
-        raise InputError(
-            "A guarantee is proved for one threshold, and would not hold for one per segment. "
-            "Leave the guarantee out, or keep the shared threshold."
-        )
-    if rows.about.alert_log:
-        raise InputError(
-            f"{_WHAT} needs the cases that were not flagged, and an alert log does not hold them."
-        )
-    return rows, goal.following()
-
-
-def _fitted(rows: Predictions, goal: Goal, shared: Rule, free: Bools) -> Rule:
-    needed = Predictions(
-        rows.is_positive,
-        rows.scores,
-        rows.about,
-        rows.weights,
-        rows.repeats,
-        {name: rows.amounts[name] for name in goal.columns},
-        segments=rows.segments,
-    )
-    thresholds = best_thresholds(needed, goal, shared, free)
-    cuts = {name: (Cut(threshold),) for name, threshold in thresholds.items()}
-    return replace(shared, segment=rows.about.segment or "segment", segments=cuts)
-
-
-def _tried(rows: Predictions, goal: Goal, own: Rule, shared: Rule) -> _Trial:
-    return _Trial(
-        goal, *(Decided(rows, r.apply(rows.scores, rows.segments)) for r in (own, shared))
-    )
+def _tried(rows: Predictions, goal: Goal, own: Rule) -> _Trial:
+    return _Trial(goal, Decided.by(own, rows), Decided.by(own.for_segment(None), rows))
 
 
 def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Trial | None:
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
-    rows, folds = dealt(replace(rows, rivals={}, times=None), seed)
+    rows, folds = dealt(replace(rows, rivals={}, times=None), seed, _FOLDS)
     trial = _Trial(goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)))
-    for fold in range(FOLDS):
+    for fold in range(_FOLDS):
         inside = folds == fold
-        rest = rows.take(~inside)
-        try:
-            smaller = rescaled(goal, size, size_of(rest.sweep))
-            shared = choose(rest, smaller).rule
-        except (GoalNotMet, InputError):
-            # The rest cannot meet the goal, or has lost a class or all its rows to this fold.
+        if (rule := refitted(rows.take(~inside), goal, size, free)) is None:
             return None
-        tried = _tried(rows.take(inside), goal, _fitted(rest, smaller, shared, free), shared)
+        tried = _tried(rows.take(inside), goal, rule)
         trial.own.verdicts[inside] = tried.own.verdicts
         trial.shared.verdicts[inside] = tried.shared.verdicts
     return trial
@@ -226,7 +182,7 @@ def _verdict(
     )
 
 
-def _slip(trial: _Trial) -> str | None:
+def _missed_requirement(trial: _Trial) -> str | None:
     """A requirement that the thresholds per segment miss by clearly more than the shared one.
 
     A rule chosen right at a limit misses it about half of the time on new rows, so a miss alone

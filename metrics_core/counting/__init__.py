@@ -6,6 +6,7 @@ from metrics_core.counting.cuts import Cuts, round_between
 from metrics_core.counting.metrics import find_metric
 from metrics_core.counting.proportions import Interval, count_intervals, why_no_intervals
 from metrics_core.counting.rounding import shortest_key
+from metrics_core.counting.spacing import finite_threshold
 from metrics_core.counting.totals import Totals
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "average_precision",
     "count_intervals",
     "find_metric",
+    "finite_threshold",
     "net_benefit",
     "ratio",
     "round_between",

@@ -10,7 +10,12 @@ from numpy.typing import ArrayLike
 from metrics_core.arrays import Bools, Ints, Numbers
 from metrics_core.counting.cells import plain
 from metrics_core.counting.counts import Counts
-from metrics_core.counting.rounding import shortest_key
+from metrics_core.counting.rounding import (
+    FloatType,
+    nearest_portable_key,
+    portable_key,
+    shortest_key,
+)
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
@@ -73,13 +78,21 @@ class Cuts:
         return self.sweep.to_score(self.last_key)
 
     def threshold(self, *, finite: bool = False) -> float:
-        """For one cut, the shortest decimal that gives its counts.
+        """For one cut, the shortest decimal that gives its counts, in float32 too if any does.
 
         Flagging nothing or everything is an infinity, or with `finite` a round number just
         outside the scores.
         """
-        sweep = self.sweep
-        return round_between(sweep, float(self.last_key), float(sweep.next_key(self)), finite)
+        return round_between(self.sweep, *self._gap, finite, portable_key)
+
+    def strictest_threshold(self) -> float:
+        """For one cut, a threshold at its loosest score, which takes in none of the gap beyond."""
+        with np.errstate(over="ignore"):
+            return float(self.sweep.to_score(nearest_portable_key(*self._gap, self.sweep.dtype)))
+
+    @property
+    def _gap(self) -> tuple[float, float]:
+        return float(self.last_key), float(self.sweep.next_key(self))
 
 
 class _cached_cuts:
@@ -236,7 +249,11 @@ class SortedScores:
 
 
 def round_between(
-    sweep: SortedScores, flagged: float, passed: float, finite: bool = False
+    sweep: SortedScores,
+    flagged: float,
+    passed: float,
+    finite: bool = False,
+    shortest: Callable[[float, float, FloatType], float] = shortest_key,
 ) -> float:
     """The shortest threshold that flags the key `flagged` and not the key `passed`."""
     if not finite and (np.isinf(flagged) or np.isinf(passed)):
@@ -247,7 +264,7 @@ def round_between(
     flagged = max(first - margin, -largest) if np.isinf(flagged) else flagged
     passed = min(last + margin, largest) if np.isinf(passed) else passed
     with np.errstate(over="ignore"):
-        return float(sweep.to_score(shortest_key(flagged, passed, sweep.dtype)))
+        return float(sweep.to_score(shortest(flagged, passed, sweep.dtype)))
 
 
 def key_at(keys: Numbers, index: Numbers) -> Numbers:

@@ -2,8 +2,4 @@
 
 from metrics_core.data.rows_or_sweep import Data, split_holdout, sweep_of
 
-__all__ = [
-    "Data",
-    "split_holdout",
-    "sweep_of",
-]
+__all__ = ["Data", "split_holdout", "sweep_of"]

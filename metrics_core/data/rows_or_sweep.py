@@ -1,8 +1,13 @@
 """Data to decide on: the rows themselves, or only their sweep."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from metrics_core.arrays import Bools
 from metrics_core.counting.sweep import Sweep
+from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError
 
@@ -34,3 +39,19 @@ def needed_rows(data: Data, what: str) -> Predictions:
     if not isinstance(data, Predictions):
         raise InputError(f"{what} needs the rows, not only their sweep.")
     return data
+
+
+def sweeps_by(
+    rows: Predictions, by: Categories, wanted: Bools | None = None
+) -> Iterator[tuple[str, Sweep]]:
+    """The sweep of each name that has rows, or of the `wanted` ones only."""
+    counted = Predictions(
+        rows.is_positive, rows.scores, rows.about, rows.weights, rows.repeats, rows.amounts
+    )
+    # NumPy sorts codes of one or two bytes in linear time.
+    order = np.argsort(by.codes.astype(np.min_scalar_type(len(by.names))), kind="stable")
+    edges = np.append(0, np.cumsum(np.bincount(by.codes, minlength=len(by.names))))
+    for code in range(len(by.names)) if wanted is None else np.flatnonzero(wanted).tolist():
+        own = counted.take(order[edges[code] : edges[code + 1]])
+        if len(own) and (own.mass is None or own.mass.any()):
+            yield by.names[code], own.sweep

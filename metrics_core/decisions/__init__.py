@@ -1,35 +1,33 @@
 """A goal applied to data, with its table, alternatives and warnings."""
 
+from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.decisions.alternatives import GoodRange
-from metrics_core.decisions.decision import (
-    NO_GOAL,
-    by_hand,
-    review_thresholds,
-    totals_at,
-    unmet_requirements,
-)
+from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
+from metrics_core.decisions.decision import unmet_requirements
 from metrics_core.decisions.table import (
     Columns,
+    ThresholdTable,
     figure_columns,
-    finite_threshold,
-    spaced_thresholds,
-    stepped_thresholds,
-    threshold_table,
+    stacked_columns,
+    threshold_tables,
 )
-from metrics_core.decisions.warnings import data_warnings
+from metrics_core.decisions.warnings import data_warnings, one_class_warning
 
 __all__ = [
     "NO_GOAL",
     "Columns",
     "GoodRange",
+    "ThresholdTable",
     "by_hand",
     "data_warnings",
     "figure_columns",
     "finite_threshold",
-    "review_thresholds",
+    "one_class_warning",
+    "propose",
     "spaced_thresholds",
+    "stacked_columns",
+    "starting_band",
     "stepped_thresholds",
-    "threshold_table",
-    "totals_at",
+    "threshold_tables",
     "unmet_requirements",
 ]

@@ -8,11 +8,17 @@ import numpy as np
 from metrics_core.arrays import Numbers
 from metrics_core.choosing.search import contenders
 from metrics_core.counting.cuts import Cuts
-from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.decision import Decision, Status
 from metrics_core.parallel import piecewise
 from metrics_core.rules.rule import Rule
 
 KEPT_SAVING = 0.99
+_RULE_NAMES: dict[Status, str] = {
+    "by_hand": "Set by hand",
+    "saved": "Saved rule",
+    "no_goal": "Starting point",
+    "unmet": "Nearest to the goal",
+}
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,9 @@ def shortlist(decision: Decision, pinned: Mapping[str, float] | None = None) -> 
         by_cost = objective is not None and objective.metric.unit == "money"
         options["Cheapest" if by_cost and not decision.goal.confidence else "Recommended"] = best
     if decision.rule != best:
-        options["Set by hand" if decision.is_set_by_hand else "Per segment"] = decision.rule
+        options[_RULE_NAMES[decision.status]] = decision.rule
+    if best is not None and best.segments:
+        options["One threshold for all"] = best.for_segment(None)
     if best is not None and best.only_threshold is not None:
         at = sweep.exact_at([best.threshold]).at(best.threshold)
         cuts = sweep.catches

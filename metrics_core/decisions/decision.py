@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import Literal
 
 import numpy as np
 
-from metrics_core.arrays import Numbers
-from metrics_core.choosing.band import best_band, review_load
-from metrics_core.choosing.search import best_cut
+from metrics_core.choosing.band import review_load
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sweep import Sweep
-from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, size_of, split_holdout, sweep_of
+from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.warnings import data_warnings
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
@@ -21,25 +18,17 @@ from metrics_core.goals.outcome import Outcome
 from metrics_core.provenance.about import About, Notice
 from metrics_core.rules.rule import Rule
 
-
-@runtime_checkable
-class Refinable(Protocol):
-    """A summary from an engine, which can count in more detail where a goal needs it."""
-
-    def exact_for(self, goal: Goal) -> Sweep: ...
-
-
-NO_GOAL = """A threshold is a business choice, so it needs a goal. Give one of:
-  the costs of mistakes   --cost-fp 1 --cost-fn 100
-  the costs of acting     --action-cost 50 --loss 800 --effectiveness 30%
-  a requirement           --require 'recall>=0.9' or --capacity 200
-  a metric                --maximize f1
-  a threshold             --threshold 0.43"""
+# How the rule came about: the goal chose it, someone set it, or it was loaded from a saved point.
+# With no goal or one that cannot be met, it is only a place to start from.
+Status = Literal["following", "by_hand", "saved", "no_goal", "unmet"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Decision:
-    """A rule, and what it does on the rows that chose it and on any held-out ones."""
+    """A rule, and what it does on the rows that chose it and on any held-out ones.
+
+    `about` says how those rows were read.
+    """
 
     data: Data
     goal: Goal
@@ -48,6 +37,9 @@ class Decision:
     recommended: Rule | None = None
     holdout_data: Data | None = None
     notices: tuple[Notice, ...] = ()
+    status: Status = "following"
+    # Why the goal recommends nothing.
+    failure: GoalNotMet | None = None
 
     @property
     def sweep(self) -> Sweep:
@@ -70,8 +62,20 @@ class Decision:
         return float(self.outcome.measured.cost)
 
     @property
-    def is_set_by_hand(self) -> bool:
-        return self.goal.threshold is not None
+    def is_chosen(self) -> bool:
+        """Whether the goal or a person picked the rule."""
+        return self.status not in ("no_goal", "unmet")
+
+    def following(self) -> "Decision":
+        """The decision at the recommended rule, if there is one."""
+        if self.recommended is None or self.status == "following":
+            return self
+        return replace(self, goal=self.goal.following(), rule=self.recommended, status="following")
+
+    def at(self, rule: Rule, status: Status) -> "Decision":
+        """The same data and goal under another rule. Nothing is chosen again."""
+        notices = tuple(notice for notice in self.notices if notice.code != "tie")
+        return replace(self, rule=rule, status=status, notices=notices)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -111,6 +115,8 @@ class Decision:
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
         found = [*data_warnings(self.sweep), *self.notices]
+        if self.failure is not None:
+            found.append(Notice("goal_not_met", str(self.failure)))
         if self.unmet:
             message = (
                 f"This threshold does not meet the requirement of {' or of '.join(self.unmet)}."
@@ -133,88 +139,6 @@ class Decision:
         )
 
 
-def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
-    """The best rule for a goal, or the one that it sets by hand.
-
-    Held-out rows, passed here or marked in the predictions, never take part in the choice.
-    """
-    if goal.objective is None and goal.threshold is None:
-        raise InputError(NO_GOAL)
-    data, holdout = split_holdout(data, holdout)
-    check_fit(sweep_of(data), goal)
-    recommended = None
-    notices: tuple[Notice, ...] = ()
-    if goal.objective is not None:
-        if isinstance(data, Refinable):
-            data = data.exact_for(goal)
-        try:
-            recommended, notices = _recommend(sweep_of(data), goal.following())
-        except GoalNotMet as unmet:
-            if goal.threshold is None:
-                raise
-            notices = (Notice("goal_not_met", str(unmet)),)
-    chosen = recommended or Rule.on(data.about, 0)
-    return by_hand(Decision(data, goal, chosen, recommended, holdout, notices), goal)
-
-
-def by_hand(decision: Decision, goal: Goal) -> Decision:
-    """The decision at the thresholds that `goal` sets, if it sets any. Nothing is chosen again."""
-    if goal.threshold is None:
-        return decision
-    review = goal.review_threshold
-    if review is None and goal.has_band:
-        raise InputError("A review band set by hand needs both thresholds: review and act.")
-    rule = Rule.on(decision.about, goal.threshold, review)
-    notices = tuple(notice for notice in decision.notices if notice.code != "tie")
-    return replace(decision, goal=goal, rule=rule, notices=notices)
-
-
-def _recommend(sweep: Sweep, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
-    # An alert log says nothing about scores beyond its own, so its rule stays within them.
-    finite = sweep.about.alert_log
-    if goal.confidence is not None:
-        # Imported here because it loads SciPy.
-        from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
-
-        guaranteed = guaranteed_threshold(sweep, goal)
-        return Rule.on(sweep.about, guaranteed), guarantee_notices(sweep, goal, guaranteed)
-    if goal.has_band:
-        band = best_band(sweep, goal)
-        thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))
-        return Rule.on(sweep.about, *thresholds), ()
-    best = best_cut(sweep, goal)
-    threshold = best.cut.threshold(finite=finite)
-    if finite and best.cut.rank == sweep.everything.rank:
-        threshold = float(best.cut.scores)
-    tie = Notice("tie", "Several thresholds tie for best. This is the one that flags fewest.")
-    return Rule.on(sweep.about, threshold), (tie,) if best.tied else ()
-
-
-def check_fit(sweep: Sweep, goal: Goal) -> None:
-    """Refuse a goal that these data cannot speak to."""
-    if goal.is_projected and sweep.about.alert_log:
-        raise InputError(
-            "A prevalence or a volume needs the cases that were not flagged, and an alert log "
-            "does not hold them."
-        )
-    if goal.prevalence is not None and not (sweep.positive_rows and sweep.negative_rows):
-        raise InputError("A true prevalence needs data with both classes.")
-
-
-def totals_at(sweep: Sweep, thresholds: Numbers, review: float | None = None) -> Totals:
-    """At one threshold or at many. With `review`, each is where a band starts to act."""
-    sweep = sweep.exact_at(thresholds if review is None else np.append(thresholds, review))
-    acted = sweep.cuts_at(thresholds).totals
-    if review is None:
-        return acted
-    return after_review(sweep.cuts_at(review_thresholds(sweep, thresholds, review)).totals, acted)
-
-
-def review_thresholds(sweep: Sweep, thresholds: Numbers, review: float) -> Numbers:
-    """The acting threshold pushes the review threshold along when it passes it."""
-    return (np.maximum if sweep.about.lower_is_positive else np.minimum)(thresholds, review)
-
-
 def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     """The goal for data of another size. With a volume, its limits are per period and stay."""
     if goal.volume is not None or size == new_size:
@@ -235,7 +159,9 @@ def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
     figures, review = outcome.planned, goal.review_limit
     unmet = [r.phrase for r in goal.requirements if not r.is_met(figures.value(r.metric))]
     if review is not None and not np.all(review.is_met(review_load(goal, figures))):
+        limit = float(f"{review.limit:.6g}")
+        is_count = review.metric.unit == "count"
         unmet.append(
-            review.phrase.replace("alerts", "reviews").replace("flag_rate", "a share reviewed")
+            f"at most {limit:,.15g} reviews" if is_count else f"at most {limit * 100:.6g}% reviewed"
         )
     return tuple(unmet)

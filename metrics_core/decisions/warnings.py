@@ -8,15 +8,22 @@ from metrics_core.provenance.about import Notice
 FEW_ROWS = 50
 
 
+def one_class_warning(sweep: Sweep) -> Notice | None:
+    if (sweep.positive_rows and sweep.negative_rows) or sweep.about.alert_log:
+        return None
+    return Notice(
+        "one_class",
+        f'Every row is {"" if sweep.positive_rows else "not "}"{sweep.about.positive}", so no '
+        "threshold can be judged. Check the label column, and add cases of the other class.",
+    )
+
+
 def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
     about, auc = sweep.about, sweep.roc_auc
     positives, negatives = sweep.positive_rows, sweep.negative_rows
     found: dict[str, str] = {}
-    if not (positives and negatives) and not about.alert_log:
-        found["one_class"] = (
-            f'Every row is {"" if positives else "not "}"{about.positive}", so no threshold can '
-            "be judged. Check the label column, and add cases of the other class."
-        )
+    if one_class := one_class_warning(sweep):
+        found[one_class.code] = one_class.message
     elif min(positives, negatives) < FEW_ROWS:
         kind, count = ("positive", positives) if positives <= negatives else ("negative", negatives)
         found[f"few_{kind}s"] = (

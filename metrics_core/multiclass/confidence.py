@@ -9,9 +9,10 @@ from metrics_core.arrays import Numbers
 from metrics_core.choosing.search import best_cut
 from metrics_core.counting.cells import plain
 from metrics_core.counting.proportions import Interval, wilson
+from metrics_core.counting.spacing import spaced_thresholds
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import ClassPredictions
-from metrics_core.decisions.table import ROWS, Columns, spaced_thresholds
+from metrics_core.decisions.table import ROWS, Columns
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.quantities import parse_share

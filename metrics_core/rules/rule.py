@@ -20,6 +20,7 @@ from metrics_core.rules.segments import match_segments
 from metrics_core.rules.verdicts import Verdict, verdict_totals
 from metrics_core.text import formatting as show
 
+ANY_OTHER = "(any other)"
 _MOST_NAMED = 4
 
 
@@ -155,6 +156,13 @@ class Rule:
         place = {name: index for index, name in enumerate([*self.segments, None])}
         matched = match_segments(segments.names, self.segments)
         return np.array([place[name] for name in matched], np.int32)[segments.codes]
+
+    def grouped(self, segments: Categories | None) -> Categories:
+        """The rows by the cuts that decide them: each of the rule's segments, then the rest."""
+        other = ANY_OTHER
+        while other in self.segments:
+            other += " "
+        return Categories(self.places(segments), (*self.segments, other))
 
     def takes_fallback(self, segments: Categories | ArrayLike) -> Bools:
         """The rows whose segment has no cuts of its own."""

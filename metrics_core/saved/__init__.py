@@ -1,5 +1,6 @@
 """The operating point: a decision as a file that production can run and check."""
 
+from metrics_core.saved.fit import check_segments, fallback, fallback_of
 from metrics_core.saved.loading import SavedPoint
 from metrics_core.saved.writing import (
     Json,
@@ -17,7 +18,10 @@ __all__ = [
     "SavedPoint",
     "about_json",
     "areas_json",
+    "check_segments",
     "data_json",
+    "fallback",
+    "fallback_of",
     "operating_point",
     "outcome_json",
     "rule_json",

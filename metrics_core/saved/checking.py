@@ -4,20 +4,29 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
-from metrics_core.decisions.decision import Decision, check_fit, rescaled
+from metrics_core.decisions.deciding import check_fit
+from metrics_core.decisions.decision import Decision, rescaled
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import Given
+from metrics_core.saved.fit import check_segments
 from metrics_core.saved.loading import SavedPoint
 
 
 def check_point(
-    point: SavedPoint, data: Data, *, require: Sequence[str] = (), prevalence: Given = None
+    point: SavedPoint,
+    data: Data,
+    *,
+    require: Sequence[str] = (),
+    prevalence: Given = None,
+    force: bool = False,
 ) -> Decision:
     """The saved rule, unmoved, on new rows. Its `unmet` lists the requirements that fail.
 
     Limits on counts and money scale with the rows, unless they are per period. `require` adds
-    requirements, and `prevalence` replaces the saved one.
+    requirements, and `prevalence` replaces the saved one. `force` runs a threshold per segment
+    on rows that share no segment with it.
     """
     made = [
         None if c is None or c.kind == "percent" else c
@@ -36,7 +45,9 @@ def check_point(
         current=None,
     )
     check_fit(sweep_of(data), goal)
-    now = Decision(data, goal, point.rule)
+    now = Decision(data, goal, point.rule, status="saved")
+    if point.rule.segments and isinstance(data, Predictions) and data.segments is not None:
+        check_segments(point.rule, data.segments, force=force)
     for requirement in goal.requirements if data.about.alert_log else ():
         if math.isnan(now.outcome.planned.value(requirement.metric)) and now.counts.flagged:
             raise InputError(

@@ -1,7 +1,7 @@
 """Open a saved operating point."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from json import detect_encoding
 from os import PathLike
 from pathlib import Path
@@ -81,7 +81,11 @@ def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"])
         raise InputError(f'The operating point is damaged at "{place}": {first["msg"]}.') from None
-    return SavedPoint(_rule(content.rule), Goal(**content.goal.model_dump()), content)
+    goal = Goal(**content.goal.model_dump())
+    if content.rule.segment is not None:
+        # In format 1 only the rule says so.
+        goal = replace(goal, per_segment=True)
+    return SavedPoint(_rule(content.rule), goal, content)
 
 
 def _rule(saved: "schema.Rule") -> Rule:

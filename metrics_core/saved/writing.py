@@ -17,6 +17,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.provenance.about import About
 from metrics_core.rules.rule import Rule
+from metrics_core.saved.fit import fallback_of
 
 FORMAT = 2
 Json = dict[str, Any]
@@ -50,6 +51,8 @@ def operating_point(decision: Decision) -> Json:
     if decision.holdout and decision.holdout_data is not None:
         held = sweep_of(decision.holdout_data)
         point["holdout"] = {"data": data_json(held), **outcome_json(decision.holdout, goal, held)}
+    if took := fallback_of(decision):
+        point["fallback_rows"] = took.rows
     if decision.current:
         point["current"] = outcome_json(decision.current, goal)
     point["warnings"] = [asdict(warning) for warning in decision.warnings]

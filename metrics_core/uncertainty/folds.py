@@ -4,14 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.arrays import Ints
+from metrics_core.arrays import Bools, Ints
+from metrics_core.choosing.per_segment import best_per_segment
 from metrics_core.counting.sorting import in_order
 from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import size_of
+from metrics_core.decisions.deciding import choose
+from metrics_core.decisions.decision import rescaled
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goals.goal import Goal
+from metrics_core.rules.rule import Rule
 
-FOLDS = 5
 
-
-def dealt(rows: Predictions, seed: int) -> tuple[Predictions, Ints]:
+def dealt(rows: Predictions, seed: int, count: int) -> tuple[Predictions, Ints]:
     """The rows and each one's fold, whatever order they came in.
 
     A group stays together. Otherwise each segment's positives and negatives are spread evenly,
@@ -22,7 +27,7 @@ def dealt(rows: Predictions, seed: int) -> tuple[Predictions, Ints]:
         present = np.flatnonzero(np.bincount(rows.groups.codes))
         by_name = present[np.argsort(np.array(rows.groups.names)[present])]
         folds = np.zeros(len(rows.groups.names), np.int8)
-        folds[rng.permutation(by_name)] = np.arange(len(present)) % FOLDS
+        folds[rng.permutation(by_name)] = np.arange(len(present)) % count
         return rows, folds[rows.groups.codes]
 
     assert rows.segments is not None
@@ -37,12 +42,24 @@ def dealt(rows: Predictions, seed: int) -> tuple[Predictions, Ints]:
     )
     order = order[np.argsort(stratum[order], kind="stable")]
     if rows.repeats is not None:
-        repeats = rng.multinomial(rows.repeats[order], np.full(FOLDS, 1 / FOLDS)).ravel()
-        parted = replace(rows.take(np.repeat(order, FOLDS)), repeats=repeats)
-        return parted, np.tile(np.arange(FOLDS), len(order))
+        repeats = rng.multinomial(rows.repeats[order], np.full(count, 1 / count)).ravel()
+        parted = replace(rows.take(np.repeat(order, count)), repeats=repeats)
+        return parted, np.tile(np.arange(count), len(order))
 
-    turns = (np.arange(len(order)) % FOLDS).astype(np.int8)
+    turns = (np.arange(len(order)) % count).astype(np.int8)
     for own in np.split(turns, np.cumsum(np.bincount(stratum))):
         rng.shuffle(own)
     # In this order, each fold's segments lie together and are already sorted.
     return rows.take(order), turns
+
+
+def refitted(part: Predictions, goal: Goal, size: float, free: Bools) -> Rule | None:
+    """A threshold per segment, chosen on a part of data of this `size`, for the `free` segments.
+
+    None where the part cannot meet the goal, or lacks a class or has no rows.
+    """
+    try:
+        smaller = replace(rescaled(goal, size, size_of(part.sweep)), per_segment=False)
+        return best_per_segment(part, smaller, choose(part, smaller).rule, free)
+    except (GoalNotMet, InputError):
+        return None

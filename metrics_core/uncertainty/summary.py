@@ -126,13 +126,13 @@ def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> list
     """
     possible = np.array([rule.can_give(verdict) for verdict in STRIP_VERDICTS])
     shape = (len(samples), 1, *samples.sums.shape[2:])
-    extra = resampler.rng.standard_exponential(shape) * _dear_row(resampler) * possible
+    extra = resampler.rng.standard_exponential(shape) * _largest_row(resampler) * possible
     if samples.columns:
         return [samples, replace(samples, sums=samples.sums + extra)]
     return [replace(samples, sums=samples.sums + extra * (resampler.rng.random(shape) < 0.5))]
 
 
-def _dear_row(resampler: Resampler) -> Floats:
+def _largest_row(resampler: Resampler) -> Floats:
     """For each cell, a row or group of the kind that a small sample lacks.
 
     It is the largest in the cell, and at least its class's average where each row counts by size.

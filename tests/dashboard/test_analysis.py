@@ -4,7 +4,7 @@ import pytest
 
 import metrics_core as mc
 from dashboard import reports
-from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.choosing import analyse
 from dashboard.analysis.source import Source
 from dashboard.reports.exports import SUFFIXES, export
 from dashboard.web.explorer import build_explorer
@@ -18,7 +18,7 @@ def test_an_engines_summary_reaches_the_slider_and_every_export(more):
     s = 1 / (1 + np.exp(1 - 2 * y - rng.normal(size=len(y))))
     summary = mc.sweep_frame(pl.LazyFrame({"y": y, "s": s}), "y", "s", max_steps=200)
     goal = mc.Goal(cost_fp=1, cost_fn=4, **more)
-    analysis, exact = Analysis(Source(summary), goal), mc.choose(mc.sweep(y, s), goal)
+    analysis, exact = analyse(Source(summary), goal), mc.choose(mc.sweep(y, s), goal)
     point, *_, html = (export(analysis, suffix, trust=True) for suffix in SUFFIXES)
     assert strict_json(point)["counts"] == vars(exact.counts)
     assert "approximate" in Page(html.decode()).text

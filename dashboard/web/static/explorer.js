@@ -4,6 +4,7 @@
 const STATUS = {
   following: "Following the goal",
   by_hand: "Set by hand",
+  saved: "The saved rule",
   no_goal: "No goal yet: a starting point",
   unmet: "Goal not met: the nearest",
 };

@@ -128,7 +128,7 @@ def test_an_alert_log_knows_only_what_it_holds(cutline):
     outs = [f"--out=out.{kind}" for kind in ("json", "csv", "xlsx", "html")]
     cutline("choose", "log.csv", "--alert-log", *COSTS, "--trust", *outs)
     rule = strict_json(Path("out.json").read_text())["rule"]
-    assert (rule["flags"], rule["threshold"]) == ("some", 0.64)
+    assert (rule["flags"], rule["threshold"]) == ("some", 0.635)
 
 
 def test_a_holdout_is_scored_at_the_threshold_that_the_other_rows_chose(cutline):

@@ -48,7 +48,10 @@ def test_a_threshold_per_segment_is_applied_and_checked(cutline):
     )
     fallback = point["rule"]["threshold"]
     Path("new.csv").write_text(f"region,p_fraud\nMoon,{fallback}\nMoon,{fallback * 0.999}\n")
-    cutline("apply", "point.json", "new.csv", "--out", "out.csv")
+    apply = ("apply", "point.json", "new.csv", "--out", "new-out.csv")
+    assert "share no segment" in cutline(*apply, status=2).stderr
+    assert not Path("new-out.csv").exists()
+    assert "2 rows took the fallback" in cutline(*apply[:-1], "out.csv", "--force").stderr
     assert [row["flagged"] for row in csv_rows(Path("out.csv").read_bytes())] == ["1", "0"]
 
 

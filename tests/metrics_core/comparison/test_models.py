@@ -110,7 +110,7 @@ def test_equal_models_are_seldom_told_apart_and_unequal_ones_are(goal):
 def test_a_review_band_and_a_threshold_set_by_hand():
     found = compare_models(models(0), replace(COSTS, review_cost=0.3, threshold=9.0))
     a, b = (model.decision for model in found.models)
-    assert a.rule.review_threshold is not None and not a.is_set_by_hand
+    assert a.rule.review_threshold is not None and a.status == "following"
     assert found.pairs[0].cost_difference == pytest.approx(a.cost - b.cost)
     assert "threshold" in repr(found)
 

@@ -122,10 +122,10 @@ def test_row_order_does_not_matter():
 
 
 def test_folds_keep_groups_together_and_part_counted_rows():
-    rows, folds = dealt(shifted(0, groups=np.arange(3000) // 10), 0)
+    rows, folds = dealt(shifted(0, groups=np.arange(3000) // 10), 0, 5)
     assert np.ptp(folds.reshape(-1, 10), axis=1).max() == 0
     assert np.bincount(folds).tolist() == [600] * 5
-    rows, folds = dealt(replace(shifted(0, 30), repeats=np.full(30, 1000)), 0)
+    rows, folds = dealt(replace(shifted(0, 30), repeats=np.full(30, 1000)), 0, 5)
     assert np.bincount(folds, rows.repeats) == pytest.approx([6000] * 5, rel=0.05)
 
 

@@ -71,3 +71,34 @@ def test_undefined_is_nan_unless_told_otherwise():
     assert np.isnan(nothing.precision)
     assert nothing.metric("precision", zero_division=0) == 0
     assert nothing.fbeta(2) == 0
+
+
+def test_one_definition_is_all_that_a_new_metric_needs(monkeypatch):
+    monkeypatch.setitem(mc.METRICS, "omission", None)
+
+    @metric("Passes that are wrong", "FN / (TN + FN)", "low", aliases=("omitted",))
+    def omission(c):
+        return Share(c.fn, c.tn + c.fn)
+
+    rng = np.random.default_rng(0)
+    y = rng.random(2000) < 0.1
+    rows = mc.from_arrays(y, rng.normal(size=2000) + 2 * y, segments=rng.integers(0, 3, 2000))
+    for more in ({}, {"prevalence": 0.05}, {"cost_fp": 1}):
+        new, known = (
+            mc.choose(rows, mc.Goal(require=[limit], **more))
+            for limit in ("omitted<=0.02", "npv>=0.98")
+        )
+        assert new.counts == known.counts
+        low, high = mc.intervals(known)["npv"]
+        assert mc.intervals(new)["omission"] == pytest.approx((1 - high, 1 - low))
+        assert mc.by_segment(new).names == mc.by_segment(known).names
+
+
+def test_what_is_worked_out_from_the_formulas():
+    def named(holds):
+        return {name for name, metric in mc.METRICS.items() if holds(metric)}
+
+    assert named(lambda m: m.limits_misses) == {"recall", "fnr", "missed", "npv"}
+    assert named(lambda m: m.counts_alerts) == {"flagged", "flag_rate"}
+    from_alerts_alone = named(lambda m: not m.uses("fn") and not m.uses("tn"))
+    assert from_alerts_alone == {"precision", "fdr", "flagged", "false_alarms"}

@@ -194,7 +194,7 @@ def test_a_threshold_inside_a_step_is_never_guessed():
         sweep.cuts_at(inside)
     with pytest.raises(mc.InputError, match="must be a number"):
         sweep.at("high")
-    with pytest.raises(mc.InputError, match="too many distinct scores to list"):
+    with pytest.raises(mc.InputError, match="every threshold cannot be combined with too many"):
         sweep.table(every=True)
 
 

@@ -1,0 +1,167 @@
+"""The threshold table, and a rule's thresholds by segment."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.content.blocks import (
+    Block,
+    Cell,
+    Charts,
+    Column,
+    Row,
+    Section,
+    Table,
+    Text,
+    name_column,
+)
+from dashboard.content.chart import MODELS, Axis, Chart, Series
+from dashboard.content.decide import COUNTS, MONEY
+from dashboard.content.figures import all_texts, figure_cells, figure_columns, listed
+from dashboard.content.stop_charts import SHARE
+from metrics_core import InputError, Predictions, Rule
+from metrics_core import text as show
+from metrics_core.arrays import Numbers
+from metrics_core.counting import finite_threshold
+from metrics_core.decisions import ThresholdTable
+from metrics_core.goals import Figures, Outcome
+from metrics_core.rules import verdict_totals
+
+MOST_ROWS = 1000
+TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
+# A page lists so many segments, and the files that programs read have them all.
+_MOST_SEGMENTS, _MOST_TABLES = 200, 50
+
+
+def table_columns(analysis: Analysis) -> list[Column]:
+    goal = analysis.goal
+    amounts = [] if goal.costs and goal.costs.acting else ["amount_caught", "amount_missed"]
+    names = [*COUNTS, "precision", "recall", "extra", *amounts, *MONEY, "in_file"]
+    return figure_columns(names, goal, analysis.words)
+
+
+def table_rule(analysis: Analysis) -> str:
+    rule, words = analysis.decision.rule, analysis.words
+    when = f"when {words.score} {rule.operator} the threshold"
+    if rule.review_threshold is None:
+        return f"Flag {when}."
+    review = show.threshold(finite_threshold(analysis.sweep, rule.review_threshold))
+    return f"{words.steps.act} {when}, and {words.steps.review.lower()} from {review}."
+
+
+def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool = True) -> Table:
+    table, thresholds, goal = found.columns, found.thresholds, analysis.goal
+    texts = all_texts(found.outcome, goal, analysis.words, found.intervals if intervals else {})
+    extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
+    texts["extra"] = [
+        "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
+    ]
+    columns = table_columns(analysis)
+    chosen = table.get("chosen", np.zeros(len(thresholds), bool))
+    allowed = table.get("allowed", np.ones(len(thresholds), bool))
+    rows = [
+        Row(
+            [Cell(show.threshold(threshold)), *figure_cells(columns, texts, index)],
+            bool(chosen[index]),
+            not allowed[index],
+            threshold,
+        )
+        for index, threshold in enumerate(listed(thresholds))
+    ]
+    notes = [table_rule(analysis)]
+    if analysis.holdout is not None:
+        notes.append("These are the rows that chose the threshold, not the held-out ones.")
+    if goal.requirements:
+        rest = "" if found.segment is None else ", with the other segments left as they are"
+        notes.append(f"Faded rows break a requirement{rest}.")
+    if any(texts["recall_range"]):
+        positives = int(np.nan_to_num(found.outcome.measured.counts.positives[0]))
+        notes.append(
+            "Small figures are likely ranges (95%): from that row's alerts, and from "
+            f"{positives:,} positives."
+        )
+    first = Column("Threshold", slot="label")
+    return Table([first, *columns], rows, " ".join(notes))
+
+
+def table_blocks(
+    analysis: Analysis, tables: Sequence[ThresholdTable], *, intervals: bool = True
+) -> list[Block]:
+    """The one table, or each segment's in a fold."""
+    blocks: list[Block] = []
+    for found in tables[:_MOST_TABLES]:
+        rows = threshold_rows(analysis, found, intervals=intervals)
+        title = f"{show.clipped(analysis.decision.rule.segment or '')}: {found.segment}"
+        blocks.append(rows if found.segment is None else Section(show.clipped(title), [rows], True))
+    if more := len(tables[_MOST_TABLES:]):
+        blocks.append(Text(f"The CSV table has the other {show.plural(more, 'segment')}.", "note"))
+    return blocks
+
+
+def segment_options(analysis: Analysis) -> list[tuple[str, Rule, Outcome]]:
+    """Each of the rule's segments and then its fallback, with what it does on the reported rows."""
+    rule, rows = analysis.decision.rule, analysis.reported
+    if not rule.segments or not isinstance(rows, Predictions):
+        return []
+    by = rule.grouped(rows.segments)
+    totals = verdict_totals(rows, rule.apply(rows.scores, rows.segments), by)
+    # The whole's projection, so that the segments add up.
+    whole = replace(totals, positives=totals.positives.sum(), negatives=totals.negatives.sum())
+    outcome = analysis.goal.outcome(whole)
+    rules = [rule.for_segment(name) for name in (*rule.segments, None)]
+    return [(name, rules[i], outcome[i]) for i, name in enumerate(by.names)]
+
+
+def segment_rule_table(analysis: Analysis) -> Table | None:
+    if not (options := segment_options(analysis)):
+        return None
+    goal, words = analysis.goal, analysis.words
+    columns = figure_columns([*COUNTS, "precision", "recall", "cost", "saving"], goal, words)
+    rows = []
+    for name, rule, outcome in [*options[:-1][:_MOST_SEGMENTS], options[-1]]:
+        cells = figure_cells(columns, all_texts(outcome, goal, words, {}))
+        if not outcome.measured.counts.total:
+            cells = [Cell("–")] * len(cells)
+        rows.append(Row([Cell(show.clipped(name)), Cell(rule.label), *cells]))
+    caption = "A segment that is new, or had too few cases for its own threshold, takes the last."
+    if len(rows) < len(options):
+        caption += f" These are the first {_MOST_SEGMENTS}; the operating point (JSON) has all."
+    label = show.clipped(analysis.decision.rule.segment or "")
+    return Table([name_column(label), Column("Threshold"), *columns], rows, caption)
+
+
+def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Charts:
+    """The first few segments' curves, each with a dot at its threshold."""
+    scale, words = analysis.scale, analysis.words
+
+    def chart(title: str, y: Axis, value: Callable[[Figures], Numbers]) -> Chart:
+        series = []
+        for table, colour in zip(tables, MODELS, strict=False):
+            x, values = scale.position(table.thresholds), value(table.outcome.planned)
+            chosen = table.columns["chosen"]
+            series.append(Series(show.clipped(table.segment or "", 24), x, values, colour))
+            series.append(Series("", x[chosen], values[chosen], colour, "dots"))
+        stretched = " (uneven scale)" if scale.is_stretched else ""
+        return Chart(title, Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks), y, series)
+
+    first = chart("Alerts that are real", Axis("", SHARE, "share"), lambda f: f.counts.precision)
+    if analysis.goal.costs is not None:
+        first = chart("Cost", Axis(f"Cost{words.per_period}"), lambda f: f.cost)
+    return Charts(
+        [first, chart("Share caught", Axis("", SHARE, "share"), lambda f: f.counts.recall)]
+    )
+
+
+def segment_sections(analysis: Analysis, **shape: Any) -> list[Block]:
+    """What stands in the slider's place where each segment has its own threshold."""
+    tables = analysis.tables(**shape)
+    if max(len(table.thresholds) for table in tables) > MOST_ROWS:
+        raise InputError(TOO_LONG)
+    return [
+        Section("Each segment's trade-off", [segment_charts(analysis, tables)]),
+        Section("Threshold table", table_blocks(analysis, tables)),
+    ]

@@ -1,0 +1,154 @@
+"""From data and a goal to a decision."""
+
+from dataclasses import replace
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from metrics_core.choosing.band import best_band
+from metrics_core.choosing.features import data_features, goal_features
+from metrics_core.choosing.per_segment import best_per_segment
+from metrics_core.choosing.search import best_cut
+from metrics_core.combinations import Feature, refuse_conflicts
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, needed_rows, split_holdout, sweep_of
+from metrics_core.decisions.decision import Decision
+from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.goals.goal import Goal
+from metrics_core.provenance.about import Notice
+from metrics_core.rules.rule import Rule
+
+NO_GOAL = """A threshold is a business choice, so it needs a goal. Give one of:
+  the costs of mistakes   --cost-fp 1 --cost-fn 100
+  the costs of acting     --action-cost 50 --loss 800 --effectiveness 30%
+  a requirement           --require 'recall>=0.9' or --capacity 200
+  a metric                --maximize f1
+  a threshold             --threshold 0.43"""
+
+
+NO_OWN_THRESHOLDS = Notice(
+    "no_own_thresholds",
+    "No segment has enough cases of both classes for a threshold of its own.",
+)
+_TIE = Notice("tie", "Several thresholds tie for best. This is the one that flags fewest.")
+
+
+@runtime_checkable
+class Refinable(Protocol):
+    """A summary from an engine, which can count in more detail where a goal needs it."""
+
+    def exact_for(self, goal: Goal) -> Sweep: ...
+
+
+def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
+    """The best rule for a goal, or the one that it sets by hand.
+
+    Held-out rows, passed here or marked in the predictions, never take part in the choice.
+    """
+    if goal.objective is None and goal.threshold is None:
+        raise InputError(NO_GOAL)
+    decision = by_hand(propose(data, goal, holdout=holdout), goal)
+    if decision.status == "unmet" and decision.failure is not None:
+        raise decision.failure
+    return decision
+
+
+def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
+    """The recommendation, whatever is set by hand. Where there is none, a place to start from."""
+    goal, failure = goal.following(), None
+    data, holdout = split_holdout(data, holdout)
+    check_fit(sweep_of(data), goal)
+    if goal.objective is not None or goal.per_segment:
+        refuse_conflicts(data_features(sweep_of(data), goal) | goal_features(goal))
+    if goal.per_segment:
+        _check_segments(data, holdout, goal)
+    if goal.objective is not None:
+        data = data.exact_for(goal) if isinstance(data, Refinable) else data
+        try:
+            rule, notices = _recommend(data, goal)
+        except GoalNotMet as error:
+            # Its traceback would keep the search's arrays alive.
+            failure = error.with_traceback(None)
+        else:
+            return Decision(data, goal, rule, rule, holdout, notices)
+    sweep = sweep_of(data)
+    if failure is not None and failure.nearest is not None and not goal.has_band:
+        start = Rule.on(sweep.about, failure.nearest)
+    else:
+        # Where the alerts are as many as the positives.
+        threshold = _flagging(sweep, sweep.everything.counts.tp)
+        start = (
+            starting_band(sweep, threshold) if goal.has_band else Rule.on(sweep.about, threshold)
+        )
+    return Decision(
+        data, goal, start, None, holdout, (), "unmet" if failure else "no_goal", failure
+    )
+
+
+def by_hand(decision: Decision, goal: Goal) -> Decision:
+    """The decision at the thresholds that `goal` sets, if it sets any."""
+    if goal.threshold is None:
+        return decision
+    refuse_conflicts({Feature.BY_HAND: True, Feature.PER_SEGMENT: goal.per_segment})
+    if goal.review_threshold is None and goal.has_band:
+        raise InputError("A review band set by hand needs both thresholds: review and act.")
+    rule = Rule.on(decision.about, goal.threshold, goal.review_threshold)
+    return replace(decision.at(rule, "by_hand"), goal=goal)
+
+
+def check_fit(sweep: Sweep, goal: Goal) -> None:
+    """Refuse a goal whose figures these data cannot give."""
+    refuse_conflicts(data_features(sweep, goal))
+    if goal.prevalence is not None and not (sweep.positive_rows and sweep.negative_rows):
+        raise InputError("A true prevalence needs data with both classes.")
+
+
+def starting_band(sweep: Sweep, threshold: float) -> Rule:
+    """A band that acts from `threshold` and reviews half as many rows again."""
+    review = _flagging(sweep, 1.5 * sweep.at(threshold).flagged)
+    return Rule.on(sweep.about, review, review).moved_to(threshold)
+
+
+def _flagging(sweep: Sweep, alerts: float) -> float:
+    outline = sweep.outline
+    place = np.searchsorted(outline.counts.flagged, alerts).clip(1, len(outline) - 1)
+    return outline[place].threshold(finite=True)
+
+
+def _check_segments(data: Data, holdout: Data | None, goal: Goal) -> None:
+    what = "A threshold per segment"
+    if needed_rows(data, what).segments is None:
+        raise InputError(f"{what} needs segments. Name their column with --segment.")
+    if holdout is not None and needed_rows(holdout, what).segments is None:
+        raise InputError(f"{what} needs the segment column in the held-out rows too.")
+    if goal.objective is None:
+        raise InputError(f"{what} needs a goal to choose by: costs, a metric or a requirement.")
+
+
+def _recommend(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
+    shared, notices = _recommend_for_all(sweep_of(data), goal)
+    if not (goal.per_segment and isinstance(data, Predictions)):
+        return shared, notices
+    rule = best_per_segment(data, goal, shared)
+    return rule, () if rule.segments else (*notices, NO_OWN_THRESHOLDS)
+
+
+def _recommend_for_all(sweep: Sweep, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
+    # An alert log says nothing about scores beyond its own, so its rule stays within them.
+    finite = sweep.about.alert_log
+    if goal.confidence is not None:
+        # Imported here because it loads SciPy.
+        from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
+
+        guaranteed = guaranteed_threshold(sweep, goal)
+        return Rule.on(sweep.about, guaranteed), guarantee_notices(sweep, goal, guaranteed)
+    if goal.has_band:
+        band = best_band(sweep, goal)
+        thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))
+        return Rule.on(sweep.about, *thresholds), ()
+    best = best_cut(sweep, goal)
+    threshold = best.cut.threshold(finite=finite)
+    if finite and best.cut.rank == sweep.everything.rank:
+        threshold = best.cut.strictest_threshold()
+    return Rule.on(sweep.about, threshold), (_TIE,) if best.tied else ()
