@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from metrics_core.data.in_memory import from_arrays, sweep
     from metrics_core.data.predictions import ClassPredictions, Predictions
     from metrics_core.decisions.alternatives import good_range, shortlist
-    from metrics_core.decisions.decision import Decision, choose
+    from metrics_core.decisions.deciding import choose
+    from metrics_core.decisions.decision import Decision
     from metrics_core.engines import sweep_frame
     from metrics_core.engines.files import read
     from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice

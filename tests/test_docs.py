@@ -11,6 +11,7 @@ import pytest
 
 import metrics_core as mc
 from dashboard.cli import main
+from metrics_core.combinations import CONFLICTS
 from tests.support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

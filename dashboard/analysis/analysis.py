@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dashboard.analysis.cache import Cache
 from dashboard.analysis.scale import Scale
-from metrics_core.options import Settings
 from dashboard.analysis.words import Words
 from metrics_core import (
     Decision,
@@ -32,6 +31,7 @@ from metrics_core.decisions import (
     threshold_tables,
 )
 from metrics_core.goals import Outcome
+from metrics_core.options import Settings
 from metrics_core.provenance import Notice
 from metrics_core.rules import rows_in_cell
 from metrics_core.uncertainty import area_intervals, rule_intervals

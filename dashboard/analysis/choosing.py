@@ -2,11 +2,11 @@
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.cache import Cache
-from metrics_core.options import Settings
 from dashboard.analysis.source import Source, with_scores
 from metrics_core import Goal, Rule
 from metrics_core.data import split_holdout
 from metrics_core.decisions import by_hand, propose
+from metrics_core.options import Settings
 
 
 def analyse(

@@ -4,10 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 
-from metrics_core.options import Settings
 from metrics_core import Goal, Rule
 from metrics_core import text as show
 from metrics_core.goals import Cost
+from metrics_core.options import Settings
 from metrics_core.provenance import About
 
 _YES = {"1", "1.0", "+1", "true", "t", "yes", "y", "positive", "pos", "是"}

@@ -14,6 +14,7 @@ from dashboard.cli.loading import Request
 from dashboard.content.check import check_blocks
 from dashboard.reports.files import refuse_overwriting, written_whole
 from metrics_core import Verdict, check_point, engines, load_point
+from metrics_core.provenance import CARRIED_OVER
 from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
 from metrics_core.saved import check_segments, fallback, operating_point, to_json
 

@@ -3,13 +3,13 @@
 import math
 from typing import TYPE_CHECKING
 
-from metrics_core.options import Settings
 from dashboard.analysis.words import Words
 from dashboard.content.assumptions import reading_line, requirement_text
 from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, name_column, text_row
 from metrics_core import METRICS, Decision
 from metrics_core import text as show
 from metrics_core.choosing import review_load
+from metrics_core.options import Settings
 from metrics_core.saved import fallback_of
 
 if TYPE_CHECKING:

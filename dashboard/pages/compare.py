@@ -8,6 +8,7 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Text
 from dashboard.pages import component, controls, fields
 from dashboard.pages.job import Job
+from metrics_core.options import Group
 from metrics_core.reading import score_candidates
 
 _MODELS, _SEGMENTS, _TIME = _VIEWS = ("Models", "Segments", "Over time")

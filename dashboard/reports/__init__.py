@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.analysis.analysis import Analysis
-from metrics_core.options import Settings
 from dashboard.reports import snippets
 from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
 from metrics_core import ClassPredictions, Decision
+from metrics_core.options import Settings
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

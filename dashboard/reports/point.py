@@ -4,11 +4,11 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
+from metrics_core.options import SAVED_READING
 from metrics_core.saved import Json, operating_point, outcome_json, rule_json, to_json
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
-
 
 
 def point_text(analysis: Analysis, *, trust: bool = False) -> str:

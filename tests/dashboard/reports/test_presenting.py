@@ -13,7 +13,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.pages.job import Job
 from dashboard.pages.restoring import fill
 from dashboard.reports.command import command
-from tests.support import COSTS, FRAUD, SAMPLES, Page, csv_rows, recount, sheet_rows, strict_json
+from tests.support import FRAUD, SAMPLES, Page, csv_rows, recount, sheet_rows, strict_json
 
 PER_SEGMENT = ("--cost-fp", 1, "--cost-fn", 3, "--segment", "store", "--per-segment")
 NAMES = {"tp": "caught", "fp": "false_alarms", "fn": "missed", "tn": "cleared"}
@@ -81,7 +81,9 @@ def test_a_threshold_per_segment_gets_every_export(cutline, more):
     chosen = [row for row in rows if row["chosen"] == "true"]
     prefix = "projected_" * ("projected" in point)
     for cell, name in NAMES.items():
-        assert sum(float(r[prefix + name]) for r in chosen) == pytest.approx(planned["counts"][cell])
+        assert sum(float(r[prefix + name]) for r in chosen) == pytest.approx(
+            planned["counts"][cell]
+        )
     assert all(row.get("allowed", "true") == "true" for row in chosen)
     marked = [row for row in sheet_rows("out.xlsx") if row["Note"] == "◀ chosen"]
     assert [(row["Segment"], row["Threshold"]) for row in marked] == [
@@ -114,10 +116,15 @@ def test_a_segment_written_another_way_keeps_its_threshold(cutline, spell):
     frame.assign(store=frame.store.map(spell)).to_csv("new.csv", index=False)
     args = ("choose", "data.csv", "--score=score", *PER_SEGMENT, "--json", "--out=point.json")
     counts = strict_json(cutline(*args).stdout)["counts"]
-    assert "12 rows took the fallback" in cutline("apply", "point.json", "new.csv", "--out=o.csv").stderr
+    assert (
+        "12 rows took the fallback"
+        in cutline("apply", "point.json", "new.csv", "--out=o.csv").stderr
+    )
     assert recount(frame.label, pd.read_csv("o.csv").flagged) == counts
     assert "12 rows took the fallback" in cutline("check", "point.json", "new.csv").stdout
-    assert strict_json(cutline("check", "point.json", "new.csv", "--json").stdout)["counts"] == counts
+    assert (
+        strict_json(cutline("check", "point.json", "new.csv", "--json").stdout)["counts"] == counts
+    )
 
     frame.assign(store="S" + frame.store.astype(str)).to_csv("new.csv", index=False)
     assert "share no segment" in cutline("check", "point.json", "new.csv", status=2).stderr

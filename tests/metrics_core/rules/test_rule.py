@@ -47,7 +47,7 @@ def test_a_segment_matches_by_text_and_then_by_an_unambiguous_value(names, cells
 
 def test_a_small_segment_is_not_taken_for_one_with_the_same_value():
     rng = np.random.default_rng(0)
-    y, names = rng.random(1010) < 0.4, np.repeat(["01", "2", "1"], [500, 500, 10])
+    y, names = rng.random(1010) < 0.4, np.repeat(["01", "2", "1"], [100, 900, 10])
     scores = rng.normal(size=1010) + 2 * y + 5 * (names != "2")
     rows = mc.from_arrays(y, scores, segments=names)
     rule = mc.choose(rows, mc.Goal(cost_fp=1, cost_fn=1, per_segment=True)).rule
