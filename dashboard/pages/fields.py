@@ -1,6 +1,6 @@
 """Controls that keep their values in a job's form.
 
-The form is the truth, so a control can be hidden, or filled from a saved file, and lose nothing.
+The form holds the state, so a control keeps its value while hidden and can be filled from a file.
 Labels are Markdown, so they never hold a user's text. Options are plain text, and may.
 """
 

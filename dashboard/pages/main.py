@@ -54,7 +54,7 @@ def _refresh(visit: Visit, update: Callable[[float], None]) -> None:
 
 
 def _available(visit: Visit) -> dict[str, Callable[[], None]]:
-    """The pages that the file allows. The first is where the work is."""
+    """The pages that the file allows. The first is the default."""
     if (job := visit.job) is None:
         return {"Cutline": partial(opening.welcome, visit)}
     of_classes = {"Classes": partial(classes.show, job)} if job.classes() is not None else {}
@@ -79,7 +79,7 @@ def _pages(visit: Visit) -> list[Any]:
     (title, first), *others = _available(visit).items()
     pages = [st.Page(first, title=title, url_path="start", default=True)]
     pages += [st.Page(show, title=title, url_path=title.lower()) for title, show in others]
-    # A reload asks for its page before the data is back, so every address must answer.
+    # A reload asks for its page before the data is back, so every page's URL must exist.
     pages += [
         st.Page(first, title=title, url_path=title.lower(), visibility="hidden")
         for title in ("Data", "Trust", "Compare", "Classes")

@@ -109,7 +109,7 @@ def _start(visit: Visit, files: Sequence[File]) -> None:
 
 
 def notices(visit: Visit) -> None:
-    """Whatever stands between the user's last action and its result."""
+    """Errors, and questions that the user must answer before there is a result."""
     with st.container():
         if visit.message:
             say(visit.message, "error")

@@ -1,4 +1,4 @@
-"""One visitor's state. No other visitor can reach it, and it is let go soon after they leave."""
+"""One visitor's state. No other visitor can reach it, and it is freed soon after they leave."""
 
 import asyncio
 import ctypes
@@ -35,7 +35,7 @@ class Visit:
     pending: Job | None = None
     point: "SavedPoint | None" = None
     message: str = ""
-    # Raised to give the uploader a new identity, which empties it.
+    # Part of the uploader's key: incrementing it empties the uploader.
     uploads: int = 0
     # The number of the slider's last message that has been acted on.
     answers: int = 0
@@ -51,7 +51,7 @@ class Visit:
         return self.job
 
     def resume(self, token: str) -> None:
-        """Take up what this browser tab had before it was reloaded."""
+        """Restore what this browser tab had before it was reloaded."""
         if (earlier := _VISITS.get(token)) is not None and earlier.job is not None:
             self.job, self.pending = earlier.job.copy(), None
             self.point = earlier.point

@@ -1,4 +1,4 @@
-"""A sweep of a bounded number of steps, which asks its engine for more wherever that matters."""
+"""A sweep over binned scores (steps), which has its engine split a step when a result needs it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,9 +10,9 @@ from metrics_core.arrays import Floats, Numbers
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts, key_at
 from metrics_core.counting.sweep import Sweep
-from metrics_core.engines.counter import Counter
-from metrics_core.engines.refinement import check_goal, hiding_places
-from metrics_core.engines.step_bounds import Reach
+from metrics_core.engines.counter import StepCounter
+from metrics_core.engines.refinement import check_goal, steps_to_split
+from metrics_core.engines.step_bounds import StepBounds
 from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
@@ -26,12 +26,12 @@ APPROXIMATE = Notice(
     "depends on every score, such as the shape of a curve, calibration, or the best threshold "
     "for other costs than those given.",
 )
-_REMEMBERED_GOALS = 4
+_CACHED_GOALS = 4
 
 
 @dataclass
-class _Memory:
-    """What was counted since a sweep was made."""
+class _Cache:
+    """The refined sweeps that were counted since this one was made."""
 
     finest: "Sweep | None" = None
     by_goal: dict[Goal, Sweep] = field(default_factory=dict)
@@ -46,13 +46,13 @@ class BoundedSweep(Sweep):
     """
 
     steps: Steps
-    counter: Counter
-    _memory: _Memory = field(default_factory=_Memory, init=False)
+    counter: StepCounter
+    _cache: _Cache = field(default_factory=_Cache, init=False)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[float, float]]:
         """The limits within which the true `roc_auc` and `average_precision` lie."""
-        return Reach(self, self.steps).area_bounds()
+        return StepBounds(self, self.steps).area_bounds()
 
     def at(self, thresholds: ArrayLike) -> Counts:
         return self.exact_at(thresholds).cuts_at(thresholds).counts
@@ -72,13 +72,13 @@ class BoundedSweep(Sweep):
         if not self._keys_inside_steps(thresholds).size:
             return self
         with self.counter.lock:
-            known = self._memory.finest or self
+            known = self._cache.finest or self
             if (
                 isinstance(known, BoundedSweep)
                 and (keys := known._keys_inside_steps(thresholds)).size
             ):
                 known = self._with(self.counter.cut_at(known.steps, keys))
-            self._memory.finest = known
+            self._cache.finest = known
             return known
 
     def exact_for(self, goal: Goal) -> Sweep:
@@ -87,13 +87,14 @@ class BoundedSweep(Sweep):
         goal = replace(goal.following(), current=None, currency=None)
         check_goal(goal)
         with self.counter.lock:
-            known = self._memory.by_goal
+            known = self._cache.by_goal
             if goal not in known:
-                if len(known) == _REMEMBERED_GOALS:
+                if len(known) == _CACHED_GOALS:
                     del known[next(iter(known))]
                 # Always from this sweep's own steps, so that no figure depends on earlier goals.
                 steps = self.counter.refined(
-                    self.steps, lambda steps: hiding_places(Reach(self._with(steps), steps), goal)
+                    self.steps,
+                    lambda steps: steps_to_split(StepBounds(self._with(steps), steps), goal),
                 )
                 known[goal] = self._with(steps)
             return known[goal]
@@ -108,7 +109,7 @@ class BoundedSweep(Sweep):
         return np.asarray(keys[self.steps.holding(keys) >= 0])
 
 
-def sweep_of_steps(steps: Steps, counter: Counter, about: About) -> Sweep:
+def sweep_of_steps(steps: Steps, counter: StepCounter, about: About) -> Sweep:
     """An ordinary sweep where every step is one score, and otherwise a bounded one."""
     survey = counter.survey
     positive, negative = (

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints
-from metrics_core.engines.queries import EACH_KEY, Stretch, count_distinct, count_stretches
+from metrics_core.engines.queries import EACH_KEY, KeyRange, count_distinct, count_ranges
 from metrics_core.engines.steps import Steps
 from metrics_core.engines.survey import Survey
 from metrics_core.errors import InputError
@@ -20,7 +20,7 @@ _MOST_THRESHOLDS = 2500
 _MOST_STEPS = 5_000_000
 
 
-class Counter:
+class StepCounter:
     """Makes and divides the steps of one set of rows."""
 
     def __init__(self, survey: Survey, max_steps: int) -> None:
@@ -31,12 +31,12 @@ class Counter:
         self._asked: Steps | None = None
 
     def first_steps(self) -> Steps:
-        """Every distinct score if they are few, and otherwise steps of which none is crowded."""
+        """Every distinct score if they are few, and otherwise steps that each hold few rows."""
         if (groups := count_distinct(self.survey, self.max_steps)) is not None:
             return Steps.of(groups)
-        stretches = _either_side_of_zero(*self.survey.key_range, self.max_steps)
-        steps = Steps.of(count_stretches(self.survey, stretches))
-        # A step under a tenth of its class can neither pass for a heavy tie nor hide one.
+        ranges = _either_side_of_zero(*self.survey.key_range, self.max_steps)
+        steps = Steps.of(count_ranges(self.survey, ranges))
+        # Under a tenth of its class, so that the warning about tied scores stays right.
         most = np.ceil(np.array(self.survey.rows) * min(0.1, 1000 / self.max_steps))
         return self.refined(steps, lambda steps: np.asarray((steps.rows > most).any(axis=1)))
 
@@ -61,8 +61,8 @@ class Counter:
                 chosen = np.unique(steps.holding(batch))
                 lows = np.sort(np.r_[steps.low[chosen], np.nextafter(batch, np.inf)])
                 highs = np.sort(np.r_[batch, steps.high[chosen]])
-                stretches = [Stretch(*ends) for ends in np.c_[lows, highs].tolist()]
-                steps = steps.with_recount(chosen, chosen, self._count(stretches))
+                ranges = [KeyRange(*ends) for ends in np.c_[lows, highs].tolist()]
+                steps = steps.with_recount(chosen, chosen, self._count(ranges))
             asked = steps.only_at(keys)
             self._asked = asked if self._asked is None else self._asked.joined(asked)
             return steps
@@ -72,34 +72,34 @@ class Counter:
             finer = self._recounted(steps, *_runs(steps, chosen))
             if len(finer) > len(steps):
                 return finer
-        # A step that is counted alone always divides, while a run may come back as it was.
+        # Recounting one step alone always splits it. Recounting a run of steps may not.
         return self._recounted(steps, chosen[:_MOST_RUNS], chosen[:_MOST_RUNS])
 
     def _recounted(self, steps: Steps, first: Ints, last: Ints) -> Steps:
         rows = steps.rows_before[last + 1] - steps.rows_before[first]
-        stretches = []
-        for run, cells in enumerate(_shares(rows, self.max_steps).tolist()):
+        ranges = []
+        for run, cells in enumerate(_allot_cells(rows, self.max_steps).tolist()):
             low, high = float(steps.low[first[run]]), float(steps.high[last[run]])
             if rows[run] <= cells:
-                stretches.append(Stretch(low, high, EACH_KEY))
+                ranges.append(KeyRange(low, high, EACH_KEY))
             else:
-                stretches += _either_side_of_zero(low, high, cells)
-        return steps.with_recount(first, last, self._count(stretches))
+                ranges += _either_side_of_zero(low, high, cells)
+        return steps.with_recount(first, last, self._count(ranges))
 
-    def _count(self, stretches: list[Stretch]) -> Steps:
+    def _count(self, ranges: list[KeyRange]) -> Steps:
         with self.lock:
-            return Steps.of(count_stretches(self.survey, stretches))
+            return Steps.of(count_ranges(self.survey, ranges))
 
 
 def _runs(steps: Steps, chosen: Ints) -> tuple[Ints, Ints]:
-    """The first and last steps of a few runs that cover those chosen, and as little else."""
+    """The first and last steps of a few runs that cover the chosen steps and few other rows."""
     gaps = steps.rows_before[chosen[1:]] - steps.rows_before[chosen[:-1] + 1]
     widest = np.argsort(-gaps, kind="stable")[: _MOST_RUNS - 1]
     breaks = np.sort(widest[gaps[widest] > 0])
     return chosen[np.r_[0, breaks + 1]], chosen[np.r_[breaks, -1]]
 
 
-def _shares(rows: Floats, budget: int) -> Ints:
+def _allot_cells(rows: Floats, budget: int) -> Ints:
     """Cells for each run: a small one gets a cell per row, and the others share the rest evenly."""
     shares, left = np.zeros(len(rows), np.int64), budget
     for done, run in enumerate(np.argsort(rows)):
@@ -108,9 +108,9 @@ def _shares(rows: Floats, budget: int) -> Ints:
     return shares
 
 
-def _either_side_of_zero(low: float, high: float, cells: int) -> list[Stretch]:
-    """The keys from `low` to `high`, divided at zero, where scores of both signs may crowd."""
+def _either_side_of_zero(low: float, high: float, cells: int) -> list[KeyRange]:
+    """The keys from `low` to `high`, split at zero, near which scores are often dense."""
     if not low < 0 < high:
-        return [Stretch(low, high, cells)]
+        return [KeyRange(low, high, cells)]
     half = max(cells // 2, FEWEST_CELLS)
-    return [Stretch(low, 0.0, half), Stretch(0.0, high, half)]
+    return [KeyRange(low, 0.0, half), KeyRange(0.0, high, half)]

@@ -37,18 +37,18 @@ def is_parquet(path: Path) -> bool:
 
 
 def is_glob(path: str) -> bool:
-    """A file that exists is itself, whatever signs its name holds."""
+    """The name of an existing file is never a pattern, even if it contains `*` or `[`."""
     return glob.escape(path) != path and not os.path.exists(path)  # noqa: PTH110
 
 
 def find_files(path: str) -> list[Path]:
-    """The Parquet files of a folder, a glob or one file, without the writers' own bookkeeping."""
+    """The Parquet files of a folder, a glob or one file, without metadata such as `_SUCCESS`."""
     names = glob.glob(os.path.expanduser(path), recursive=True) if is_glob(path) else [path]  # noqa: PTH111, PTH207
     found: set[Path] = set()
     for match in map(Path, names):
         inside = (file for file in match.rglob("*") if not _is_hidden(file.relative_to(match)))
         found.update(inside if match.is_dir() else [match])
-    # One that is named Parquet and is not must fail later, rather than go uncounted.
+    # A damaged .parquet file is kept, so that it raises an error and is not silently skipped.
     files = [f for f in sorted(found) if is_parquet(f) or (f.suffix == ".parquet" and f.is_file())]
     if not files:
         raise InputError(
@@ -153,7 +153,7 @@ class Dataset:
                 next(self._read(groups[i][0], self.columns, rows, [groups[i][1]])) for i in picked
             ]
         origins = [starts[i] + np.arange(len(p)) for i, p in zip(picked, pieces, strict=True)]
-        # The reader judges a column by the first rows, so those must come from everywhere.
+        # The reader judges a column by the first rows, so those must be a mix from all files.
         order = np.random.default_rng(0).permutation(sum(map(len, pieces)))
         origin = np.concatenate(origins)[order]
         cells = pa.concat_tables(pieces).take(order)

@@ -48,10 +48,10 @@ def count_frame(
     """The sweep of the columns that `about` names."""
     # Imported here because they load Narwhals.
     from metrics_core.engines.bounded import sweep_of_steps
-    from metrics_core.engines.counter import FEWEST_CELLS, Counter
+    from metrics_core.engines.counter import FEWEST_CELLS, StepCounter
     from metrics_core.engines.survey import survey
 
     if max_steps < FEWEST_CELLS:
         raise InputError(f"max_steps must be at least {FEWEST_CELLS}, not {max_steps}.")
-    counter = Counter(survey(frame, about, amounts, classify), max_steps)
+    counter = StepCounter(survey(frame, about, amounts, classify), max_steps)
     return sweep_of_steps(counter.first_steps(), counter, counter.survey.about)

@@ -24,7 +24,7 @@ def propose_label(sample: Table, options: ReadOptions) -> str:
     except NeedsChoice as choice:
         if choice.option != "positive":
             raise
-        # That question waits until all the labels are known, and any answer finds the column.
+        # Any positive class gives the same label column. It is asked for once all are known.
         return interpret(sample, replace(options, positive=choice.candidates[0])).about.label
 
 
@@ -47,7 +47,7 @@ def propose(
         f"The {dataset.rows:,} rows were counted on disk. The columns were recognised from a "
         "sample of them."
     )
-    # The reader's warnings speak of the sample alone.
+    # The reader's warnings are dropped, because they describe only the sample.
     return replace(
         found.about, notes=(*found.about.notes, note), warnings=(), reading=options.given
     )

@@ -11,14 +11,14 @@ from metrics_core.engines.native import Frame, fetch
 from metrics_core.engines.steps import Groups
 from metrics_core.engines.survey import Survey
 
-# Cells shrink towards each end of a stretch, down to this share of its width.
+# Cells get narrower towards each end of a range, down to this share of its width.
 _FINEST = 1e-30
 
 
-class Stretch(NamedTuple):
+class KeyRange(NamedTuple):
     """The keys from `low` to `high`, to be counted in at most about `cells` groups per class.
 
-    One of several cells does not span zero, so that its width cannot overflow. With `EACH_KEY`
+    A range with several cells must not span zero, or its width could overflow. With `EACH_KEY`
     cells, every distinct key is a group.
     """
 
@@ -33,7 +33,7 @@ EACH_KEY = 0
 def count_distinct(rows: Survey, most: int) -> Groups | None:
     """A group for each distinct key of each class, or None when there are more than `most` keys."""
     if sum(rows.rows) > most:
-        # A look at the first rows nearly always spares the engine a huge grouping.
+        # The first rows usually show that there are too many, which avoids a huge GROUP BY.
         first = rows.frame.select("key").head(4 * most).select(nw.col("key").n_unique())
         if fetch(first)["key"][0].as_py() > most:
             return None
@@ -41,22 +41,22 @@ def count_distinct(rows: Survey, most: int) -> Groups | None:
     return groups if len(np.unique(groups.low)) <= most else None
 
 
-def count_stretches(rows: Survey, stretches: Sequence[Stretch]) -> Groups:
-    """Count the rows of rising stretches. A key on which two meet belongs to the later."""
+def count_ranges(rows: Survey, ranges: Sequence[KeyRange]) -> Groups:
+    """Count the rows in ascending ranges. A key that two ranges share belongs to the later."""
     key = nw.col("key")
 
-    def of_stretch(values: Sequence[float]) -> nw.Expr:
-        return _look_up([stretch.low for stretch in stretches], values)
+    def of_range(values: Sequence[float]) -> nw.Expr:
+        return _look_up([key_range.low for key_range in ranges], values)
 
-    low, high, cells = zip(*stretches, strict=True)
+    low, high, cells = zip(*ranges, strict=True)
     frame = (
         rows.frame.filter((key >= low[0]) & (key <= high[-1]))
-        .with_columns(end=of_stretch(high))
+        .with_columns(end=of_range(high))
         .filter(key <= nw.col("end"))
     )
     if all(count == 1 for count in cells):
         return _count(rows, frame, ["end"])
-    frame = frame.with_columns(start=of_stretch(low), cells=of_stretch(cells))
+    frame = frame.with_columns(start=of_range(low), cells=of_range(cells))
     return _count(rows, frame.with_columns(cell=_cell()), ["end", "cell"])
 
 
@@ -73,9 +73,9 @@ def _look_up(starts: Sequence[float], values: Sequence[float]) -> nw.Expr:
 
 
 def _cell() -> nw.Expr:
-    """A number that rises with the key: half on an even scale, and half on a logit scale.
+    """A bin number that rises with the key: half on a linear scale, and half on a logit scale.
 
-    The second half parts scores that crowd at an end, as probabilities do near 0 and 1.
+    The logit half separates scores that are dense at an end, as probabilities are near 0 and 1.
     """
     key, start, end, cells = (nw.col(name) for name in ("key", "start", "end", "cells"))
     after, before = (key - start) / (end - start), (end - key) / (end - start)

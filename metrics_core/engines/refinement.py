@@ -1,4 +1,4 @@
-"""The steps inside which a better answer to a goal could hide."""
+"""Branch and bound: which steps must be split, because their bounds allow a better answer."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.totals import after_review
 from metrics_core.decisions.alternatives import good_range
 from metrics_core.decisions.decision import Decision
-from metrics_core.engines.step_bounds import Reach, Span
+from metrics_core.engines.step_bounds import Limits, StepBounds
 from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE, Requirement
@@ -31,57 +31,61 @@ def check_goal(goal: Goal) -> None:
     )
 
 
-def hiding_places(reach: Reach, goal: Goal) -> Bools:
-    """Where a hidden cut could change the decision, or the alternatives shown beside it."""
+def steps_to_split(bounds: StepBounds, goal: Goal) -> Bools:
+    """The steps in which a cut could change the decision, or the alternatives shown beside it."""
     if goal.has_band:
-        return _for_band(reach, goal)
-    best, wanted = _for_best(reach, goal)
+        return _for_band(bounds, goal)
+    best, wanted = _for_best(bounds, goal)
     if best is None:
-        others = _nearest_misses(goal)
+        others = _unmet_goal_alternatives(goal)
     else:
         others = _shortlist_goals(best.cut)
-        wanted |= _for_good_range(reach, goal, best.cut)
+        wanted |= _for_good_range(bounds, goal, best.cut)
     for other in others:
-        wanted |= _for_best(reach, other)[1]
+        wanted |= _for_best(bounds, other)[1]
     return wanted
 
 
-def _for_best(reach: Reach, goal: Goal) -> tuple[Best | None, Bools]:
-    """The best counted cut, and the steps that may beat it or matter to the rule for ties."""
+def _for_best(bounds: StepBounds, goal: Goal) -> tuple[Best | None, Bools]:
+    """The incumbent (the best cut counted so far), and the steps that its loss cannot prune."""
     assert goal.objective is not None
-    cuts = contenders(reach.sweep, goal)
+    cuts = contenders(bounds.sweep, goal)
     loss = cut_losses(goal, cuts)
     best = best_among(cuts, loss)
-    span = reach.span(goal.objective.metric, goal)
-    floor = -span.most if goal.objective.maximize else span.least
-    possible = reach.meets(goal)[0] & ~np.isnan(floor)
+    limits = bounds.limits(goal.objective.metric, goal)
+    lower_bound = -limits.most if goal.objective.maximize else limits.least
+    possible = bounds.meets(goal)[0] & ~np.isnan(lower_bound)
     if best is None:
         return None, possible
 
     least = loss.min()
-    slack = TOLERANCE * abs(least)
-    start, end = reach.cuts[:-1], reach.cuts[1:]
-    is_before, is_level = end.rank <= best.cut.rank, start.negatives == best.cut.negatives
-    # A tie may fill most of the rows, so it is followed only where it could change the answer:
-    # to fewer false alarms, to more catches at the same, or to the news that there is a tie.
-    catches_more = (end.positives > best.cut.positives) & (is_level | (not best.tied))
-    matters = np.where(is_before, ~is_level, catches_more)
-    return best, possible & ((floor < least - slack) | ((floor <= least + slack) & matters))
+    tolerance = TOLERANCE * abs(least)
+    start, end = bounds.cuts[:-1], bounds.cuts[1:]
+    is_before, same_alarms = end.rank <= best.cut.rank, start.negatives == best.cut.negatives
+    # Most steps may tie with the incumbent, so one is split only if a tie there would change the
+    # result: it has fewer false alarms, or as many and more catches, or no tie is known yet.
+    catches_more = (end.positives > best.cut.positives) & (same_alarms | (not best.tied))
+    matters = np.where(is_before, ~same_alarms, catches_more)
+    return best, possible & (
+        (lower_bound < least - tolerance) | ((lower_bound <= least + tolerance) & matters)
+    )
 
 
-def _for_good_range(reach: Reach, goal: Goal, best: Cuts) -> Bools:
-    """The step beyond each end of the range, and those within it that may break it."""
+def _for_good_range(bounds: StepBounds, goal: Goal, best: Cuts) -> Bools:
+    """The step just outside each end of the good range, and those inside that may interrupt it."""
     assert goal.objective is not None
-    wanted = np.zeros(len(reach.steps), np.bool_)
-    rule = Rule.on(reach.sweep.about, best.threshold())
-    found = good_range(Decision(reach.sweep, goal, rule, rule))
+    wanted = np.zeros(len(bounds.steps), np.bool_)
+    rule = Rule.on(bounds.sweep.about, best.threshold())
+    found = good_range(Decision(bounds.sweep, goal, rule, rule))
     if found is None:
         return wanted
-    ends = reach.sweep.cuts_at([found.strict, found.loose])
-    first, last = (int(np.searchsorted(reach.cuts.rank, rank)) for rank in ends.rank)
-    dearest = cut_losses(goal, reach.cuts[first : last + 1]).max()
-    may_exceed = reach.span(goal.objective.metric, goal).most > dearest + TOLERANCE * abs(dearest)
-    wanted[first:last] = (may_exceed | ~reach.meets(goal)[1])[first:last]
+    ends = bounds.sweep.cuts_at([found.strict, found.loose])
+    first, last = (int(np.searchsorted(bounds.cuts.rank, rank)) for rank in ends.rank)
+    worst_loss = cut_losses(goal, bounds.cuts[first : last + 1]).max()
+    may_exceed = bounds.limits(goal.objective.metric, goal).most > worst_loss + TOLERANCE * abs(
+        worst_loss
+    )
+    wanted[first:last] = (may_exceed | ~bounds.meets(goal)[1])[first:last]
     wanted[max(first - 1, 0) : first] = wanted[last : last + 1] = True
     return wanted
 
@@ -95,10 +99,10 @@ def _shortlist_goals(best: Cuts) -> list[Goal]:
     ]
 
 
-def _nearest_misses(goal: Goal) -> list[Goal]:
+def _unmet_goal_alternatives(goal: Goal) -> list[Goal]:
     """For a goal that cannot be met: each required metric at its best, alone and with the rest."""
 
-    def pursuing(wanted: Requirement, others: Iterable[Requirement]) -> Goal:
+    def optimising(wanted: Requirement, others: Iterable[Requirement]) -> Goal:
         name, is_floor = wanted.metric.name, wanted.operator == ">="
         return replace(
             goal,
@@ -108,14 +112,14 @@ def _nearest_misses(goal: Goal) -> list[Goal]:
             capacity=None,
         )
 
-    return [pursuing(r, others) for r in goal.requirements for others in ((), goal.requirements)]
+    return [optimising(r, others) for r in goal.requirements for others in ((), goal.requirements)]
 
 
-def _for_band(reach: Reach, goal: Goal) -> Bools:
-    """A band's cost is a part for each threshold, so each is bounded with the other at its best."""
+def _for_band(bounds: StepBounds, goal: Goal) -> Bools:
+    """A band's cost has one term per threshold. Each is bounded using the other's minimum."""
     if goal.costs is None:
-        return np.zeros(len(reach.steps), np.bool_)
-    cuts, sweep, review = reach.cuts, reach.sweep, Cost(goal.costs.review)
+        return np.zeros(len(bounds.steps), np.bool_)
+    cuts, sweep, review = bounds.cuts, bounds.sweep, Cost(goal.costs.review)
 
     def cost(reviewed: Cuts, acted: Cuts) -> Floats:
         return np.asarray(goal.outcome(after_review(reviewed.totals, acted.totals)).planned.cost)
@@ -123,29 +127,33 @@ def _for_band(reach: Reach, goal: Goal) -> Bools:
     nothing, everything = cuts[np.zeros(len(cuts), np.int64)], cuts[np.full(len(cuts), -1)]
     reviewing = cost(cuts, nothing)
     acting = cost(everything, cuts) - cost(sweep.everything, sweep.nothing)
-    travels = (
-        reach.travel(goal, goal.costs.gain_per_catch - review, review),
-        reach.travel(goal, review, goal.costs.loss_per_false_alarm - review),
+    variations = (
+        bounds.variation(goal, goal.costs.gain_per_catch - review, review),
+        bounds.variation(goal, review, goal.costs.loss_per_false_alarm - review),
     )
-    review_floor, act_floor = (
-        np.where(reach.steps.unresolved, Span.of_sum(part, travel).least, _lesser_end(part))
-        for part, travel in zip((reviewing, acting), travels, strict=True)
+    review_bound, act_bound = (
+        np.where(
+            bounds.steps.unresolved, Limits.of_sum(part, variation).least, _smaller_endpoint(part)
+        )
+        for part, variation in zip((reviewing, acting), variations, strict=True)
     )
     totals = reviewing + np.minimum.accumulate(acting)
     least = totals.min()
-    slack = TOLERANCE * max(np.abs(reviewing).max(), np.abs(acting).max())
-    # Of tied bands, the one that reviews from the strictest cut and then acts from the loosest.
-    chosen = int(np.argmax(totals <= least + slack))
-    acts = np.flatnonzero(acting[: chosen + 1] <= acting[: chosen + 1].min() + slack)[-1]
-    step = np.arange(len(reach.steps))
+    tolerance = TOLERANCE * max(np.abs(reviewing).max(), np.abs(acting).max())
+    # Among tied bands, take the strictest review cut, and then the loosest cut for acting.
+    chosen = int(np.argmax(totals <= least + tolerance))
+    acts = np.flatnonzero(acting[: chosen + 1] <= acting[: chosen + 1].min() + tolerance)[-1]
+    step = np.arange(len(bounds.steps))
 
-    def may_win(floor: Floats, ties_matter: Numbers) -> Bools:
-        return np.asarray((floor < least - slack) | ((floor <= least + slack) & ties_matter))
+    def may_win(lower_bound: Floats, ties_matter: Numbers) -> Bools:
+        return np.asarray(
+            (lower_bound < least - tolerance) | ((lower_bound <= least + tolerance) & ties_matter)
+        )
 
-    to_review = review_floor + np.minimum.accumulate(act_floor)
-    to_act = act_floor + np.minimum.accumulate(review_floor[::-1])[::-1]
+    to_review = review_bound + np.minimum.accumulate(act_bound)
+    to_act = act_bound + np.minimum.accumulate(review_bound[::-1])[::-1]
     return may_win(to_review, step < chosen) | may_win(to_act, (step >= acts) & (step < chosen))
 
 
-def _lesser_end(at_cuts: Floats) -> Floats:
+def _smaller_endpoint(at_cuts: Floats) -> Floats:
     return np.minimum(at_cuts[:-1], at_cuts[1:])

@@ -1,4 +1,4 @@
-"""What an engine brings back: runs of neighbouring scores, each with exact totals."""
+"""What an engine returns: bins of neighbouring scores, called steps, each with exact totals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.errors import InputError
 
 # The totals of one class: rows, weight, and then two for each cost column: its sum, and the sum
-# of its absolute values, which bounds how far a partial sum can stray.
+# of its absolute values, which bounds every partial sum.
 ROWS, WEIGHT = 0, 1
 SUMS, SIZES = slice(2, None, 2), slice(3, None, 2)
 
@@ -70,7 +70,7 @@ class Steps:
         return np.where(divides, step, -1)
 
     def with_recount(self, first: Ints, last: Ints, finer: "Steps") -> "Steps":
-        """These steps, cut also between the `finer` ones that count each `first` to `last`."""
+        """These steps, with each run from `first` to `last` split as in the `finer` recount."""
         starts = np.searchsorted(finer.low, self.low[first])
         ends = np.searchsorted(finer.high, self.high[last], "right")
         found = finer.running[ends] - finer.running[starts]

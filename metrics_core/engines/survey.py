@@ -16,7 +16,7 @@ from metrics_core.reading.formats.limits import MAX_CLASSES
 
 @dataclass(frozen=True)
 class Survey:
-    """The rows that count, still in the engine.
+    """The usable rows, still in the engine.
 
     `frame` has `key` (as in `SortedClass`), `is_positive`, `weight`, and `amount0` and so on.
     """
@@ -100,7 +100,7 @@ def _typed(rows: Frame, about: About, numbers: dict[str, str]) -> Frame:
 
 
 def _is_present(role: str) -> nw.Expr:
-    # NaN must go, because these engines rank it above every number. `is_nan` would not do:
+    # NaN is filtered out, because these engines rank it above every number. `is_nan` would not do:
     # DuckDB answers it from a Parquet file's statistics, which leave NaN out.
     return ~nw.col(role).is_null() & nw.col(role).is_finite()
 

@@ -46,7 +46,7 @@ class Goal(GoalOptions):
         for field in fields(self):
             if isinstance(value := getattr(self, field.name), np.generic):
                 object.__setattr__(self, field.name, value.item())
-        # Reading each part now makes a bad goal fail where it is written.
+        # Parsing each part now makes a bad goal fail where it is written.
         _ = (
             self.objective,
             self.production,
@@ -100,7 +100,7 @@ class Goal(GoalOptions):
 
     @cached_property
     def objective(self) -> Objective | None:
-        """What to optimise. Requirements alone ask for the best on the side they leave free."""
+        """What to optimise. With only requirements, the kind of error that they leave free."""
         costs, requirements = self.costs, self.requirements
         if self.maximize and self.minimize:
             raise InputError("Give one metric, to maximize or to minimize, not one of each.")
@@ -108,12 +108,12 @@ class Goal(GoalOptions):
             return Objective(find_metric(name), bool(self.maximize))
         on_misses = [r.metric.limits_misses for r in requirements]
         if costs is not None:
-            # A mistake with neither a price nor a limit would be made without end.
-            minds_misses = self.cost_fn is not None or self.cost_tp is not None or any(on_misses)
-            minds_alarms = (
+            # If one kind of error has no cost and no limit, the best rule is a trivial one.
+            counts_misses = self.cost_fn is not None or self.cost_tp is not None or any(on_misses)
+            counts_alarms = (
                 self.cost_fp is not None or self.cost_tn is not None or not all(on_misses)
             )
-            if costs.acting or (minds_misses and minds_alarms):
+            if costs.acting or (counts_misses and counts_alarms):
                 return Objective(METRICS["cost"], maximize=False)
             if self.threshold is None:
                 raise InputError(

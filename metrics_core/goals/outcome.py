@@ -1,4 +1,4 @@
-"""Totals as a goal sees them: measured, projected to production, and in money."""
+"""A rule's totals and costs, as measured and as projected to production."""
 
 from dataclasses import dataclass
 

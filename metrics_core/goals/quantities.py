@@ -8,7 +8,7 @@ from decimal import Decimal
 from metrics_core.errors import InputError
 
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
-# Few write a decimal with three places that ends in zero, and many write thousands so.
+# A number such as 1.500 more likely has a thousands separator than three decimals.
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
 DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
 _PERIOD = re.compile(rf"(?:/|\bper\b|\ba\b)\s*({'|'.join(DAYS)})$", re.IGNORECASE)

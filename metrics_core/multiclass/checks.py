@@ -7,7 +7,12 @@ import numpy as np
 from metrics_core.arrays import Bools
 from metrics_core.counting.counts import Counts
 from metrics_core.data.predictions import ClassPredictions
-from metrics_core.multiclass.probabilities import given_to, holds_counts, one_column_each, row_sums
+from metrics_core.multiclass.probabilities import (
+    holds_counts,
+    one_column_each,
+    probability_of,
+    row_sums,
+)
 from metrics_core.provenance.about import Notice
 
 FEW_CASES = 10
@@ -70,7 +75,9 @@ def class_warnings(
                 f"In {off:,} of {len(table):,} rows the probabilities do not add up to 1. Log loss "
                 "scales them so that they do. Check that no class's column is missing."
             )
-        if other := np.count_nonzero(table.max(axis=1) > given_to(table, predictions.predicted)):
+        if other := np.count_nonzero(
+            table.max(axis=1) > probability_of(table, predictions.predicted)
+        ):
             found["prediction_not_likeliest"] = (
                 f"In {other:,} of {len(table):,} rows the predicted class is not the likeliest. "
                 "The matrix uses the predicted class. Check which column belongs to which class."

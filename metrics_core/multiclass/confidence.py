@@ -16,7 +16,7 @@ from metrics_core.decisions.table import ROWS, Columns
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.quantities import parse_share
-from metrics_core.multiclass.probabilities import given_to, needed_probabilities, two_classes
+from metrics_core.multiclass.probabilities import needed_probabilities, probability_of, two_classes
 from metrics_core.provenance.about import About
 from metrics_core.text.printing import aligned, number
 
@@ -89,5 +89,5 @@ def automation(predictions: ClassPredictions) -> Automation:
         weight=predictions.about.weight,
     )
     is_correct = predictions.truth == predictions.predicted
-    confidence = given_to(table, predictions.predicted)
+    confidence = probability_of(table, predictions.predicted)
     return Automation(two_classes(predictions, is_correct, confidence, about).sweep)

@@ -13,11 +13,11 @@ _MOST_CELLS = 5000
 
 
 def matrix_intervals(matrix: Ints, zero_division: float, seed: int) -> dict[str, Interval]:
-    """Wilson's for what equals the accuracy. The others are resampled, where that can work."""
+    """Wilson intervals for metrics equal to the accuracy, and the bootstrap for the others."""
     rows, correct, support = matrix.sum(), matrix.trace(), matrix.sum(axis=1)
     same_as_accuracy = ["accuracy", *(f"micro_{name}" for name in AVERAGED), "weighted_recall"]
     found = dict.fromkeys(same_as_accuracy, wilson(correct, rows))
-    # A resample holds only what was seen, so with few cases it would claim to be too sure.
+    # With few cases, a bootstrap interval is too narrow.
     fewest = min(support[support > 0].min(), correct, rows - correct)
     if fewest < FEW_CASES or np.count_nonzero(matrix) > _MOST_CELLS:
         return found

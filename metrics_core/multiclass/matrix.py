@@ -29,7 +29,7 @@ def confusion_matrix(predictions: ClassPredictions) -> Numbers:
 
 
 def class_counts(tp: Numbers, actual: Numbers, predicted: Numbers) -> Counts:
-    """Each class against the rest, from a matrix's diagonal and margins. Classes run last."""
+    """One-vs-rest counts from a matrix's diagonal and margins. The last axis is the class."""
     fp = predicted - tp
     # A difference of summed weights can round to just below zero.
     return Counts(tp, fp, actual - tp, np.maximum(_others(actual) - fp, 0))

@@ -1,4 +1,4 @@
-"""What a probability for each class allows: areas, log loss, and ranks."""
+"""Metrics that need a probability for each class: areas, log loss and top-k accuracy."""
 
 from dataclasses import dataclass, replace
 
@@ -87,7 +87,7 @@ def class_areas(predictions: ClassPredictions, support: Floats) -> Areas:
     return Areas(*np.array(each(areas, predictions.classes, len(predictions))).T)
 
 
-def given_to(table: Floats, codes: Ints) -> Floats:
+def probability_of(table: Floats, codes: Ints) -> Floats:
     """Each row's probability for one class."""
     return table[np.arange(len(codes)), codes]
 
@@ -100,11 +100,11 @@ def log_loss(table: Floats, truth: Ints, weights: Floats | None) -> float:
     """Rows are scaled to add up to 1, and then clipped as scikit-learn clips them."""
     tiny = float(np.finfo(table.dtype).eps)
     # A row of zeros gave the true class no chance.
-    chance = np.nan_to_num(ratio(given_to(table, truth), row_sums(table)))
+    chance = np.nan_to_num(ratio(probability_of(table, truth), row_sums(table)))
     return float(np.average(-np.log(chance.clip(tiny, 1 - tiny)), weights=weights))
 
 
 def rank_totals(table: Floats, truth: Ints, weights: Floats | None) -> Floats:
     """Item k - 1 counts the rows whose true class is in the top k. A tie goes in its favour."""
-    ahead = np.count_nonzero(table > given_to(table, truth)[:, None], axis=1)
+    ahead = np.count_nonzero(table > probability_of(table, truth)[:, None], axis=1)
     return np.cumsum(np.bincount(ahead, weights, minlength=table.shape[1]))

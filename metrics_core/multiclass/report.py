@@ -1,4 +1,4 @@
-"""Everything that can be said of predicted classes without a threshold."""
+"""The evaluation of predicted classes, which needs no threshold."""
 
 from dataclasses import dataclass, replace
 

@@ -62,10 +62,10 @@ def read_repeats(table: Table, columns: CountColumns, options: ReadOptions) -> I
     return np.concatenate([positives, others])
 
 
-def settle_count(
+def detect_count(
     columns: Sequence[Profile], options: ReadOptions, about: About
 ) -> tuple[ReadOptions, About]:
-    """Uses the count that GROUP BY label, score leaves as the only one of the other `columns`."""
+    """Uses a count column unasked if it is the only other one, as after GROUP BY label, score."""
     counts = [
         column.name
         for column in columns

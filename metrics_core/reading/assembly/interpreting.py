@@ -55,7 +55,7 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     about = _about(table, options, label)
     used = [label, *texts, *numbers, *rivals, *(find_score(table, name)[0] for name in plan.used)]
     spare = [profile for name, profile in table.sample.profiles.items() if name not in used]
-    options, about = counted.settle_count(spare, options, about)
+    options, about = counted.detect_count(spare, options, about)
     found: Predictions | ClassPredictions
     if isinstance(plan, PerClass):
         found = multiclass.read_per_class(table, options, labels, plan, about)
@@ -64,7 +64,7 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     else:
         found = _read_binary(table, options, labels, plan, about)
     if options.label is None:
-        _check_truth(table, found, ranks)
+        _check_proposed_label(table, found, ranks)
     return found
 
 
@@ -112,7 +112,7 @@ def _read_binary(
         about = replace(about, notes=(*about.notes, note))
     about = replace(about, positive=plan.positive, negative=negative)
     model = _read_model(table, options, plan.score, options.conversion, labels, about)
-    # A predicted column that was named is the first model's.
+    # `predicted` applies to the first model only.
     rivals, others_options = {}, replace(options, predicted=options.predicted and NO_COLUMN)
     for name in options.rivals:
         column, item = find_score(table, name)
@@ -156,10 +156,10 @@ def _read_counts(
     return complete(table, options, found, np.zeros(len(origin), np.bool_), origin)
 
 
-def _check_truth(
+def _check_proposed_label(
     table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
 ) -> None:
-    """Refuses to take, unasked, a column that behaves as a prediction, or as no outcome at all."""
+    """Asks about a proposed label that looks like a prediction, or is unrelated to the scores."""
     label = found.about.label
     name = table.profile(label).words
     has_rival = not TRUTH.is_in(name) and any(
@@ -175,8 +175,12 @@ def _check_truth(
         sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
         # Hugging Face calls its prediction `label`, beside a confidence called `score`.
         if name == ("label",) and found.about.conversion is None and not found.about.alert_log:
-            is_piped = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
-            if (is_piped or has_rival) and scores.min() >= 0.5 and scores.max() <= 1 < min(sizes):
+            is_pipeline_output = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
+            if (
+                (is_pipeline_output or has_rival)
+                and scores.min() >= 0.5
+                and scores.max() <= 1 < min(sizes)
+            ):
                 raise proposing.doubt_label(table, label, proposing.LIKE_A_PREDICTION, ranks)
         if ranks[label] < 2 and not found.about.alert_log:
             sweep = found.sweep

@@ -76,7 +76,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
     notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
     source = _Joined(parts, _name_columns(parts))
-    # A semicolon in any of the files puts the decimal mark in doubt.
+    # If any file is separated by semicolons, its decimal mark may be a comma.
     separator = ";" if any(table.separator == ";" for table in tables) else ","
     return Table(
         source,
@@ -96,7 +96,7 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     folded = [{fold(name) for name in table.columns} for table in tables]
     shared = [name for name in tables[0].columns if all(fold(name) in names for names in folded)]
     profiles = [p for name in shared if not (p := tables[0].profile(name)).is_fractional]
-    # A row number is no proof that two rows are one case.
+    # Equal row numbers do not mean the same case, so unnamed columns are not proposed.
     named = [p for p in profiles if p.is_identifier and not p.name.startswith("column ")]
     unique = [p for p in named or profiles if p.distinct > 0.9 * len(p.text)]
     best = unique or named
@@ -127,7 +127,7 @@ def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tu
     for table, column in zip(tables, codes, strict=True):
         first = np.zeros(len(shared), np.int64)
         first[column[::-1]] = np.arange(len(column))[::-1]
-        usable[column[_contradictions(table, first[column])]] = False
+        usable[column[_conflicting_duplicates(table, first[column])]] = False
         firsts.append(first)
     if not usable.any():
         raise InputError(
@@ -153,7 +153,7 @@ def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tu
     return [first[order] for first in firsts], tuple(warnings)
 
 
-def _contradictions(table: Table, firsts: Ints) -> Ints:
+def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:
     """The rows that differ from the first row with their id. Choosing one would be a guess."""
     later = np.flatnonzero(firsts != np.arange(len(firsts)))
     cells = table.take(np.concatenate([later, firsts[later]]))
@@ -189,7 +189,7 @@ def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
             origins.append((part, column))
         else:
             same = [(part, column), *others]
-            # A lone score keeps its name, so that a saved rule finds it in next month's file.
+            # If only one of them is a score it keeps its name, so that a saved rule finds it.
             scores = [p for p, c in same if p.table.profile(c).is_fractional]
             origins += same
             names += [c if scores == [p] else f"{c} ({stems[parts.index(p)]})" for p, c in same]

@@ -35,7 +35,7 @@ def from_strings(texts: Sequence[str]) -> pa.Array:
 
 
 def arrow_reader(data: bytes | memoryview) -> pa.BufferReader:
-    """Over a copy: an Arrow thread that frees Python's memory during exit aborts the process."""
+    """Reads a copy: an Arrow thread that frees Python's memory during exit aborts the process."""
     copy = pa.allocate_buffer(len(data))
     memoryview(copy).cast("B")[:] = data
     return pa.BufferReader(copy)

@@ -1,4 +1,4 @@
-"""What the first rows say about each column: enough to propose a reading, never to finish one."""
+"""A profile of each column from the first rows. It is used only to propose a reading."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from metrics_core.arrays import Floats
 from metrics_core.reading.cells import buffers, keyed, numerals, vectors
 from metrics_core.reading.cells.words import IDENTIFIER, Words, class_key, words
 
-_FEW = 12
+_MOST_CLASSES_COUNTED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, numbers: Flo
     present = text.filter(buffers.from_numpy(~scanned.missing))
     counted = pc.value_counts(present)
     classes: Counter[str] = Counter()
-    for entry in counted.to_pylist() if len(counted) <= _FEW else ():
+    for entry in counted.to_pylist() if len(counted) <= _MOST_CLASSES_COUNTED else ():
         classes[class_key(entry["values"])] += entry["counts"]
     is_numeric = scanned.numeric.sum() * 2 >= len(present) > 0
     first = present[0].as_py() if len(present) else ""

@@ -83,7 +83,7 @@ class Table:
         self._sha256 = sha256
         self._coded: dict[str, Coded] = {}
         self._floats: dict[str, Floats | None] = {}
-        self._kept: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
         rows = min(SAMPLE_ROWS, max(_SAMPLE_CELLS // max(len(self.columns), 1), 50))
         self._first = list(self._leading(rows)) if self.columns else []
         if not self._first:
@@ -195,11 +195,11 @@ class Table:
         return self._floats[name]
 
     def keep(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Something worked out from the columns, made once."""
-        if key not in self._kept:
-            self._kept[key] = make()
-        kept: T = self._kept[key]
-        return kept
+        """Caches a value that is computed from the columns."""
+        if key not in self._cache:
+            self._cache[key] = make()
+        value: T = self._cache[key]
+        return value
 
 
 def _narrow(codes: Ints, count: int) -> Ints:

@@ -30,7 +30,9 @@ def _text(table: Table, column: str) -> pa.Array:
     return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
 
 
-def _kept(table: Table, column: str, how: str | None, make: Callable[[], Floats]) -> Floats:
+def _cached_finite(
+    table: Table, column: str, how: str | None, make: Callable[[], Floats]
+) -> Floats:
     def checked() -> Floats:
         values = make()
         infinite = np.isinf(values)
@@ -45,7 +47,7 @@ def _kept(table: Table, column: str, how: str | None, make: Callable[[], Floats]
 
 def read_numbers(table: Table, column: str, decimal: str | None = None) -> Floats:
     """One number per row, with NaN where it is missing."""
-    return _kept(table, column, decimal, lambda: _parse_numbers(table, column, decimal))
+    return _cached_finite(table, column, decimal, lambda: _parse_numbers(table, column, decimal))
 
 
 def _parse_numbers(table: Table, column: str, decimal: str | None) -> Floats:
@@ -87,7 +89,7 @@ def read_vectors(table: Table, column: str) -> Floats:
         refuse(table, column, wrong, problem)
         return values
 
-    return _kept(table, column, "vector", parse)
+    return _cached_finite(table, column, "vector", parse)
 
 
 def read_keyed(table: Table, column: str) -> tuple[tuple[str, ...], Floats]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from metrics_core.errors import InputError
 
-# What spreadsheets save as. A table has little text to go by, and rarer encodings win by chance.
+# Only those that spreadsheets write: with so little text, a rare one could win by chance.
 _ENCODINGS = (
     "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "cp1252", "gb18030", "cp1251", "cp932",
@@ -49,12 +49,12 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _evidence(data: bytes) -> bytes:
-    """The words that are not ASCII, wherever they are: rows of digits drown them otherwise."""
+    """A sample for detection: the file's non-ASCII words, without the digits that dilute them."""
     if b"\0" in data[:_EVIDENCE_BYTES]:
         return data[:_EVIDENCE_BYTES]
     words = (
         re.split(rb"[^A-Za-z ]", data[max(found.start() - 20, 0) : found.start()])[-1] + found[0]
         for found in islice(re.finditer(rb'[\x80-\xff][^\r\n\t,;"]*', data), 2_000)
     )
-    # With no Latin word beside it, a lone é or £ passes for Cyrillic.
+    # With no Latin word beside it, a lone é or £ is detected as Cyrillic.
     return b" ".join([b"label score", *dict.fromkeys(words)]) + b"\n"

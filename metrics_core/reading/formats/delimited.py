@@ -17,11 +17,11 @@ from metrics_core.reading.cells.buffers import arrow_reader, from_strings, match
 from metrics_core.reading.formats import footers, layout, spacing
 from metrics_core.reading.formats.sources import Batches
 
-# By preference, since a comma also turns up inside numbers.
+# In order of preference. The comma comes late, because it also occurs inside numbers.
 _SEPARATORS = "\t;|, "
 _BLOCK = 1 << 20
 # How many blocks are parsed while the caller works on one.
-_AHEAD = 3
+_PREFETCH = 3
 _LINE_END = re.compile(rb"\r\n?|\n")
 _BOM = "\ufeff".encode()
 
@@ -57,7 +57,7 @@ class Delimited:
         self._data, self._name = data, name
         self.separator = find_separator(data[:_BLOCK].decode(errors="ignore"), name)
         self._quoted = b'"' in data
-        # An odd quote can swallow the rest of the file into one cell.
+        # An unmatched quote would make the rest of the file one cell.
         self._strict = self._quoted and data.count(b'"') % 2 == 1
         self._padded = self.separator == " " or (
             self._quoted and f'{self.separator} "'.encode() in data
@@ -85,10 +85,10 @@ class Delimited:
         self.header = self.columns
         if found.header is not None:
             line = data[starts[found.header] : starts[found.header + 1]].strip(b"\r\n")
-            spans = self._cut_out(line, *spans[0])
+            spans = self._skip_repeated_headers(line, *spans[0])
             if len(cells := rows[found.header][: len(self.columns)]) == len(self.columns):
                 self.header = tuple(cells)
-        self._blocks = [block for span in spans for block in self._divide(*span)]
+        self._blocks = [block for span in spans for block in self._split_into_blocks(*span)]
 
     def _records(self, start: int, end: int) -> Iterator[tuple[int, list[str]]]:
         """Each row and the byte at which it starts, by Python's slower and more lenient parser."""
@@ -129,14 +129,14 @@ class Delimited:
         lines = self._data[max(start, end - _BLOCK) :].splitlines(keepends=True)
         while lines and not lines[-1].strip(b" \r\n" + self.separator.encode()):
             end -= len(lines.pop())
-        # A line with an odd quote is part of a longer cell, and so is data.
+        # A line with an unmatched quote belongs to a multi-line cell, so it is data.
         lines = lines[-footers.TAIL_ROWS :]
         lines = lines[max((i + 1 for i, x in enumerate(lines) if x.count(b'"') % 2), default=0) :]
         above = end - sum(map(len, lines))
         tail = [cells for _, cells in self._records(above, end)]
 
         def earlier(place: int) -> pa.Array:
-            blocks = self._divide(start, above) if place < len(self.columns) else ()
+            blocks = self._split_into_blocks(start, above) if place < len(self.columns) else ()
             return pa.concat_arrays(
                 [from_strings([]), *(self._parse(b, [place])[0] for b in blocks)]
             )
@@ -145,7 +145,7 @@ class Delimited:
         self.notes += notes
         return end - sum(map(len, lines[len(lines) - count :]))
 
-    def _cut_out(self, header: bytes, start: int, end: int) -> list[Span]:
+    def _skip_repeated_headers(self, header: bytes, start: int, end: int) -> list[Span]:
         """Files joined end to end repeat their header."""
         data, spans = self._data, []
         # Looking for one byte is ten times as fast, and rows of numbers lack most letters.
@@ -162,7 +162,7 @@ class Delimited:
             self.notes += ("Skipped the header where it is repeated among the rows.",)
         return [*spans, (start, end)]
 
-    def _divide(self, start: int, end: int) -> Iterator[Span]:
+    def _split_into_blocks(self, start: int, end: int) -> Iterator[Span]:
         """Blocks of whole rows: a line that ends inside quotes does not end its row."""
         while start < end:
             stop, quotes = start, 0
@@ -174,7 +174,7 @@ class Delimited:
             start = stop
 
     def _rows(self, block: Span) -> Iterator[tuple[int, list[str]]]:
-        """The rows that Arrow's parser gives, and the uneven ones that it refuses."""
+        """A block's rows, padded to the table's width. Unlike Arrow, it accepts short rows."""
         width = len(self.columns)
         for position, cells in self._records(*block):
             if len(cells) <= 1 < width and (layout.is_blank(cells) or layout.is_remark(cells)):
@@ -232,13 +232,13 @@ class Delimited:
     def batches(self, names: Sequence[str]) -> Batches:
         places = {name: place for place, name in enumerate(self.columns)}
         wanted = [places[name] for name in names]
-        with ThreadPoolExecutor(_AHEAD) as pool:
+        with ThreadPoolExecutor(_PREFETCH) as pool:
             jobs = (pool.submit(self._parse, block, wanted) for block in self._blocks)
             running = deque(islice(jobs, 1))
             for _, end in self._blocks:
                 batch = pa.record_batch(running.popleft().result(), names=list(names))
                 yield batch, end / len(self._data)
-                running.extend(islice(jobs, _AHEAD - len(running)))
+                running.extend(islice(jobs, _PREFETCH - len(running)))
 
     def place(self, row: int) -> str:
         for block, (batch, _) in zip(self._blocks, self.batches(self.columns[:1]), strict=True):

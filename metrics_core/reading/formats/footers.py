@@ -14,7 +14,7 @@ from metrics_core.reading.formats.layout import Row, is_blank, is_remark
 
 TAIL_ROWS = 12
 # In fewer rows, a number can be the sum of those above it by chance.
-_MANY = 10
+_ENOUGH_ROWS = 10
 
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|totale|sum|summe|gesamt\w*|ergebnis|合计|总计|總計|合計|итого|всего|"
@@ -37,7 +37,7 @@ def _cells(rows: Sequence[Row], place: int) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class _Cell:
-    """A cell of the row in doubt, and the cells and numbers of its column in the rows known."""
+    """A cell of a possible footer row, with its column's cells in the rows known to be data."""
 
     text: str
     value: float
@@ -63,7 +63,7 @@ class _Cell:
         return not self.text and all(self.others)
 
     @property
-    def is_odd(self) -> bool:
+    def is_outlier(self) -> bool:
         """Above 1 among probabilities, or a third value among 0 and 1."""
         if not self.is_among_numbers or np.isnan(self.value) or self.numbers.max() > 1:
             return False
@@ -76,7 +76,7 @@ class _Cell:
         return bool(self.numbers.min() < 0 or self.value >= 0.99 * self.numbers.sum())
 
     def equals(self, figure: float) -> bool:
-        """To the digits shown."""
+        """Equal after rounding to the digits that the cell shows."""
         decimals = re.search(r"[.,](\d+)$", self.text)
         rounding = 0.5 * 10.0 ** -len(decimals[1]) if decimals else 0
         return abs(self.value - figure) <= rounding + 1e-3 * abs(figure)
@@ -85,8 +85,8 @@ class _Cell:
 def count_footer(
     tail: Sequence[Row], head: Sequence[Row], earlier: Earlier
 ) -> tuple[int, tuple[str, ...]]:
-    """How many of the last rows are not data, and a note if any of those says something."""
-    count = said = 0
+    """How many of the last rows are not data, and a note unless they are all blank."""
+    count = skipped = 0
     for end in reversed(range(len(tail))):
         if not is_blank(tail[end]):
             above = [row for row in tail[:end] if not is_blank(row) and not _total_word(row)]
@@ -96,10 +96,10 @@ def count_footer(
                 is_remark(tail[end]) or (known and _is_footer(tail[end], known, above, earlier))
             ):
                 break
-            said += 1
+            skipped += 1
         count += 1
-    rows = "1 row" if said == 1 else f"{said} rows"
-    return count, (f"Skipped {rows} of totals or remarks below the table.",) if said else ()
+    rows = "1 row" if skipped == 1 else f"{skipped} rows"
+    return count, (f"Skipped {rows} of totals or remarks below the table.",) if skipped else ()
 
 
 def _total_word(row: Row) -> re.Match[str] | None:
@@ -112,7 +112,7 @@ def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Ea
     if np.isnan(first.value) and first.text in first.others:
         return False
     if len(filled) == 1 and " " in first.text and sum(map(bool, known[0])) > 1:
-        # A name whose other cells are blank still has those cells.
+        # A data row with only a name still has its separators. A remark has none.
         return not (first.is_among_names and len(row) >= len(known[0]))
     if word and first.is_among_numbers:
         return True
@@ -120,15 +120,15 @@ def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Ea
     if not word and not all(_Cell.at(p, row, known).could_be_sum for p in places):
         return False
     cells = [_Cell.at(place, row, known) for place in range(max(len(row), len(known[0])))]
-    is_odd, has_gap = any(c.is_odd for c in cells), any(c.is_gap for c in cells)
+    is_outlier, has_gap = any(c.is_outlier for c in cells), any(c.is_gap for c in cells)
     # "Total" is seldom a name, but "Total Energies" is one.
-    is_bare = word is not None and not word["more"]
-    if is_bare and (is_odd or has_gap):
+    is_word_alone = word is not None and not word["more"]
+    if is_word_alone and (is_outlier or has_gap):
         return True
-    if word and is_odd and (has_gap or not first.is_among_names):
+    if word and is_outlier and (has_gap or not first.is_among_names):
         return True
-    stands_out = is_odd or (word is not None and (has_gap or not first.is_among_names))
-    if not (is_bare or len(known) >= _MANY or (stands_out and len(known) > 2)):
+    stands_out = is_outlier or (word is not None and (has_gap or not first.is_among_names))
+    if not (is_word_alone or len(known) >= _ENOUGH_ROWS or (stands_out and len(known) > 2)):
         return False
 
     def sums_up(place: int) -> bool:
@@ -138,7 +138,7 @@ def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Ea
         figures = [values.sum()]
         if word and not first.is_among_names:
             figures.append(len(values))
-        if is_bare and len(values):
+        if is_word_alone and len(values):
             figures.append(values.mean())
         return any(map(cells[place].equals, figures))
 

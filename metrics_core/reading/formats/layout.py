@@ -24,7 +24,7 @@ _UNIT = re.compile(r"\W*|[(\[].*[)\]]|usd|eur|gbp|units?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Layout:
-    """`header` and `first` are the places of the header and the first data row."""
+    """`header` and `first` are the indices of the header and the first data row."""
 
     names: tuple[str, ...]
     header: int | None
@@ -83,7 +83,7 @@ def _find_header(lines: Sequence[Row]) -> tuple[int | None, int]:
     later = slice(len(lines) // 2, None)
     numeric = number[later].sum(axis=0) > word[later].sum(axis=0)
     is_data = (number[:, numeric].sum(axis=1) > 0) & (word[:, numeric].sum(axis=1) == 0)
-    is_data[0] &= not _counts_from_zero(lines, number)
+    is_data[0] &= not _is_numbered_header(lines, number)
     width = int(np.median([_filled(row) for row in lines[later]]))
     seen = Counter(cell for row in lines for cell in enumerate(row))
 
@@ -93,7 +93,7 @@ def _find_header(lines: Sequence[Row]) -> tuple[int | None, int]:
     def is_wide(i: int) -> bool:
         return (_filled(lines[i]) + (lines[i][0] == "")) * 2 > width
 
-    # An export's details can look like data, but their cells do not come back as labels do.
+    # Metadata above the table can look like data, but its values do not repeat as labels do.
     runs = np.flatnonzero(is_data & np.append(is_data[1:], True)).tolist()
     end = next((int(i) for i in runs if repeated(i) or i >= 10), None)
     end = end if end is not None else int(runs[0]) if len(runs) else min(len(lines), 10)
@@ -104,18 +104,18 @@ def _find_header(lines: Sequence[Row]) -> tuple[int | None, int]:
     if not candidates:
         return None, next((i for i in range(len(lines)) if is_wide(i) or is_data[i]), 0)
 
-    def likeness(i: int) -> tuple[int, int, int]:
+    def header_score(i: int) -> tuple[int, int, int]:
         names = sum(w and not _UNIT.fullmatch(c) for w, c in zip(word[i], lines[i], strict=False))
         return names + (lines[i][0] == ""), -repeated(i), i if numeric.any() else -i
 
-    best = max(candidates, key=likeness)
+    best = max(candidates, key=header_score)
     if not numeric.any() and repeated(best) == _filled(lines[best]) > 1:
         return None, candidates[0]
     return best, best + 1
 
 
-def _counts_from_zero(lines: Sequence[Row], number: Bools) -> bool:
-    """pandas names columns 0, 1, 2, which shows where the cells below are fractions."""
+def _is_numbered_header(lines: Sequence[Row], number: Bools) -> bool:
+    """Whether the first row is pandas' default header 0, 1, 2: the cells below are fractions."""
     places = np.flatnonzero(number[0]).tolist()
     if len(places) < 2 or [lines[0][i] for i in places] != [str(i) for i in range(len(places))]:
         return False

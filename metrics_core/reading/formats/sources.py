@@ -1,4 +1,4 @@
-"""Where a table's cells come from: what every format offers, and the formats that are Arrow's."""
+"""The interface that every file format implements, and the Arrow and Parquet sources."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ def _by_row(row: int) -> str:
     return f"row {row + 1}"
 
 
-def _simple(batch: pa.RecordBatch, names: Sequence[str]) -> pa.RecordBatch:
+def _with_plain_strings(batch: pa.RecordBatch, names: Sequence[str]) -> pa.RecordBatch:
     """One type for text, in place of Arrow's several."""
     columns = []
     for cells in batch.columns:
@@ -53,7 +53,7 @@ class InMemory:
     cells: pa.Table
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = _by_row
-    # The rows as the file has them, where a column of one type cannot hold that.
+    # The original records, for formats whose columns can mix types.
     records: Callable[[], Iterator[dict[str, Any]]] | None = None
 
     @property
@@ -64,7 +64,7 @@ class InMemory:
         done = 0
         for batch in self.cells.select(names).to_batches(_BATCH_ROWS):
             done += len(batch)
-            yield _simple(batch, names), done / max(len(self.cells), 1)
+            yield _with_plain_strings(batch, names), done / max(len(self.cells), 1)
 
 
 def from_frame(frame: Any) -> InMemory:
@@ -105,7 +105,7 @@ class Parquet:
         size = max(1, min(_BATCH_ROWS, 4_000_000 // len(names)))
         for batch in self._file.iter_batches(size, columns=written):
             done += len(batch)
-            yield _simple(batch.select(written), names), done / max(rows, 1)
+            yield _with_plain_strings(batch.select(written), names), done / max(rows, 1)
 
     def place(self, row: int) -> str:
         return _by_row(row)

@@ -1,4 +1,4 @@
-"""Separators that do a second job: commas inside numbers, and spaces around blank cells."""
+"""Ambiguous separators: commas that also mark decimals, and spaces beside a comment mark."""
 
 import re
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def has_split_numbers(rows: Sequence[Row], found: Layout, end: str, is_quoted: b
         and any(extent(row) > len(header) for row in longer)
     ):
         return True
-    # With no name to spare, the sign is a column of nothing but 0 before a column of digits.
+    # Otherwise the evidence is a column that is always 0, followed by a column of digits.
     return any(
         all(row[i] == "0" for row in longer) and len({row[i + 1] for row in longer}) > 2
         for i in set.intersection(*splits)

@@ -60,7 +60,7 @@ def unpack(data: bytes, name: str) -> tuple[bytes, bool]:
 
 
 def _gunzip(data: bytes, name: str) -> bytes:
-    # The size in the trailer wraps at 4 GB, so it is measured where the limit is within reach.
+    # The trailer's size wraps at 4 GB, so measure it if deflate's best ratio could pass the limit.
     if len(data) * 1032 > limits.MAX_UNPACKED_BYTES:
         with gzip.open(io.BytesIO(data)) as stream:
             while stream.read(_BLOCK):

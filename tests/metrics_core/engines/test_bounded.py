@@ -83,14 +83,14 @@ def answer(sweep, goal):
 @pytest.fixture
 def queries(monkeypatch):
     """The number of groups that each counting query brought back."""
-    sizes, count = [], counter.count_stretches
+    sizes, count = [], counter.count_ranges
 
     def recording(*arguments):
         groups = count(*arguments)
         sizes.append(len(groups.low))
         return groups
 
-    monkeypatch.setattr(counter, "count_stretches", recording)
+    monkeypatch.setattr(counter, "count_ranges", recording)
     return sizes
 
 
