@@ -1,8 +1,11 @@
 import json
+import warnings
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+
+from tests.support import program
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -34,3 +37,25 @@ def cutline(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    program("java", "default-jre-headless")
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        # PySpark warns about the version of pandas, which these queries do not use.
+        warnings.simplefilter("ignore")
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        from pyspark.sql import SparkSession
+
+        settings = {
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }
+        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pyarrow.parquet as pq
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -98,3 +99,31 @@ class Page(HTMLParser):
             self.parts.append(data)
             if self.rows and self.tags[-1] in ("span", "td"):
                 self.rows[-1].append(data.strip())
+
+
+def run_python(code, rows):
+    """What the exported function gives for each row."""
+    scope = {}
+    exec(code, scope)
+    return list(map(scope.get("flagged") or scope["decision"], rows))
+
+
+def write_table(table, name):
+    """An Arrow table as a file of the format that the name says. Lists become JSON in a cell."""
+    path, records = Path(name), table.to_pylist()
+    rows = [
+        [json.dumps(cell) if isinstance(cell, list | dict) else cell for cell in record.values()]
+        for record in records
+    ]
+    if path.suffix == ".parquet":
+        pq.write_table(table, path)
+    elif path.suffix == ".jsonl":
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    elif path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in [table.column_names, *rows]:
+            book.active.append(row)
+        book.save(path)
+    else:
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([table.column_names, *rows])

@@ -126,7 +126,7 @@ class Words:
 
 def score_name(about: About) -> str:
     """What the threshold is compared with, which after a conversion is not the column itself."""
-    if about.conversion is None or about.conversion.kind == "percent":
+    if about.conversion is None or not about.conversion.changes_score:
         return about.score
     return f"P({about.positive})"
 

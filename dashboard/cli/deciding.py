@@ -15,7 +15,7 @@ from dashboard.content import trust as trust_content
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Text
 from dashboard.content.threshold_table import table_blocks
-from dashboard.reports import snippets
+from dashboard.reports import production
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
 from metrics_core import GoalNotMet, InputError
@@ -83,7 +83,8 @@ def choose(
 
         terminal.write_bytes(rows_csv(opened.table.take(behind)))
     elif show:
-        code = (snippets.sql if show == "sql" else snippets.python)(analysis.decision.rule)
+        decision, dialect = analysis.decision, analysis.settings.dialect
+        code = production.sql(decision, dialect) if show == "sql" else production.python(decision)
         terminal.write_bytes(f"{code.rstrip()}\n".encode())
     else:
         terminal.print_blocks(_decision(analysis, trust))

@@ -12,27 +12,12 @@ def reading_line(sweep: Sweep) -> str:
     about = sweep.about
     direction = "lower" if about.lower_is_positive else "higher"
     weighted = f', weighted by "{about.weight}"' if about.weight else ""
-    made = f" The score is {converted(about)}." if about.conversion else ""
+    made = f" The score is {about.conversion.describe(about.score)}." if about.conversion else ""
     return (
         f"{sweep.rows:,} rows{weighted}, of which {sweep.positive_rows:,} are positive "
         f'({about.label} = "{about.positive}"). A {direction} {score_name(about)} means positive.'
         f"{made}{left_out(about)}"
     )
-
-
-def converted(about: About) -> str:
-    conversion = about.conversion
-    assert conversion is not None
-    whole, item = conversion.out_of or 1, (conversion.index or 0) + 1
-    return {
-        "confidence": f"{about.score} where {conversion.predicted} is {conversion.positive}, "
-        f"and {whole} minus it elsewhere",
-        "vector": f"item {item} of {about.score}",
-        "difference": f"item {item} of {about.score} minus the other item",
-        "by_class": f'the number for "{conversion.positive}" in {about.score}',
-        "complement": f"{whole} minus {about.score}",
-        "percent": f"{about.score} as a fraction",
-    }[conversion.kind]
 
 
 def left_out(about: About) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
@@ -12,8 +13,9 @@ from dashboard.pages.table_shape import shape_of
 from dashboard.pages.visit import Visit
 from dashboard.reports.exports import export
 from dashboard.reports.html_report import report, rule_code
+from dashboard.reports.production import dialect_label
 from metrics_core import InputError
-from metrics_core.options import Group
+from metrics_core.options import Dialect, Group
 
 _DOWNLOADS = (
     ("Table (CSV)", "thresholds.csv", "text/csv"),
@@ -45,6 +47,15 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     with (
         folded := st.expander("The rule as SQL, Python or a command", key="code", on_change="rerun")
     ):
+        fields.choice(
+            job,
+            "dialect",
+            "Database",
+            get_args(Dialect),
+            names=dialect_label,
+            placeholder=dialect_label(None),
+            width=280,
+        )
         for code in rule_code(analysis) if folded.open else ():
             st.caption(code.caption)
             st.code(code.text, code.language, wrap_lines=True)

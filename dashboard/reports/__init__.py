@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.reports import snippets
+from dashboard.reports import production
 from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
 from metrics_core import ClassPredictions, Decision
@@ -58,9 +58,10 @@ def figures(decision: Decision, **settings: Any) -> dict[str, "Figure"]:
     return notebook_figures(Analysis(decision, Settings(**settings)))
 
 
-def sql(decision: Decision) -> str:
-    return snippets.sql(decision.rule)
+def sql(decision: Decision, dialect: str | None = None) -> str:
+    """A query for one kind of database, as `--dialect` names it, or else for DuckDB and SQLite."""
+    return production.sql(decision, dialect)
 
 
 def python(decision: Decision) -> str:
-    return snippets.python(decision.rule)
+    return production.python(decision)

@@ -13,8 +13,8 @@ def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
     """For a POSIX shell. Files are named without their folders, which may be private."""
     decision, about = analysis.decision, analysis.decision.about
     reading = dict(about.reading)
-    item = about.conversion.index if about.conversion else None
-    scores = [about.score if item is None else f"{about.score}[{item}]", *reading.pop("rivals", ())]
+    score = about.conversion.option(about.score) if about.conversion else about.score
+    scores = [score, *reading.pop("rivals", ())]
     reading.pop("conversion", None)
     options: dict[str, Any] = reading | {
         "label": about.label,

@@ -12,7 +12,7 @@ from dashboard.content.blocks import Block, Bullets, Code, Section, Text
 from dashboard.content.editable_costs import editable_costs
 from dashboard.content.figures import metric_help
 from dashboard.content.threshold_table import segment_sections
-from dashboard.reports import snippets
+from dashboard.reports import production
 from dashboard.reports.command import command
 from dashboard.web.explorer import build_explorer, position, slider_threshold
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
@@ -68,10 +68,8 @@ def details(analysis: Analysis) -> list[Block]:
 
 
 def rule_code(analysis: Analysis) -> list[Code]:
-    rule = analysis.decision.rule
     return [
-        Code("The rule in SQL", snippets.sql(rule), "sql"),
-        Code("The rule in Python", snippets.python(rule), "python"),
+        *production.blocks(analysis.decision, analysis.settings.dialect),
         Code("The command that repeats this analysis", command(analysis), "bash"),
     ]
 

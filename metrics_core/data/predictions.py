@@ -17,7 +17,8 @@ from metrics_core.counting.totals import Totals
 from metrics_core.data.categories import Categories
 from metrics_core.errors import InputError
 from metrics_core.parallel import each
-from metrics_core.provenance.about import About, Conversion
+from metrics_core.provenance.about import About
+from metrics_core.scoring.conversion import Conversion
 
 
 @dataclass(frozen=True, eq=False)

@@ -117,7 +117,7 @@ class Dataset:
                 "the same columns, each with one name and one type."
             ) from error
         limits.check_columns(len(self.schema), self.name)
-        self.columns = distinct_names(self.schema.names)
+        self.columns, self.header = distinct_names(self.schema.names), tuple(self.schema.names)
         # Each column's name in the files, by the tidy name that the reader shows.
         self.written = dict(zip(self.columns, self.schema.names, strict=True))
 
@@ -157,7 +157,7 @@ class Dataset:
         order = np.random.default_rng(0).permutation(sum(map(len, pieces)))
         origin = np.concatenate(origins)[order]
         cells = pa.concat_tables(pieces).take(order)
-        return InMemory(cells, place=lambda row: self.place(int(origin[row])))
+        return InMemory(cells, place=lambda row: self.place(int(origin[row])), written=self.header)
 
     def _read(
         self, part: Part, names: Sequence[str], rows: int, row_groups: list[int] | None = None

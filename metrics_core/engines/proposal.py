@@ -75,7 +75,9 @@ def _with_labels(sample: Table, label: str, labels: list[Any]) -> Table:
         cells.column_names.index(label), label, pa.array(absent, cells[label].type)
     )
     whole = InMemory(
-        pa.concat_tables([copies, cells]), place=lambda row: source.place(max(row - len(absent), 0))
+        pa.concat_tables([copies, cells]),
+        place=lambda row: source.place(max(row - len(absent), 0)),
+        written=source.written,
     )
     return Table(whole, sample.name, sha256=lambda: sample.sha256, files=sample.files)
 
@@ -88,10 +90,7 @@ def _refuse_other_than_scores(dataset: Dataset, found: Predictions | ClassPredic
         remedy = "Round the scores to fewer digits when you group them."
         raise _too_large(dataset, "A file of counts", remedy)
     if (conversion := found.about.conversion) is not None:
-        remedy = "Write the positive class's score to a column of numbers."
-        if conversion.kind == "complement":
-            remedy = "It is the other class's probability, so add --lower-is-positive."
-        raise _too_large(dataset, f'Making a score from "{found.about.score}"', remedy)
+        raise _too_large(dataset, f'Making a score from "{found.about.score}"', conversion.remedy)
 
 
 def _too_large(dataset: Dataset, what: str, remedy: str) -> InputError:

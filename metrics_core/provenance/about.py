@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from metrics_core.options.roles import RoleColumns
+from metrics_core.scoring.conversion import Conversion
 
 
 @dataclass(frozen=True)
@@ -29,30 +30,6 @@ class Excluded:
 
 
 @dataclass(frozen=True)
-class Conversion:
-    """How the score is made from the score column, when it is not the column's own value.
-
-    - `confidence`: the column is the confidence in the class predicted in `predicted`. The score
-      is that value where the prediction is `positive`, and 1 minus it elsewhere.
-    - `vector`: each cell is a list such as `[0.9, 0.1]`, and the score is item `index`, from 0.
-    - `difference`: each cell is two logits, and the score is item `index` minus the other.
-    - `by_class`: the score is the number for the class `positive`. Each cell names its classes,
-      or else the column `classes` lists them in the order of the cell's numbers.
-    - `complement`: the column is the negative class's probability, and the score is 1 minus it.
-    - `percent`: the cells are text such as `85%`, and the score is 0.85.
-
-    With `out_of`, a confidence or a complement runs from 0 to 100, and is taken from 100.
-    """
-
-    kind: Literal["confidence", "vector", "difference", "by_class", "complement", "percent"]
-    predicted: str | None = None
-    positive: str | None = None
-    index: int | None = None
-    classes: str | None = None
-    out_of: int | None = None
-
-
-@dataclass(frozen=True)
 class About(RoleColumns):
     """The reading that was used, and the identity of the data."""
 
@@ -73,5 +50,7 @@ class About(RoleColumns):
     warnings: tuple[Notice, ...] = ()
     # The keywords of `read` that were given, less the columns that the goal names.
     reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # Each column's name as written in the file, by its tidy name. Exported code needs it.
+    header: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     # The files, named as they were given.
     files: tuple[str, ...] = field(default=(), compare=False)

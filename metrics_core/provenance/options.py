@@ -7,7 +7,7 @@ from metrics_core.errors import InputError
 from metrics_core.options.declaring import declared, option
 from metrics_core.options.reading import READING_OPTIONS, ReadingOptions
 from metrics_core.options.roles import ROLES
-from metrics_core.provenance.about import Conversion
+from metrics_core.scoring.conversion import Conversion
 
 NO_COLUMN = "none"
 

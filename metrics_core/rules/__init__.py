@@ -1,7 +1,16 @@
 """What production runs."""
 
 from metrics_core.rules.cell_rows import rows_in_cell
-from metrics_core.rules.rule import ANY_OTHER
+from metrics_core.rules.rule import ANY_OTHER, Cut
+from metrics_core.rules.segments import BOOLEANS, names_by_value, segment_value
 from metrics_core.rules.verdicts import verdict_totals
 
-__all__ = ["ANY_OTHER", "rows_in_cell", "verdict_totals"]
+__all__ = [
+    "ANY_OTHER",
+    "BOOLEANS",
+    "Cut",
+    "names_by_value",
+    "rows_in_cell",
+    "segment_value",
+    "verdict_totals",
+]

@@ -15,9 +15,10 @@ from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.categories import Categories
 from metrics_core.data.rows_or_sweep import Data, needed_rows, sweep_of
 from metrics_core.errors import InputError
-from metrics_core.provenance.about import About, Conversion
+from metrics_core.provenance.about import About
 from metrics_core.rules.segments import match_segments
 from metrics_core.rules.verdicts import Verdict, verdict_totals
+from metrics_core.scoring.conversion import Conversion
 from metrics_core.text import formatting as show
 
 ANY_OTHER = "(any other)"

@@ -29,8 +29,7 @@ def check_point(
     on rows that share no segment with it.
     """
     made = [
-        None if c is None or c.kind == "percent" else c
-        for c in (point.rule.conversion, data.about.conversion)
+        c if c and c.changes_score else None for c in (point.rule.conversion, data.about.conversion)
     ]
     if made[0] != made[1] or point.rule.lower_is_positive != data.about.lower_is_positive:
         raise InputError(

@@ -1,7 +1,7 @@
 """Open a saved operating point."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from json import detect_encoding
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
-from metrics_core.provenance.about import Conversion
 from metrics_core.rules.rule import Cut, Rule
 from metrics_core.rules.verdicts import Verdict
 from metrics_core.saved.writing import FORMAT
@@ -96,13 +95,12 @@ def _rule(saved: "schema.Rule") -> Rule:
             return cut.threshold
         return math.inf if (cut.flags == "none") != lower else -math.inf
 
-    how = saved.conversion
     review = [Cut(threshold(saved.review), Verdict.REVIEW)] if saved.review else []
     return Rule(
         saved.score,
         (Cut(threshold(saved)), *review),
         lower,
-        Conversion(**{f.name: getattr(how, f.name) for f in fields(Conversion)}) if how else None,
+        saved.conversion,
         saved.segment,
         {name: (Cut(threshold(cut)),) for name, cut in saved.segments.items()},
     )

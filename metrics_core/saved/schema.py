@@ -3,9 +3,19 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    create_model,
+    model_validator,
+)
+from pydantic_core import to_json
 
 from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, Option
+from metrics_core.scoring import AnyConversion
 
 Value = float | None
 
@@ -15,27 +25,12 @@ class Part(BaseModel):
     model_config = ConfigDict(extra="allow", strict=True, allow_inf_nan=False)
 
 
-class Conversion(Part):
-    """How the score is made from the score column."""
+_Conversion = Annotated[AnyConversion, Field(discriminator="kind")]
 
-    kind: Literal["confidence", "vector", "difference", "by_class", "complement", "percent"]
-    predicted: str | None = None
-    positive: str | None = None
-    index: Annotated[int, Field(ge=0, le=100_000)] | None = None
-    classes: str | None = None
-    out_of: Literal[100] | None = None
 
-    @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        if self.kind == "confidence" and None in (self.predicted, self.positive):
-            raise ValueError("a confidence needs the predicted column and the positive class")
-        if self.kind == "vector" and self.index is None:
-            raise ValueError("a vector needs an index")
-        if self.kind == "difference" and self.index not in (0, 1):
-            raise ValueError("a difference needs an index of 0 or 1")
-        if self.kind == "by_class" and self.positive is None:
-            raise ValueError("a score by class needs the positive class")
-        return self
+def _conversion(saved: object) -> AnyConversion:
+    """Through JSON, because strict mode otherwise takes only an instance of a dataclass."""
+    return TypeAdapter[AnyConversion](_Conversion).validate_json(to_json(saved), strict=True)
 
 
 class Cut(Part):
@@ -56,7 +51,7 @@ class Rule(Cut):
 
     kind: Literal["threshold", "band", "per_segment"]
     score: str
-    conversion: Conversion | None
+    conversion: Annotated[_Conversion, BeforeValidator(_conversion)] | None
     operator: Literal[">=", "<="]
     review: Cut | None = None
     segment: str | None = None

@@ -63,11 +63,10 @@ def rule_json(rule: Rule) -> Json:
     def cut(threshold: float) -> Json:
         return {"threshold": threshold, "flags": rule.flags(threshold)}
 
-    conversion = rule.conversion and asdict(rule.conversion)
     written: Json = {
         "kind": "threshold",
         "score": rule.score,
-        "conversion": conversion and {k: v for k, v in conversion.items() if v is not None},
+        "conversion": rule.conversion and rule.conversion.saved(),
         "operator": rule.operator,
         **cut(rule.threshold),
     }

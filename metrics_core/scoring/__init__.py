@@ -1,19 +1,14 @@
 """The ways of making a score from a file's columns, one class each."""
 
-from typing import get_args
-
 from metrics_core.scoring.conversion import PLAIN, Conversion
-from metrics_core.scoring.inputs import DIALECTS, Columns, Dialect, Writer
+from metrics_core.scoring.inputs import Columns, Writer
 from metrics_core.scoring.lists import ByClass, Difference, Item
 from metrics_core.scoring.shares import Complement, Confidence, Percent
 
 # A class that is listed here can be saved and loaded.
 AnyConversion = Confidence | Item | Difference | ByClass | Complement | Percent
-CONVERSIONS: tuple[type[Conversion], ...] = get_args(AnyConversion)
 
 __all__ = [
-    "CONVERSIONS",
-    "DIALECTS",
     "PLAIN",
     "AnyConversion",
     "ByClass",
@@ -21,7 +16,6 @@ __all__ = [
     "Complement",
     "Confidence",
     "Conversion",
-    "Dialect",
     "Difference",
     "Item",
     "Percent",

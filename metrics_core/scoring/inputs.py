@@ -1,13 +1,8 @@
 """What a conversion makes its score from: a file's columns, or expressions in SQL or Python."""
 
-from typing import Literal, Protocol, get_args
+from typing import Literal, Protocol
 
 from metrics_core.arrays import Floats
-
-Dialect = Literal[
-    "postgres", "mysql", "sqlserver", "bigquery", "snowflake", "spark", "duckdb", "sqlite"
-]
-DIALECTS: tuple[Dialect, ...] = get_args(Dialect)
 
 
 class Columns(Protocol):

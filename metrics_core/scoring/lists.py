@@ -22,7 +22,7 @@ class Item(Conversion):
 
     def __post_init__(self) -> None:
         if not 0 <= self.index <= _LAST_INDEX:
-            raise InputError(f"A list's index is from 0 to {_LAST_INDEX:,}, not {self.index}")
+            raise InputError(f"A list's index is from 0 to {_LAST_INDEX:,}, not {self.index}.")
 
     def scores(self, columns: Columns, column: str) -> Floats:
         return columns.item(column, self.index)
@@ -55,7 +55,7 @@ class Difference(Conversion):
 
     def __post_init__(self) -> None:
         if self.index not in (0, 1):
-            raise InputError(f"Two logits have the indexes 0 and 1, and no item {self.index}.")
+            raise InputError(f"The lists have no item {self.index}: they hold 2, counted from 0.")
 
     def scores(self, columns: Columns, column: str) -> Floats:
         return columns.item(column, self.index, 2) - columns.item(column, 1 - self.index, 2)

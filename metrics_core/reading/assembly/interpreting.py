@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
-from metrics_core.provenance.about import About, Conversion
+from metrics_core.provenance.about import About
 from metrics_core.provenance.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.assembly import counted, multiclass
 from metrics_core.reading.assembly.side_columns import complete
@@ -26,6 +26,7 @@ from metrics_core.reading.roles.planning import (
     make_plan,
 )
 from metrics_core.reading.roles.scores import explain, find_conversion, find_score, read_scores
+from metrics_core.scoring.conversion import Conversion
 
 _NO_OPTIONS = ReadOptions()
 
@@ -78,6 +79,7 @@ def _about(table: Table, options: ReadOptions, label: str) -> About:
         known_misses=options.known_misses,
         file=table.name,
         sha256=table.sha256,
+        header=table.header,
         notes=table.notes,
         warnings=table.warnings + repeated_ids(table, options),
         reading={**table.opened_with, **options.given},

@@ -46,7 +46,7 @@ class _Joined:
 
     def __init__(self, parts: Sequence[_Part], origins: dict[str, tuple[_Part, str]]) -> None:
         self._parts, self._origins = parts, origins
-        self.columns = tuple(origins)
+        self.columns = self.header = tuple(origins)
         self.notes: tuple[str, ...] = ()
 
     def batches(self, names: Sequence[str]) -> Batches:

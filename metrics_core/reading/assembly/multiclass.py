@@ -46,8 +46,8 @@ def read_per_class(
         refuse(table, sources[name][0], scores[-1] < 0, problem)
     probabilities = np.column_stack(scores)
     predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
-    items = {name: f"[{how.index}]" for name, how in plan.items.items() if how.index is not None}
-    pairs = ", ".join(f'"{plan.family[n]}{items.get(n, "")}" for "{n}"' for n in classes[:12])
+    shown = {**plan.family, **{n: how.option(plan.family[n]) for n, how in plan.items.items()}}
+    pairs = ", ".join(f'"{shown[n]}" for "{n}"' for n in classes[:12])
     note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
     about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
     truth = _recode(labels, classes)

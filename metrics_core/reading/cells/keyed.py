@@ -13,7 +13,7 @@ from metrics_core.arrays import Floats
 _MALFORMED = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, OverflowError)
 
 
-# The Python snippet holds the source of these two functions, so they use nothing of Cutline's.
+# The exported Python copies these two functions, so they use only the standard library.
 def parsed(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell

@@ -79,6 +79,7 @@ class Table:
         self.source, self.name, self.size, self.spelling = source, name, size, spelling
         self.separator = spelling.separator if spelling else None
         self.columns, self.notes = source.columns, notes + source.notes
+        self.header = dict(zip(source.columns, source.header, strict=True))
         self.sheets, self.warnings, self.progress = sheets, warnings, progress
         self._sha256 = sha256
         self._coded: dict[str, Coded] = {}

@@ -40,6 +40,7 @@ def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
         cells,
         place=lambda row: f"record {row + 1}",
         records=lambda: _records(data.decode(), lambda _: None),
+        written=list(columns),
     )
 
 

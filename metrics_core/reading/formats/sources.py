@@ -23,6 +23,10 @@ class Source(Protocol):
     def columns(self) -> tuple[str, ...]: ...
 
     @property
+    def header(self) -> tuple[str, ...]:
+        """The columns' names as written, with any stray spaces and repeats."""
+
+    @property
     def notes(self) -> tuple[str, ...]: ...
 
     def batches(self, names: Sequence[str]) -> Batches:
@@ -55,10 +59,16 @@ class InMemory:
     place: Callable[[int], str] = _by_row
     # The original records, for formats whose columns can mix types.
     records: Callable[[], Iterator[dict[str, Any]]] | None = None
+    # The names before they were tidied.
+    written: Sequence[str] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.cells.column_names)
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(self.written) or self.columns
 
     def batches(self, names: Sequence[str]) -> Batches:
         done = 0
@@ -82,7 +92,8 @@ def from_frame(frame: Any) -> InMemory:
         columns = [from_values(column.tolist()) for _, column in values.items()]
         cells = pa.table(columns, names=[str(name) for name in frame.columns])
     limits.check_columns(cells.num_columns, "The table")
-    return InMemory(cells.rename_columns(distinct_names(cells.column_names)))
+    written = cells.column_names
+    return InMemory(cells.rename_columns(distinct_names(written)), written=written)
 
 
 class Parquet:
@@ -94,7 +105,7 @@ class Parquet:
         self._file, self._name = pq.ParquetFile(arrow_reader(data)), name
         written = self._file.schema_arrow.names
         limits.check_columns(len(written), name)
-        self.columns = distinct_names(written)
+        self.columns, self.header = distinct_names(written), tuple(written)
         self._written = dict(zip(self.columns, written, strict=True))
 
     def batches(self, names: Sequence[str]) -> Batches:

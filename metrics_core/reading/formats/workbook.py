@@ -109,4 +109,5 @@ def _from_rows(
         notes + found.notes + footer_notes,
         lambda row: f"row {top + places[row] + 1}",
         lambda: (dict(zip(found.names, map(_cell, rows[p]), strict=False)) for p in places),
+        [] if header is None else [spell(cell) for cell in header[: len(found.names)]],
     )

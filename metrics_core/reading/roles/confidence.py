@@ -6,7 +6,6 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Ints
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.about import Conversion
 from metrics_core.provenance.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.words import CONFIDENCE, LABEL, PREDICTION, polarity
@@ -15,6 +14,8 @@ from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles import proposing
+from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.shares import Confidence
 
 # In fewer rows, a plain score can stay above a half by chance.
 FEWEST_TO_DOUBT = 12
@@ -38,9 +39,9 @@ def confidence_in(
     table: Table, column: str, predicted: str, positive: str, decimal: str | None
 ) -> Conversion:
     said = read_classes(table, predicted)
-    out_of = 100 if scale_of(read_numbers(table, column, decimal)) == 100 else None
+    is_of_100 = scale_of(read_numbers(table, column, decimal)) == 100
     name = find_class(positive, said.names) or positive
-    return Conversion("confidence", said.column, name, out_of=out_of)
+    return Confidence(predicted=said.column, positive=name, out_of=100 if is_of_100 else None)
 
 
 def find_confidence(

@@ -1,17 +1,16 @@
-"""A score that is one of several numbers in a cell: which one, and its values."""
+"""A score that is one of several numbers in a cell: which one it is."""
 
 import numpy as np
 
-from metrics_core.arrays import Floats
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.about import Conversion
 from metrics_core.reading.cells import keyed
-from metrics_core.reading.cells.words import CLASS_LIST, class_key, quoted
+from metrics_core.reading.cells.words import CLASS_LIST, quoted
 from metrics_core.reading.columns.classes import Classes, find_class
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
-from metrics_core.reading.columns.values import read_keyed, read_vectors, refuse
 from metrics_core.reading.roles.families import vector_order
+from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.lists import ByClass, Difference, Item
 
 
 def _are_logits(vector: Profile) -> bool:
@@ -28,7 +27,7 @@ def item_at(vector: Profile, index: int) -> Conversion:
     if vector.keys:
         raise InputError(f'Column "{vector.name}" names its classes. Leave out [{index}].')
     is_pair = vector.vectors is not None and vector.vectors.shape[1] == 2
-    return Conversion("difference" if is_pair and _are_logits(vector) else "vector", index=index)
+    return Difference(index=index) if is_pair and _are_logits(vector) else Item(index=index)
 
 
 def _class_list(table: Table, vector: Profile, labels: Classes) -> tuple[Profile, list[str]] | None:
@@ -75,7 +74,7 @@ def class_items(
             raise InputError(f'The lists in "{vector.name}" are not probabilities. Export those.')
         return {own.get(name, name): item_at(vector, i) for i, name in enumerate(names)}
     column = beside.name if beside else None
-    return {own.get(n, n): Conversion("by_class", positive=n, classes=column) for n in names}
+    return {own.get(n, n): ByClass(positive=n, classes=column) for n in names}
 
 
 def positive_item(
@@ -92,40 +91,3 @@ def positive_item(
             [f"{vector.name}[{index}]" for index in range(size)],
         )
     return items[found]
-
-
-def read_item(table: Table, column: str, how: Conversion) -> Floats:
-    if how.kind == "by_class":
-        return _read_by_class(table, column, how.positive or "", how.classes)
-    items, index = read_vectors(table, column), how.index or 0
-    if not 0 <= index < items.shape[1]:
-        raise InputError(
-            f'The lists in column "{column}" have no item {index}: they hold '
-            f"{items.shape[1]}, counted from 0."
-        )
-    if how.kind == "vector":
-        return np.ascontiguousarray(items[:, index])
-    if items.shape[1] != 2:
-        raise InputError(f'The lists in column "{column}" should hold two logits each.')
-    difference: Floats = items[:, index] - items[:, 1 - index]
-    return difference
-
-
-def _read_by_class(table: Table, column: str, positive: str, classes: str | None) -> Floats:
-    def place_in(names: list[str]) -> int:
-        keys = [class_key(name) for name in names]
-        return keys.index(class_key(positive)) if class_key(positive) in keys else -1
-
-    if classes is None:
-        names, items = read_keyed(table, column)
-        places, named_in = np.full(len(items), place_in(list(names))), column
-    else:
-        items, named_in = read_vectors(table, column), table.find(classes)
-        coded = table.coded(named_in)
-        lists = map(keyed.listed, coded.values.to_pylist())
-        places = np.array([place_in(n) if len(n) == items.shape[1] else -1 for n in lists])
-        places = places[coded.codes]
-    wrong = (places < 0) & ~np.isnan(items).all(axis=1)
-    refuse(table, named_in, wrong, f'names no score for "{positive}". List every class.')
-    scores: Floats = items[np.arange(len(items)), places]
-    return scores

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.about import Conversion
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.words import PREDICTION, SCORE, class_key, quoted
 from metrics_core.reading.columns.classes import (
@@ -22,6 +21,7 @@ from metrics_core.reading.roles import proposing
 from metrics_core.reading.roles.families import Family, by_prediction, find_families
 from metrics_core.reading.roles.items import class_items
 from metrics_core.reading.roles.scores import find_score, positive_of
+from metrics_core.scoring.conversion import Conversion
 
 
 @dataclass(frozen=True)

@@ -2,26 +2,25 @@
 
 import re
 
-import numpy as np
-
 from metrics_core.arrays import Floats
 from metrics_core.errors import InputError
-from metrics_core.provenance.about import Conversion
 from metrics_core.provenance.options import NO_COLUMN, ReadOptions
 from metrics_core.reading.cells.words import SCORE, STATED_CLASS, fold
-from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
+from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
-from metrics_core.reading.columns.values import read_numbers, refuse
+from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles.confidence import (
-    FEWEST_TO_DOUBT,
     confidence_in,
     find_confidence,
     scale_of,
 )
 from metrics_core.reading.roles.families import class_of
-from metrics_core.reading.roles.items import item_at, positive_item, read_item
+from metrics_core.reading.roles.items import item_at, positive_item
 from metrics_core.reading.roles.proposing import free_columns, predicted_columns
+from metrics_core.reading.roles.score_columns import ScoreColumns
+from metrics_core.scoring.conversion import PLAIN, Conversion
+from metrics_core.scoring.shares import Complement, Percent
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
@@ -47,39 +46,7 @@ def read_scores(
     table: Table, score: str, conversion: Conversion | None = None, *, decimal: str | None = None
 ) -> Floats:
     """One score per row of the table, with NaN where it is missing."""
-    column = _find_column(table, score)
-    if conversion is not None and conversion.kind in ("vector", "difference", "by_class"):
-        return read_item(table, column, conversion)
-    values = read_numbers(table, column, decimal)
-    if conversion is None:
-        return values
-    if conversion.kind == "percent":
-        if not table.profile(column).percent:
-            refuse(table, column, values > 1, "should be a percentage. Add the % sign.")
-        return values
-    whole = conversion.out_of or 1
-    wrong = (values < 0) | (values > whole)
-    refuse(table, column, wrong, f"is not a probability. Give it as a number from 0 to {whole}.")
-    is_telling = np.count_nonzero(values > 0) >= FEWEST_TO_DOUBT or table.profile(column).percent
-    if whole > 1 and is_telling and scale_of(values) == 1:
-        raise InputError(
-            f'Column "{column}" runs from 0 to 1, and the rule is for plain numbers from 0 to 100. '
-            "Export it as it was then."
-        )
-    # In float64, as SQL and Python would work it out from the column.
-    rest = whole - values.astype(np.float64, copy=False)
-    if conversion.kind == "complement":
-        return rest
-    predicted = read_classes(table, table.find(conversion.predicted or ""))
-    positive = conversion.positive or ""
-    if len(predicted.names) > 1 + (find_class(positive, predicted.names) is not None):
-        raise InputError(
-            f'Column "{predicted.column}" should hold "{positive}" and one other class, but holds '
-            f"{', '.join(predicted.names[:6])}. Correct the stray values."
-        )
-    scores = np.where(predicted.rows_of(positive), values, rest)
-    scores[predicted.codes < 0] = np.nan
-    return scores
+    return (conversion or PLAIN).scores(ScoreColumns(table, decimal), _find_column(table, score))
 
 
 def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool] | None:
@@ -111,13 +78,13 @@ def find_conversion(
     if named is not None and len(labels.names) <= 2:
         is_negative = (named[0] == positive) == named[1]
         if is_negative and not options.lower_is_positive:
-            found = _turned_round(table, profile, options.decimal)
+            found = _complement(table, profile, options.decimal)
     elif named is None and options.predicted is None:
         found = find_confidence(table, profile, labels, positive, options)
-    return found or (Conversion("percent") if profile.percent else None)
+    return found or (Percent() if profile.percent else None)
 
 
-def _turned_round(table: Table, profile: Profile, decimal: str | None) -> Conversion | None:
+def _complement(table: Table, profile: Profile, decimal: str | None) -> Conversion | None:
     """The conversion of a score that is named for the negative class."""
     if not (profile.is_probability or SCORE.is_in(profile.words)):
         return None
@@ -127,7 +94,7 @@ def _turned_round(table: Table, profile: Profile, decimal: str | None) -> Conver
             f'"{profile.name}" is named as the score of the negative class. If it is, add '
             "--lower-is-positive; if not, rename the column."
         )
-    return Conversion("complement", out_of=None if profile.is_probability or whole == 1 else whole)
+    return Complement(out_of=None if profile.is_probability or whole == 1 else 100)
 
 
 def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
@@ -144,20 +111,4 @@ def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
 
 
 def explain(column: str, conversion: Conversion | None, positive: str) -> tuple[str, ...]:
-    if conversion is None:
-        return ()
-    whole = conversion.out_of or 1
-    return (
-        {
-            "confidence": f'"{column}" is the confidence in the class in "{conversion.predicted}",'
-            f' so the score is that where "{positive}" is predicted, and {whole} minus it '
-            "elsewhere.",
-            "vector": f'The score is item {conversion.index}, counted from 0, of "{column}".',
-            "difference": f'"{column}" holds two logits, so the score is item {conversion.index}, '
-            "counted from 0, minus the other.",
-            "by_class": f'The score is the number for "{conversion.positive}" in "{column}".',
-            "complement": f'"{column}" is the probability of the other class, so the score for '
-            f'"{positive}" is {whole} minus it.',
-            "percent": f'"{column}" holds percentages, so 85% is read as 0.85.',
-        }[conversion.kind],
-    )
+    return (conversion or PLAIN).notes(column, positive)

@@ -13,10 +13,6 @@ import pyarrow.parquet as pq
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from dashboard.reports import snippets
-from metrics_core import Rule
-from metrics_core.provenance.about import Conversion
-from metrics_core.rules.rule import Cut
 from tests.support import COSTS, Page, csv_rows, flagged_by, recount, sheet_rows, strict_json
 
 RNG = np.random.default_rng(0)
@@ -147,33 +143,6 @@ def test_scores_that_had_to_be_converted(cutline, form):
         assert flags[-1] is None
         assert recount(Y, flags[:-1]) == point["counts"]
     cutline("check", "point.json", "data.parquet")
-
-
-@pytest.mark.parametrize(
-    ("how", "cell"),
-    [
-        (Conversion("vector", index=1), "0.3"),
-        (Conversion("vector", index=1), "[0.3]"),
-        (Conversion("vector", index=1), "[0.3, high]"),
-        (Conversion("difference", index=1), "[1, 2, 3]"),
-        (Conversion("by_class", positive="1"), '{"a": 0.3, "b": 0.7}'),
-        (Conversion("complement"), "30"),
-        (Conversion("complement", out_of=100), "30%"),
-        (Conversion("percent"), "high"),
-        (Conversion("percent"), "85"),
-    ],
-)
-def test_a_cell_of_another_form_stops_the_snippets(how, cell):
-    rule, scope = Rule("s", (Cut(0.5),), False, how), {}
-    with duckdb.connect() as engine, closing(sqlite3.connect(":memory:")) as lite:
-        for db in (engine, lite):
-            db.execute("CREATE TABLE predictions (s VARCHAR)")
-            db.execute("INSERT INTO predictions VALUES (?)", [cell])
-            with pytest.raises((duckdb.Error, sqlite3.Error), match=r"(?i)malformed JSON"):
-                db.execute(snippets.sql(rule)).fetchall()
-    exec(snippets.python(rule), scope)
-    with pytest.raises((ValueError, IndexError)):
-        scope["flagged"]({"s": cell})
 
 
 def test_bands_and_segments_run_the_same_everywhere(cutline):

@@ -1,0 +1,32 @@
+"""The names that exported code reads and adds."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from metrics_core import InputError
+
+
+@dataclass(frozen=True)
+class Header:
+    """Each column's name as written in the file, by the tidy name that Cutline shows."""
+
+    written: Mapping[str, str]
+
+    def column(self, name: str, *, ignores_case: bool = False) -> str:
+        written = self.written.get(name) or name
+        same = str.lower if ignores_case else str
+        if sum(same(other) == same(written) for other in self.written.values()) > 1:
+            raise InputError(
+                f'The file has more than one column called "{written}", and the code could read '
+                "the wrong one. Rename one of them."
+            )
+        return written
+
+    def unused(self, name: str, added: Collection[str] = ()) -> str:
+        """A name for a new column that neither hides an existing one nor is hidden by it."""
+        taken = {each.lower() for each in (*self.written, *added)}
+        candidate, number = name, 1
+        while candidate in taken:
+            number += 1
+            candidate = f"{name}_{number}"
+        return candidate
