@@ -7,7 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.pages import component, controls
+from dashboard.pages import component, controls, fields
 from dashboard.pages.job import Job
 from dashboard.pages.table_shape import shape_of
 from dashboard.pages.visit import Visit
