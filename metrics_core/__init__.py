@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from metrics_core.uncertainty.of_decision import intervals
     from metrics_core.uncertainty.reliability import calibration
 
-# These load on first use, so that the command line can list its options without NumPy.
+# These load on first use, so that a program pays only for what it uses.
 _LATER = {
     "counting.counts": ("Counts",),
     "counting.metrics": ("METRICS",),

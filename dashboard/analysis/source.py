@@ -73,7 +73,7 @@ def read_source(
     if holdout is None:
         return Source(data)
     about = with_scores(data).about
-    refuse_conflicts({Feature.HOLDOUT, *options.declared_features})
+    refuse_conflicts({Feature.HOLDOUT: True} | options.declared_features)
     if about.sha256 is not None and about.sha256 == holdout.table.sha256:
         raise InputError("The holdout is the same file as the data, so it tests nothing.")
     # The second file is read exactly as the first one was.

@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
-from dashboard.cli import options
+from dashboard.cli import declared, options
 
 
 class _Commands(click.Group):
+    command_class = declared.Command
+
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
         """With no command named, the arguments are the dashboard's."""
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
@@ -120,7 +122,7 @@ def compare(**given: Any) -> None:
 @click.argument("file")
 @click.option("--out", required=True, type=Path, help=".csv, .tsv, .parquet, .jsonl or .xlsx.")
 @click.option("--score", help="The score column, if it has another name in this file.")
-@options.named("sheet", "decimal")
+@declared.named("sheet", "decimal")
 @options.force
 def apply(**given: Any) -> None:
     """Run a saved rule on a file: adds `flagged`, or for a band `decision`."""

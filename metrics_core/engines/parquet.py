@@ -83,7 +83,7 @@ def _count_on_disk(
     from metrics_core.engines.database import Database
     from metrics_core.engines.survey import distinct_labels
 
-    refuse_conflicts({Feature.ON_DISK, *options.declared_features})
+    refuse_conflicts({Feature.ON_DISK: True} | options.declared_features)
     database = Database(dataset)
     label = proposal.propose_label(sample, options)
     progress(0.05)

@@ -1,6 +1,6 @@
 """Every option, declared once. The command line, the saved format and the page are made from it.
 
-Nothing here loads NumPy, so that `cutline --help` stays fast.
+The classes that only list fields get their constructors from `Goal`, `ReadOptions` and `About`.
 """
 
 from metrics_core.options.declaring import Control, Group, Kind, Option, Section, declared

@@ -58,7 +58,7 @@ class Group(Enum):
     REPORT = "The report's words"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Control:
     """How the page asks for an option. Without a group, a page places it by name."""
 
@@ -91,7 +91,7 @@ class Content(Enum):
     SPLIT = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Role:
     """A use for a column. `attribute` holds its values in `Predictions` and in `from_arrays`."""
 
@@ -103,7 +103,7 @@ class Role:
         return self.content in (Content.WEIGHTS, Content.COUNTS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Option:
     help: str = ""
     metavar: str | None = None
@@ -226,8 +226,13 @@ class Options:
         return {name: v for name, v in values.items() if not self._declared[name].from_goal}
 
     @property
-    def declared_features(self) -> set[Feature]:
-        return {feature for each in self._in_use.values() for feature in each.features}
+    def declared_features(self) -> dict[Feature, str | bool]:
+        """For `refuse_conflicts`: the features in use, each with its column if it has one."""
+        return {
+            feature: getattr(self, name) if each.role else True
+            for name, each in self._in_use.items()
+            for feature in each.features
+        }
 
     @property
     def _in_use(self) -> dict[str, Option]:

@@ -11,7 +11,7 @@ _COST = "A number, or a formula on a column such as 0.8\\*amount+15."
 _RATE = "A count in this file (200), a share (5%), or with a volume a rate (200/day)."
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class GoalOptions(Options):
     cost_fp: Given = _goal(
         "A false alarm: a number, a column, or '0.8*amount+15'.",

@@ -15,7 +15,7 @@ _reading = partial(option, section=Section.COLUMNS)
 _of_the_rule = partial(_reading, saved=False, carries_over=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class _FileOptions:
     """These act before there is a table, so they are not among the `ReadOptions`."""
 
@@ -28,7 +28,7 @@ class _FileOptions:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class _LabelAndScore:
     label: str | None = _of_the_rule(
         "The true labels.",
@@ -63,7 +63,7 @@ class _LabelAndScore:
     rivals: tuple[str, ...] = option(default=(), features=(Feature.MODELS,))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class ReadingOptions(Options, RoleColumns, _LabelAndScore):
     # The columns that costs are made from.
     amounts: tuple[str, ...] = option(default=(), from_goal=True)

@@ -10,7 +10,7 @@ COLUMN = "COLUMN"
 _column = partial(option, metavar=COLUMN, section=Section.COLUMNS)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False, kw_only=True)
 class RoleColumns:
     """The column in each role: as asked for in `ReadOptions`, and as found in `About`."""
 

@@ -134,7 +134,7 @@ def _read_binary(
 def _read_counts(
     table: Table, options: ReadOptions, counts: counted.CountColumns, columns: Sequence[Profile]
 ) -> Predictions:
-    refuse_conflicts({Feature.COUNTS_FILE, *options.declared_features})
+    refuse_conflicts({Feature.COUNTS_FILE: True} | options.declared_features)
     given = options.positive
     if given is not None and not polarity(given) and fold(given) != fold(counts.positives):
         raise InputError(

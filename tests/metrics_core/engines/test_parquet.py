@@ -120,12 +120,16 @@ def test_the_first_rows_of_the_sample_come_from_every_file(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        (PLAIN, {"segment": "x"}, "A segment column cannot be combined with data too large"),
-        (PLAIN, {"time": "x"}, "A time column cannot"),
-        (PLAIN, {"group": "x"}, "Rows in groups cannot"),
+        (
+            PLAIN,
+            {"segment": "x"},
+            r'A segment column \(".+"\) cannot be combined with data too large',
+        ),
+        (PLAIN, {"time": "x"}, "A time column .+ cannot"),
+        (PLAIN, {"group": "x"}, "Rows in groups .+ cannot"),
         (PLAIN, {"rivals": ("x",)}, "A comparison of models cannot"),
-        (PLAIN, {"split": "x"}, "A split column cannot"),
-        (PLAIN, {"current": "x"}, "today's decisions cannot"),
+        (PLAIN, {"split": "x"}, "A split column .+ cannot"),
+        (PLAIN, {"current": "x"}, "today's decisions .+ cannot"),
         ({**PLAIN, "n": AMOUNTS}, {"count": "n"}, "A file of counts needs"),
         ({"label": Y * 1, "p_0": 1 - SCORES}, {}, "add --lower-is-positive"),
         ({"label": Y, "prediction": SCORES > 0.5}, {}, "predicted classes needs"),
