@@ -131,7 +131,7 @@ class Job:
         had_no_goal = self.analysis is not None and self.analysis.base.recommended is None
         is_answered = analysis.base.recommended and is_band == analysis.base.goal.has_band
         if had_no_goal and is_answered and goal.threshold is not None:
-            # A first goal is asked for its answer, wherever the slider was left.
+            # The first goal moves the slider to its recommendation, wherever it was left.
             self.form["threshold"] = self.form["review_threshold"] = None
             return self._analysis_of(goal.following())
         return analysis

@@ -103,11 +103,11 @@ def _precise(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
     if floor.least == 1:
         return cuts[:0]
     rows = cuts.sweep.rows
-    # Early starts get more of the risk, because what they do not lose is handed on.
+    # Early starts get more of the error rate, because a test that passes hands its share on.
     shares = 1 / np.arange(1, max(2, math.log2(rows / floor.fewest_trials(risk)) + 0.5))
     shares /= shares.sum()
     starts = floor.fewest_trials(risk * shares[0]) * 2.0 ** np.arange(len(shares))
-    # Steps of the root of the rank are small beside the noise, and few enough not to trip on it.
+    # Tests lie about √rank rows apart. Closer ones would stop the sequence on chance failures.
     steps = np.arange(math.sqrt(starts[0]), math.sqrt(rows), 0.5) ** 2
     start_cuts = _first_flagging(cuts, np.minimum(starts, rows))
     tested = np.union1d(start_cuts, _first_flagging(cuts, np.append(steps, rows)))

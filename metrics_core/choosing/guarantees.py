@@ -94,7 +94,7 @@ def _best(sweep: Sweep, goal: Goal, floors: list[Floor]) -> Cuts | None:
 
 
 def _threshold(cut: Cuts, floors: list[Floor]) -> float:
-    # Precision is shown for this very score. The other two hold anywhere in the gap after it.
+    # Precision is proved only at this score. Recall and specificity hold across the gap after it.
     if any(floor.share == "precision" for floor in floors):
         return cut.strictest_threshold()
     return cut.threshold(finite=True)

@@ -176,13 +176,13 @@ def _squared_reach(
     middle = figure(*shares)
 
     def moved(which: tuple[int, ...]) -> Numbers:
-        # Shares that move together each go less far, so that the chance stays the same.
+        # Shares that are moved together each take a shorter step, which keeps the joint confidence.
         each = math.erf(z_score(confidence) / math.sqrt(2 * len(which)))
         options = [share(*parts[i], each) if i in which else [shares[i]] for i in range(3)]
         moves = np.nan_to_num([figure(*at) - middle for at in product(*options)])
         return np.square([moves.min(axis=0, initial=0), moves.max(axis=0, initial=0)])
 
-    # In a figure such as precision the shares multiply, and together do more than their sum.
+    # In a figure such as precision the shares interact, so joint moves can exceed single ones.
     together = [moved(which) for size in (2, 3) for which in combinations(range(3), size)]
     return np.max([sum(moved((index,)) for index in range(3)), *together], axis=0)
 

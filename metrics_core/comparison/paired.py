@@ -25,7 +25,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict, verdict_totals
 
-_NUDGE = 1e-6
+_STEP = 1e-6
 # Each way in which the two can disagree counts as seen on half a row more (Agresti and Min).
 # Otherwise a costly disagreement that did not happen to occur would add no doubt.
 _UNSEEN_ROWS = 0.5
@@ -74,18 +74,18 @@ def like_for_like(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Differe
 class _Figure(NamedTuple):
     value: float
     # Each row's influence.
-    pull: Floats
+    influence: Floats
     # The influence of an average row, by class, when it is passed and when it is acted on.
     typical: Floats
 
 
 def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
     totals = verdict_totals(*side)
-    influence = _Influence.of(totals, goal, metric)
+    tables = _Influence.of(totals, goal, metric)
     return _Figure(
         float(goal.outcome(totals).planned.value(metric)),
-        influence.of_rows(*side),
-        influence.typical[:, [Verdict.PASS, Verdict.ACT]],
+        tables.of_rows(*side),
+        tables.typical[:, [Verdict.PASS, Verdict.ACT]],
     )
 
 
@@ -93,47 +93,49 @@ def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
     value = a.value - b.value
     if rows.weights is not None or math.isnan(value):
         return Difference(value, None)
-    margin = _margin(rows, a.pull - b.pull, a.typical - b.typical[:, ::-1])
+    margin = _margin(rows, a.influence - b.influence, a.typical - b.typical[:, ::-1])
     return Difference(
         value, None if math.isnan(margin) else Interval(value - margin, value + margin)
     )
 
 
-def _margin(rows: Predictions, pull: Floats, unseen: Floats) -> float:
+def _margin(rows: Predictions, influence: Floats, unseen: Floats) -> float:
     """Half the width of the interval for a figure with these influences."""
-    pull = pull - np.average(pull, weights=rows.repeats)
-    summed = pull if rows.repeats is None else pull * rows.repeats
+    influence = influence - np.average(influence, weights=rows.repeats)
+    summed = influence if rows.repeats is None else influence * rows.repeats
     if rows.groups is None:
         units = len(rows) if rows.repeats is None else int(rows.repeats.sum())
-        squares = float(np.sum(summed * pull))
+        squares = float(np.sum(summed * influence))
     else:
         units = int(np.count_nonzero(np.bincount(rows.groups.codes, rows.repeats)))
         squares = float(np.sum(np.bincount(rows.groups.codes, summed) ** 2))
     if units < 2:
         return math.nan
     variance = squares * units / (units - 1) + _UNSEEN_ROWS * np.nansum(unseen**2)
-    return _reach(units) * math.sqrt(variance)
+    return _critical_value(units) * math.sqrt(variance)
 
 
 def _at_limits(figure: _Figure, side: Decided, goal: Goal, metric: Metric) -> _Figure:
     """The figure if the rule met each requirement exactly, at the price of moving that limit."""
     for index, requirement in enumerate(goal.requirements):
         held = _measured(side, goal, requirement.metric)
-        reach = _margin(side.rows, held.pull, np.diff(held.typical))
-        if reach > 0 and (price := _price(side.rows, goal, metric, index, reach)):
+        margin = _margin(side.rows, held.influence, np.diff(held.typical))
+        if margin > 0 and (price := _shadow_price(side.rows, goal, metric, index, margin)):
             figure = _Figure(
                 figure.value - price * (held.value - requirement.limit),
-                figure.pull - price * held.pull,
+                figure.influence - price * held.influence,
                 figure.typical - price * held.typical,
             )
     return figure
 
 
-def _price(rows: Predictions, goal: Goal, metric: Metric, index: int, reach: float) -> float:
+def _shadow_price(
+    rows: Predictions, goal: Goal, metric: Metric, index: int, margin: float
+) -> float:
     """How much the best rule's figure moves with one requirement's limit: 0 where it is slack."""
     requirements = list(goal.requirements)
     own, found = requirements[index], {}
-    for limit in (own.limit - reach, own.limit, own.limit + reach):
+    for limit in (own.limit - margin, own.limit, own.limit + margin):
         limit = min(max(limit, 0), 1) if own.metric.unit == "share" else limit
         requirements[index] = replace(own, limit=limit)
         moved = replace(
@@ -150,7 +152,7 @@ def _price(rows: Predictions, goal: Goal, metric: Metric, index: int, reach: flo
     return float(np.nan_to_num((found[max(found)] - found[min(found)]) / (max(found) - min(found))))
 
 
-def _reach(units: int) -> float:
+def _critical_value(units: int) -> float:
     if units > 1000:
         return z_score()
     # Imported here because SciPy is slow to load.
@@ -174,14 +176,14 @@ class _Influence:
         is_positive, verdicts = np.repeat([False, True], 3), np.tile(np.arange(3), 2)
         each = Categories(np.arange(6), tuple("012345"))
         sizes = np.maximum(np.where(is_positive, totals.positives, totals.negatives), 1)
-        step, start = _NUDGE * sizes, goal.outcome(totals).planned.value(metric)
+        step, start = _STEP * sizes, goal.outcome(totals).planned.value(metric)
 
         def moved(amounts: dict[str, Numbers]) -> Floats:
             columns = {name: np.zeros(6) + amounts.get(name, 0) for name in totals.amounts}
             probes = Predictions(is_positive, np.zeros(6), amounts=columns)
             more = verdict_totals(probes, verdicts, each)
-            nudged = cellwise(lambda whole, row: whole + step * row, totals, more)
-            change = goal.outcome(nudged).planned.value(metric) - start
+            stepped = cellwise(lambda whole, row: whole + step * row, totals, more)
+            change = goal.outcome(stepped).planned.value(metric) - start
             return np.asarray(change / step).reshape(2, 3)
 
         means = {
@@ -189,7 +191,7 @@ class _Influence:
             for name, sums in totals.amounts.items()
             if name in goal.columns
         }
-        # A nudge of the amounts' own size is not lost in rounding.
+        # A finite difference of the amounts' own size is not lost in rounding.
         scales = {name: float(np.abs(mean).max()) or 1.0 for name, mean in means.items()}
         base = moved({})
         per_amount = {name: (moved({name: size}) - base) / size for name, size in scales.items()}

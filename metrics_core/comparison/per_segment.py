@@ -22,7 +22,7 @@ from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.text.printing import aligned, printable
-from metrics_core.uncertainty.folds import dealt, refitted
+from metrics_core.uncertainty.folds import assign_folds, refitted
 
 _WHAT = "A threshold per segment"
 _PRINTED = 25
@@ -118,7 +118,7 @@ def _tried(rows: Predictions, goal: Goal, own: Rule) -> _Trial:
 def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Trial | None:
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
-    rows, folds = dealt(replace(rows, rivals={}, times=None), seed, _FOLDS)
+    rows, folds = assign_folds(replace(rows, rivals={}, times=None), seed, _FOLDS)
     trial = _Trial(goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)))
     for fold in range(_FOLDS):
         inside = folds == fold

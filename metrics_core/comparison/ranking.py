@@ -54,11 +54,11 @@ class Ranking:
 
     @cached_property
     def order(self) -> Ints:
-        """Worst first by the kindest end of each interval, so a slice leads only on evidence."""
+        """Worst first by the favourable end of each interval, so a slice leads only on evidence."""
         value, low, high = self.slices.estimate(self.metric)
-        kindest, turn = (high, 1) if self.metric.best == "high" else (low, -1)
-        kindest = value if self.slices.is_weighted else kindest
-        order = np.lexsort((turn * value, turn * kindest, ~self.is_worse))
+        favourable, turn = (high, 1) if self.metric.best == "high" else (low, -1)
+        favourable = value if self.slices.is_weighted else favourable
+        order = np.lexsort((turn * value, turn * favourable, ~self.is_worse))
         return np.concatenate([order[self.judged[order]], np.flatnonzero(~self.judged)])
 
     def verdict(self, names: Sequence[str], period: str | None) -> str:

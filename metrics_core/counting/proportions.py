@@ -38,11 +38,11 @@ def wilson(successes: Numbers, trials: Numbers, confidence: float = CONFIDENCE) 
     >>> [round(end, 2) for end in wilson(25, 30)]
     [0.66, 0.93]
     """
-    share, pull = ratio(successes, trials), ratio(z_score(confidence) ** 2, trials)
+    share, shrinkage = ratio(successes, trials), ratio(z_score(confidence) ** 2, trials)
     with np.errstate(invalid="ignore"):
-        middle = (share + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return _around(share, middle - reach, middle + reach)
+        middle = (share + shrinkage / 2) / (1 + shrinkage)
+        margin = np.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
+    return _around(share, middle - margin, middle + margin)
 
 
 def why_no_intervals(sweep: SortedScores) -> str | None:
@@ -123,5 +123,5 @@ def _least_ratio(a: _Part, b: _Part) -> Numbers:
 
 
 def _around(share: Numbers, low: Numbers, high: Numbers) -> Interval:
-    """Rounding must not leave a share outside its own interval, and NaN must reach both ends."""
+    """Rounding must not leave a share outside its own interval, and NaN must margin both ends."""
     return Interval(plain(np.clip(low, 0, share)), plain(np.clip(high, share, 1)))

@@ -9,9 +9,9 @@ _MAGNITUDE = np.int64(2**63 - 1)
 
 
 def _rises(values: Numbers) -> bool:
-    """A glance settles it for unsorted values, so only sorted ones pay for the full pass."""
-    glance = values[:: max(1, len(values) // 16)]
-    return all((part[:-1] <= part[1:]).all() for part in (glance, values))
+    """A sparse sample rules out unsorted values, so only sorted ones pay for the full pass."""
+    sample = values[:: max(1, len(values) // 16)]
+    return all((part[:-1] <= part[1:]).all() for part in (sample, values))
 
 
 def sorted_values(values: Numbers) -> Numbers:
@@ -21,7 +21,7 @@ def sorted_values(values: Numbers) -> Numbers:
     elif _rises(values[::-1]):
         return values[::-1].copy()
     elif not _rises(values):
-        # Once the halves are parted, each can have a core of its own.
+        # After a partition the halves can be sorted in parallel.
         middle = len(values) // 2
         values.partition(middle)
         each(np.ndarray.sort, [values[:middle], values[middle:]], len(values))

@@ -1,4 +1,4 @@
-"""Rows dealt into folds, so that each can be judged by a rule that never saw it."""
+"""Rows assigned to folds, so that each can be judged by a rule that never saw it."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule
 
 
-def dealt(rows: Predictions, seed: int, count: int) -> tuple[Predictions, Ints]:
+def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions, Ints]:
     """The rows and each one's fold, whatever order they came in.
 
     A group stays together. Otherwise each segment's positives and negatives are spread evenly,

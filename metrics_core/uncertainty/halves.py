@@ -17,9 +17,9 @@ from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.rules.rule import Rule
-from metrics_core.uncertainty.folds import dealt, refitted
+from metrics_core.uncertainty.bins import Bins
+from metrics_core.uncertainty.folds import assign_folds, refitted
 from metrics_core.uncertainty.resampling import Resampler
-from metrics_core.uncertainty.strips import Strips
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +49,11 @@ def try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts, best: 
             excess = loss - loss[:, best, None]
     found &= unseen.sums[:, 0].any(axis=(1, 2)) & seen.sums[:, 0].any(axis=(1, 2))
     seen, unseen = (replace(half, sums=half.sums[found]) for half in (seen, unseen))
-    act, review = (_mid_gap(cuts, totals.counts.flagged[found], c[found]) for c in (act, review))
+    act, review = (
+        _middle_of_gap(cuts, totals.counts.flagged[found], c[found]) for c in (act, review)
+    )
 
-    def figures(half: Strips) -> Figures:
+    def figures(half: Bins) -> Figures:
         at = after_review(half.at(review), half.at(act)) if goal.has_band else half.at(act)
         return goal.outcome(at).planned
 
@@ -62,7 +64,7 @@ def try_halves_per_segment(rows: Predictions, goal: Goal, seed: int) -> list[Tri
     """One split of the rows themselves, since each segment has cuts of its own."""
     assert rows.segments is not None
     size, free = size_of(rows.sweep), ~too_small(*class_rows(rows, rows.segments))
-    rows, sides = dealt(replace(rows, rivals={}, times=None), seed, 2)
+    rows, sides = assign_folds(replace(rows, rivals={}, times=None), seed, 2)
     halves, trials = [rows.take(sides == side) for side in (0, 1)], []
 
     def figures(rule: Rule, half: Predictions) -> Figures:
@@ -87,9 +89,9 @@ def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints, excess: Num
     return Trial(chosen, {name: inside[name] - outside[name] for name in inside}, held, excess)
 
 
-def _band(strips: Strips, sample: int, goal: Goal) -> tuple[int, int]:
+def _band(bins: Bins, sample: int, goal: Goal) -> tuple[int, int]:
     """The cuts at which to act and to review, or -1 for both where no band meets the goal."""
-    sweep = strips.as_sweep(sample)
+    sweep = bins.as_sweep(sample)
     if goal.is_projected and not (sweep.positive.total and sweep.negative.total):
         return -1, -1
     try:
@@ -99,7 +101,7 @@ def _band(strips: Strips, sample: int, goal: Goal) -> tuple[int, int]:
     return band.act.positives, band.review.positives
 
 
-def _mid_gap(cuts: Cuts, flagged: Floats, chosen: Ints) -> Ints:
+def _middle_of_gap(cuts: Cuts, flagged: Floats, chosen: Ints) -> Ints:
     """A threshold goes midway between the scores that chose it, and left-out rows lie there."""
     alike = flagged == np.take_along_axis(flagged, chosen[:, None], axis=1)
     first = alike.argmax(axis=1)

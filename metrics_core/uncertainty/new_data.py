@@ -20,6 +20,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule
+from metrics_core.uncertainty.bins import bin_edges
 from metrics_core.uncertainty.halves import (
     Trial,
     headline_figures,
@@ -27,11 +28,10 @@ from metrics_core.uncertainty.halves import (
     try_halves_per_segment,
 )
 from metrics_core.uncertainty.resampling import Resampler, between_cuts
-from metrics_core.uncertainty.strips import strip_edges
 
 # Optimism falls as the rows to the power -2/3, so the whole has this share of a half's.
 WHOLE_TO_HALF = 2 ** (-2 / 3)
-_STRIPS = 400
+_BINS = 400
 _SPLITS_AT_ONCE = 50
 # A band is searched for one resample at a time.
 _MOST_BAND_RESAMPLES = 300
@@ -98,9 +98,9 @@ def _repeat(
     decision: Decision, rule: Rule, seed: int, resamples: int, progress: Progress
 ) -> _Repeats:
     goal, sweep = decision.goal.following(), decision.sweep
-    at_negatives = goal.has_band or not false_alarms_never_help(goal) or sweep.rows <= _STRIPS
+    at_negatives = goal.has_band or not false_alarms_never_help(goal) or sweep.rows <= _BINS
     around = [cut.threshold for cut in rule.cuts]
-    cuts = strip_edges(sweep, _STRIPS, around=around, at_negatives=at_negatives)
+    cuts = bin_edges(sweep, _BINS, around=around, at_negatives=at_negatives)
     resampler = between_cuts(decision.data, cuts, goal.columns, seed)
     if resampler.groups is not None and resampler.groups < 2:
         raise InputError("All the rows are in one group, so none can be left out to test on.")
@@ -120,7 +120,7 @@ def _repeat(
     alike = None
     if not goal.requirements and not goal.has_band:
         excess = np.concatenate([trial.excess for trial in trials])
-        alike = _thresholds(cuts, *_as_good(resampler, goal, excess, best), rule)
+        alike = _thresholds(cuts, *_indistinguishable(resampler, goal, excess, best), rule)
     return _Repeats(trials, _thresholds(cuts, first, last, rule), alike)
 
 
@@ -179,7 +179,7 @@ def _corrected(apparent: dict[str, float], trials: list[Trial]) -> dict[str, flo
         known = gaps[~np.isnan(gaps)]
         return WHOLE_TO_HALF * float(known.mean()) if len(known) else 0.0
 
-    # The cost of flagging nothing was not chosen, so cost and saving move by the same sum.
+    # The cost of flagging nothing has no optimism, so cost and saving get the same correction.
     money = optimism("saving")
     return {"cost": apparent["cost"] + money, "saving": apparent["saving"] - money} | {
         name: float(np.clip(apparent[name] - optimism(name), 0, 1))
@@ -187,15 +187,17 @@ def _corrected(apparent: dict[str, float], trials: list[Trial]) -> dict[str, flo
     }
 
 
-def _as_good(resampler: Resampler, goal: Goal, excess: Floats, best: int) -> tuple[int, int]:
+def _indistinguishable(
+    resampler: Resampler, goal: Goal, excess: Floats, best: int
+) -> tuple[int, int]:
     """The strictest and loosest cuts that the best does not beat by more than chance."""
     whole = resampler.whole
     loss = losses(goal, whole.totals)[0]
     known = np.isfinite(excess)
     mean = ratio(np.sum(excess, axis=0, where=known), known.sum(axis=0))
-    # A half, scaled up, varies around the whole as much as the whole does around the truth.
+    # The variance among scaled half-samples estimates the sampling variance of the whole.
     variance = ratio(np.sum((excess - mean) ** 2, axis=0, where=known), known.sum(axis=0))
-    # A stretch with no positive in it does not vary, yet one could as well have fallen there.
+    # A bin with no positive has no resampling variance, so that of one more positive is added.
     positives = whole.sums[0, :, 0].sum(axis=-1)
     more = np.repeat(whole.sums, 2, axis=0)
     more[0, :, 0, best] += positives / positives[0]

@@ -1,8 +1,8 @@
-"""Resamples of strips, at a cost that does not grow with the rows.
+"""Resamples of bins, at a cost that does not grow with the rows.
 
-The plain rows of one class and strip are interchangeable, so one draw serves them all. Rows with
-their own costs, and rows in groups, are first dealt at random into a few hundred piles, and whole
-piles are resampled. A pile keeps its groups whole, and the piles keep the spread of the costs.
+The plain rows of one class and bin are interchangeable, so one draw serves them all. Rows with
+their own costs, and rows in groups, are first assigned at random to a few hundred blocks, and whole
+blocks are resampled. A block keeps its groups whole, and the blocks keep the spread of the costs.
 """
 
 from collections.abc import Callable
@@ -18,23 +18,23 @@ from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.parallel import piecewise
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict
-from metrics_core.uncertainty.strips import Strips
+from metrics_core.uncertainty.bins import Bins
 
-# The piles give a standard error to within about 3%.
-PILES = 512
-# The strips of `by_verdict`.
-STRIP_VERDICTS = (Verdict.ACT, Verdict.REVIEW, Verdict.PASS)
-# A file of counts is dealt row by row up to about this size.
-_MOST_DEALT = 200_000
+# The blocks give a standard error to within about 3%.
+BLOCKS = 512
+# The bins of `by_verdict`.
+BIN_VERDICTS = (Verdict.ACT, Verdict.REVIEW, Verdict.PASS)
+# A file of counts is expanded row by row up to about this size.
+_MOST_EXPANDED = 200_000
 
 
 @dataclass(frozen=True, eq=False)
 class Resampler:
     # The data themselves, as one sample.
-    whole: Strips
+    whole: Bins
     rng: np.random.Generator
-    # By pile, then as in `whole`. None where the rows are interchangeable.
-    piles: Floats | None = None
+    # By block, then as in `whole`. None where the rows are interchangeable.
+    blocks: Floats | None = None
     # How many groups the rows are in, where they are in groups.
     groups: int | None = None
 
@@ -42,23 +42,23 @@ class Resampler:
     def rows(self) -> float:
         return float(self.whole.sums[0, 0].sum())
 
-    def reweighted(self, count: int) -> Strips:
-        """Bayesian bootstrap samples: each row or pile gets a random weight, so no cell empties."""
-        if self.piles is None:
+    def reweighted(self, count: int) -> Bins:
+        """Bayesian bootstrap samples: each row or block gets a weight, so no cell empties."""
+        if self.blocks is None:
             shape = (count, *self.whole.sums.shape[1:])
             return replace(self.whole, sums=self.rng.standard_gamma(self.whole.sums, shape))
-        weights = self.rng.standard_exponential((count, len(self.piles)))
+        weights = self.rng.standard_exponential((count, len(self.blocks)))
         return self._mixed(weights / weights.mean(axis=1, keepdims=True) - 1, 1)
 
-    def halves(self, splits: int) -> tuple[Strips, Strips]:
+    def halves(self, splits: int) -> tuple[Bins, Bins]:
         """Random halves, and what each leaves out. Both halves of a split take both parts."""
-        if self.piles is None:
+        if self.blocks is None:
             shape = (splits, *self.whole.sums.shape[1:])
             half: Numbers = self.rng.binomial(self.whole.sums.astype(np.int64), 0.5, shape)
         else:
-            taken = np.arange(len(self.piles)) % 2
+            taken = np.arange(len(self.blocks)) % 2
             shuffled = self.rng.permuted(np.tile(taken, (splits, 1)), axis=1)
-            # Rounded so that a strip which a half lacks is exactly empty.
+            # Rounded so that a bin which a half lacks is exactly empty.
             half = self._mixed(shuffled - taken.mean(), taken.mean()).sums
             half[:, 0] = half[:, 0].round(6)
         rest = self.whole.sums - half
@@ -67,9 +67,9 @@ class Resampler:
             replace(self.whole, sums=np.concatenate([rest, half])),
         )
 
-    def _mixed(self, deviations: Floats, share: float) -> Strips:
-        assert self.piles is not None
-        sums = self.whole.sums * share + np.tensordot(deviations, self.piles, axes=1)
+    def _mixed(self, deviations: Floats, share: float) -> Bins:
+        assert self.blocks is not None
+        sums = self.whole.sums * share + np.tensordot(deviations, self.blocks, axes=1)
         np.maximum(sums[:, 0], 0, out=sums[:, 0])
         return replace(self.whole, sums=sums)
 
@@ -82,14 +82,14 @@ def between_cuts(data: Data, cuts: Cuts, columns: tuple[str, ...], seed: int) ->
         return _resampler(cuts.sweep, rows[None], (), np.random.default_rng(seed))
     edges, entries = cuts.last_key, as_rows(data, columns)
 
-    def strip(piece: slice) -> Numbers:
+    def bin_of(piece: slice) -> Numbers:
         return np.searchsorted(edges, cuts.sweep.to_score(entries.scores[piece].astype(np.float64)))
 
-    return _dealt(entries, cuts.sweep, strip, len(cuts), columns, seed)
+    return _in_blocks(entries, cuts.sweep, bin_of, len(cuts), columns, seed)
 
 
 def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> Resampler:
-    """Resamples of three strips: the rows to act on, those to review and those to pass."""
+    """Resamples of three bins: the rows to act on, those to review and those to pass."""
     sweep = sweep_of(data)
     if not columns and not has_groups(data):
         totals = rule.totals(data)
@@ -101,12 +101,15 @@ def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> R
         ]
         return _resampler(sweep, np.array([rows]), (), np.random.default_rng(seed))
     entries = as_rows(data, columns)
-    verdicts, strip_of = rule.apply(entries.scores, entries.segments), np.argsort(STRIP_VERDICTS)
+    verdicts, bin_of_verdict = (
+        rule.apply(entries.scores, entries.segments),
+        np.argsort(BIN_VERDICTS),
+    )
 
-    def strip(piece: slice) -> Ints:
-        return strip_of[verdicts[piece]]
+    def bin_of(piece: slice) -> Ints:
+        return bin_of_verdict[verdicts[piece]]
 
-    return _dealt(entries, sweep, strip, 2, columns, seed)
+    return _in_blocks(entries, sweep, bin_of, 2, columns, seed)
 
 
 def has_groups(data: Data) -> bool:
@@ -119,20 +122,20 @@ def _resampler(
     sums, unseen = sums.astype(np.float64), np.array([sweep.positive.unseen, sweep.negative.unseen])
     sums[0, :, -1] += np.nan_to_num(unseen)
     lacking = [np.isnan(unseen), *[unseen != 0] * len(columns)]
-    return Resampler(Strips(sums[None], columns, np.where(lacking, np.nan, 0)), rng)
+    return Resampler(Bins(sums[None], columns, np.where(lacking, np.nan, 0)), rng)
 
 
-def _dealt(
+def _in_blocks(
     data: Predictions,
     sweep: SortedScores,
-    strip: Callable[[slice], Ints],
+    bin_of: Callable[[slice], Ints],
     cuts: int,
     columns: tuple[str, ...],
     seed: int,
 ) -> Resampler:
     rng, width = np.random.default_rng(seed), cuts + 1
     cell: Numbers = piecewise(
-        lambda piece: strip(piece) + width * ~data.is_positive[piece], len(data), np.int64
+        lambda piece: bin_of(piece) + width * ~data.is_positive[piece], len(data), np.int64
     )
     values: list[Numbers] = [data.repeats]
     values += [
@@ -145,41 +148,42 @@ def _dealt(
         return np.stack(sums, dtype=np.float64).reshape(-1, layers, 2, width).swapaxes(0, 1)
 
     groups, whole = None, None
-    pile: Ints
+    block: Ints
     if data.groups is not None:
         present = np.flatnonzero(np.bincount(data.groups.codes, data.repeats))
         groups, of_group = len(present), np.zeros(len(data.groups.names), np.int16)
-        of_group[present] = _deal(groups, rng)
-        pile = of_group[data.groups.codes]
+        of_group[present] = _assign_blocks(groups, rng)
+        block = of_group[data.groups.codes]
     else:
         if data.repeats is not None:
             whole = table(cell, values, 1)[0]
-            parts = np.minimum(data.repeats, max(1, _MOST_DEALT // len(data)))
+            parts = np.minimum(data.repeats, max(1, _MOST_EXPANDED // len(data)))
             entry = np.repeat(np.arange(len(data)), parts)
-            # The m rows of a part would vary on their own: as much as the root of m moving as one.
+            # A part is resampled as one unit. Scaling its m rows by 1 / √m gives it the variance
+            # of m independent rows.
             share = 1 / np.sqrt(parts[entry] * data.repeats[entry].astype(np.float64))
             cell, values = cell[entry], [value[entry] * share for value in values]
-        pile = _deal(len(cell), rng)
-    cell += np.multiply(pile, 2 * width, dtype=np.int32)
-    piles = np.ascontiguousarray(table(cell, values, int(pile.max()) + 1))
-    plain = _resampler(sweep, piles.sum(axis=0) if whole is None else whole, columns, rng)
+        block = _assign_blocks(len(cell), rng)
+    cell += np.multiply(block, 2 * width, dtype=np.int32)
+    blocks = np.ascontiguousarray(table(cell, values, int(block.max()) + 1))
+    plain = _resampler(sweep, blocks.sum(axis=0) if whole is None else whole, columns, rng)
     known_misses = int(np.nan_to_num(sweep.positive.unseen))
-    piles[:, 0, 0, -1] += rng.multinomial(known_misses, np.full(len(piles), 1 / len(piles)))
-    return replace(plain, piles=piles, groups=groups)
+    blocks[:, 0, 0, -1] += rng.multinomial(known_misses, np.full(len(blocks), 1 / len(blocks)))
+    return replace(plain, blocks=blocks, groups=groups)
 
 
-def _deal(count: int, rng: np.random.Generator) -> Ints:
-    """A pile for each of so many things. A few are dealt evenly, so that no pile is empty."""
-    if count > 20 * PILES:
-        return rng.integers(PILES, size=count, dtype=np.int16)
-    return rng.permutation(count) % PILES
+def _assign_blocks(count: int, rng: np.random.Generator) -> Ints:
+    """A block for each of so many things. A few are spread evenly, so that no block is empty."""
+    if count > 20 * BLOCKS:
+        return rng.integers(BLOCKS, size=count, dtype=np.int16)
+    return rng.permutation(count) % BLOCKS
 
 
 def as_rows(data: Data, columns: tuple[str, ...]) -> Predictions:
-    """The rows, or for a bare sweep stand-ins that have the same totals at every score."""
+    """The rows, or for a bare sweep synthetic rows that have the same totals at every score."""
     if isinstance(data, Predictions):
         return data
-    sides = [_stand_ins(side, columns) for side in (data.positive, data.negative)]
+    sides = [_synthetic_rows(side, columns) for side in (data.positive, data.negative)]
     keys, repeats, *amounts = (np.concatenate(parts) for parts in zip(*sides, strict=True))
     return Predictions(
         np.arange(len(keys)) < len(sides[0][0]),
@@ -190,7 +194,7 @@ def as_rows(data: Data, columns: tuple[str, ...]) -> Predictions:
     )
 
 
-def _stand_ins(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers]:
+def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers]:
     """Keys, repeats and each column.
 
     A sweep holds only the sum of the costs at a tied score. Their spread is judged from how the

@@ -26,18 +26,18 @@ from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.rules.rule import Rule
+from metrics_core.uncertainty.bins import Bins, bin_edges
 from metrics_core.uncertainty.delong import auc_interval
 from metrics_core.uncertainty.resampling import (
-    STRIP_VERDICTS,
+    BIN_VERDICTS,
     Resampler,
     between_cuts,
     by_verdict,
     has_groups,
 )
-from metrics_core.uncertainty.strips import Strips, strip_edges
 
 # An area needs only a standard error. Money needs the tails, and its resamples are cheap.
-_AREA_RESAMPLES, _AREA_STRIPS, _RULE_RESAMPLES = 600, 150, 2000
+_AREA_RESAMPLES, _AREA_BINS, _RULE_RESAMPLES = 600, 150, 2000
 _FEW_POSITIVES = 100
 _UNKNOWN = Interval(math.nan, math.nan)
 
@@ -50,19 +50,19 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
     unknown = {"roc_auc": _UNKNOWN, "average_precision": _UNKNOWN}
     if math.isnan(sweep.roc_auc):
         return unknown
-    cuts = strip_edges(sweep, _AREA_STRIPS)
+    cuts = bin_edges(sweep, _AREA_BINS)
     resampler = between_cuts(data, cuts, (), seed)
     if resampler.groups == 1:
         return unknown
     c = resampler.reweighted(_AREA_RESAMPLES).totals.counts
-    # Strips are coarser than the scores, which moves an area but hardly changes its spread.
+    # Bins are coarser than the scores, which moves an area but hardly changes its spread.
     gained = np.diff(c.recall)
     precisions = np.nansum(gained * c.precision[:, 1:], axis=1)
     auc = auc_interval(sweep)
     if resampler.groups is not None:
         aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
-        auc = widest(auc, _like_a_share(sweep.roc_auc, aucs, resampler))
-    precision = _like_a_share(sweep.average_precision, precisions, resampler)
+        auc = widest(auc, _wilson_from_spread(sweep.roc_auc, aucs, resampler))
+    precision = _wilson_from_spread(sweep.average_precision, precisions, resampler)
     if sweep.positive_rows < _FEW_POSITIVES or np.isnan(precision.low):
         precision = widest(precision, _precision_from_few(sweep, cuts))
     return {"roc_auc": auc, "average_precision": precision}
@@ -71,7 +71,7 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
 def _precision_from_few(sweep: Sweep, cuts: Cuts) -> Interval:
     """Average precision as a share of the positives, for when the resamples show too little."""
     c, positives = cuts.counts, sweep.positive_rows
-    # Each positive counts itself among the alerts that are real, which lifts the figure.
+    # Precision at a positive counts that positive itself, which biases the average upwards.
     lift = np.sum(np.diff(c.tp) * c.fdr[1:] / c.flagged[1:])
     real = sweep.average_precision * positives
     return widest(wilson(real, positives), wilson(max(real - lift, 0), positives))
@@ -95,36 +95,36 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
     resampler = by_verdict(data, rule, goal.columns, seed)
     samples = resampler.reweighted(_RULE_RESAMPLES)
 
-    def figures(strips: Strips) -> Figures:
-        strips = strips.resized(resampler.rows)
-        return goal.outcome(after_review(strips.at(1), strips.at(0))).planned
+    def figures(bins: Bins) -> Figures:
+        bins = bins.resized(resampler.rows)
+        return goal.outcome(after_review(bins.at(1), bins.at(0))).planned
 
     if isinstance(data, Predictions) and resampler.groups is not None:
         resampled = figures(samples).counts
         alike = count_intervals(_one_per_group(data, totals.counts), goal.true_prevalence)
         for name, independent in found.items():
             value = planned.counts.metric(name)
-            grouped = _like_a_share(value, resampled.metric(name), resampler)
+            grouped = _wilson_from_spread(value, resampled.metric(name), resampler)
             found[name] = widest(independent, alike[name] if value in (0, 1) else grouped)
     if money:
-        priced = [figures(s) for s in _with_unseen_rows(samples, resampler, rule)]
+        priced = [figures(s) for s in _with_extra_row(samples, resampler, rule)]
         for name, value in money.items():
             found[name] = reduce(
-                widest, (_middle(value, getattr(p, name), resampler) for p in priced)
+                widest, (_percentile_interval(value, getattr(p, name), resampler) for p in priced)
             )
     if resampler.groups == 1:
         return dict.fromkeys(found, _UNKNOWN)
     return found
 
 
-def _with_unseen_rows(samples: Strips, resampler: Resampler, rule: Rule) -> list[Strips]:
+def _with_extra_row(samples: Bins, resampler: Resampler, rule: Rule) -> list[Bins]:
     """The samples with one more row in each cell, as in the gamma interval for a sum.
 
     A resample can only repeat the rows that it has, so with no misses it would call the cost of
     misses certain. For counts it is enough to add the row half of the time (mid-p). Costs of
     their own have long tails, so the interval has to hold both with the row and without it.
     """
-    possible = np.array([rule.can_give(verdict) for verdict in STRIP_VERDICTS])
+    possible = np.array([rule.can_give(verdict) for verdict in BIN_VERDICTS])
     shape = (len(samples), 1, *samples.sums.shape[2:])
     extra = resampler.rng.standard_exponential(shape) * _largest_row(resampler) * possible
     if samples.columns:
@@ -137,15 +137,15 @@ def _largest_row(resampler: Resampler) -> Floats:
 
     It is the largest in the cell, and at least its class's average where each row counts by size.
     """
-    piles, whole = resampler.piles, resampler.whole.sums[0].sum(axis=-1)
-    if piles is None:
+    blocks, whole = resampler.blocks, resampler.whole.sums[0].sum(axis=-1)
+    if blocks is None:
         return np.ones(1)
-    by_class = piles.sum(axis=-1)
+    by_class = blocks.sum(axis=-1)
     total = np.maximum(np.abs(by_class).sum(axis=0), np.abs(whole))
-    # The piles' variance gives the rows' sum of squares, however many rows are in a pile.
-    by_size = ratio(by_class.var(axis=0) * len(piles), total)
+    # The blocks' variance gives the rows' sum of squares, however many rows are in a block.
+    by_size = ratio(by_class.var(axis=0) * len(blocks), total)
     usual = np.fmax(by_size, np.abs(ratio(whole, whole[0])))
-    largest = np.fmax(np.abs(piles - piles.mean(axis=0)).max(axis=0), usual[..., None])
+    largest = np.fmax(np.abs(blocks - blocks.mean(axis=0)).max(axis=0), usual[..., None])
     return np.asarray(np.copysign(largest, whole[..., None]))
 
 
@@ -158,7 +158,7 @@ def _one_per_group(data: Predictions, counts: Counts) -> Counts:
     return counts.scaled(positives, negatives)
 
 
-def _widening(resampler: Resampler) -> float:
+def _small_sample_factor(resampler: Resampler) -> float:
     """How much a few groups understate the spread, and Student's t over the normal for them."""
     if resampler.groups is None:
         return 1.0
@@ -169,14 +169,14 @@ def _widening(resampler: Resampler) -> float:
     return student * math.sqrt((free + 2) / free)
 
 
-def _like_a_share(value: float, samples: Floats, resampler: Resampler) -> Interval:
+def _wilson_from_spread(value: float, samples: Floats, resampler: Resampler) -> Interval:
     """Wilson's interval, for as many trials as would give a share this resampled spread."""
-    variance = np.var(samples) * _widening(resampler) ** 2
+    variance = np.var(samples) * _small_sample_factor(resampler) ** 2
     trials = ratio(value * (1 - value), variance) if variance > 1e-24 else math.nan
     return wilson(value * trials, trials)
 
 
-def _middle(value: float, samples: Floats, resampler: Resampler) -> Interval:
+def _percentile_interval(value: float, samples: Floats, resampler: Resampler) -> Interval:
     low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     reach = np.array([np.minimum(low - value, 0), np.maximum(high - value, 0)])
-    return Interval(*(value + reach * _widening(resampler)).tolist())
+    return Interval(*(value + reach * _small_sample_factor(resampler)).tolist())

@@ -7,7 +7,7 @@ import pytest
 
 import metrics_core as mc
 from metrics_core.comparison import by_segment, choose_per_segment
-from metrics_core.uncertainty.folds import dealt
+from metrics_core.uncertainty.folds import assign_folds
 
 COSTS = mc.Goal(cost_fp=1, cost_fn=5)
 
@@ -122,10 +122,10 @@ def test_row_order_does_not_matter():
 
 
 def test_folds_keep_groups_together_and_part_counted_rows():
-    rows, folds = dealt(shifted(0, groups=np.arange(3000) // 10), 0, 5)
+    rows, folds = assign_folds(shifted(0, groups=np.arange(3000) // 10), 0, 5)
     assert np.ptp(folds.reshape(-1, 10), axis=1).max() == 0
     assert np.bincount(folds).tolist() == [600] * 5
-    rows, folds = dealt(replace(shifted(0, 30), repeats=np.full(30, 1000)), 0, 5)
+    rows, folds = assign_folds(replace(shifted(0, 30), repeats=np.full(30, 1000)), 0, 5)
     assert np.bincount(folds, rows.repeats) == pytest.approx([6000] * 5, rel=0.05)
 
 

@@ -1,4 +1,4 @@
-"""Rows summed in strips of score, which is all that a resample has to know about them."""
+"""Rows summed in bins of score, which is all that a resample has to know about them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,10 +15,10 @@ from metrics_core.counting.totals import Totals
 
 
 @dataclass(frozen=True, eq=False)
-class Strips:
-    """Many samples of the same strips. Cut `i` flags strips 0 to `i`, and none flags the last."""
+class Bins:
+    """Many samples of the same bins. Cut `i` flags bins 0 to `i`, and none flags the last."""
 
-    # By sample, column (the rows, then each of `columns`), class (positive first) and strip.
+    # By sample, column (the rows, then each of `columns`), class (positive first) and bin.
     sums: Floats
     columns: tuple[str, ...]
     # By column and class: NaN where an alert log leaves the total unknown, and otherwise 0.
@@ -51,14 +51,14 @@ class Strips:
         by_name = dict(zip(self.columns, amounts, strict=True))
         return Totals(rows, whole[:, 0, 0], whole[:, 0, 1], by_name)
 
-    def resized(self, rows: float) -> "Strips":
+    def resized(self, rows: float) -> "Bins":
         """Each sample scaled to so many rows, so that counts and money compare with the data's."""
         sizes = self.sums[:, 0].sum(axis=(1, 2))
         factors = np.where(sizes > 0, ratio(rows, sizes), 0)
         return replace(self, sums=self.sums * factors[:, None, None, None])
 
     def as_sweep(self, sample: int) -> Sweep:
-        """One sample, with each strip as a score: the cut numbered `i` takes `i` keys."""
+        """One sample, with each bin as a score: the cut numbered `i` takes `i` keys."""
         running = np.cumsum(self.sums[sample], axis=-1)
         keys = np.arange(1.0, running.shape[-1] - 1)
 
@@ -72,7 +72,7 @@ class Strips:
         return Sweep(side(0), side(1))
 
 
-def strip_edges(
+def bin_edges(
     sweep: Sweep, points: int, *, around: Sequence[float] = (), at_negatives: bool = False
 ) -> Cuts:
     """Cuts from nothing to everything that stop at positives, and if asked at negatives too.
