@@ -43,7 +43,9 @@ def by_segment(job: Job, analysis: Analysis) -> None:
     """In the slider's place, where each segment has a threshold of its own."""
     shape = table_shape.shape_of(job, analysis)
     with st.spinner("Trying the thresholds on other rows"):
-        lines = (standing(analysis), decide.change_from_today(analysis), trust_line(analysis))
+        lines = [standing(analysis), decide.change_from_today(analysis), trust_line(analysis)]
+        if analysis.status == "following" and not isinstance(tried := analysis.per_segment, str):
+            lines.append(tried.verdict)
         warnings = [Text(warning.message, "warning") for warning in analysis.warnings]
     charts, tables = job.cache.get(
         "segment tables",

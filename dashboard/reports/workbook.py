@@ -62,10 +62,10 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
 def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[ThresholdTable]) -> None:
     sheet.hide_gridlines(2)
     sheet.set_landscape()
-    sheet.fit_to_pages(1, len(tables[:_CHARTED_SEGMENTS]))
+    sheet.set_print_scale(80)
     money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
     shares = [s for s in (("precision", PRECISION), ("recall", POSITIVE)) if s[0] in listed.places]
-    start, place = FIRST_ROW, 1
+    start, place, page_ends = FIRST_ROW, 1, []
     for table in tables[:_CHARTED_SEGMENTS]:
         last = start + len(table.thresholds) - 1
         # Precision is undefined where nothing is flagged, and a chart would draw that as zero.
@@ -76,6 +76,8 @@ def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[Threshol
                 sheet.insert_chart(place, 1, chart)
                 place += 18
         start = last + 1
+        page_ends.append(place)
+    sheet.set_h_pagebreaks(page_ends[:-1])
 
 
 def _chart(
