@@ -73,7 +73,10 @@ def _goal_fields(job: Job) -> None:
     custom: dict[str, Callable[[], None]] = {
         "maximize": partial(_metric, job),
         "require": partial(_requirements, job),
-        "per_segment": lambda: controls.show(job, "segment", columns.other_columns(job)),
+        # The Compare page has the same menu, so this one needs a key of its own.
+        "per_segment": lambda: controls.show(
+            job, "segment", columns.other_columns(job), place="goal"
+        ),
         # One menu sets both `maximize` and `minimize`, and the slider sets the review threshold.
         "minimize": lambda: None,
         "review_threshold": lambda: None,
