@@ -1,5 +1,7 @@
 """The `cutline` command. Each subcommand imports what it needs when it runs, to start fast."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,8 @@ def main() -> None:
     `cutline [FILE]` opens the dashboard. Exit status: 0 done, 1 the goal cannot be met or the
     check failed, 2 bad input or usage.
     """
+    # Skips the garbage collection at exit, which takes about a twentieth of a small run.
+    atexit.register(gc.freeze)
 
 
 @main.command("open")
