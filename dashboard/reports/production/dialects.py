@@ -1,12 +1,10 @@
-"""What differs between databases. sqlglot writes the names, strings and casts."""
+"""What differs between databases."""
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from dashboard.reports.production.quoting import Sqlglot, Standard, Type
 from metrics_core import InputError
-
-Type = Literal["double", "int", "text"]
 
 # What Python's `strip` removes, and so what the reader removes.
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
@@ -28,7 +26,7 @@ class Syntax:
     """In a template, {0} is the operand and {double} is that operand cast to float64."""
 
     label: str
-    sqlglot: str
+    quoting: Standard | Sqlglot
     # Any cell as text that compares exactly, whatever the column's collation.
     text: str
     trim: str
@@ -51,33 +49,26 @@ class Syntax:
     string_escapes: tuple[tuple[str, str], ...] = ()
 
     def name(self, column: str) -> str:
-        # Imported here because sqlglot is slow to load, and most commands write no SQL.
-        from sqlglot import exp
-
         if found := re.search(self.unquotable, column):
             raise InputError(
                 f'{self.label} cannot read the column "{column}", because its name holds '
                 f"{found[0]!r}. Rename the column."
             )
-        return exp.to_identifier(column, quoted=True).sql(self.sqlglot)
+        return self.quoting.name(column)
 
     def string(self, value: str) -> str:
-        from sqlglot import exp
-
-        written = exp.Literal.string(value).sql(self.sqlglot)
+        written = self.quoting.string(value)
         for old, new in self.string_escapes:
             written = written.replace(old, new)
         return written if value.isascii() else self.string_prefix + written
 
     def cast(self, value: str, to: Type = "double") -> str:
-        from sqlglot import exp
-
-        return exp.cast(exp.var(value), to).sql(self.sqlglot)
+        return self.quoting.cast(value, to)
 
 
 _PORTABLE = Syntax(
     label="DuckDB and SQLite",
-    sqlglot="duckdb",
+    quoting=Standard(),
     text="CAST({0} AS TEXT)",
     # JSON is the one way to write these characters that both databases read.
     trim=f"TRIM({{0}}, '\"{_ESCAPED}\"' ->> '$')",
@@ -99,7 +90,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     None: _PORTABLE,
     "postgres": Syntax(
         label="PostgreSQL",
-        sqlglot="postgres",
+        quoting=Sqlglot("postgres"),
         text="CAST({0} AS TEXT)",
         trim=f"BTRIM({{0}}, E'{_ESCAPED}')",
         is_numeral=f"{{0}} ~ {_NUMERAL}",
@@ -112,7 +103,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     ),
     "mysql": Syntax(
         label="MySQL and MariaDB",
-        sqlglot="mysql",
+        quoting=Sqlglot("mysql"),
         text="CAST({0} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
         trim="REGEXP_REPLACE({0}, '^[[:space:]]+|[[:space:]]+$', '')",
         is_numeral=f"{{0}} REGEXP {_NUMERAL}",
@@ -123,7 +114,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     ),
     "sqlserver": Syntax(
         label="SQL Server",
-        sqlglot="tsql",
+        quoting=Sqlglot("tsql"),
         # Style 126 gives a date in ISO form, and a float with 16 digits in place of 6.
         text="CONVERT(NVARCHAR(4000), {0}, 126) COLLATE Latin1_General_100_BIN2",
         trim=f"TRIM({' + '.join(f'NCHAR({code})' for code in _SPACES)} FROM {{0}})",
@@ -138,7 +129,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     ),
     "bigquery": Syntax(
         label="BigQuery",
-        sqlglot="bigquery",
+        quoting=Sqlglot("bigquery"),
         text="CAST({0} AS STRING)",
         trim="TRIM({0})",
         is_numeral=f"REGEXP_CONTAINS({{0}}, {_NUMERAL})",
@@ -149,7 +140,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     ),
     "snowflake": Syntax(
         label="Snowflake",
-        sqlglot="snowflake",
+        quoting=Sqlglot("snowflake"),
         text="COLLATE(CAST({0} AS VARCHAR), '')",
         trim=f"TRIM({{0}}, '{_ESCAPED}')",
         is_numeral=f"REGEXP_LIKE({{0}}, {_NUMERAL})",
@@ -160,7 +151,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     ),
     "spark": Syntax(
         label="Spark",
-        sqlglot="spark",
+        quoting=Sqlglot("spark"),
         text="CAST({0} AS STRING)",
         trim=f"BTRIM({{0}}, '{_ESCAPED}')",
         is_numeral=f"{{0}} RLIKE {_NUMERAL}",
@@ -178,13 +169,14 @@ _SYNTAXES: dict[str | None, Syntax] = {
     "duckdb": replace(
         _PORTABLE,
         label="DuckDB",
+        quoting=Sqlglot("duckdb"),
         is_numeral=f"REGEXP_FULL_MATCH({{0}}, {_NUMERAL})",
         stop="ERROR({0} || {1})",
         is_missing="ISNAN({double})",
         is_not_number=None,
         qualifies_names=False,
     ),
-    "sqlite": replace(_PORTABLE, label="SQLite", sqlglot="sqlite", is_missing="{0} = ''"),
+    "sqlite": replace(_PORTABLE, label="SQLite", quoting=Sqlglot("sqlite"), is_missing="{0} = ''"),
 }
 
 

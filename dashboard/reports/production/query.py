@@ -4,8 +4,9 @@ import unicodedata
 from typing import Literal
 
 from dashboard.reports.production.classes import class_match
-from dashboard.reports.production.dialects import Type, syntax_of
+from dashboard.reports.production.dialects import syntax_of
 from dashboard.reports.production.header import Header
+from dashboard.reports.production.quoting import Type
 from dashboard.reports.production.sql_lists import ArrayLists, TextLists
 from dashboard.reports.production.steps import Branch, Steps, case, double
 from metrics_core import Rule, Verdict

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from dashboard.reports.production.dialects import Syntax, Type
+from dashboard.reports.production.dialects import Syntax
 from dashboard.reports.production.header import Header
+from dashboard.reports.production.quoting import Type
 from metrics_core.reading import MISSING_WORDS
 from metrics_core.rules import BOOLEANS
 

@@ -1,163 +1,241 @@
-"""Read each export and snippet back, apply it to the original scores, and get the same counts."""
+"""Every interface flags the rows that were chosen, whatever the rule, the score and the file.
 
-import json
-import sqlite3
-from contextlib import closing
+The recount uses only the scores that the test generated and the documented keys of the JSON.
+"""
+
+import itertools
+import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
-import duckdb
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from sklearn.metrics import roc_auc_score
 
-from tests.support import COSTS, Page, csv_rows, flagged_by, recount, sheet_rows, strict_json
+import metrics_core as mc
+from dashboard import reports
+from metrics_core.scoring import AnyConversion
+from tests.score_forms import FORMS, PARQUET_FORMS, TEXT_LISTS
+from tests.support import (
+    Page,
+    csv_rows,
+    flagged_by,
+    recount,
+    run_python,
+    sheet_rows,
+    strict_json,
+    write_table,
+)
 
-RNG = np.random.default_rng(0)
-Y = RNG.random(300) < 0.3
-Z = RNG.normal(size=300) + 1.5 * Y
-P = 1 / (1 + np.exp(-Z))
-CASES = {
-    "plain": (P, COSTS),
-    "float32": (P.astype(np.float32), COSTS),
-    "neighbouring float32": (np.float32(0.7) + np.float32(6e-8) * (Z > 0.6), (*COSTS[:3], "2")),
-    "neighbouring float64": (0.3 + 6e-17 * (Z > 0.6), (*COSTS[:3], "2")),
-    "lower is positive": (-40 * Z, (*COSTS, "--lower-is-positive")),
-    "flag nothing": (-Z, ("--cost-fp", "1000", "--cost-fn", "1")),
-    "flag nothing, lower": (Z, ("--cost-fp", "1000", "--cost-fn", "1", "--lower-is-positive")),
-    "flag everything": (-Z, ("--cost-fp", "1", "--cost-fn", "1000")),
+ROWS = 360
+STORES = {
+    "words": ["a'b\\", "north", "North"],
+    "integers": [1, 20, None],
+    "floats": [1.0, 2.5, None],
+    "booleans": [True, False, None],
 }
-NAMES = {"tp": "caught", "fp": "false_alarms", "fn": "missed", "tn": "cleared"}
+GOALS = {
+    "threshold": {"cost_fp": 1, "cost_fn": 3},
+    "band": {"cost_fp": 4, "cost_fn": 9, "review_cost": 1},
+    "per_segment": {"cost_fp": 1, "cost_fn": 2, "per_segment": True},
+    "none": {"cost_fp": 1000, "cost_fn": 1},
+    "all": {"cost_fp": 1, "cost_fn": 1000},
+}
+FORMATS = ("csv", "parquet", "jsonl", "xlsx")
+COLUMNS = {"tp": "caught", "fp": "false_alarms", "fn": "missed", "tn": "cleared"}
 
 
-def as_stored(table):
-    """SQLite keeps lists and objects as JSON."""
-    return pd.DataFrame(
-        {
-            name: [json.dumps(v) if isinstance(v, list | dict) else v for v in cells]
-            for name, cells in table.to_pydict().items()
-        }
+@dataclass(frozen=True)
+class Case:
+    seed: int
+    goal: str
+    kind: str | None
+    suffix: str
+    form: str
+    lower: bool
+
+    def __str__(self):
+        return f"{self.goal}-{self.form}-{self.suffix}{'-lower' * self.lower}"
+
+
+def cases():
+    """Every rule x conversion x format, with the conversion's forms and the directions in turn.
+
+    Flagging nothing and everything get each conversion, with the formats in turn.
+    """
+    seeds, formats = itertools.count(), itertools.cycle(FORMATS)
+    for kind, forms in FORMS.items():
+        rules = list(itertools.product(("threshold", "band", "per_segment"), FORMATS))
+        rules += [("none", next(formats)), ("all", next(formats))]
+        for turn, (goal, suffix) in enumerate(rules):
+            form = list(forms)[turn % len(forms)]
+            # With lower as positive, the other class's probability is taken as it is.
+            lower = (turn + turn // 4 + len(form) * (turn > 11)) % 2 == 1 and kind != "complement"
+            yield Case(next(seeds), goal, kind, suffix, form, lower)
+    # These need a type that only Parquet has, or digits that a workbook drops.
+    for kind, forms in PARQUET_FORMS.items():
+        for form in forms:
+            yield Case(next(seeds), "threshold", kind, "parquet", form, False)
+
+
+class Sample:
+    """A synthetic file, whose last row has no score."""
+
+    def __init__(self, case):
+        rng = np.random.default_rng(case.seed)
+        self.y, self.part = rng.random(ROWS) < 0.4, rng.permutation(ROWS) % 3
+        # Too few rows for a threshold of their own.
+        self.part[:4] = 3
+        # Backwards scores make it best to flag nothing or everything.
+        sign = -1 if case.lower != (case.goal in ("none", "all")) else 1
+        z = rng.normal(size=ROWS) + sign * (2 * self.y - 1) + 0.8 * (self.part - 1)
+        form = (FORMS[case.kind] | PARQUET_FORMS.get(case.kind, {}))[case.form]
+        columns, self.scores, self.options = form((1 / (1 + np.exp(-z))).round(4))
+        stores = STORES[list(STORES)[rng.integers(len(STORES))]]
+        rare = {str: "rare", int: 9, float: 9.5, bool: None}[type(stores[0])]
+        self.stores = [[*stores, rare][part] for part in self.part]
+        scored = pa.table(columns).take([*range(ROWS), None])
+        labels, stores = pa.array([*self.y.astype(int), 0]), pa.array([*self.stores, stores[0]])
+        self.table = scored.add_column(0, "label", labels).append_column("store", stores)
+        self.options |= {"label": "label", "segment": "store", "lower_is_positive": case.lower}
+        self.file = f"data.{case.suffix}"
+        write_table(self.table, self.file)
+
+    def segments(self, rule):
+        """Each row's key in the rule's `segments`, found by the test's own knowledge of it."""
+        keys = {name.lower(): name for name in rule.get("segments", ())}
+
+        def key(store):
+            if isinstance(store, str):
+                return store if store in rule.get("segments", ()) else None
+            text = "(blank)" if store is None else str(store).lower()
+            return keys.get(text) or keys.get(text.removesuffix(".0"))
+
+        return np.array([key(store) or "(any other)" for store in self.stores])
+
+    def outputs(self, rule):
+        acts, segments = flagged_by(rule, self.scores), self.segments(rule)
+        for name, cut in rule.get("segments", {}).items():
+            acts = np.where(segments == name, flagged_by(rule | cut, self.scores), acts)
+        if rule["kind"] != "band":
+            return [*acts.astype(int).tolist(), None]
+        reviews = flagged_by(rule | rule["review"], self.scores)
+        return [*np.select([acts, reviews], ["act", "review"], "pass").tolist(), None]
+
+    def counts(self, rule):
+        """A review finds out the truth."""
+        outputs = np.array(self.outputs(rule)[:-1], object)
+        return recount(
+            self.y, np.isin(outputs, [1]) | (outputs == "act") | (outputs == "review") & self.y
+        )
+
+    def counts_at(self, rule, segment, threshold):
+        """What a row of the threshold table should say."""
+        moved = rule | {"flags": "some", "threshold": float(threshold), "segments": {}}
+        if rule["kind"] == "band":
+            return self.counts(moved)
+        rows = slice(None) if segment is None else self.segments(rule) == segment
+        return recount(self.y[rows], flagged_by(moved, self.scores)[rows])
+
+
+def flags(options):
+    for name, value in options.items():
+        if value is not False:
+            yield f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+
+
+def total(counts):
+    return {cell: sum(each[cell] for each in counts) for cell in COLUMNS}
+
+
+@pytest.mark.parametrize("case", list(cases()), ids=str)
+def test_every_interface_flags_the_same_rows(cutline, embedded, case):
+    sample, goal = Sample(case), GOALS[case.goal]
+    outs = [f"--out=out.{suffix}" for suffix in ("json", "csv", "xlsx", "html")]
+    cutline("choose", sample.file, *flags(sample.options | goal), *outs)
+
+    point = strict_json(Path("out.json").read_text())
+    rule = point["rule"]
+    assert case.goal in (rule["kind"], rule["flags"])
+    assert (rule["conversion"] or {}).get("kind") == case.kind
+    assert rule["operator"] == ("<=" if case.lower else ">=")
+    assert len(rule.get("segments", ())) == 3 * (case.goal == "per_segment")
+    expected, counts = sample.outputs(rule), sample.counts(rule)
+    assert point["counts"] == counts
+
+    rows = mc.read(sample.file, **sample.options)
+    decision = mc.choose(rows, mc.Goal(**goal))
+    assert decision.rule == mc.load_point("out.json").rule
+    verdicts = decision.rule.apply(sample.scores, sample.stores)
+    assert [decision.rule.outputs[verdict] for verdict in verdicts] == expected[:-1]
+
+    cutline("apply", "out.json", sample.file, "--out=applied.parquet")
+    assert pq.read_table("applied.parquet").columns[-1].to_pylist() == expected
+    checked = cutline("check", "out.json", sample.file, "--json")
+    assert strict_json(checked.stdout)["counts"] == counts
+
+    # Production may have the cells typed, or as the text that a CSV holds.
+    table = as_text(sample.file) if case.suffix == "csv" else sample.table
+    assert run_python(reports.python(decision), table.to_pylist()) == expected
+    for database in embedded.values():
+        assert database.run(reports.sql(decision, database.dialect), table) == expected
+
+    listed = csv_rows(Path("out.csv").read_bytes())
+    by_row = [sample.counts_at(rule, row.get("segment"), row["threshold"]) for row in listed]
+    assert [{cell: int(row[name]) for cell, name in COLUMNS.items()} for row in listed] == by_row
+    assert (
+        total([c for c, row in zip(by_row, listed, strict=True) if row["chosen"] == "true"])
+        == counts
     )
 
+    marked = []
+    for row in sheet_rows("out.xlsx"):
+        found = {cell: row[name.replace("_", " ").capitalize()] for cell, name in COLUMNS.items()}
+        assert found == sample.counts_at(rule, row.get("Segment"), row["Threshold"])
+        marked += [found] * (row["Note"] in ("◀ chosen", "in the summary"))
+    assert total(marked) == counts
 
-def run_everywhere(cutline, args, table):
-    """The last column from DuckDB, SQLite, the Python snippet and `cutline apply`."""
-    pq.write_table(table, "new.parquet")
-    query = cutline(*args, "--show", "sql", "--out", "point.json").stdout
-    with duckdb.connect() as engine, closing(sqlite3.connect(":memory:")) as lite:
-        engine.sql("CREATE VIEW predictions AS FROM 'new.parquet'")
-        as_stored(table).to_sql("predictions", lite, index=False)
-        results = [[row[-1] for row in db.execute(query).fetchall()] for db in (engine, lite)]
-    scope = {}
-    exec(cutline(*args, "--show", "python").stdout, scope)
-    decide = scope.get("flagged") or scope["decision"]
-    cutline("apply", "point.json", "new.parquet", "--out", "out.parquet")
-    applied = pq.read_table("out.parquet").columns[-1].to_pylist()
-    return [*results, [decide(row) for row in table.to_pylist()], applied]
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_every_format_and_snippet(cutline, case):
-    scores, goal = CASES[case]
-    table = pa.table({"label": Y.astype(int), "score": scores})
-    pq.write_table(table, "data.parquet")
-    args = ("choose", "data.parquet", "--label", "label", *goal)
-    cutline(*args, *(f"--out=out.{kind}" for kind in ("json", "csv", "xlsx", "html")))
-    point = strict_json(Path("out.json").read_text())
-    assert recount(Y, flagged_by(point["rule"], scores)) == point["counts"]
-    assert (point["rule"]["flags"] == "none") == case.startswith("flag nothing")
-
-    def at(threshold):
-        rule = point["rule"] | {"flags": "some", "threshold": float(threshold)}
-        return recount(Y, flagged_by(rule, scores))
-
-    rows = csv_rows(Path("out.csv").read_bytes())
-    for row in rows:
-        assert {cell: int(row[name]) for cell, name in NAMES.items()} == at(row["threshold"])
-    assert [at(row["threshold"]) for row in rows if row["chosen"] == "true"] == [point["counts"]]
-
-    sheet = sheet_rows("out.xlsx")
-    for row in sheet:
-        found = {cell: row[name.replace("_", " ").capitalize()] for cell, name in NAMES.items()}
-        assert found == at(row["Threshold"])
-    assert [at(r["Threshold"]) for r in sheet if r["For your costs"] == "◀ best row"] == [
-        point["counts"]
-    ]
-
-    listed = [
-        row
-        for row in Page(Path("out.html").read_text()).rows
-        if row[:1] and row[0] in {r["threshold"] for r in rows}
-    ]
-    assert len(listed) >= min(len(rows), 15) - 1
-    for threshold, _, tp, fn, fp, *_ in listed:
-        assert [int(tp), int(fn), int(fp)] == [at(threshold)[cell] for cell in ("tp", "fn", "fp")]
-
-    unscored = pa.table({"label": [0, 0], "score": pa.array([None, np.nan], table["score"].type)})
-    for flags in run_everywhere(cutline, args, pa.concat_tables([table, unscored])):
-        assert flags[-2:] == [None, None]
-        assert recount(Y, flags[:-2]) == point["counts"]
+    report = Page(Path("out.html").read_text())
+    for code in (reports.sql(decision), reports.python(decision)):
+        assert " ".join(code.split()) in report.text
+    # A band has a column for the rows acted on and another for those reviewed.
+    first = 2 + (case.goal == "band")
+    shown = {(float(r[0]), *r[first : first + 3]) for r in report.rows if is_threshold_row(r)}
+    wanted = {
+        (float(row["threshold"]), *(str(found[cell]) for cell in ("tp", "fn", "fp")))
+        for row, found in zip(listed, by_row, strict=True)
+    }
+    assert wanted <= shown
 
 
-PAIRS = list(zip((1 - P).tolist(), P.tolist(), strict=True))
-RANKED = [sorted([(q, "0"), (p, "1")], reverse=True) for q, p in PAIRS]
-SURE = np.maximum(P, 1 - P)
-CONVERTED = {
-    "confidence": {"prediction_label": (P > 0.5) * 1, "prediction_score": SURE},
-    "confidence to 100": {"predicted": (P > 0.5) * 1, "confidence": 100 * SURE},
-    "confidence in percent": {"pred": P > 0.5, "confidence": [f"{c:.2%}" for c in SURE]},
-    "vector": {"probability": [f"[{q!r},{p!r}]" for q, p in PAIRS]},
-    "vector of NumPy": {"proba": [str(np.array(pair).round(2)) for pair in PAIRS]},
-    "vector of Spark": {"probability": [{"type": 1, "size": None, "values": v} for v in PAIRS]},
-    "vector printed": {"probability": [f"DenseVector({list(pair)})" for pair in PAIRS]},
-    "vector of float32": {"probability": pa.array(PAIRS, pa.list_(pa.float32()))},
-    "difference": {"logits": [[z - 3 * p, 2 * z - 3 * p] for z, p in zip(Z, P, strict=True)]},
-    "by_class in a list": {"out": [[{"label": c, "score": p} for p, c in r] for r in RANKED]},
-    "by_class in an object": {
-        "out": [json.dumps({"class": "1", "probability": {"0": q, "1": p}}) for q, p in PAIRS]
-    },
-    "by_class beside": {
-        "scores": [[p for p, _ in row] for row in RANKED],
-        "classes": [str([c for _, c in row]) for row in RANKED],
-    },
-    "complement": {"p0": 1 - P},
-    "complement of float32": {"p0": (1 - P).astype(np.float32)},
-    "complement to 100": {"p0": [f"{100 * q:.2f}".replace(".", ",") for q, _ in PAIRS]},
-    "percent": {"score": [f"{100 * p:.1f}%" for p in P]},
-    "percent in French": {"score": [f"{100 * p:.1f}\xa0%".replace(".", ",") for p in P]},
-}
+def as_text(file):
+    rows = csv_rows(Path(file).read_bytes())
+    return pa.Table.from_pylist([{name: cell or None for name, cell in r.items()} for r in rows])
 
 
-@pytest.mark.parametrize("form", CONVERTED)
-def test_scores_that_had_to_be_converted(cutline, form):
-    table = pa.table({"label": Y.astype(int), **CONVERTED[form]})
-    pq.write_table(table, "data.parquet")
-    args = ("choose", "data.parquet", *COSTS)
-    point = strict_json(cutline(*args, "--json").stdout)
-    assert point["rule"]["conversion"]["kind"] == form.split()[0]
-    assert point["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(Y, P), abs=2e-3)
-    new = table.drop_columns("label").take([*range(len(Y)), None])
-    for flags in run_everywhere(cutline, args, new):
-        assert flags[-1] is None
-        assert recount(Y, flags[:-1]) == point["counts"]
-    cutline("check", "point.json", "data.parquet")
+def is_threshold_row(cells):
+    return len(cells) > 4 and re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", cells[0])
 
 
-def test_bands_and_segments_run_the_same_everywhere(cutline):
-    segment = RNG.choice(["a'b", "", "7"], len(Y))
-    table = pa.table({"label": Y.astype(int), "score": P - 0.2 * (segment == "7"), "part": segment})
-    pq.write_table(table, "data.parquet")
-    args = ("choose", "data.parquet", "--cost-fp", 4, "--cost-fn", 9)
-    point = strict_json(cutline(*args, "--review-cost", 1, "--json").stdout)
-    for verdicts in run_everywhere(cutline, (*args, "--review-cost", 1), table):
-        sizes = pd.crosstab(np.array(verdicts), Y).rename(
-            columns={True: "positives", False: "negatives"}
-        )
-        assert sizes.to_dict("index") == point["bands"]
-    args += ("--segment", "part", "--per-segment")
-    point = strict_json(cutline(*args, "--json").stdout)
-    assert len({cut["threshold"] for cut in point["rule"]["segments"].values()}) == 3
-    for flags in run_everywhere(cutline, args, table):
-        assert recount(Y, flags) == point["counts"]
+def test_every_conversion_is_covered():
+    assert {None, *(each.kind for each in get_args(AnyConversion))} == set(FORMS)
+
+
+def test_servers_flag_the_same_rows(cutline, server):
+    goals = itertools.cycle(GOALS)
+    for kind, forms in FORMS.items():
+        for seed, form in enumerate(forms | PARQUET_FORMS.get(kind, {})):
+            if form in TEXT_LISTS:
+                continue
+            goal = "threshold" if form not in forms else next(goals)
+            sample = Sample(Case(seed, goal, kind, "parquet", form, False))
+            decision = mc.choose(mc.read(sample.file, **sample.options), mc.Goal(**GOALS[goal]))
+            if server.dialect == "mysql" and kind in ("vector", "difference", "by_class"):
+                with pytest.raises(mc.InputError, match="cannot take the score out"):
+                    reports.sql(decision, "mysql")
+                continue
+            reports.save(decision, "point.json")
+            expected = sample.outputs(strict_json(Path("point.json").read_text())["rule"])
+            assert server.run(reports.sql(decision, server.dialect), sample.table) == expected, form

@@ -1,10 +1,7 @@
 """DuckDB, Polars and Spark against the same rows in memory."""
 
-import os
-import shutil
 import subprocess
 import sys
-import warnings
 
 import duckdb
 import numpy as np
@@ -24,30 +21,7 @@ ROWS = 3000
 LABEL, SCORE, WEIGHT, AMOUNT = "is `fraud`", ".pred_Yes", "*", '^a"; DROP TABLE t; --$'
 
 
-@pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    if shutil.which("java") is None and os.environ.get("CI") != "true":
-        pytest.skip("Spark needs Java")
-    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
-        # PySpark warns about the version of pandas, which these queries do not use.
-        warnings.simplefilter("ignore")
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        from pyspark.sql import SparkSession
-
-        settings = {
-            "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.host": "127.0.0.1",
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-            "spark.sql.shuffle.partitions": "2",
-            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-        }
-        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    yield session
-    session.stop()
-
-
-@pytest.fixture(params=["duckdb", "polars", "spark"])
+@pytest.fixture(params=["duckdb", "polars", pytest.param("spark", marks=pytest.mark.servers)])
 def engine(request):
     """Opens a Parquet file lazily."""
     if request.param == "spark":

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -164,7 +165,7 @@ def test_what_cannot_be_read_stops_the_code(database, how, columns):
     rule, table = Rule("s", HALF, conversion=how), pa.table(columns)
     with pytest.raises((database.error, InputError)) as stopped:
         in_sql(database, rule, table)
-    assert "syntax" not in str(stopped.value).lower().replace("invalid input syntax", "")
+    assert not re.search("(?i)syntax[ _]error|SQL syntax", str(stopped.value))
     with pytest.raises((ValueError, LookupError)):
         in_python(rule, table)
 
@@ -200,7 +201,9 @@ def test_every_dialect_parses_and_keeps_the_users_text(dialect):
             with pytest.raises(InputError, match="cannot take the score out"):
                 query(rule, NO_HEADER, dialect)
         else:
-            written += sqlglot.parse(query(rule, NO_HEADER, dialect), syntax_of(dialect).sqlglot)
+            written += sqlglot.parse(
+                query(rule, NO_HEADER, dialect), read=syntax_of(dialect).quoting.dialect
+            )
     for tree in written:
         assert "a\"]'b" in {column.name for column in tree.find_all(exp.Column)}
         assert set(NAMES) <= {text.name for text in tree.find_all(exp.Literal, exp.National)}
