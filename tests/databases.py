@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 
 import duckdb
@@ -37,6 +38,8 @@ def _cells(table, *, arrays):
 
     def stored(cell):
         is_array = arrays and isinstance(cell, list) and not isinstance(cell[0], dict)
+        if isinstance(cell, date):
+            return cell.isoformat()
         return json.dumps(cell) if isinstance(cell, list | dict) and not is_array else cell
 
     columns = [map(stored, column.to_pylist()) for column in table.columns]
@@ -50,7 +53,13 @@ def _create(table, types, quote):
     return f"CREATE TABLE predictions ({columns})"
 
 
-_TYPES = {"int64": "BIGINT", "bool": "BOOLEAN", "double": "DOUBLE PRECISION", "float": "FLOAT4"}
+_TYPES = {
+    "int64": "BIGINT",
+    "bool": "BOOLEAN",
+    "double": "DOUBLE PRECISION",
+    "float": "FLOAT4",
+    "date32[day]": "DATE",
+}
 
 
 class DuckDB:

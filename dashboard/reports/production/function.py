@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from dashboard.reports.production import cell_readers as readers
 from dashboard.reports.production.classes import class_match
-from dashboard.reports.production.header import Header
+from dashboard.reports.production.header import Header, refuse_timestamps
 from metrics_core import Rule, Verdict
 from metrics_core.reading import BLANK
 from metrics_core.rules import Cut, names_by_value, segment_value
@@ -124,6 +124,7 @@ def _segment_lines(rule: Rule, writer: PythonWriter, names: str) -> list[str]:
 
 def function(rule: Rule, header: Header) -> str:
     """A function of one row, as a mapping. No score gives None."""
+    refuse_timestamps(rule)
     writer, conversion = PythonWriter(header), rule.conversion or PLAIN
     lines = [
         f"# Each score cell must hold {conversion.cell_form}.",

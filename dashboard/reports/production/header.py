@@ -1,9 +1,21 @@
 """The names that exported code reads and adds."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from metrics_core import InputError
+from metrics_core import InputError, Rule
+
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
+
+
+def refuse_timestamps(rule: Rule) -> None:
+    """Each database spells a timestamp its own way, so rows would silently take the fallback."""
+    if found := next(filter(_TIMESTAMP.match, rule.segments), None):
+        raise InputError(
+            f'The segments in "{rule.segment}" are timestamps, such as "{found}", which code '
+            "cannot match reliably. Write them as dates or names, and choose again."
+        )
 
 
 @dataclass(frozen=True)

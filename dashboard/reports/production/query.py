@@ -5,7 +5,7 @@ from typing import Literal
 
 from dashboard.reports.production.classes import class_match
 from dashboard.reports.production.dialects import syntax_of
-from dashboard.reports.production.header import Header
+from dashboard.reports.production.header import Header, refuse_timestamps
 from dashboard.reports.production.quoting import Type
 from dashboard.reports.production.sql_lists import ArrayLists, TextLists
 from dashboard.reports.production.steps import Branch, Steps, case, double
@@ -112,6 +112,7 @@ def _segment_conditions(rule: Rule, steps: Steps) -> dict[str, str]:
 
 def query(rule: Rule, header: Header, dialect: str | None = None) -> str:
     """A query that adds `flagged` (1 or 0), or for a band `decision`. No score gives NULL."""
+    refuse_timestamps(rule)
     steps, conversion = Steps(syntax_of(dialect), header), rule.conversion or PLAIN
     outputs = {verdict: repr(output) for verdict, output in rule.outputs.items()}
     passes = outputs[Verdict.PASS]

@@ -75,5 +75,6 @@ class Steps:
         return f"COALESCE({text}, '') IN ({self.strings(MISSING_WORDS)})", "NULL"
 
     def stop(self, cell: str, to: Type = "double") -> str:
-        """An expression that raises an error. It uses the cell, so it is not evaluated early."""
-        return self.syntax.cast(self.syntax.stop.format("'Unexpected cell: '", cell), to)
+        """The end of a line that raises an error. It uses the cell, so it is not run early."""
+        error = self.syntax.stop.format("'Unexpected cell: '", cell)
+        return f"{self.syntax.cast(error, to)} -- stops with an error"

@@ -51,7 +51,7 @@ def parse(cells: Sequence[str]) -> tuple[tuple[str, ...], Floats]:
 
 
 def is_keyed(cell: str) -> bool:
-    """Only shares of 1, since a cell of features has names and numbers too."""
+    """The numbers must sum to 1, since a cell of features has names and numbers too."""
     if not cell.startswith(("[", "{")):
         return False
     names, (shares,) = parse([cell])

@@ -18,11 +18,11 @@ from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.shares import Confidence
 
 # In fewer rows, a plain score can stay above a half by chance.
-FEWEST_TO_DOUBT = 12
+MIN_ROWS_TO_INFER = 12
 
 
 @dataclass(frozen=True)
-class _Signs:
+class _Evidence:
     # False where a plain score could look the same by chance.
     is_clear: bool
     is_percent: bool
@@ -38,19 +38,19 @@ def scale_of(values: Floats) -> int | None:
 def confidence_in(
     table: Table, column: str, predicted: str, positive: str, decimal: str | None
 ) -> Conversion:
-    said = read_classes(table, predicted)
+    prediction = read_classes(table, predicted)
     is_of_100 = scale_of(read_numbers(table, column, decimal)) == 100
-    name = find_class(positive, said.names) or positive
-    return Confidence(predicted=said.column, positive=name, out_of=100 if is_of_100 else None)
+    name = find_class(positive, prediction.names) or positive
+    return Confidence(predicted=prediction.column, positive=name, out_of=100 if is_of_100 else None)
 
 
 def find_confidence(
     table: Table, profile: Profile, labels: Classes, positive: str, options: ReadOptions
 ) -> Conversion | None:
-    """Converts where the names and the values agree, and asks where only the values tell."""
+    """Converts where both names and values suggest a confidence. Asks where only values do."""
     others = proposing.free_columns(table, [profile.name, labels.column])
     is_named = CONFIDENCE.is_in(profile.words)
-    # A person's decisions on high scores are no cut of them either.
+    # Names matter, because a column of human decisions can pass the same test of the values.
     predicted = [
         c
         for c in proposing.predicted_columns(others, labels.names)
@@ -63,8 +63,8 @@ def find_confidence(
     if predicted:
         # Among several models, a confidence goes with the prediction that shares its name.
         nearest = max(predicted, key=lambda other: len({*other.words} & {*profile.words}))
-        signs = _signs(table, profile, nearest, labels, positive, options.decimal)
-        if signs is None:
+        evidence = _evidence(table, profile, nearest, labels, positive, options.decimal)
+        if evidence is None:
             return None
         if len(labels.names) > 2:
             raise InputError(
@@ -72,10 +72,10 @@ def find_confidence(
                 f'and so no score for "{positive}". Export a probability for each class.'
             )
         _check_roles(table, labels, [nearest], options)
-        if signs.is_clear and (is_named or not signs.is_percent):
+        if evidence.is_clear and (is_named or not evidence.is_percent):
             return confidence_in(table, profile.name, nearest.name, positive, options.decimal)
         likely = [nearest]
-    elif options.alert_log or len(labels.names) != 2 or len(labels.codes) < FEWEST_TO_DOUBT:
+    elif options.alert_log or len(labels.names) != 2 or len(labels.codes) < MIN_ROWS_TO_INFER:
         return None
     else:
         truth = labels.rows_of(positive)
@@ -83,8 +83,8 @@ def find_confidence(
             other
             for other in others
             if 0 < other.distinct <= 4
-            and (signs := _signs(table, profile, other, labels, positive, options.decimal))
-            and signs.is_clear
+            and (evidence := _evidence(table, profile, other, labels, positive, options.decimal))
+            and evidence.is_clear
             and proposing.holds_classes(other, labels.names)
             and np.mean(read_classes(table, other.name).rows_of(positive) == truth) > 0.5
         ]
@@ -99,29 +99,31 @@ def find_confidence(
     )
 
 
-def _check_roles(table: Table, labels: Classes, said: list[Profile], options: ReadOptions) -> None:
+def _check_roles(
+    table: Table, labels: Classes, prediction: list[Profile], options: ReadOptions
+) -> None:
     """Beside a confidence, `label` is as likely to be the prediction as the truth."""
     is_open = options.label is None and table.profile(labels.column).words == ("label",)
-    if is_open and not any(map(proposing.says_prediction, said)):
-        ranks = {other.name: 1 for other in said}
+    if is_open and not any(map(proposing.says_prediction, prediction)):
+        ranks = {other.name: 1 for other in prediction}
         raise proposing.doubt_label(table, labels.column, proposing.LIKE_A_PREDICTION, ranks)
 
 
-def _floors(codes: Ints, values: Floats) -> float:
-    """The sum of two classes' lowest values. A confidence at threshold t has t and 1 minus t."""
+def _sum_of_minimums(codes: Ints, values: Floats) -> float:
+    """The sum of each predicted class's lowest value, which for a confidence is at least 1."""
     lowest = [np.fmin.reduce(values[codes == code], initial=np.inf) for code in np.unique(codes)]
     return float(sum(sorted([*lowest, np.inf])[:2]))
 
 
-def _signs(
+def _evidence(
     table: Table,
     profile: Profile,
-    said: Profile,
+    prediction: Profile,
     labels: Classes,
     positive: str,
     decimal: str | None,
-) -> _Signs | None:
-    """None unless the score mirrors about the predicted class, which is no cut of it."""
+) -> _Evidence | None:
+    """None unless the score is high for both predicted classes, and no threshold divides them."""
     if profile.numbers is None or not profile.present.size:
         return None
     is_named, classes = CONFIDENCE.is_in(profile.words), max(len(labels.names), 2)
@@ -132,25 +134,28 @@ def _signs(
             return False
         is_high = np.fmin.reduce(values) >= whole / classes
         return bool(is_high and (whole == 1 or is_named)) or (
-            classes == 2 and _floors(codes, values) >= whole * (1 - 1e-6)
+            classes == 2 and _sum_of_minimums(codes, values) >= whole * (1 - 1e-6)
         )
 
     # The first rows rule most columns out, without a pass over the file.
-    filled = buffers.matches(said.text, ".")
-    first = buffers.to_numpy(said.text.dictionary_encode().indices)
+    filled = buffers.matches(prediction.text, ".")
+    first = buffers.to_numpy(prediction.text.dictionary_encode().indices)
     if filled.any() and not fits(first[filled], profile.numbers[filled]):
         return None
-    values, column = read_numbers(table, profile.name, decimal), read_classes(table, said.name)
+    values, column = (
+        read_numbers(table, profile.name, decimal),
+        read_classes(table, prediction.name),
+    )
     known = (column.codes >= 0) & ~np.isnan(values)
     values, flagged = values[known], column.rows_of(positive)[known]
     if flagged.all() or not fits(flagged.view(np.int8), values):
         return None
     whole, is_large = scale_of(values) or 1, proposing.beyond_chance(np.bincount(flagged).tolist())
     # A model whose threshold is not 0.5 predicts some classes with less than even confidence.
-    dips = bool(values.min() < whole / classes)
-    if dips and not flagged.any():
+    has_low_values = bool(values.min() < whole / classes)
+    if has_low_values and not flagged.any():
         return None
-    if proposing.is_cut(flagged, values) and (not is_named or is_large or dips):
+    if proposing.is_cut(flagged, values) and (not is_named or is_large or has_low_values):
         return None
-    is_tight = is_large and _floors(flagged.view(np.int8), values) < 1.1 * whole
-    return _Signs(is_tight or not dips, whole == 100)
+    is_tight = is_large and _sum_of_minimums(flagged.view(np.int8), values) < 1.1 * whole
+    return _Evidence(is_tight or not has_low_values, whole == 100)

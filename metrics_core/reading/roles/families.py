@@ -1,4 +1,4 @@
-"""Files with one probability per class: which column, or which item of a vector, is whose."""
+"""Files with one probability per class: the column, or the list item, for each class."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,14 +43,14 @@ def _stem(column: Profile, spellings: Sequence[Words]) -> Words | None:
 
 
 def add_up(columns: Sequence[Profile]) -> bool:
-    """Whether the columns share out 1, or 100, in every row, to within rounding."""
+    """Whether the columns sum to 1, or 100, in every row, to within rounding."""
     total = np.sum([c.numbers for c in columns if c.numbers is not None], axis=0, dtype=float)
     total = total[np.isfinite(total)] if len(columns) > 1 else np.empty(0)
     return total.size > 0 and any(np.abs(total / whole - 1).max() < 0.031 for whole in (1, 100))
 
 
 def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
-    """The sets of columns that are named for the classes, or that stand in their order."""
+    """The sets of columns that are named for the classes, or that are in the classes' order."""
     columns = [c for c in columns if c.numbers is not None]
     by_stem: dict[Words, dict[str, Profile]] = defaultdict(dict)
     for name in classes:
@@ -62,20 +62,20 @@ def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Fa
     for stem, members in by_stem.items():
         if len({column.name for column in members.values()}) < len(classes):
             continue
-        # Columns of 0 and 1 that share out 1 are a feature, one-hot encoded.
+        # Columns of 0 and 1 that sum to 1 are a feature, one-hot encoded.
         if not (any(c.is_fractional for c in members.values()) or SCORE.is_in(stem)):
             continue
         if not add_up(list(members.values())):
-            # A class may have a column and no row.
-            extended = members | _absent(columns, members, stem)
+            # A class may have a probability column though no row has that label.
+            extended = members | _classes_without_rows(columns, members, stem)
             members = extended if add_up(list(extended.values())) else members
         is_scored = all(c.is_probability for c in members.values()) or SCORE.is_in(stem)
         if add_up(list(members.values())) or (len(members) > 2 and is_scored):
             families.append({name: column.name for name, column in members.items()})
-    return families or _by_place(columns, classes)
+    return families or _by_position(columns, classes)
 
 
-def _absent(
+def _classes_without_rows(
     columns: Sequence[Profile], members: Mapping[str, Profile], stem: Words
 ) -> dict[str, Profile]:
     return {
@@ -88,7 +88,7 @@ def _absent(
     }
 
 
-def _by_place(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
+def _by_position(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
     """Classes coded 0, 1, 2 beside as many probabilities under other names."""
     if len(classes) < 3 or not are_codes(classes, len(classes)):
         return []
@@ -102,7 +102,7 @@ def _by_place(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family
 def by_prediction(
     columns: Sequence[Profile], classes: Sequence[str], predicted: Profile
 ) -> list[Family]:
-    """Neighbouring probabilities under other names: the largest is the predicted class's."""
+    """Matches adjacent probability columns to classes: a row's largest is its predicted class."""
     shares = [column for column in columns if column.is_probability]
     for start in range(len(shares) - len(classes) + 1):
         if add_up(run := shares[start : start + len(classes)]):
@@ -133,7 +133,7 @@ def class_of(
     column: Profile, classes: Sequence[str], label: str, columns: Iterable[Profile]
 ) -> tuple[str, bool] | None:
     """The class that a column is named for, and whether it is negated, as in `p_not_spam`."""
-    # `score_0` and `score_1` number two models, unless they share out 1.
+    # `score_0` and `score_1` number two models, unless they sum to 1.
     letters = [word for word in column.words if not word.isdigit()]
     numbered = [c for c in columns if [w for w in c.words if not w.isdigit()] == letters]
     if sum(c.words != tuple(letters) for c in numbered) > 1 and not add_up(numbered):

@@ -49,7 +49,7 @@ def _class_list(table: Table, vector: Profile, labels: Classes) -> tuple[Profile
 def class_items(
     table: Table, vector: Profile, labels: Classes, predicted: Profile | None
 ) -> dict[str, Conversion]:
-    """Each class's item. Empty where the file does not show which item is whose."""
+    """Each class's item. Empty where the file does not show which item is for which class."""
     assert vector.vectors is not None
     if _are_logits(vector) and vector.vectors.shape[1] > 2:
         raise InputError(

@@ -87,7 +87,7 @@ def make_plan(
     predicted = proposing.predicted_columns(everything, names)
     ranks = proposing.rank_scores([column for column in columns if column not in predicted])
     if len(ranks) > 1:
-        # Shares of something other than the classes are a feature.
+        # A cell whose keys are not the classes holds a feature, not a score.
         keys = {name: table.profile(name).keys for name in ranks}
         ranks |= {n: 0 for n in ranks if keys[n] and not find_class(names[0], keys[n])}
     scored = [column for column in columns if column.name in ranks or column.numbers is not None]
@@ -126,7 +126,7 @@ def make_plan(
 
 
 def _is_hard(column: Profile, classes: Sequence[str], predicted: Sequence[Profile]) -> bool:
-    """A column of 0 and 1 is a marker like any other, unless it is named as a prediction."""
+    """A column of 0 and 1 is an ordinary feature, unless it is named as a prediction."""
     is_text = column.numbers is None and proposing.holds_classes(column, classes)
     return is_text or column in predicted
 
@@ -215,7 +215,7 @@ def _beside_predictions(
 
 
 def _explains(score: Profile, predicted: Profile) -> bool:
-    """Whether the predicted class is a cut of that column."""
+    """Whether a threshold on that column gives the predicted class."""
     if score.numbers is None:
         return False
     said = np.array([class_key(value) for value in predicted.text.to_pylist()])

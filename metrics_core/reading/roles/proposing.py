@@ -14,8 +14,8 @@ from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats import limits
 from metrics_core.reading.roles.families import find_families
 
-# A perfect match with the scores is chance in a small file: up to about 50 rows in two classes.
-_MOST_ORDERS = math.log(1e15)
+# With fewer permutations (about 50 rows in two classes), labels can separate perfectly by chance.
+_LOG_PERMUTATIONS = math.log(1e15)
 
 LIKE_A_PREDICTION = "looks like a prediction, with its confidence as the score"
 
@@ -118,12 +118,14 @@ def is_cut(flagged: Bools, scores: Floats) -> bool:
 
 
 def beyond_chance(counts: Sequence[int]) -> bool:
-    """Whether classes of these sizes have too many orders to match the scores by luck."""
-    return math.lgamma(sum(counts) + 1) - sum(math.lgamma(n + 1) for n in counts) > _MOST_ORDERS
+    """Whether classes of these sizes are too large to be perfectly separated by chance."""
+    return (
+        math.lgamma(sum(counts) + 1) - sum(math.lgamma(n + 1) for n in counts) > _LOG_PERMUTATIONS
+    )
 
 
 def is_unrelated(auc: float, positives: float, negatives: float) -> bool:
-    """Whether the AUC is what chance gives 99 times in 100, in rows enough to tell."""
+    """Whether the 99% interval of the AUC is narrow and includes 0.5."""
     if not positives or not negatives:
         return False
     error = math.sqrt((positives + negatives + 1) / (12 * positives * negatives))
@@ -160,7 +162,7 @@ def holds_classes(column: Profile, classes: Sequence[str]) -> bool:
         return False
     values = [value for value in column.text.unique().to_pylist() if value]
     known = sum(find_class(value, classes) is not None for value in values[:50])
-    # Ratings of 0 to 3 beside two classes are a score; a class that only the model names is not.
+    # Extra values are allowed, except that ratings of 0 to 3 beside two classes are a score.
     most = 2 if len(classes) <= 2 and column.numbers is not None else 2 * len(classes)
     return known * 2 >= min(len(values), 50) and column.distinct <= most
 

@@ -11,7 +11,7 @@ from metrics_core.reading.cells.words import class_key
 from metrics_core.reading.columns.classes import find_class, read_classes
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_keyed, read_numbers, read_vectors, refuse
-from metrics_core.reading.roles.confidence import FEWEST_TO_DOUBT, scale_of
+from metrics_core.reading.roles.confidence import MIN_ROWS_TO_INFER, scale_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class ScoreColumns:
         table, values = self.table, self.number(column)
         problem = f"is not a probability. Give it as a number from 0 to {whole}."
         refuse(table, column, (values < 0) | (values > whole), problem)
-        is_enough = np.count_nonzero(values > 0) >= FEWEST_TO_DOUBT or table.profile(column).percent
+        is_enough = (
+            np.count_nonzero(values > 0) >= MIN_ROWS_TO_INFER or table.profile(column).percent
+        )
         if whole > 1 and is_enough and scale_of(values) == 1:
             raise InputError(
                 f'Column "{column}" runs from 0 to 1, and the rule is for plain numbers from 0 to '

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import get_args
 
@@ -91,6 +92,7 @@ SEGMENTS = {
     "long ids": (["9007199254740993"], ["9007199254740993", "9007199254740992"]),
     "floats": (["1", "2", "2.5", "(blank)"], [1.0, 2.0, 2.5, 3.0, None]),
     "integers": (["1.0", "2.0"], [1, 2, 3, None]),
+    "dates": (["2026-01-01"], [date(2026, 1, 1), date(2026, 1, 2)]),
     "booleans": (["True", "False"], [True, False, None]),
     "booleans as numbers": (["1", "0"], [True, False, None]),
     "hostile": ([*NAMES, "${env:HOME}"], [*NAMES, "${env:HOME}", "a", "ab"]),
@@ -213,6 +215,13 @@ def test_every_dialect_parses_and_keeps_the_users_text(dialect):
 def test_a_name_that_cannot_be_quoted_is_refused(dialect, name):
     with pytest.raises(InputError, match="Rename the column"):
         query(Rule(name, HALF), NO_HEADER, dialect)
+
+
+def test_timestamps_as_segments_are_refused():
+    rule = Rule("s", HALF, segment="g", segments={"2026-01-01 00:00:00.000000": HALF})
+    for write in (query, function):
+        with pytest.raises(InputError, match="are timestamps"):
+            write(rule, NO_HEADER)
 
 
 ROWS = {"label": [0, 0, 1, 0, 1, 1], " score ": [0.1, 0.2, 0.3, 0.4, 0.8, 0.9]}
