@@ -145,6 +145,6 @@ def apply(**given: Any) -> None:
 @options.force
 def check(**given: Any) -> None:
     """Measure a saved rule on new labelled data. Exits 1 if a requirement fails."""
-    from dashboard.cli import shipping
+    from dashboard.cli import checking
 
-    shipping.check(**given)
+    checking.check(**given)
