@@ -5,8 +5,8 @@ import streamlit as st
 from dashboard.content import classes
 from dashboard.content.blocks import Block, Text
 from dashboard.pages import component, fields
-from dashboard.pages.job import Job
 from dashboard.reports.html_report import class_report
+from dashboard.state.job import Job
 from metrics_core import InputError, automation, evaluate_classes
 from metrics_core.options import OF_THE_SCORE
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.pages import controls
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 from metrics_core import ClassPredictions, InputError
 from metrics_core.options import Group
 from metrics_core.reading import Table, label_values

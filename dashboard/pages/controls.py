@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.pages import fields
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 from metrics_core.options import COLUMN, OPTIONS, Group, Kind, Option
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.analysis.source import Loaded
 from dashboard.content.data import balance_section, checks_section, reading_section
 from dashboard.pages import columns, component, controls
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 from metrics_core import ClassPredictions, Predictions
 from metrics_core.data import sweep_of
 from metrics_core.decisions import data_warnings

@@ -15,9 +15,9 @@ from dashboard.content.outlook import trust_line
 from dashboard.content.threshold_table import segment_rule_table, segment_sections
 from dashboard.pages import component, exporting, table_shape
 from dashboard.pages.component import say
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.reports.csv_files import rows_csv
+from dashboard.state.job import Job
 from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
 from dashboard.web.render import render
 from metrics_core import InputError, text
@@ -74,7 +74,7 @@ def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
         )
         if act is not None and review is not None:
             review = looser(act, review)
-        job.form |= {"threshold": act, "review_threshold": review}
+        job.change({"threshold": act, "review_threshold": review})
         visit.answers = event["number"]
 
     stops, html = _view(job, analysis)
@@ -156,7 +156,7 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
 
     def pin() -> None:
         name = st.session_state["pin-name"].strip() or f"Option at {text.threshold(threshold)}"
-        job.form["pinned"] = pinned | {name: threshold}
+        job.change({"pinned": pinned | {name: threshold}})
 
     component.blocks("shortlist", [decide.shortlist_table(analysis)])
     if not analysis.has_slider:
@@ -173,7 +173,7 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
         )
         st.form_submit_button("Pin it", on_click=pin)
         if pinned:
-            st.form_submit_button("Remove the pins", on_click=lambda: job.form.pop("pinned"))
+            st.form_submit_button("Remove the pins", on_click=job.change, args=({"pinned": None},))
 
 
 def _rows(job: Job, analysis: Analysis) -> None:

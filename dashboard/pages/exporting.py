@@ -8,12 +8,12 @@ import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.pages import component, controls, fields
-from dashboard.pages.job import Job
 from dashboard.pages.table_shape import shape_of
 from dashboard.pages.visit import Visit
 from dashboard.reports.exports import export
 from dashboard.reports.html_report import report, rule_code
 from dashboard.reports.production import dialect_label
+from dashboard.state.job import Job
 from metrics_core import InputError
 from metrics_core.options import Dialect, Group
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 
 
 def _bound(job: Job, name: str, value: object, clears: Sequence[str], place: str) -> dict[str, Any]:

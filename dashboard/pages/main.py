@@ -10,8 +10,8 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.source import Opened
 from dashboard.pages import classes, compare, component, data, decide, opening, sidebar, trust
 from dashboard.pages.component import say
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit, current_visit
+from dashboard.state.job import Job
 from metrics_core import CutlineError
 
 

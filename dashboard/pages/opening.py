@@ -9,10 +9,10 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.analysis.source import File
 from dashboard.pages import columns, fields, restoring
 from dashboard.pages.component import say
-from dashboard.pages.goal_form import goal_options
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import Sample, samples
+from dashboard.state.goal_form import goal_options
+from dashboard.state.job import Job
 from metrics_core import NeedsChoice
 from metrics_core.options import GOAL_OPTIONS, OPTIONS
 

@@ -8,8 +8,8 @@ from dashboard.analysis.source import refuse_stray_labels, with_scores
 from dashboard.content.check import check_blocks
 from dashboard.pages import component
 from dashboard.pages.component import say
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
+from dashboard.state.job import Job
 from metrics_core import InputError, check_point, load_point
 from metrics_core.saved import SavedPoint
 

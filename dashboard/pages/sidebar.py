@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.pages import columns, controls, fields, goal_form, opening
+from dashboard.pages import columns, controls, fields, opening
 from dashboard.pages.component import say
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
 from dashboard.samples import samples
+from dashboard.state import goal_form
+from dashboard.state.job import Job
 from metrics_core import METRICS, ClassPredictions, text
 from metrics_core.counting import find_metric
 from metrics_core.options import OPTIONS, Group

@@ -8,7 +8,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content.threshold_table import MOST_ROWS
 from dashboard.pages import fields
 from dashboard.pages.component import say
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 from dashboard.web.explorer import lists_every_threshold
 from metrics_core import InputError
 from metrics_core.decisions import stepped_thresholds

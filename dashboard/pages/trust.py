@@ -8,8 +8,8 @@ from dashboard.content.blocks import Text
 from dashboard.content.outlook import verdict
 from dashboard.content.trust import trust_sections
 from dashboard.pages import component, controls, opening
-from dashboard.pages.job import Job
 from dashboard.pages.visit import Visit
+from dashboard.state.job import Job
 from metrics_core.options import Group
 
 

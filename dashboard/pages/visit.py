@@ -16,7 +16,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.pages.job import Job
+from dashboard.state.job import Job
 
 if TYPE_CHECKING:
     from metrics_core.saved import SavedPoint

@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from dashboard.pages.job import Job
 from dashboard.reports.exports import export
+from dashboard.state.job import Job
 from dashboard.web.explorer import build_explorer, slider_threshold
 from tests import brute
 from tests.support import Page, csv_rows, flagged_by, strict_json

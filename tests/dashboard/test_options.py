@@ -12,8 +12,9 @@ import pytest
 import metrics_core as mc
 from dashboard.analysis.given import goal_from, reading_from, settings_from
 from dashboard.cli import main
-from dashboard.pages import goal_form, restoring
-from dashboard.pages.job import Job
+from dashboard.pages import restoring
+from dashboard.state import goal_form
+from dashboard.state.job import Job
 from metrics_core.options import (
     GOAL_OPTIONS,
     OPTIONS,

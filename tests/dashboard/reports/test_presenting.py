@@ -10,9 +10,9 @@ import pytest
 import metrics_core as mc
 from dashboard import reports
 from dashboard.analysis.analysis import Analysis
-from dashboard.pages.job import Job
 from dashboard.pages.restoring import fill
 from dashboard.reports.command import command
+from dashboard.state.job import Job
 from tests.support import FRAUD, SAMPLES, Page, csv_rows, recount, sheet_rows, strict_json
 
 PER_SEGMENT = ("--cost-fp", 1, "--cost-fn", 3, "--segment", "store", "--per-segment")

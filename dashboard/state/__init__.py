@@ -1,0 +1,1 @@
+"""What a visitor has set, and how it changes. Nothing here knows Streamlit."""
