@@ -65,9 +65,16 @@ class Analysis:
             raise InputError(notice.message)
         # Moving the slider leaves it as it is.
         self.key = self.data, self.holdout, self.base.goal, self.base.rule
-        self.words = Words.of(decision.about, self.goal, self.settings)
-        # A missing column should stop the analysis, not a page halfway down.
-        _ = decision.outcome, decision.current
+        self.chosen_on, self.reported_on = self.cache.get(
+            "row sets",
+            (self.key, self.goal.has_band),
+            lambda: (decision.chosen_on, decision.reported_on),
+        )
+        # The headline figures.
+        self.measured = self.reported_on.measure(decision.rule)
+        self.words = Words.of(decision.about, self.goal, self.settings).against(
+            self.measured, self.chosen_on
+        )
 
     @property
     def has_slider(self) -> bool:
@@ -99,9 +106,6 @@ class Analysis:
     def is_grouped(self) -> bool:
         """Whether rows come in groups, whose intervals need resampling and not only counts."""
         return self.rows is not None and self.rows.groups is not None
-
-    def outcome_of(self, rule: Rule) -> Outcome:
-        return self.goal.outcome(rule.totals(self.reported))
 
     def quick_intervals(self, outcome: Outcome, goal: Goal | None = None) -> dict[str, Interval]:
         """Those that need only the counts, for many thresholds at once."""

@@ -2,10 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from metrics_core import Goal, Rule
 from metrics_core import text as show
+from metrics_core.arrays import Numbers
+from metrics_core.decisions import Baseline, Measured, RowSet
 from metrics_core.goals import Cost
 from metrics_core.options import Settings
 from metrics_core.provenance import About
@@ -44,6 +47,9 @@ class Words:
     is_alert_log: bool
     has_band: bool
     steps: Steps
+    baseline: Baseline = Baseline.NOTHING
+    # Whether gains can outweigh the costs, so that the total is told as a profit.
+    is_profit: bool = False
 
     @staticmethod
     def of(about: About, goal: Goal, settings: Settings) -> "Words":
@@ -59,6 +65,39 @@ class Words:
             goal.has_band,
             WARN if settings.warn_and_block else REVIEW,
         )
+
+    def against(self, headline: Measured, chosen_on: RowSet) -> "Words":
+        """The words for money, which depend on the baseline and on whether it can be a profit."""
+        costs, least = chosen_on.goal.costs, 0.0
+        if costs is not None and not self.is_alert_log:
+            cells = (costs.tp, costs.fp, costs.fn, costs.tn)
+            if any(cost.fixed < 0 or cost.per for cost in cells):
+                along = chosen_on.goal.outcome(chosen_on.sweep.outline.totals).planned.cost
+                least = min(along.min(), headline.outcome.planned.cost)
+        return replace(self, baseline=chosen_on.baseline, is_profit=bool(least < 0))
+
+    @property
+    def baseline_name(self) -> str:
+        if self.is_alert_log and self.baseline is Baseline.EVERYTHING:
+            return "flagging every logged case"
+        return self.baseline.value
+
+    @property
+    def total_label(self) -> str:
+        return "Profit" if self.is_profit else "Cost"
+
+    @property
+    def gain_label(self) -> str:
+        return "Extra profit" if self.is_profit else "Saving"
+
+    def total(self, cost: Numbers) -> Numbers:
+        """A cost with the sign that it has under `total_label`."""
+        return 0.0 - cost if self.is_profit else cost
+
+    def money_range(self, name: str, ends: Iterable[float]) -> str:
+        """For an interval of `cost` or of a saving, or nothing where there is none."""
+        ends = sorted(self.total(end) if name == "cost" else end for end in ends)
+        return "" if any(map(math.isnan, ends)) else " to ".join(map(self.money, ends))
 
     def money(self, value: float) -> str:
         return show.money(value, self.currency)
@@ -100,17 +139,41 @@ class Words:
         )
 
     def money_templates(self, goal: Goal) -> tuple[str, str]:
-        """For a saving and for a loss. Each slot names a sum, so that a report can refill it."""
-        per = self.per_period
+        """For a gain and for a loss. Each slot names a sum, so that a report can refill it."""
+        per, baseline = self.per_period, self.baseline_name
         if goal.costs is None:
             return "", ""
         if goal.costs.acting:
-            opening = f"Spends {{spent}}{per} and prevents {{loss_prevented}} of loss: a net"
-            return f"{opening} saving of {{change}}.", f"{opening} loss of {{change}}."
-        totals = "" if self.is_alert_log else " (cost {cost}, not {nothing})"
+            opening = f"Spends {{spent}}{per} and prevents {{loss_prevented}} of loss:"
+            if self.baseline is Baseline.NOTHING:
+                return (
+                    f"{opening} a net saving of {{change}}.",
+                    f"{opening} a net loss of {{change}}.",
+                )
+            return (
+                f"{opening} that saves {{change}} against {baseline}.",
+                f"{opening} that costs {{change}} more than {baseline}.",
+            )
+        totals = f" ({self.total_label.lower()} {{cost}}, not {{baseline}})" * (
+            not self.is_alert_log
+        )
+        if self.is_profit:
+            return (
+                f"Earns {{change}}{per} more than {baseline}{totals}.",
+                f"Earns {{change}}{per} less than {baseline}{totals}.",
+            )
         return (
-            f"Saves {{change}}{per} against flagging nothing{totals}.",
-            f"Costs {{change}}{per} more than flagging nothing{totals}.",
+            f"Saves {{change}}{per} against {baseline}{totals}.",
+            f"Costs {{change}}{per} more than {baseline}{totals}.",
+        )
+
+    def costs(self, cost: Cost) -> str:
+        """`costs 15`, or for a negative cost `earns 15`."""
+        parts = [cost.fixed, *(times for _, times in cost.per)]
+        return (
+            f"earns {self.cost(cost * -1)}"
+            if max(parts) <= 0 > min(parts)
+            else f"costs {self.cost(cost)}"
         )
 
     def cost(self, cost: Cost) -> str:

@@ -122,6 +122,6 @@ def table(
         return
     chosen = [Text(decide.sentence(analysis), "lead")] if analysis.decision.is_chosen else []
     if chosen and analysis.holdout is not None:
-        chosen.append(Text(f"{decide.which_rows(analysis)} The table is of the others:"))
+        chosen.append(Text(decide.which_rows(analysis)))
     shown = table_blocks(analysis, tables, intervals=terminal.is_wide())
     terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), *shown])

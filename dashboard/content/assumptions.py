@@ -69,12 +69,10 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
     elif costs:
         rare = {"a catch": costs.tp, "a correct pass": costs.tn}
         rest = [
-            f" {show.capital(n)} costs {words.cost(c)}."
-            for n, c in rare.items()
-            if c.fixed or c.per
+            f" {show.capital(n)} {words.costs(c)}." for n, c in rare.items() if c.fixed or c.per
         ]
         lines.append(
-            f"A miss costs {words.cost(costs.fn)}, and a false alarm {words.cost(costs.fp)}."
+            f"A miss {words.costs(costs.fn)}, and a false alarm {words.costs(costs.fp)}."
             + "".join(rest)
         )
     lines += [f"{requirement_text(requirement, words)}." for requirement in goal.requirements]

@@ -36,6 +36,7 @@ from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, th
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
+from metrics_core.decisions import Measured
 from metrics_core.goals import Outcome
 from metrics_core.rules import ANY_OTHER
 
@@ -65,7 +66,8 @@ def models_section(analysis: Analysis) -> Section | None:
         cells = [Cell(show.clipped(model.name)), Cell(show.area(model.sweep.roc_auc), span)]
         cells.append(Cell(show.area(model.sweep.average_precision)))
         if model.decision and model.outcome:
-            texts = all_texts(model.outcome, goal, words, analysis.quick_intervals(model.outcome))
+            measured = model.decision.reported_on.measure(model.decision.rule)
+            texts = all_texts(measured, words, analysis.quick_intervals(model.outcome))
             cells += [Cell(model.decision.rule.label), *figure_cells(columns, texts)]
         elif decided:
             cells += [Cell("goal not met"), *(Cell("") for _ in columns)]
@@ -158,9 +160,11 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     names = ["caught", "missed", "false_alarms", "precision", "recall", "fpr", "flag_rate", "cost"]
     columns = figure_columns(["alerts", *names] if found.period else names, goal, words)
     if goal.costs and goal.costs.acting:
-        columns += figure_columns(["saving"], goal, words)
+        columns += figure_columns(["spent", "loss_prevented"], goal, words)
     texts, prevalence = (
-        all_texts(outcome, goal, words, intervals),
+        all_texts(
+            Measured(analysis.decision.rule, analysis.reported_on, outcome), words, intervals
+        ),
         outcome.planned.counts.prevalence,
     )
     if goal.costs and not found.period:

@@ -6,10 +6,11 @@ Every sum of money is linear in them, so a page needs no formula but counts time
 from dataclasses import dataclass, replace
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
 from dashboard.content.figures import sums
 from metrics_core import Goal
 from metrics_core.arrays import Numbers
-from metrics_core.counting import Totals
+from metrics_core.decisions import Measured
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,17 @@ class CostInput:
 @dataclass(frozen=True)
 class EditableCosts:
     goal: Goal
+    words: Words
     inputs: tuple[CostInput, CostInput]
     # Each input must lie above its floor, or a mistake would be a gain.
     floors: tuple[float, float]
 
-    def coefficients(self, totals: Totals) -> dict[str, tuple[Numbers, Numbers, Numbers]]:
+    def coefficients(self, measured: Measured) -> dict[str, tuple[Numbers, Numbers, Numbers]]:
         """For each sum: its value with both inputs at 0, and what a unit of each input adds."""
 
         def at(first: float, second: float) -> dict[str, Numbers]:
             given: dict[str, Numbers] = {self.inputs[0].name: first, self.inputs[1].name: second}
-            return sums(replace(self.goal, **given).outcome(totals).planned)
+            return sums(measured.under(replace(self.goal, **given)), self.words)
 
         base, first, second = at(0, 0), at(1, 0), at(0, 1)
         return {name: (b, first[name] - b, second[name] - b) for name, b in base.items()}
@@ -63,7 +65,9 @@ def editable_costs(analysis: Analysis) -> EditableCosts | None:
     if costs.acting:
         loss = CostInput("loss", "A miss loses", costs.acting.loss.fixed)
         action = CostInput("action_cost", "Acting on an alert costs", costs.acting.action.fixed)
-        return EditableCosts(goal, (loss, action), (0, 0))
+        return EditableCosts(goal, analysis.words, (loss, action), (0, 0))
     miss = CostInput("cost_fn", "A miss costs", costs.fn.fixed)
     false_alarm = CostInput("cost_fp", "A false alarm costs", costs.fp.fixed)
-    return EditableCosts(goal, (miss, false_alarm), (costs.tp.fixed, costs.tn.fixed))
+    return EditableCosts(
+        goal, analysis.words, (miss, false_alarm), (costs.tp.fixed, costs.tn.fixed)
+    )

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dashboard.analysis.words import Words
-from dashboard.content.blocks import Cell, Column
+from dashboard.content.blocks import Cell, Column, Row, Table, name_column
 from metrics_core import METRICS, Goal
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.counting import CELLS, Interval
+from metrics_core.decisions import Measured
+from metrics_core.decisions import figure_columns as table_figures
 from metrics_core.goals import Figures, Outcome
 
 # A figure's name, and its text for each rule.
@@ -21,7 +23,7 @@ def listed(values: Numbers) -> list[float]:
     return found
 
 
-def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
+def _count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
     """Everything that does not depend on the costs."""
     planned, measured = outcome.planned.counts, outcome.measured.counts
     texts: Texts = {
@@ -52,12 +54,16 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
     return texts
 
 
-def sums(figures: Figures) -> dict[str, Numbers]:
-    """Each sum of money that is shown, by name."""
+def sums(measured: Measured, words: Words) -> dict[str, Numbers]:
+    """Each sum of money that is shown, by name. `saving` is against the baseline."""
+    figures = measured.outcome.planned
     if figures.costs is None:
         return {}
-    cost, saving = figures.cost, figures.saving
-    found = {"cost": cost, "saving": saving, "nothing": cost + saving}
+    cost = figures.cost
+    found = {"cost": words.total(cost)}
+    if measured.baseline is not None:
+        gain = measured.gain
+        found |= {"saving": gain, "baseline": words.total(cost + gain)}
     if figures.costs.acting:
         found |= {"spent": figures.spent, "loss_prevented": figures.prevented}
     if figures.costs.columns:
@@ -66,12 +72,12 @@ def sums(figures: Figures) -> dict[str, Numbers]:
     return found
 
 
-def money_texts(figures: Figures, goal: Goal, words: Words) -> Texts:
-    found = sums(figures)
+def money_texts(measured: Measured, words: Words) -> Texts:
+    found = sums(measured, words)
     texts = {name: [words.money(v) for v in listed(values)] for name, values in found.items()}
-    if not found:
+    if "saving" not in found:
         return texts
-    saves, loses = words.money_templates(goal)
+    saves, loses = words.money_templates(measured.rows.goal)
     texts["money"] = [
         (loses if saving < 0 else saves).format(
             change=words.money(abs(saving)), **{name: texts[name][i] for name in found}
@@ -91,9 +97,10 @@ def effects(figures: Figures, words: Words) -> list[str]:
 
 
 def all_texts(
-    outcome: Outcome, goal: Goal, words: Words, intervals: Mapping[str, Interval]
+    measured: Measured, words: Words, intervals: Mapping[str, Interval] | None = None
 ) -> Texts:
-    return count_texts(outcome, words, intervals) | money_texts(outcome.planned, goal, words)
+    """The one way from figures to text, so that each has a rule and rows to be named by."""
+    return _count_texts(measured.outcome, words, intervals or {}) | money_texts(measured, words)
 
 
 def metric_help(name: str) -> str:
@@ -130,13 +137,12 @@ def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Colum
     if goal.is_projected:
         labels["in_file"] = ("In the file: caught / false alarms", "Measured, not projected.")
     if costs:
-        saving = "Net saving" if costs.acting else "Saving"
-        labels["saving"] = (f"{saving}{per}", "Against flagging nothing.")
+        labels["saving"] = (f"{words.gain_label}{per}", f"Against {words.baseline_name}.")
     if costs and costs.acting:
         labels["spent"] = (f"Spent{per}", "On acting, and on any reviews.")
         labels["loss_prevented"] = (f"Loss prevented{per}", "By acting on the real alerts.")
     elif costs:
-        labels["cost"] = (f"Cost{per}", metric_help("cost"))
+        labels["cost"] = (f"{words.total_label}{per}", "Of all the outcomes together.")
     if costs and costs.columns:
         amount = show.clipped(costs.columns[0], 24)
         labels["amount_caught"] = (f"{amount} caught", f"The sum of {amount} over the catches.")
@@ -152,3 +158,48 @@ def figure_cells(columns: Sequence[Column], texts: Texts, index: int = 0) -> lis
         return Cell(texts[slot][index] if slot in texts else "", ranges[index] if ranges else "")
 
     return [cell(column.slot) for column in columns]
+
+
+def baseline_note(columns: Sequence[Column], words: Words) -> str:
+    has_saving = any(column.slot == "saving" for column in columns)
+    return f"{words.gain_label} is against {words.baseline_name}." * has_saving
+
+
+def rule_table(
+    heading: str,
+    options: Sequence[tuple[Cell, Measured]],
+    names: Sequence[str],
+    words: Words,
+    *,
+    note: str = "",
+    lists_rules: bool = True,
+) -> Table:
+    """A row of figures for each option. It names each one's rule, and the rows that they are on.
+
+    Without `lists_rules`, the options' own names must say what their rules are.
+    """
+    sources = {measured.rows.part: measured.rows for _, measured in options}
+    rows = next(iter(sources.values()))
+    if any(measured.baseline is None for _, measured in options):
+        names = [name for name in names if name != "saving"]
+    columns = figure_columns(names, rows.goal, words)
+    body = []
+    for name, measured in options:
+        cells = figure_cells(columns, all_texts(measured, words))
+        if measured.outcome.measured.counts.total == 0:
+            cells = [Cell("–")] * len(cells)
+        rule = [Cell(measured.rule.label if measured.rule else "–")] * lists_rules
+        source = [Cell(measured.rows.source)] * (len(sources) > 1)
+        body.append(Row([name, *rule, *source, *cells]))
+    heads = [name_column(heading), *[Column("Threshold")] * lists_rules]
+    heads += [name_column("Rows")] * (len(sources) > 1)
+    caption = [f"{rows.source}." * (len(sources) == 1), baseline_note(columns, words), note]
+    return Table([*heads, *columns], body, " ".join(filter(None, caption)))
+
+
+def figure_values(measured: Measured, words: Words) -> dict[str, Numbers]:
+    """The numbers of `figure_columns`, for a spreadsheet."""
+    values = table_figures(measured.outcome.planned, has_band=words.has_band)
+    return {name: value for name, value in values.items() if name != "saving"} | sums(
+        measured, words
+    )

@@ -33,7 +33,7 @@ def standing(analysis: Analysis) -> str:
 
 def headline_ranges(analysis: Analysis) -> str:
     """`Share caught 83% (likely 66 to 93%, from 30 positives).`"""
-    outcome, parts = analysis.outcome_of(analysis.decision.rule), []
+    outcome, parts = analysis.measured.outcome, []
     measured = outcome.measured.counts
     for name, basis in (
         ("recall", show.plural(measured.positives, "positive")),

@@ -17,18 +17,24 @@ from dashboard.content.blocks import (
     Section,
     Table,
     Text,
-    name_column,
 )
 from dashboard.content.chart import MODELS, Axis, Chart, Series
 from dashboard.content.decide import COUNTS, MONEY
-from dashboard.content.figures import all_texts, figure_cells, figure_columns, listed
+from dashboard.content.figures import (
+    all_texts,
+    baseline_note,
+    figure_cells,
+    figure_columns,
+    listed,
+    rule_table,
+)
 from dashboard.content.stop_charts import SHARE
-from metrics_core import InputError, Predictions, Rule
+from metrics_core import InputError, Predictions
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.counting import finite_threshold
-from metrics_core.decisions import ThresholdTable
-from metrics_core.goals import Figures, Outcome
+from metrics_core.decisions import Measured, ThresholdTable
+from metrics_core.goals import Figures
 from metrics_core.rules import verdict_totals
 
 MOST_ROWS = 1000
@@ -37,10 +43,19 @@ TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold
 _MOST_SEGMENTS, _MOST_TABLES = 200, 50
 
 
+def table_measured(analysis: Analysis, found: ThresholdTable) -> Measured:
+    rows, rule = analysis.chosen_on, analysis.decision.rule
+    if found.segment is not None:
+        return Measured(rule, rows, found.outcome)
+    return rows.of_totals(rule, found.outcome.measured.totals)
+
+
 def table_columns(analysis: Analysis) -> list[Column]:
     goal = analysis.goal
     amounts = [] if goal.costs and goal.costs.acting else ["amount_caught", "amount_missed"]
     names = [*COUNTS, "precision", "recall", "extra", *amounts, *MONEY, "in_file"]
+    # The baseline is for all the rows, so a segment has no saving of its own.
+    names = [name for name in names if name != "saving" or not analysis.decision.rule.segments]
     return figure_columns(names, goal, analysis.words)
 
 
@@ -53,9 +68,18 @@ def table_rule(analysis: Analysis) -> str:
     return f"{words.steps.act} {when}, and {words.steps.review.lower()} from {review}."
 
 
+def table_note(analysis: Analysis) -> str:
+    """The table's rule, its rows and its baseline."""
+    aside = "" if analysis.holdout is None else ", not the held-out ones"
+    against = baseline_note(table_columns(analysis), analysis.words)
+    return f"{table_rule(analysis)} {analysis.chosen_on.source}{aside}. {against}".strip()
+
+
 def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool = True) -> Table:
     table, thresholds, goal = found.columns, found.thresholds, analysis.goal
-    texts = all_texts(found.outcome, goal, analysis.words, found.intervals if intervals else {})
+    texts = all_texts(
+        table_measured(analysis, found), analysis.words, found.intervals if intervals else {}
+    )
     extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
     texts["extra"] = [
         "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
@@ -72,9 +96,7 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
         )
         for index, threshold in enumerate(listed(thresholds))
     ]
-    notes = [table_rule(analysis)]
-    if analysis.holdout is not None:
-        notes.append("These are the rows that chose the threshold, not the held-out ones.")
+    notes = [table_note(analysis)]
     if goal.requirements:
         rest = "" if found.segment is None else ", with the other segments left as they are"
         notes.append(f"Faded rows break a requirement{rest}.")
@@ -102,7 +124,7 @@ def table_blocks(
     return blocks
 
 
-def segment_options(analysis: Analysis) -> list[tuple[str, Rule, Outcome]]:
+def segment_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     """Each of the rule's segments and then its fallback, with what it does on the reported rows."""
     rule, rows = analysis.decision.rule, analysis.reported
     if not rule.segments or not isinstance(rows, Predictions):
@@ -113,25 +135,22 @@ def segment_options(analysis: Analysis) -> list[tuple[str, Rule, Outcome]]:
     whole = replace(totals, positives=totals.positives.sum(), negatives=totals.negatives.sum())
     outcome = analysis.goal.outcome(whole)
     rules = [rule.for_segment(name) for name in (*rule.segments, None)]
-    return [(name, rules[i], outcome[i]) for i, name in enumerate(by.names)]
+    return [
+        (Cell(show.clipped(name)), Measured(rules[i], analysis.reported_on, outcome[i]))
+        for i, name in enumerate(by.names)
+    ]
 
 
 def segment_rule_table(analysis: Analysis) -> Table | None:
     if not (options := segment_options(analysis)):
         return None
-    goal, words = analysis.goal, analysis.words
-    columns = figure_columns([*COUNTS, "precision", "recall", "cost", "saving"], goal, words)
-    rows = []
-    for name, rule, outcome in [*options[:-1][:_MOST_SEGMENTS], options[-1]]:
-        cells = figure_cells(columns, all_texts(outcome, goal, words, {}))
-        if not outcome.measured.counts.total:
-            cells = [Cell("–")] * len(cells)
-        rows.append(Row([Cell(show.clipped(name)), Cell(rule.label), *cells]))
-    caption = "A segment that is new, or had too few cases for its own threshold, takes the last."
-    if len(rows) < len(options):
-        caption += f" These are the first {_MOST_SEGMENTS}; the operating point (JSON) has all."
+    shown = [*options[:-1][:_MOST_SEGMENTS], options[-1]]
+    note = "A segment that is new, or had too few cases for its own threshold, takes the last."
+    if len(shown) < len(options):
+        note += f" These are the first {_MOST_SEGMENTS}; the operating point (JSON) has all."
     label = show.clipped(analysis.decision.rule.segment or "")
-    return Table([name_column(label), Column("Threshold"), *columns], rows, caption)
+    names = [*COUNTS, "precision", "recall", "spent", "loss_prevented", "cost"]
+    return rule_table(label, shown, names, analysis.words, note=note)
 
 
 def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Charts:
@@ -150,7 +169,11 @@ def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Char
 
     first = chart("Alerts that are real", Axis("", SHARE, "share"), lambda f: f.counts.precision)
     if analysis.goal.costs is not None:
-        first = chart("Cost", Axis(f"Cost{words.per_period}"), lambda f: f.cost)
+        first = chart(
+            words.total_label,
+            Axis(words.total_label + words.per_period),
+            lambda f: words.total(f.cost),
+        )
     return Charts(
         [first, chart("Share caught", Axis("", SHARE, "share"), lambda f: f.counts.recall)]
     )
@@ -162,6 +185,9 @@ def segment_sections(analysis: Analysis, **shape: Any) -> list[Block]:
     if max(len(table.thresholds) for table in tables) > MOST_ROWS:
         raise InputError(TOO_LONG)
     return [
-        Section("Each segment's trade-off", [segment_charts(analysis, tables)]),
+        Section(
+            "Each segment's trade-off",
+            [segment_charts(analysis, tables), Text(f"{analysis.chosen_on.source}.", "note")],
+        ),
         Section("Threshold table", table_blocks(analysis, tables)),
     ]

@@ -18,15 +18,14 @@ from dashboard.content.blocks import (
     text_row,
 )
 from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
-from dashboard.content.decide import option_rows, ranking_line, which_rows
-from dashboard.content.figures import figure_columns
+from dashboard.content.decide import COUNTS, ranking_line, which_rows
+from dashboard.content.figures import rule_table
 from dashboard.content.outlook import TRAINED, assuming
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
-from metrics_core import METRICS, Rule
+from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.counting import why_no_intervals
 from metrics_core.data import sweep_of
-from metrics_core.goals import Outcome
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty import Calibration
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 
 def interval_section(analysis: Analysis) -> Section:
     sweep, words = sweep_of(analysis.reported), analysis.words
-    outcome, intervals = analysis.outcome_of(analysis.decision.rule), analysis.intervals
+    outcome, intervals = analysis.measured.outcome, analysis.intervals
     measured, rows = outcome.measured.counts, []
     bases = {
         "recall": show.plural(measured.positives, "positive"),
@@ -99,23 +98,12 @@ def new_data_section(analysis: Analysis) -> Section:
         return Section(title, [Text(TRAINED)])
     blocks: list[Block] = []
     if analysis.decision.holdout is not None:
-        both = {
-            "Rows that chose it": analysis.decision.outcome,
-            "Held-out rows": analysis.decision.holdout,
-        }
-        names = [
-            "alerts",
-            "caught",
-            "missed",
-            "false_alarms",
-            "precision",
-            "recall",
-            "cost",
-            "saving",
+        both = [
+            (Cell("Choosing"), analysis.chosen_on.measure(analysis.decision.rule)),
+            (Cell("Testing"), analysis.measured),
         ]
-        columns = figure_columns(names, analysis.goal, words)
         blocks.append(
-            Table([name_column("Rows"), *columns], option_rows(analysis, columns, dict(both)))
+            rule_table("Step", both, [*COUNTS, "precision", "recall", "cost", "saving"], words)
         )
     if isinstance(expected := analysis.expectation(), str):
         return Section(title, [*blocks, Text(expected, "note")])
@@ -164,19 +152,17 @@ def guarantee_section(analysis: Analysis) -> Section | None:
     blocks += [Text(notice.message, "warning") for notice in analysis.base.notices]
     rules = {
         f"Guaranteed at {goal.confidence * 100:g}% confidence": best,
-        "Meets the requirements on these rows": analysis.unguaranteed,
+        "With no guarantee": analysis.unguaranteed,
     }
-    options: dict[str, Rule | Outcome] = {
-        f"{name}: {rule.label}": rule for name, rule in rules.items() if rule is not None
-    }
+    options = [
+        (Cell(name), analysis.chosen_on.measure(rule)) for name, rule in rules.items() if rule
+    ]
     names = ["alerts", "recall", "precision", "fpr", "cost"]
-    columns = figure_columns(names, goal, analysis.words)
     caption = f"A guarantee holds for new data drawn as these were{assuming(analysis)}."
     if analysis.settings.trained_on == "yes":
         caption = "The guarantee is void, because these rows trained the model."
     if options:
-        rows = option_rows(analysis, columns, options)
-        blocks.append(Table([name_column("Threshold"), *columns], rows, caption))
+        blocks.append(rule_table("Choice", options, names, analysis.words, note=caption))
     return Section("Guarantee", blocks)
 
 

@@ -11,7 +11,8 @@ from pyarrow import csv
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.words import score_name
-from metrics_core.decisions import ThresholdTable, stacked_columns
+from dashboard.content.threshold_table import table_measured
+from metrics_core.decisions import Baseline, ThresholdTable, stacked_columns
 from metrics_core.goals import NUMBER
 from metrics_core.reading import to_text
 
@@ -25,7 +26,15 @@ def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
         "positive_class": about.positive,
     }
     if analysis.holdout is not None:
-        same["rows"] = "those that chose the threshold, not the held-out ones"
+        same["rows"] = f"{analysis.chosen_on.name}, not the held-out ones"
+    if (
+        "saving" in table
+        and analysis.has_slider
+        and analysis.words.baseline is not Baseline.NOTHING
+    ):
+        # Programs read `saving`, which is always against flagging nothing.
+        table = table | {"gain_over_baseline": table_measured(analysis, tables[0]).gain}
+        same["baseline"] = analysis.words.baseline_name
     if about.excluded.total:
         same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
     arrays = {name: pa.array(values, from_pandas=True) for name, values in table.items()}

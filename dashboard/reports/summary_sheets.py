@@ -9,18 +9,17 @@ import numpy as np
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
-from dashboard.content.blocks import Text
-from dashboard.content.figures import figure_columns
+from dashboard.content.blocks import Cell, Text
+from dashboard.content.figures import baseline_note, figure_columns, figure_values
 from dashboard.content.threshold_table import segment_options
 from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
-from metrics_core import Rule
-from metrics_core.decisions import figure_columns as figure_values
+from metrics_core.decisions import Measured
 from metrics_core.goals import Outcome
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
-_WIDTH = 8
+_WIDTH = 9
 _CHARACTERS_PER_LINE = 125
 
 
@@ -40,36 +39,30 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
         sheet.set_row(row, min(400, 15 * size * max(lines, 1) + 5))
         row += 1
 
-    def options(title: str, listed: Sequence[tuple[str, Rule | None, Outcome]]) -> None:
+    def options(title: str, listed: Sequence[tuple[Cell, Measured]]) -> None:
         nonlocal row
         row += 1
         paragraph(title, "heading", 1.2)
-        names = [*decide.COUNTS, "precision", "cost", "saving"]
+        values = [figure_values(measured, analysis.words) for _, measured in listed]
+        names = [*decide.COUNTS, "precision", *(n for n in decide.MONEY if n in values[0])]
         columns = figure_columns(names, analysis.goal, analysis.words)
         sheet.set_row(row, 32)
         sheet.write_string(row, 0, "Rule", styles["left header"])
         for place, label in enumerate(["Threshold", *(column.label for column in columns)], 1):
             sheet.write_string(row, place, label, styles["header"])
-        for name, rule, outcome in listed:
+        for (name, measured), own in zip(listed, values, strict=True):
             row += 1
-            sheet.write_string(row, 0, name, styles["text"])
-            if rule is not None:
-                threshold = rule.only_threshold
-                write_threshold(
-                    sheet, styles, row, 1, rule.label if threshold is None else threshold
-                )
-            values = figure_values(outcome.planned, has_band=analysis.goal.has_band)
+            text = f"{name.text} ({name.detail})" if name.detail else name.text
+            sheet.write_string(row, 0, text, styles["text"])
+            if (rule := measured.rule) is not None:
+                only = rule.only_threshold
+                is_number = only is not None and math.isfinite(only)
+                write_threshold(sheet, styles, row, 1, rule.threshold if is_number else rule.label)
             for place, column in enumerate(columns, 2):
-                write_figure(sheet, styles, row, place, column.slot, values[column.slot])
-        row += 1
-
-    def measured(name: str, option: Rule | Outcome) -> tuple[str, Rule | None, Outcome]:
-        if isinstance(option, Rule):
-            return name, option, analysis.outcome_of(option)
-        return name, None, option
-
-    def noted(name: str, rule: Rule) -> str:
-        return f"{name} ({note})" if (note := decide.option_note(analysis, name, rule)) else name
+                write_figure(sheet, styles, row, place, column.slot, own[column.slot])
+        note = f"{listed[0][1].rows.source}. {baseline_note(columns, analysis.words)}"
+        sheet.write_string(row + 1, 0, note, styles["note"])
+        row += 2
 
     paragraph(memo.title(analysis), "title", 1.6)
     for block in memo.memo(analysis):
@@ -77,10 +70,10 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
             paragraph(block.text, *(("lead", 1.3) if block.tone == "lead" else ("text", 1)))
     if by_segment := segment_options(analysis):
         options("Thresholds by segment", by_segment)
-    compared = {"This choice": analysis.decision.rule, **decide.baselines(analysis)}
-    options("Against the alternatives", [measured(*option) for option in compared.items()])
-    if len(analysis.shortlist) > 1:
-        options("Shortlist", [measured(noted(n, r), r) for n, r in analysis.shortlist.items()])
+    compared = {"This choice": analysis.measured, **decide.baselines(analysis)}
+    options("Against the alternatives", [(Cell(name), each) for name, each in compared.items()])
+    if len(shortlist := decide.shortlist_options(analysis)) > 1:
+        options("Shortlist", shortlist)
     for title, lines in (
         ("Assumptions", memo.assumptions(analysis)),
         ("Caveats", memo.caveats(analysis)),
@@ -94,8 +87,13 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
 def write_breakdown(sheet: Any, styles: Styles, analysis: Analysis, found: "Breakdown") -> None:
     """As measured in the file, at the summary's rule and costs."""
     goal, words = analysis.goal, replace(analysis.words, per_period="")
-    columns = figure_columns([*decide.COUNTS, "precision", "recall", *decide.MONEY], goal, words)
-    values = figure_values(found.outcome.measured, has_band=goal.has_band)
+    columns = figure_columns(
+        [*decide.COUNTS, "precision", "recall", "spent", "loss_prevented", "cost"], goal, words
+    )
+    values = figure_values(
+        Measured(analysis.decision.rule, analysis.reported_on, Outcome(found.outcome.measured)),
+        words,
+    )
     rows = "the held-out rows" if found.held_out else "all rows"
     sheet.write_string(0, 0, found.verdict, styles["bold"])
     sheet.write_string(

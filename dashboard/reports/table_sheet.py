@@ -1,5 +1,6 @@
 """A sheet with a threshold table. Where the costs can be edited, its money is in formulas."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.assumptions import reading_line
 from dashboard.content.editable_costs import EditableCosts
-from dashboard.content.threshold_table import table_columns, table_rule
+from dashboard.content.figures import sums
+from dashboard.content.threshold_table import table_columns, table_measured, table_note
 from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
-from metrics_core.decisions import Columns
+from metrics_core.decisions import ThresholdTable, stacked_columns
 
 FIRST_ROW = 6
 # The cells of the two costs: what a miss costs, and what a false alarm or acting costs.
@@ -24,11 +26,14 @@ class TableSheet:
         sheet: Any,
         styles: Styles,
         analysis: Analysis,
-        table: Columns,
+        tables: Sequence[ThresholdTable],
         editable: EditableCosts | None,
     ) -> None:
         self.sheet, self.styles, self.analysis = sheet, styles, analysis
-        self.table, self.editable = table, editable
+        self.table = table = stacked_columns(tables)
+        self.editable = editable
+        self.baseline = analysis.chosen_on.measure_baseline().outcome.planned.counts
+        money = [sums(table_measured(analysis, each), analysis.words) for each in tables]
         planned = "projected_" if analysis.goal.is_projected else ""
         self.labels = {c.slot: c.label for c in table_columns(analysis) if c.slot != "in_file"}
         self.labels = {
@@ -38,6 +43,8 @@ class TableSheet:
         }
         names = {"extra": "extra_alerts_per_catch"}
         self.values = {slot: table[planned + names.get(slot, slot)] for slot in self.labels}
+        for slot in self.labels.keys() & money[0].keys():
+            self.values[slot] = np.concatenate([each[slot] for each in money])
         for name in ("caught", "false_alarms", "missed", "cleared") if planned else ():
             self.labels[f"measured_{name}"] = f"In the file: {name.replace('_', ' ')}"
             self.values[f"measured_{name}"] = table[name]
@@ -83,8 +90,8 @@ class TableSheet:
         sheet.repeat_rows(FIRST_ROW - 1)
         sheet.freeze_panes(FIRST_ROW, self.threshold_place + 1)
         sheet.set_row(FIRST_ROW - 1, 46)
-        rule = table_rule(analysis)
-        sheet.write_string(3, 0, f"{rule} {reading_line(analysis.sweep)}", styles["note"])
+        sheet.write_string(3, 0, table_note(analysis), styles["note"])
+        sheet.write_string(4, 0, reading_line(analysis.sweep), styles["note"])
         if not self.editable:
             sheet.write_string(
                 0, 0, "The costs are fixed here." if analysis.goal.costs else "", styles["bold"]
@@ -129,23 +136,29 @@ class TableSheet:
 
     def _formulas(self, row: int) -> dict[str, str]:
         at = {slot: xl_rowcol_to_cell(row, place) for slot, place in self.places.items()}
-        costs = self.analysis.goal.costs
+        costs, old = self.analysis.goal.costs, self.baseline
         assert costs is not None
+
+        def more(slot: str, before: float) -> str:
+            return f"({at[slot]}-{float(before)!r})" if before else at[slot]
+
+        caught, alarms = more("caught", old.tp), more("false_alarms", old.fp)
         if costs.acting:
+            prevented = f"{_FIRST}*{costs.acting.effectiveness!r}"
             return {
                 "spent": f"{at['alerts']}*{_SECOND}",
-                "loss_prevented": f"{at['caught']}*{_FIRST}*{costs.acting.effectiveness!r}",
-                "saving": f"{at['loss_prevented']}-{at['spent']}",
+                "loss_prevented": f"{at['caught']}*{prevented}",
+                "saving": f"{caught}*{prevented}-{more('alerts', old.flagged)}*{_SECOND}",
             }
         cost = f"{at['missed']}*{_FIRST}+{at['false_alarms']}*{_SECOND}"
-        saving = f"{at['caught']}*{_FIRST}-{at['false_alarms']}*{_SECOND}"
+        saving = f"{caught}*{_FIRST}-{alarms}*{_SECOND}"
         if costs.tp.fixed:
             cost += f"+{at['caught']}*({costs.tp.fixed!r})"
-            saving += f"-{at['caught']}*({costs.tp.fixed!r})"
+            saving += f"-{caught}*({costs.tp.fixed!r})"
         if costs.tn.fixed:
             cost += f"+{at['cleared']}*({costs.tn.fixed!r})"
-            saving += f"+{at['false_alarms']}*({costs.tn.fixed!r})"
-        return {"cost": cost, "saving": saving}
+            saving += f"+{alarms}*({costs.tn.fixed!r})"
+        return {"cost": f"-({cost})" if self.analysis.words.is_profit else cost, "saving": saving}
 
     def _write_best(self) -> None:
         """A hidden column holds the allowed savings, rounded so that near ties count as ties."""

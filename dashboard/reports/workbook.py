@@ -15,7 +15,7 @@ from dashboard.reports.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import InputError
 from metrics_core import text as show
-from metrics_core.decisions import ThresholdTable, stacked_columns
+from metrics_core.decisions import ThresholdTable
 from metrics_core.text import printable
 
 _MOST_ROWS = 100_000
@@ -30,24 +30,23 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
     spread = np.linspace(0, len(bests) - 1, 0 if step else min(len(bests), _LISTED_BESTS))
     also = [*bests[spread.round().astype(int)], *([analysis.base.threshold] if editable else [])]
     tables = analysis.tables(step=step, every=every, also=also)
-    table = stacked_columns(tables)
-    if len(table["threshold"]) > _MOST_ROWS:
+    if (size := sum(len(table.thresholds) for table in tables)) > _MOST_ROWS:
         raise InputError(
-            f"The table has {len(table['threshold']):,} rows, and a workbook takes at most "
+            f"The table has {size:,} rows, and a workbook takes at most "
             f"{_MOST_ROWS:,}. Write a .csv file, or use a step."
         )
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         styles = Styles(book, analysis.words.currency)
         write_summary(book.add_worksheet("Summary"), styles, analysis)
-        listed = TableSheet(book.add_worksheet("Thresholds"), styles, analysis, table, editable)
+        listed = TableSheet(book.add_worksheet("Thresholds"), styles, analysis, tables, editable)
         _charts(book, book.add_worksheet("Charts"), listed, tables)
         listed.write()
         exact = listed
         if len(spread) < len(bests):
             sheet, everything = (
                 book.add_worksheet("Best for any costs"),
-                stacked_columns(analysis.tables(also=bests, marks_rule=False)),
+                analysis.tables(also=bests, marks_rule=False),
             )
             exact = TableSheet(sheet, styles, analysis, everything, editable)
             exact.write()
@@ -102,7 +101,10 @@ def _chart(
                 "line": {"color": colour, "width": 2.25},
             }
         )
-    title = f"{show.capital(' and '.join(name for name, _ in lines))} by threshold"
+    words = listed.analysis.words
+    money = {"cost": words.total_label, "saving": words.gain_label}
+    names = [money.get(name, name) for name, _ in lines]
+    title = f"{show.capital(' and '.join(names))} by threshold"
     # The brackets keep a segment's name from being taken for a reference to a cell.
     title += "" if segment is None else f" ({show.clipped(printable(segment))})"
     chart.set_title({"name": title, "name_font": {"size": 13}})

@@ -17,10 +17,7 @@ from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_row
 from metrics_core import Counts, InputError, Rule, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats
-from metrics_core.counting import Totals
-from metrics_core.data import sweep_of
-from metrics_core.decisions import finite_threshold, threshold_tables
-from metrics_core.goals import Outcome
+from metrics_core.decisions import Measured, finite_threshold, threshold_tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +79,11 @@ def build_explorer(
     wanted = [slider_threshold(analysis, each) for each in named if isinstance(each, Rule)]
     thresholds = _stops(analysis, [*wanted, *extra, *table.thresholds, *on_hull])
 
-    reported = chosen_on = rule.totals_along(sweep, thresholds)
+    reported = chosen_on = analysis.chosen_on.along(rule, thresholds)
     if analysis.holdout is not None:
-        reported = rule.totals_along(sweep_of(analysis.holdout), thresholds)
-    texts = _texts(analysis, goal.outcome(reported), thresholds)
-    figures, positions = goal.outcome(chosen_on).planned, analysis.scale.position(thresholds)
+        reported = analysis.reported_on.along(rule, thresholds)
+    texts = _texts(analysis, reported, thresholds)
+    figures, positions = chosen_on.outcome.planned, analysis.scale.position(thresholds)
     allowed = goal.allows(figures) if goal.requirements else None
 
     review = rule.review_threshold
@@ -105,9 +102,8 @@ def build_explorer(
     if data["review"] is not None:
         data["reviewPosition"] = analysis.scale.position(data["review"])
     if reported is not chosen_on:
-        outcome = goal.outcome(chosen_on)
         data["tableTexts"] = all_texts(
-            outcome, goal, analysis.words, analysis.quick_intervals(outcome)
+            chosen_on, analysis.words, analysis.quick_intervals(chosen_on.outcome)
         )
     if editable:
         data["costs"] = {
@@ -137,9 +133,9 @@ def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
     return np.union1d(wanted, spare[first[~np.isin(ranks, sweep.cuts_at(wanted).rank)]])
 
 
-def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
-    words, rule = analysis.words, analysis.decision.rule
-    texts = all_texts(outcome, analysis.goal, words, analysis.quick_intervals(outcome))
+def _texts(analysis: Analysis, measured: Measured, thresholds: Floats) -> Texts:
+    words, rule, outcome = analysis.words, analysis.decision.rule, measured.outcome
+    texts = all_texts(measured, words, analysis.quick_intervals(outcome))
     texts["label"] = [show.threshold(threshold) for threshold in thresholds]
     texts["effect"] = effects(outcome.planned, words)
     if outcome.measured.totals.reviewed is not None:
@@ -185,10 +181,10 @@ def _texts(analysis: Analysis, outcome: Outcome, thresholds: Floats) -> Texts:
     return texts
 
 
-def _coefficients(editable: EditableCosts, totals: Totals) -> dict[str, list[list[float]]]:
+def _coefficients(editable: EditableCosts, measured: Measured) -> dict[str, list[list[float]]]:
     return {
         name: [listed(part) for part in parts]
-        for name, parts in editable.coefficients(totals).items()
+        for name, parts in editable.coefficients(measured).items()
         if not np.isnan(parts).any()
     }
 
@@ -201,7 +197,7 @@ def position(analysis: Analysis) -> dict[str, Any]:
         notes["unmet"] = f"This threshold breaks the requirement of {' and of '.join(unmet)}."
     for name in ("cost", "saving"):
         if name in intervals and not np.isnan(intervals[name]).any():
-            notes[f"{name}_range"] = f"likely {' to '.join(map(words.money, intervals[name]))}"
+            notes[f"{name}_range"] = f"likely {words.money_range(name, intervals[name])}"
     if analysis.is_grouped:
         for name in ("recall", "precision"):
             if name in intervals and (span := show.share_range(*intervals[name])):

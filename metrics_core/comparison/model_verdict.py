@@ -6,7 +6,7 @@ from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.model_results import ComparedModels, ModelResult
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
 from metrics_core.counting.proportions import Interval
-from metrics_core.decisions.decision import unmet_requirements
+from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
 
 _NO_RANGE = "These rows give no range for the difference, so it may be chance."

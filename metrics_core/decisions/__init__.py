@@ -3,7 +3,8 @@
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.decisions.alternatives import GoodRange
 from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
-from metrics_core.decisions.decision import unmet_requirements
+from metrics_core.decisions.limits import unmet_requirements
+from metrics_core.decisions.measured import Baseline, Measured, RowSet
 from metrics_core.decisions.table import (
     Columns,
     ThresholdTable,
@@ -15,8 +16,11 @@ from metrics_core.decisions.warnings import data_warnings, one_class_warning
 
 __all__ = [
     "NO_GOAL",
+    "Baseline",
     "Columns",
     "GoodRange",
+    "Measured",
+    "RowSet",
     "ThresholdTable",
     "by_hand",
     "data_warnings",

@@ -59,6 +59,8 @@ def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
     goal, failure = goal.following(), None
     data, holdout = split_holdout(data, holdout)
     check_fit(sweep_of(data), goal)
+    if holdout is not None:
+        check_fit(sweep_of(holdout), goal, "the held-out rows")
     if goal.objective is not None or goal.per_segment:
         refuse_conflicts(data_features(sweep_of(data), goal) | goal_features(goal))
     if goal.per_segment:
@@ -97,11 +99,15 @@ def by_hand(decision: Decision, goal: Goal) -> Decision:
     return replace(decision.at(rule, "by_hand"), goal=goal)
 
 
-def check_fit(sweep: Sweep, goal: Goal) -> None:
+def check_fit(sweep: Sweep, goal: Goal, rows: str = "the rows") -> None:
     """Refuse a goal whose figures these data cannot give."""
     refuse_conflicts(data_features(sweep, goal))
     if goal.prevalence is not None and not (sweep.positive_rows and sweep.negative_rows):
-        raise InputError("A true prevalence needs data with both classes.")
+        absent = sweep.about.negative if sweep.positive_rows else sweep.about.positive
+        raise InputError(
+            f'A true prevalence needs both classes, and none of {rows} is "{absent}". '
+            "Add such cases, or leave out the prevalence."
+        )
 
 
 def starting_band(sweep: Sweep, threshold: float) -> Rule:

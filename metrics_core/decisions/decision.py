@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
-from metrics_core.choosing.band import review_load
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sweep import Sweep
-from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.decisions.limits import rescaled, unmet_requirements
+from metrics_core.decisions.measured import Baseline, Part, RowSet
 from metrics_core.decisions.warnings import data_warnings
-from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 from metrics_core.provenance.about import About, Notice
@@ -78,6 +76,19 @@ class Decision:
         return replace(self, rule=rule, status=status, notices=notices)
 
     @cached_property
+    def chosen_on(self) -> RowSet:
+        """The rows that are not held out."""
+        part = Part.ALL if self.holdout_data is None else Part.CHOOSING
+        return RowSet(self.data, self.goal, part, Baseline.of(self.data, self.goal))
+
+    @cached_property
+    def reported_on(self) -> RowSet:
+        """The rows that the headline figures come from: the held-out ones, if there are any."""
+        if self.holdout_data is None:
+            return self.chosen_on
+        return RowSet(self.holdout_data, self.holdout_goal, Part.HELD_OUT, self.chosen_on.baseline)
+
+    @cached_property
     def outcome(self) -> Outcome:
         return self.goal.outcome(self.rule.totals(self.data))
 
@@ -93,19 +104,11 @@ class Decision:
         assert self.holdout_data is not None
         return rescaled(self.goal, size_of(self.sweep), size_of(sweep_of(self.holdout_data)))
 
-    def current_on(self, data: Data) -> Outcome | None:
-        """What today's rule does."""
-        if self.goal.current_threshold is not None:
-            return self.goal.outcome(Rule.on(self.about, self.goal.current_threshold).totals(data))
-        if isinstance(data, Predictions) and data.current is not None:
-            return self.goal.outcome(data.totals(data.current))
-        if self.goal.current is not None:
-            raise InputError(f'The data do not hold today\'s decisions, "{self.goal.current}".')
-        return None
-
     @cached_property
     def current(self) -> Outcome | None:
-        return self.current_on(self.data)
+        """What today's rule does."""
+        rows = self.chosen_on
+        return rows.measure_baseline().outcome if rows.baseline is Baseline.TODAY else None
 
     @cached_property
     def unmet(self) -> tuple[str, ...]:
@@ -122,46 +125,32 @@ class Decision:
                 f"This threshold does not meet the requirement of {' or of '.join(self.unmet)}."
             )
             found.append(Notice("requirement_not_met", message))
-        if self.holdout and (unmet := unmet_requirements(self.holdout_goal, self.holdout)):
+        return (*found, *self._holdout_warnings())
+
+    def _holdout_warnings(self) -> list[Notice]:
+        if self.holdout is None:
+            return []
+        held = self.reported_on.sweep
+        if not (held.positive_rows and (held.negative_rows or self.about.alert_log)):
+            absent = self.about.negative if held.positive_rows else self.about.positive
+            message = (
+                f'No held-out row is "{absent}", so those rows cannot test the rule. '
+                "Hold out more rows, or other ones."
+            )
+            return [Notice("holdout_one_class", message)]
+        if unmet := unmet_requirements(self.holdout_goal, self.holdout):
             message = (
                 "On the held-out rows this threshold breaks the requirement of "
                 f"{' and of '.join(unmet)}."
             )
-            found.append(Notice("holdout_requirement_not_met", message))
-        return tuple(found)
+            return [Notice("holdout_requirement_not_met", message)]
+        return []
 
     def __repr__(self) -> str:
         c = self.counts
-        cost = f", cost {self.cost:,.6g}" if self.goal.costs else ""
+        total = "profit" if self.cost < 0 else "cost"
+        cost = f", {total} {abs(self.cost):,.10g}" if self.goal.costs else ""
         return (
             f"Decision: {self.rule.describe()}. Caught {c.tp:,.10g}, missed {c.fn:,.10g}, "
             f"false alarms {c.fp:,.10g}; precision {c.precision:.4g}, recall {c.recall:.4g}{cost}"
         )
-
-
-def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
-    """The goal for data of another size. With a volume, its limits are per period and stay."""
-    if goal.volume is not None or size == new_size:
-        return goal
-    factor, review = new_size / size, goal.review_limit
-    scaled = [
-        replace(r, limit=r.limit * factor) if r.metric.unit in ("count", "money") else r
-        for r in goal.requirements
-    ]
-    capacity = goal.review_capacity
-    if review is not None and review.metric.unit == "count":
-        # Less than one review is none, and would be read as a share.
-        capacity = review.limit * factor if review.limit * factor >= 1 else 0
-    return replace(goal, require=[str(r) for r in scaled], capacity=None, review_capacity=capacity)
-
-
-def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
-    figures, review = outcome.planned, goal.review_limit
-    unmet = [r.phrase for r in goal.requirements if not r.is_met(figures.value(r.metric))]
-    if review is not None and not np.all(review.is_met(review_load(goal, figures))):
-        limit = float(f"{review.limit:.6g}")
-        is_count = review.metric.unit == "count"
-        unmet.append(
-            f"at most {limit:,.15g} reviews" if is_count else f"at most {limit * 100:.6g}% reviewed"
-        )
-    return tuple(unmet)

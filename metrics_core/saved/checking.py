@@ -7,7 +7,8 @@ from dataclasses import replace
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
-from metrics_core.decisions.decision import Decision, rescaled
+from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import Given
 from metrics_core.saved.fit import check_segments

@@ -10,7 +10,7 @@ from metrics_core.counting.sorting import in_order
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import size_of
 from metrics_core.decisions.deciding import choose
-from metrics_core.decisions.decision import rescaled
+from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule

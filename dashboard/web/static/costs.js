@@ -20,10 +20,11 @@ class EditedCosts {
 
   // The hull runs from strict to loose, so the first of several tied stops flags fewest.
   get best() {
-    const { hull, chosenOn } = this.costs;
-    const loss = (stop) => (chosenOn.cost ? this.sum("chosenOn", "cost", stop) : -this.sum("chosenOn", "saving", stop));
-    const least = Math.min(...hull.map(loss));
-    return hull.find((stop) => loss(stop) <= least + 1e-12 * Math.abs(least));
+    const { hull } = this.costs;
+    const saving = (stop) => this.sum("chosenOn", "saving", stop);
+    const most = Math.max(...hull.map(saving));
+    const size = Math.max(...hull.map((stop) => Math.abs(saving(stop))));
+    return hull.find((stop) => saving(stop) >= most - 1e-12 * size);
   }
 
   money(value) {

@@ -30,7 +30,7 @@ def test_the_answer_is_a_sentence(cutline):
     result = cutline("choose", *APPLES, "--threshold", 0.5, "--cost-fp", 1, "--cost-fn", 100)
     assert result.stdout.startswith(
         "Flag when p_apple >= 0.5: catches 25 of 30 apple cases and raises 79 false alarms. About "
-        "1 alert in 4 is real. Saves 2,421 against flagging nothing (cost 579, not 3,000)."
+        "1 alert in 4 is real. Saves 391 against flagging everything (cost 579, not 970)."
     )
     assert "only 30 positive cases" in result.stderr
 

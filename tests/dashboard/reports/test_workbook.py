@@ -13,6 +13,7 @@ from tests.support import recalculated, sheet_rows
     ("rows", "goal", "edits"),
     [
         (2000, {"cost_tp": 1, "cost_tn": -0.5, "require": "recall>=0.5"}, ("cost_fn", "cost_fp")),
+        (2000, {"cost_tn": -9, "current": 1.5}, ("cost_fn", "cost_fp")),
         (
             60_000,
             {"effectiveness": 0.6, "prevalence": 0.1, "volume": "900/day"},
@@ -28,17 +29,23 @@ def test_the_costs_are_live_in_libreoffice(tmp_path, rows, goal, edits):
     def decide(first, second):
         return mc.choose(sweep, mc.Goal(**goal, **dict(zip(edits, (first, second), strict=True))))
 
+    def cost_at(decision, threshold):
+        return decision.goal.outcome(sweep.cuts_at(threshold).totals).planned.cost
+
+    # It stays the one that the sheet names, whatever costs are typed.
+    baseline = goal.get("current") or min(np.inf, -np.inf, key=lambda t: cost_at(decide(20, 3), t))
+
     def check(path, decision):
         assert (
             openpyxl.load_workbook(path, data_only=True)["Thresholds"]["C3"].value
             == decision.threshold
         )
         listed = sheet_rows(path)
-        saving = next(name for name in listed[0] if name and "aving" in name)
+        saving = next(name for name in listed[0] if name and name.startswith(("Saving", "Extra p")))
         for row in listed:
-            figures = decision.goal.outcome(sweep.cuts_at(row["Threshold"]).totals).planned
-            assert row[saving] == pytest.approx(figures.saving)
-            assert row.get("Cost", figures.cost) == pytest.approx(figures.cost)
+            cost = cost_at(decision, row["Threshold"])
+            assert row[saving] == pytest.approx(cost_at(decision, baseline) - cost, abs=1e-9)
+            assert row.get("Cost", -row.get("Profit", -cost)) == pytest.approx(cost)
         (best,) = (row for row in listed if row["For your costs"] == "◀ best row")
         assert best[saving] == max(row[saving] for row in listed if row["Note"] != "not allowed")
         return best["Threshold"]

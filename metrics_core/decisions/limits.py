@@ -1,0 +1,37 @@
+"""A goal's limits on data of another size, and those that an outcome breaks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.choosing.band import review_load
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Outcome
+
+
+def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
+    """The goal for data of another size. With a volume, its limits are per period and stay."""
+    if goal.volume is not None or size == new_size:
+        return goal
+    factor, review = new_size / size, goal.review_limit
+    scaled = [
+        replace(r, limit=r.limit * factor) if r.metric.unit in ("count", "money") else r
+        for r in goal.requirements
+    ]
+    capacity = goal.review_capacity
+    if review is not None and review.metric.unit == "count":
+        # Less than one review is none, and would be read as a share.
+        capacity = review.limit * factor if review.limit * factor >= 1 else 0
+    return replace(goal, require=[str(r) for r in scaled], capacity=None, review_capacity=capacity)
+
+
+def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
+    figures, review = outcome.planned, goal.review_limit
+    unmet = [r.phrase for r in goal.requirements if not r.is_met(figures.value(r.metric))]
+    if review is not None and not np.all(review.is_met(review_load(goal, figures))):
+        limit = float(f"{review.limit:.6g}")
+        is_count = review.metric.unit == "count"
+        unmet.append(
+            f"at most {limit:,.15g} reviews" if is_count else f"at most {limit * 100:.6g}% reviewed"
+        )
+    return tuple(unmet)

@@ -1,0 +1,123 @@
+"""Figures that know whose they are: which rule, on which rows, and against which baseline."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+
+from metrics_core.arrays import Numbers
+from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.totals import Totals
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, sweep_of
+from metrics_core.decisions.limits import unmet_requirements
+from metrics_core.errors import InputError
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Outcome
+from metrics_core.rules.rule import Rule
+
+
+class Part(Enum):
+    """Which of the rows. Each value is their name in a sentence."""
+
+    ALL = "all {rows:,} rows"
+    CHOOSING = "the {rows:,} rows used for choosing"
+    HELD_OUT = "the {rows:,} held-out rows"
+
+
+class Baseline(Enum):
+    """What a saving is against. Each value is its name in a sentence."""
+
+    TODAY = "today's rule"
+    NOTHING = "flagging nothing"
+    EVERYTHING = "flagging everything"
+
+    @staticmethod
+    def of(data: Data, goal: Goal) -> "Baseline":
+        """Today's rule if there is one, and otherwise the cheaper of the two that need no model."""
+        if goal.current is not None or (isinstance(data, Predictions) and data.current is not None):
+            return Baseline.TODAY
+        everything = goal.outcome(sweep_of(data).everything.totals).planned
+        return Baseline.EVERYTHING if everything.saving > 0 else Baseline.NOTHING
+
+
+@dataclass(frozen=True, eq=False)
+class RowSet:
+    """Rows to measure rules on."""
+
+    data: Data
+    # With its limits on counts and money scaled to these rows.
+    goal: Goal
+    part: Part
+    baseline: Baseline
+
+    @property
+    def sweep(self) -> Sweep:
+        return sweep_of(self.data)
+
+    @property
+    def name(self) -> str:
+        return self.part.value.format(rows=self.sweep.rows)
+
+    @property
+    def source(self) -> str:
+        return f"{'Projected from' if self.goal.is_projected else 'Measured on'} {self.name}"
+
+    @property
+    def baseline_rule(self) -> Rule | None:
+        """None where today's decisions are a column."""
+        sweep, threshold = self.sweep, self.goal.current_threshold
+        if self.baseline is not Baseline.TODAY:
+            cut = sweep.nothing if self.baseline is Baseline.NOTHING else sweep.everything
+            threshold = cut.threshold()
+        return None if threshold is None else Rule.on(sweep.about, threshold)
+
+    @cached_property
+    def baseline_totals(self) -> Totals:
+        if (rule := self.baseline_rule) is not None:
+            return rule.totals(self.data)
+        if not isinstance(self.data, Predictions) or self.data.current is None:
+            raise InputError(f'The data do not hold today\'s decisions, "{self.goal.current}".')
+        return self.data.totals(self.data.current)
+
+    def measure(self, rule: Rule) -> "Measured":
+        return self.of_totals(rule, rule.totals(self.data))
+
+    def measure_baseline(self) -> "Measured":
+        return self.of_totals(self.baseline_rule, self.baseline_totals)
+
+    def along(self, rule: Rule, thresholds: Numbers) -> "Measured":
+        """Arrays, for the rule moved to each threshold."""
+        return self.of_totals(rule, rule.totals_along(self.sweep, thresholds))
+
+    def of_totals(self, rule: Rule | None, totals: Totals) -> "Measured":
+        """For totals that cover all of these rows."""
+        goal = self.goal
+        return Measured(rule, self, goal.outcome(totals), goal.outcome(self.baseline_totals))
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """What a rule does on some rows. Whatever shows a figure takes one of these."""
+
+    # None for a column of today's decisions.
+    rule: Rule | None
+    rows: RowSet
+    outcome: Outcome
+    # None for a part of the rows, such as a segment.
+    baseline: Outcome | None = None
+
+    def under(self, goal: Goal) -> "Measured":
+        """The same counts at another goal's costs."""
+        baseline = self.baseline and goal.outcome(self.baseline.measured.totals)
+        return replace(self, outcome=goal.outcome(self.outcome.measured.totals), baseline=baseline)
+
+    @property
+    def gain(self) -> Numbers:
+        """How much less it costs than the baseline, on the planned scale."""
+        assert self.baseline is not None
+        return self.outcome.planned.saving - self.baseline.planned.saving
+
+    @property
+    def unmet(self) -> tuple[str, ...]:
+        """The requirements that one rule breaks on these rows."""
+        return unmet_requirements(self.rows.goal, self.outcome)
