@@ -7,6 +7,7 @@ from typing import Any
 from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data import sweep_of
+from metrics_core.goals import needs_of
 from metrics_core.reading import ReadOptions, Table, find_class, interpret, join_tables, open_table
 
 Loaded = Predictions | ClassPredictions | Sweep
@@ -60,7 +61,12 @@ def open_files(
 def read_options(reading: Mapping[str, Any], goal: Goal) -> ReadOptions:
     """What the user asked for, and the columns that the goal names."""
     given = {name: value for name, value in reading.items() if name in READ_OPTIONS}
-    return replace(ReadOptions(**given), amounts=goal.columns, current=goal.current_column)
+    return replace(
+        ReadOptions(**given),
+        amounts=goal.columns,
+        needs=needs_of(goal),
+        current=goal.current_column,
+    )
 
 
 def read_source(

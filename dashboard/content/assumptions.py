@@ -21,13 +21,7 @@ def reading_line(sweep: Sweep) -> str:
 
 
 def left_out(about: About) -> str:
-    out = about.excluded
-    if not out.total:
-        return ""
-    return (
-        f" Left out for missing values: {out.positive:,} positive, {out.negative:,} negative and "
-        f"{out.unlabelled:,} unlabelled."
-    )
+    return f" {said}" if (said := about.account.sentence()) else ""
 
 
 def requirement_text(requirement: Requirement, words: Words) -> str:

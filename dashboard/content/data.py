@@ -15,7 +15,7 @@ from dashboard.content.blocks import (
 from metrics_core import ClassPredictions, Predictions, Sweep
 from metrics_core import text as show
 from metrics_core.data import sweep_of
-from metrics_core.provenance import About, Notice
+from metrics_core.provenance import About, Account, Notice
 
 
 def reading_section(about: About, *, has_direction: bool = True) -> Section:
@@ -36,9 +36,18 @@ def reading_section(about: About, *, has_direction: bool = True) -> Section:
     }
     rows = [text_row(name, value) for name, value in parts.items() if value]
     blocks: list[Block] = [Table([name_column("Part"), name_column("Read as")], rows)]
-    return Section(
-        "How the file was read", [*blocks, *([Bullets(about.notes)] if about.notes else [])]
-    )
+    blocks += [Bullets(about.notes)] if about.notes else []
+    return Section("How the file was read", [*blocks, _account_table(about.account)])
+
+
+def _account_table(account: Account) -> Table:
+    held = account.held_out
+    sizes = {"Used to choose" if held else "Used": account.used}
+    sizes |= {"Held out": held} if held else {}
+    sizes |= {f"Left out: rows {part.why}": part.rows for part in account.left_out}
+    sizes["All rows read"] = account.in_file
+    rows = [text_row(name, f"{size:,}") for name, size in sizes.items()]
+    return Table([name_column("What became of the rows"), Column("Rows")], rows)
 
 
 def balance_section(data: Predictions | Sweep | ClassPredictions) -> Section | None:

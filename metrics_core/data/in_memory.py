@@ -1,6 +1,7 @@
 """Arrays, lists and series as validated predictions."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from metrics_core.arrays import Bools, Floats
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
+from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Model, Predictions
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import Content
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About
+from metrics_core.provenance.account import Account, Reason
 from metrics_core.provenance.options import ReadOptions
 
 
@@ -83,19 +86,22 @@ def from_arrays(
             score=score,
             lower_is_positive=lower_is_positive,
             reading=reading,
+            account=Account(size),
             **named,
         )
 
-    return Predictions(
+    found = Predictions(
         is_positive,
         numbers(y_score, "scores", size),
         about(_name(y_score, "score")),
         amounts={
-            name: numbers(values, f'amounts "{name}"', size).astype(np.float64, copy=False)
+            name: numbers(values, f'amounts "{name}"', size, blanks=True).astype(
+                np.float64, copy=False
+            )
             for name, values in (amounts or {}).items()
         },
         rivals={
-            name: Model(numbers(values, f'scores "{name}"', size), about(name))
+            name: Model(numbers(values, f'scores "{name}"', size, blanks=True), about(name))
             for name, values in (rivals or {}).items()
         },
         **{
@@ -103,6 +109,11 @@ def from_arrays(
             for role in roles.values()
         },
     )
+    if found.weights is None or found.weights.all() or not found.weights.any():
+        return found
+    # The rows stay in place, so that the caller's other arrays still line up.
+    zero = Cause(Reason.ZERO_WEIGHT, None, found.weights == 0)
+    return replace(found, about=account_for(found.about, [zero], is_positive)[1])
 
 
 def column(values: ArrayLike, what: str, size: int | None = None) -> NDArray[Any]:
@@ -124,7 +135,10 @@ def column(values: ArrayLike, what: str, size: int | None = None) -> NDArray[Any
     return array
 
 
-def numbers(values: ArrayLike, what: str, size: int | None = None) -> Floats:
+def numbers(
+    values: ArrayLike, what: str, size: int | None = None, *, blanks: bool = False
+) -> Floats:
+    """Finite numbers, or with `blanks` also NaN."""
     array = column(values, what, size)
     if array.dtype.kind in "cmM":
         raise InputError(f"The {what} must be real numbers, not {array.dtype}.")
@@ -133,7 +147,7 @@ def numbers(values: ArrayLike, what: str, size: int | None = None) -> Floats:
             array = array.astype(np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"The {what} must be numbers: {error}.") from None
-    finite = np.isfinite(array)
+    finite = ~np.isinf(array) if blanks else np.isfinite(array)
     if not finite.all():
         first = int(np.argmin(finite))
         raise InputError(

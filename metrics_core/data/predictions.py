@@ -1,8 +1,9 @@
 """Validated rows: what a reader hands to everything else."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -15,15 +16,18 @@ from metrics_core.counting.sorted_class import SortedClass, sort_class
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
 from metrics_core.data.categories import Categories
+from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.errors import InputError
 from metrics_core.parallel import each
 from metrics_core.provenance.about import About
+from metrics_core.provenance.account import Reason
+from metrics_core.provenance.options import Needs
 from metrics_core.scoring.conversion import Conversion
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Another model's scores for the same rows."""
+    """Another model's scores for the same rows, with NaN where it gave none."""
 
     scores: Floats
     about: About
@@ -40,7 +44,7 @@ class Predictions:
     weights: Floats | None = None
     # How many identical rows each entry stands for, in a file of counts.
     repeats: Ints | None = None
-    # Cost columns, by the name that was asked for.
+    # Cost columns, by the name that was asked for. A blank is NaN until `with_costs`.
     amounts: Mapping[str, Floats] = field(default_factory=dict)
     rivals: Mapping[str, Model] = field(default_factory=dict)
     segments: Categories | None = None
@@ -73,10 +77,60 @@ class Predictions:
             **columns,
         )
 
+    def without(self, causes: Sequence[Cause]) -> Self:
+        """The other rows, with these entered in the account."""
+        stays, about = account_for(
+            self.about,
+            causes,
+            self.is_positive,
+            repeats=self.repeats,
+            origin=None if self.repeats is None else self.source_rows,
+            held_out=self.held_out,
+        )
+        kept = self if stays is None else self.take(np.flatnonzero(stays))._without_empty_names()
+        counted: dict[str, Any] = {
+            name: getattr(about, name) for name in ("account", "excluded", "warnings")
+        }
+        rivals = {n: Model(m.scores, replace(m.about, **counted)) for n, m in kept.rivals.items()}
+        return replace(kept, about=about, rivals=rivals)
+
+    def _without_empty_names(self) -> Self:
+        """A segment or group whose rows were all left out no longer exists."""
+        trimmed: dict[str, Any] = {}
+        for each_field in fields(self):
+            if isinstance(column := getattr(self, each_field.name), Categories):
+                present = np.bincount(column.codes, minlength=len(column.names)) > 0
+                codes = (np.cumsum(present, dtype=np.int32) - 1)[column.codes]
+                trimmed[each_field.name] = Categories(codes, tuple(compress(column.names, present)))
+        return replace(self, **trimmed)
+
+    @cached_property
+    def _blank_costs(self) -> dict[str, Bools]:
+        blanks = {name: np.isnan(values) for name, values in self.amounts.items()}
+        return {name: rows for name, rows in blanks.items() if rows.any()}
+
+    def with_costs(self, needs: Needs) -> Self:
+        """Without the rows that lack a cost which they need. Any other blank adds nothing."""
+        if not self._blank_costs:
+            return self
+        causes = [
+            Cause(Reason.NO_VALUE, name, self._blank_costs[name] & (self.is_positive == side))
+            for name, side in needs
+            if name in self._blank_costs
+        ]
+        amounts = {name: np.nan_to_num(values) for name, values in self.amounts.items()}
+        return replace(self, amounts=amounts).without(causes)
+
+    def scored_by_all(self) -> Self:
+        """The rows that every rival scored too."""
+        causes = [Cause(Reason.NO_SCORE, n, np.isnan(m.scores)) for n, m in self.rivals.items()]
+        return self.without(causes) if any(cause.entries.any() for cause in causes) else self
+
     def with_model(self, name: str) -> Self:
-        """The same rows, scored by one of the rivals."""
-        model = self.rivals[name]
-        return replace(self, scores=model.scores, about=model.about, rivals={})
+        """The rows that one of the rivals scored, with its scores."""
+        rows = replace(self, rivals={name: self.rivals[name]}).scored_by_all()
+        model = rows.rivals[name]
+        return replace(rows, scores=model.scores, about=model.about, rivals={})
 
     @cached_property
     def mass(self) -> Numbers:
@@ -112,7 +166,8 @@ class Predictions:
             )
 
         positive, negative = each(sort, [True, False], len(self))
-        return Sweep(positive, negative, self.about, self.scores.dtype.type)
+        sides = positive, negative, self.about, self.scores.dtype.type
+        return SweepWithBlanks(*sides, source=self) if self._blank_costs else Sweep(*sides)
 
     def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
         """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
@@ -136,6 +191,13 @@ class Predictions:
             for name, values in self.amounts.items()
         }
         return Totals(counts, counts.positives, counts.negatives, amounts)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SweepWithBlanks(Sweep):
+    """It keeps its rows, because only a goal says which blank costs leave a row out."""
+
+    source: Predictions
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from metrics_core.data.rows_or_sweep import Data, needed_rows, split_holdout, sw
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.needs import for_goal
 from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import Rule
 
@@ -57,7 +58,7 @@ def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
 def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
     """The recommendation, whatever is set by hand. Where there is none, a place to start from."""
     goal, failure = goal.following(), None
-    data, holdout = split_holdout(data, holdout)
+    data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
     check_fit(sweep_of(data), goal)
     if holdout is not None:
         check_fit(sweep_of(holdout), goal, "the held-out rows")

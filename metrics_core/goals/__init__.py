@@ -1,6 +1,7 @@
 """What the business wants: costs, requirements, and the outcomes that they judge."""
 
 from metrics_core.goals.costs import Cost, parse_cost
+from metrics_core.goals.needs import for_goal, needs_of
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.quantities import DAYS, NUMBER, THOUSANDS, parse_number
 from metrics_core.goals.requirements import Requirement
@@ -13,6 +14,8 @@ __all__ = [
     "Figures",
     "Outcome",
     "Requirement",
+    "for_goal",
+    "needs_of",
     "parse_cost",
     "parse_number",
 ]

@@ -12,6 +12,7 @@ from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
 from metrics_core.multiclass.probabilities import one_column_each
 from metrics_core.provenance.about import About
+from metrics_core.provenance.account import Account
 
 
 def classes(
@@ -64,6 +65,7 @@ def classes(
         About(
             label=str(getattr(y_true, "name", None) or "label"),
             weight=weight,
+            account=Account(size),
             reading={"weight": weight} if weight else {},
         ),
         None if table is None else one_column_each(table, len(names)),

@@ -1,6 +1,7 @@
 """Where the scores came from: the reading that was asked for, and the one that was used."""
 
 from metrics_core.provenance.about import About, Notice
+from metrics_core.provenance.account import Account, LeftOut, Reason
 from metrics_core.provenance.options import CARRIED_OVER, READ_KEYWORDS
 
-__all__ = ["CARRIED_OVER", "READ_KEYWORDS", "About", "Notice"]
+__all__ = ["CARRIED_OVER", "READ_KEYWORDS", "About", "Account", "LeftOut", "Notice", "Reason"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from metrics_core.options.roles import RoleColumns
+from metrics_core.provenance.account import Account
 from metrics_core.scoring.conversion import Conversion
 
 
@@ -45,6 +46,7 @@ class About(RoleColumns):
     file: str | None = None
     sha256: str | None = None
     excluded: Excluded = Excluded()
+    account: Account = field(default=Account(), compare=False)
     # Plain sentences on how the file was understood, such as a skipped title or a conversion.
     notes: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -10,6 +10,8 @@ from metrics_core.options.roles import ROLES
 from metrics_core.scoring.conversion import Conversion
 
 NO_COLUMN = "none"
+# Pairs of a cost column and a class that uses it: true for the positives.
+Needs = tuple[tuple[str, bool], ...]
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class ReadOptions(ReadingOptions):
 
     # Given when re-reading for a saved rule, so that the score is made in the same way.
     conversion: Conversion | None = option(saved=False, carries_over=True)
+    # While the goal is unknown, a blank cost stays NaN and its row is kept.
+    needs: Needs = option(default=(), saved=False, from_goal=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -18,6 +18,7 @@ from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, 
 from metrics_core.scoring import AnyConversion
 
 Value = float | None
+Size = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Part(BaseModel):
@@ -67,9 +68,25 @@ class Rule(Cut):
 
 
 class Excluded(Part):
-    positive: int
-    negative: int
-    unlabelled: int
+    positive: Size
+    negative: Size
+    unlabelled: Size
+
+
+class LeftOut(Part):
+    reason: str
+    rows: Size
+    column: str | None
+    positives: Size
+
+
+class Account(Part):
+    """`in_file` is `used`, `held_out` and the rows `left_out` together."""
+
+    in_file: Size
+    used: Size
+    held_out: Size
+    left_out: list[LeftOut]
 
 
 class Data(Part):
@@ -78,11 +95,12 @@ class Data(Part):
     label: str
     positive: str
     rows: Annotated[int, Field(gt=0, lt=2**63)]
-    positives: int
+    positives: Size
     excluded: Excluded
     sha256: str | None
     negative: str | None = None
     file: str | None = None
+    account: Account | None = None
     total_weight: Annotated[float, Field(gt=0)] | None = None
 
 

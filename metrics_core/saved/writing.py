@@ -16,6 +16,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.provenance.about import About
+from metrics_core.provenance.account import Account
 from metrics_core.rules.rule import Rule
 from metrics_core.saved.fit import fallback_of
 
@@ -86,8 +87,14 @@ def about_json(about: About) -> Json:
         "positive": about.positive,
         "negative": about.negative,
         "excluded": asdict(about.excluded),
+        "account": _account_json(about.account),
         "notes": about.notes,
     }
+
+
+def _account_json(account: Account) -> Json:
+    left_out = [asdict(part) | {"reason": part.reason.name.lower()} for part in account.left_out]
+    return {"in_file": account.in_file, **asdict(account), "left_out": left_out}
 
 
 def data_json(sweep: Sweep) -> Json:

@@ -61,9 +61,5 @@ def by_mark(marks: Classes, wanted: str | None) -> Holdout:
     choosing = [name for name in usable if name != test] or [n for n in names if n != test]
     used = [names.index(name) for name in (*choosing, test)]
     unused = ~np.isin(marks.codes, used)
-    notes = [f'In "{column}", {quoted(choosing)} chooses the threshold and "{test}" is held out.']
-    if unused.any():
-        notes.append(
-            f'Left out {unused.sum():,} rows that "{column}" marks as training or not at all.'
-        )
-    return Holdout(marks.rows_of(test), unused, tuple(notes))
+    note = f'In "{column}", {quoted(choosing)} chooses the threshold and "{test}" is held out.'
+    return Holdout(marks.rows_of(test), unused, (note,))

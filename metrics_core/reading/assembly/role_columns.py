@@ -119,7 +119,13 @@ def _decisions(table: Table, column: str, options: ReadOptions, about: About) ->
             f'Column "{column}" holds {quoted(names)}, which does not say what is flagged today. '
             f'Use 1 and 0, yes and no, or "{about.positive}" and one other value.'
         )
-    return Column(column, said.rows_of(flag), said.codes < 0)
+    blank = int(np.count_nonzero(said.codes < 0))
+    message = (
+        f'"{column}" is blank in {blank:,} of the rows, which count as not flagged today. If some '
+        "were flagged, fill them in."
+    )
+    warnings = (Notice("blank_decisions", message),) if blank else ()
+    return Column(column, said.rows_of(flag), warnings=warnings)
 
 
 def _split(table: Table, column: str, options: ReadOptions, about: About) -> Column:

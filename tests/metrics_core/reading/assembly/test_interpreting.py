@@ -159,6 +159,8 @@ def test_repeated_ids_are_reported_without_the_id():
 def test_rivals_share_their_rows():
     text = csv("y,a,b,p0 / 1,.9,.8,.25 / 0,.2,,.5 / 0,.3,.1,.75")
     found = read(text, score="a", rivals=["B ", "p0"])
+    assert found.scores.tolist() == [0.9, 0.2, 0.3]
+    found = found.scored_by_all()
     assert found.scores.tolist() == [0.9, 0.3]
     assert {name: m.scores.tolist() for name, m in found.rivals.items()} == {
         "b": [0.8, 0.1],

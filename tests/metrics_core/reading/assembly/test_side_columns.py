@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.about import Excluded
 from metrics_core.reading import open_table, read, read_categories
 
 
@@ -60,10 +59,6 @@ def test_messages(cells, options, message):
         read(beside(*cells), **options)
 
 
-def test_a_missing_amount_leaves_its_row_out():
-    assert read(beside("1", " ", "3"), amounts="x").about.excluded == Excluded(positive=1)
-
-
 def test_segments_and_groups():
     data = beside("NA", "", " EU", "")
     segments = read(data, segment="x").segments
@@ -110,7 +105,7 @@ def test_day_and_month_are_never_guessed():
 def test_training_rows_are_left_out():
     found = read(beside("train", "valid", "Test", "train", "test"), split="x")
     assert (found.source_rows.tolist(), found.held_out.tolist()) == ([1, 2, 4], [False, True, True])
-    assert "Left out 2 rows" in found.about.notes[-1]
+    assert "2 rows marked for training" in found.about.account.sentence()
 
 
 @pytest.mark.parametrize("cells", [("a", "b"), ("train", "test")])

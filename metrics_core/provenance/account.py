@@ -1,0 +1,95 @@
+"""Every row of a file: used, held out, or left out for a named reason."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+
+class Reason(Enum):
+    """Why rows were left out. The name is the key in JSON, and the value follows "12 rows"."""
+
+    NO_LABEL = "with no label"
+    NO_SCORE = "with no score"
+    NO_VALUE = "with no value"
+    OTHER_LABEL = "with another label"
+    ZERO_WEIGHT = "with a weight or count of 0"
+    NEITHER_SIDE = "marked for training or not marked"
+    UNMATCHED = "with an id that another file lacks"
+    REPEATED_ID = "with a repeated id"
+    TOTALS = "of totals or remarks"
+    UNITS = "of units"
+    BLANK = "with every cell blank"
+    REPEATED_HEADER = "repeating the header"
+
+    @property
+    def keeps_class(self) -> bool:
+        """Whether these are cases of a known class that lack a number."""
+        return self in (Reason.NO_SCORE, Reason.NO_VALUE)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: Reason
+    rows: int
+    # The column that the reason is about.
+    column: str | None = None
+    # The positive cases among them, where that is known.
+    positives: int = 0
+
+    @property
+    def why(self) -> str:
+        return self.reason.value + (f' in "{self.column}"' if self.column else "")
+
+    def __str__(self) -> str:
+        positives = f" ({self.positives:,} positive)" if self.positives else ""
+        return f"{self.rows:,} {'row' if self.rows == 1 else 'rows'} {self.why}{positives}"
+
+
+@dataclass(frozen=True)
+class Account:
+    """In rows of the file, even where one row stands for many cases. A joined row counts once."""
+
+    used: int = 0
+    held_out: int = 0
+    left_out: tuple[LeftOut, ...] = ()
+
+    @property
+    def rows_left_out(self) -> int:
+        return sum(part.rows for part in self.left_out)
+
+    @property
+    def in_file(self) -> int:
+        return self.used + self.held_out + self.rows_left_out
+
+    @property
+    def unscored_positives(self) -> int:
+        return sum(part.positives for part in self.left_out if part.reason is Reason.NO_SCORE)
+
+    def adding(self, parts: Iterable[LeftOut]) -> "Account":
+        """With more rows left out, and one entry for each reason and column."""
+        merged: dict[tuple[Reason, str | None], LeftOut] = {}
+        for part in (*self.left_out, *parts):
+            same = merged.get(key := (part.reason, part.column), LeftOut(part.reason, 0))
+            merged[key] = replace(
+                part, rows=same.rows + part.rows, positives=same.positives + part.positives
+            )
+        return replace(self, left_out=tuple(p for p in merged.values() if p.rows or p.positives))
+
+    def sentence(self) -> str:
+        """The account in one line, or nothing where every row was used.
+
+        >>> Account(90, 0, (LeftOut(Reason.NO_SCORE, 10, "p", 4),)).sentence()
+        'Of 100 rows read, 90 were used. Left out: 10 rows with no score in "p" (4 positive).'
+        """
+        if not self.held_out and not self.left_out:
+            return ""
+        used = "was used" if self.used == 1 else "were used"
+        if self.held_out:
+            used += f" to choose and {self.held_out:,} held out"
+        reasons = f" Left out: {listed(self.left_out)}." if self.left_out else ""
+        return f"Of {self.in_file:,} rows read, {self.used:,} {used}.{reasons}"
+
+
+def listed(left_out: Iterable[LeftOut]) -> str:
+    parts = [str(part) for part in left_out]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
