@@ -1,6 +1,7 @@
 """The one family of errors that Cutline raises. Every message is written for the user."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 
 class CutlineError(ValueError):
@@ -27,9 +28,21 @@ class NeedsChoice(InputError):
         super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {shown}{more}.")
 
 
-class GoalNotMet(CutlineError):
-    """No threshold meets the goal. `nearest` is the threshold that comes closest, if one does."""
+class Offer(NamedTuple):
+    """A threshold that gives way on one requirement, and a sentence on what it does."""
 
-    def __init__(self, message: str, nearest: float | None = None) -> None:
-        self.nearest = nearest
-        super().__init__(message)
+    threshold: float
+    sentence: str
+
+
+class GoalNotMet(CutlineError):
+    """No threshold meets the goal. `nearest` is the threshold that comes closest, if one does.
+
+    The message is the `reason` and then the sentence of each of the `offers`.
+    """
+
+    def __init__(
+        self, reason: str, nearest: float | None = None, offers: Sequence[Offer] = ()
+    ) -> None:
+        self.reason, self.nearest, self.offers = reason, nearest, tuple(offers)
+        super().__init__(" ".join([reason, *(f"{offer.sentence}." for offer in offers)]))

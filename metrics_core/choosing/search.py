@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
+from metrics_core.choosing.trade_offs import trade_off
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
-from metrics_core.errors import GoalNotMet, InputError
+from metrics_core.errors import GoalNotMet, InputError, Offer
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
-from metrics_core.goals.requirements import TOLERANCE, Requirement
+from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.parallel import piecewise
-from metrics_core.text.formatting import count, number, share
 
 
 @dataclass(frozen=True)
@@ -128,26 +128,29 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
             f"undefined, because {objective.undefined_when}."
         )
 
-    lines = []
-    for index, (requirement, value) in enumerate(pairs):
-        others = np.all([~np.isnan(value), *met[:index], *met[index + 1 :]], axis=0)
-        if others.any():
-            lines.append(_best_possible(requirement, value[others], len(pairs) > 1))
-    lines = lines or [_best_possible(r, value[~np.isnan(value)], False) for r, value in pairs]
+    def least(loss: Floats, among: Numbers) -> Best | None:
+        return best_among(cuts, np.where(among & ~np.isnan(loss), loss, np.inf))
+
+    def offer(index: int, kept: list[int]) -> Offer | None:
+        """The nearest to one requirement among the cuts that meet the `kept` ones."""
+        requirement, value = pairs[index]
+        best = least(requirement.shortfall(value), np.all([met[i] for i in kept], axis=0))
+        if best is None:
+            return None
+        reached = goal.outcome(best.cut.totals).planned.value(requirement.metric)
+        held = [goal.requirements[i] for i in kept]
+        sentence = trade_off(held, requirement, float(reached), goal.production)
+        return Offer(best.cut.threshold(finite=True), sentence)
+
+    every = range(len(pairs))
+    offers = [offer(index, [i for i in every if i != index]) for index in every]
+    if not any(offers):
+        offers = [offer(index, []) for index in every]
     distance = sum(np.maximum(r.shortfall(value), 0) / (abs(r.limit) or 1) for r, value in pairs)
-    nearest = best_among(cuts, np.where(np.isnan(distance), np.inf, distance))
+    nearest = least(np.asarray(distance), True)
     wanted = " and ".join(requirement.phrase for requirement in goal.requirements)
     return GoalNotMet(
-        f"The goal cannot be met: no threshold gives {wanted}. {' '.join(lines)}",
+        f"The goal cannot be met: no threshold gives {wanted}.",
         nearest.cut.threshold(finite=True) if nearest else None,
+        [found for found in offers if found],
     )
-
-
-def _best_possible(requirement: Requirement, values: Floats, with_others: bool) -> str:
-    nearest = values[np.argmin(requirement.shortfall(values))]
-    metric, opening = requirement.metric, "With the rest met, the" if with_others else "The"
-    if metric.unit == "count":
-        most = "most" if requirement.operator == ">=" else "fewest"
-        return f"{opening} {most} {metric.label.lower()} that can be had are {count(nearest)}."
-    as_share = f" ({share(nearest)})" if metric.unit == "share" else ""
-    return f"{opening} best {metric.name} that can be had is {number(nearest, 4)}{as_share}."

@@ -1,6 +1,9 @@
 """Numbers as a reader sees them."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
 
 from metrics_core.counting.metrics import Metric
 
@@ -85,7 +88,30 @@ def plural(value: float, one: str, many: str = "") -> str:
 
 
 def clipped(text: str, length: int = 60) -> str:
+    """For a name that stands alone. Names that are shown together need `clipped_apart`."""
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def clipped_apart(names: Iterable[str], length: int = 60) -> dict[str, str]:
+    """A short label for each name, which keeps the part that tells it from the others.
+
+    >>> names = ["Enterprise accounts, Northern Europe", "Enterprise accounts, Southern Europe"]
+    >>> list(clipped_apart(names, 24).values())
+    ['Enterpri…Northern Europe', 'Enterpri…Southern Europe']
+    """
+    labels = {name: clipped(name, length) for name in names}
+    head, alike = length // 3, defaultdict(list)
+    for name in labels:
+        if len(name) > length:
+            alike[name[: length - head]].append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        shared = commonprefix(group)  # noqa: RUF071 (they are names, not paths)
+        # From the start of the word in which they differ, if that is near.
+        start = max(shared.rfind(" ") + 1, len(shared) - head)
+        for name in group:
+            labels[name] = f"{name[:head]}…{clipped(name[start:], length - head - 1)}"
+    uses = Counter(labels.values())
+    return {name: label if uses[label] == 1 else name for name, label in labels.items()}
 
 
 def capital(text: str) -> str:

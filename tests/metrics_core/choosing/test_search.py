@@ -150,3 +150,30 @@ def test_acting_costs_something_and_does_not_always_work():
     assert (figures.spent, figures.prevented) == pytest.approx((100, 0.3 * 12 * 150))
     assert figures.saving == pytest.approx(440)
     assert figures.cost == pytest.approx(12 * 160 - 440)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_impossible_goal_offers_the_best_threshold_for_each_side(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(1000) < 100
+    s = (rng.normal(size=1000) + y).round(2)
+    with pytest.raises(mc.GoalNotMet) as unmet:
+        mc.choose(mc.sweep(y, s), mc.Goal(require="recall>=80%", capacity=300, volume="5000/day"))
+    within, to_catch = unmet.value.offers
+    options = [((y & (s >= t)).sum(), 5 * (s >= t).sum()) for t in s]
+    caught = max(tp for tp, alerts in options if alerts <= 300)
+    needed = min(alerts for tp, alerts in options if tp >= 80)
+    assert (y & (s >= within.threshold)).sum() == caught
+    assert 5 * (s >= within.threshold).sum() <= 300
+    assert 5 * (s >= to_catch.threshold).sum() == needed
+    assert str(unmet.value).endswith(
+        f"Within 300 alerts a day you catch {caught}%. "
+        f"To catch 80% you need {needed:,} alerts a day."
+    )
+
+
+def test_an_offer_that_just_misses_does_not_round_to_the_limit():
+    y = np.ones(1001, bool)
+    y[-1] = False
+    with pytest.raises(mc.GoalNotMet, match=r"Within 799 alerts you catch 79\.9%"):
+        mc.choose(mc.sweep(y, -np.arange(1001)), mc.Goal(require="recall>=80%", capacity=799))

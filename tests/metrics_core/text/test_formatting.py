@@ -1,7 +1,9 @@
 import math
+from itertools import product
 
 import pytest
 
+from metrics_core.text import clipped_apart
 from metrics_core.text import formatting as show
 
 
@@ -34,3 +36,16 @@ def test_a_share_is_never_rounded_to_all_or_nothing(value, text):
 )
 def test_money(value, currency, text):
     assert show.money(value, currency) == text
+
+
+@pytest.mark.parametrize("length", [12, 24, 60])
+def test_names_shown_together_never_look_alike(length):
+    parts = ["Enterprise customers with a long contract in the ", "north", "south", "x" * 70, "1"]
+    names = {"".join(chosen) for size in (1, 2, 3) for chosen in product(parts, repeat=size)}
+    labels = clipped_apart(names, length)
+    assert len(set(labels.values())) == len(names)
+    assert all(label == name for name, label in labels.items() if len(name) < length)
+
+    regions = [f"{parts[0] * 2}{side}" for side in ("north", "south")]
+    for name, label in clipped_apart(regions, length).items():
+        assert (len(label) <= length, label[-5:]) == (True, name[-5:])
