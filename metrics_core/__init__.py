@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from metrics_core.decisions.decision import Decision
     from metrics_core.engines import sweep_frame
     from metrics_core.engines.files import read
-    from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice
+    from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice, NoLabels
     from metrics_core.goals.goal import Goal
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
     from metrics_core.rules.rule import Rule
@@ -35,7 +35,7 @@ _LATER = {
     "data.predictions": ("ClassPredictions", "Predictions"),
     "decisions.decision": ("Decision",),
     "decisions.deciding": ("choose",),
-    "errors": ("CutlineError", "GoalNotMet", "InputError", "NeedsChoice"),
+    "errors": ("CutlineError", "GoalNotMet", "InputError", "NeedsChoice", "NoLabels"),
     "goals.goal": ("Goal",),
     "rules.rule": ("Rule",),
     "rules.verdicts": ("Verdict",),
@@ -61,6 +61,7 @@ __all__ = [
     "GoalNotMet",
     "InputError",
     "NeedsChoice",
+    "NoLabels",
     "Predictions",
     "Rule",
     "Sweep",

@@ -28,6 +28,14 @@ class NeedsChoice(InputError):
         super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {shown}{more}.")
 
 
+class NoLabels(InputError):
+    """No column says what really happened."""
+
+
+class LabelsInDoubt(NoLabels, NeedsChoice):
+    """There seem to be no true labels, unless the user names one of the `candidates`."""
+
+
 class Offer(NamedTuple):
     """A threshold that gives way on one requirement, and a sentence on what it does."""
 

@@ -1,14 +1,30 @@
 """Files, and how they were asked to be read, as data to analyse."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from metrics_core import ClassPredictions, Goal, InputError, Predictions, Sweep, engines
+from metrics_core import (
+    ClassPredictions,
+    Goal,
+    InputError,
+    NeedsChoice,
+    Predictions,
+    Sweep,
+    engines,
+)
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data import sweep_of
 from metrics_core.goals import needs_of
-from metrics_core.reading import ReadOptions, Table, find_class, interpret, join_tables, open_table
+from metrics_core.reading import (
+    ReadOptions,
+    Table,
+    find_class,
+    interpret,
+    join_tables,
+    open_table,
+    sheet_of_each,
+)
 
 Loaded = Predictions | ClassPredictions | Sweep
 Progress = Callable[[float], None]
@@ -25,6 +41,8 @@ class Opened:
     table: Table
     names: tuple[str, ...]
     dataset: str | None = None
+    # Each workbook's sheets, by its name.
+    sheets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def read(self, options: ReadOptions, progress: Progress | None = None) -> Loaded:
         if self.dataset is not None:
@@ -42,20 +60,36 @@ class Source:
     holdout: Predictions | Sweep | None = None
 
 
+class NeedsSheet(NeedsChoice):
+    """Which sheet of `file`, one of the names in `Opened.names`, holds the data."""
+
+    def __init__(self, question: str, candidates: Sequence[str], file: str) -> None:
+        super().__init__(question, "sheet", candidates)
+        self.file = file
+
+
 def open_files(
-    files: Sequence[File], reading: Mapping[str, Any], progress: Progress | None = None
+    files: Sequence[File],
+    reading: Mapping[str, Any],
+    progress: Progress | None = None,
+    sheets: Mapping[str, str | None] | None = None,
 ) -> Opened:
+    """`sheets` gives a workbook, by name, its own sheet in place of the reading's."""
     names = tuple(file if isinstance(file, str) else file[0] for file in files)
     if len(files) == 1 and isinstance(files[0], str) and engines.is_dataset(files[0]):
         return Opened(engines.sample_table(files[0]), names, files[0])
-    sheet = reading.get("sheet")
-    tables = [
-        open_table(file, sheet=sheet, progress=progress)
-        if isinstance(file, str)
-        else open_table(file[1], name=file[0], sheet=sheet, progress=progress)
-        for file in files
-    ]
-    return Opened(join_tables(tables, reading.get("id")) if files[1:] else tables[0], names)
+    tables, usual = [], sheet_of_each(reading.get("sheet"), len(files))
+    for file, name, sheet in zip(files, names, usual, strict=True):
+        source, given = (file, None) if isinstance(file, str) else (file[1], name)
+        try:
+            own = (sheets or {}).get(name, sheet)
+            tables.append(open_table(source, name=given, sheet=own, progress=progress))
+        except NeedsChoice as choice:
+            if choice.option != "sheet":
+                raise
+            raise NeedsSheet(choice.question, choice.candidates, name) from None
+    found = {name: table.sheets for name, table in zip(names, tables, strict=True) if table.sheets}
+    return Opened(join_tables(tables, reading.get("id")), names, sheets=found)
 
 
 def read_options(reading: Mapping[str, Any], goal: Goal) -> ReadOptions:
@@ -116,6 +150,11 @@ def with_scores(data: Loaded) -> Predictions | Sweep:
         raise InputError(
             f"This file has {len(data.classes)} classes ({names}). Name one with --positive to "
             "set it against the rest, or see them all with `cutline evaluate`."
+        )
+    if data.confidence is not None:
+        raise InputError(
+            "This file has a predicted class and its confidence, but no score for one class. For "
+            "a confidence threshold, use `cutline evaluate --accuracy 95%`."
         )
     raise InputError(
         "This file has only hard predictions and no scores, so there is no threshold to choose. "

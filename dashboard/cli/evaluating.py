@@ -60,7 +60,7 @@ def evaluate(
     else:
         if accuracy:
             raise InputError(
-                "--accuracy is for a file with a probability for each of several classes."
+                "--accuracy is for several classes, with their probabilities or a confidence."
             )
         analysis = analyse(source, Goal(), request.settings)
         found, warnings = _scores(analysis), data_warnings(analysis.sweep)
@@ -122,9 +122,9 @@ def _classes(
         values["counts"] = {cell: getattr(own, cell) for cell in CELLS}
         values["metrics"] |= {name: own.metric(name) for name in ("precision", "recall", "f1")}
     blocks = [*classes.class_headline(report), *classes.class_sections(report)]
-    if data.probabilities is None:
+    if not data.has_confidence:
         warnings += (Notice("no_scores", classes.NO_SCORES),)
-    if data.probabilities is not None or accuracy:
+    if data.has_confidence or accuracy:
         automatic = automation(data)
         values["automation"] = (
             asdict(automatic.for_accuracy(accuracy)) if accuracy else automatic.table()

@@ -59,7 +59,7 @@ def class_headline(report: ClassReport) -> list[Block]:
     notes = [note for note in about.notes if "no threshold" not in note]
     reading = f'True class in "{about.label}", {len(report.classes)} classes.{left_out(about)}'
     blocks: list[Block] = [Text(lead, "lead"), Text(" ".join([reading, *notes]), "note")]
-    if report.roc_auc is None:
+    if report.roc_auc is None and not report.has_confidence:
         positive = f' The positive class is "{about.positive}".' if about.positive else ""
         blocks.append(Text(NO_SCORES + positive))
     return blocks

@@ -81,7 +81,7 @@ def class_report(
     found = evaluate_classes(data, seed=seed)
     warnings = [Text(warning.message, "warning") for warning in found.warnings]
     rest = classes.class_sections(found)
-    if data.probabilities is not None:
+    if data.has_confidence:
         rest.append(
             Section(classes.AUTOMATION, classes.automation_blocks(automation(data), accuracy))
         )

@@ -214,6 +214,12 @@ class ClassPredictions:
     weights: Floats | None = None
     # The file's column for each class, and how its probability was made from it.
     sources: Mapping[str, tuple[str, Conversion | None]] = field(default_factory=dict)
+    # How sure the model was of each prediction, in a file that has no probability for each class.
+    confidence: Floats | None = None
+
+    @property
+    def has_confidence(self) -> bool:
+        return self.probabilities is not None or self.confidence is not None
 
     def __len__(self) -> int:
         return len(self.truth)

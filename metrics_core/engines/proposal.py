@@ -34,7 +34,7 @@ def propose(
     """The reading of the sample, once it holds each of the `labels` that occur in any row."""
     table = _with_labels(sample, label, labels)
     classes = label_values(table, label)
-    if options.positive is None and len(classes) > 2:
+    if options.positive is None and options.negative is None and len(classes) > 2:
         raise NeedsChoice(
             f'Column "{label}" has {len(classes)} values: {quoted(classes)}. With this many rows, '
             "one class is compared with all the others. Which is positive?",
@@ -60,7 +60,10 @@ def classify_as_read(values: list[Any], about: About) -> Sides:
         classes = read_classes(open_table({"label": values}), "label")
         is_positive = classes.rows_of(about.positive)
         positives = list(compress(values, is_positive))
-        negatives = list(compress(values, (classes.codes >= 0) & ~is_positive))
+        is_negative = (classes.codes >= 0) & ~is_positive
+        if "negative" in about.reading:
+            is_negative = classes.rows_of(about.negative)
+        negatives = list(compress(values, is_negative))
     return Sides(positives, negatives, about.positive, about.negative)
 
 

@@ -80,7 +80,9 @@ class Automation:
 
 def automation(predictions: ClassPredictions) -> Automation:
     """Accuracy against the share handled automatically. Confidence is the answer's probability."""
-    table = needed_probabilities(predictions, "A confidence threshold")
+    if (confidence := predictions.confidence) is None:
+        table = needed_probabilities(predictions, "A confidence threshold")
+        confidence = probability_of(table, predictions.predicted)
     about = About(
         label=predictions.about.label,
         positive="correct",
@@ -89,5 +91,4 @@ def automation(predictions: ClassPredictions) -> Automation:
         weight=predictions.about.weight,
     )
     is_correct = predictions.truth == predictions.predicted
-    confidence = probability_of(table, predictions.predicted)
     return Automation(two_classes(predictions, is_correct, confidence, about).sweep)

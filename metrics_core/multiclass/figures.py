@@ -31,6 +31,8 @@ class ClassFigures:
     roc_auc: Floats | None = None
     average_precision: Floats | None = None
     top_k_totals: Numbers = None
+    # Whether the data allow a confidence threshold.
+    has_confidence: bool = False
     # For those of `metrics` that have one. Weights give none.
     intervals: dict[str, Interval] = field(default_factory=dict)
     # Precision and recall, as arrays.

@@ -72,6 +72,7 @@ def evaluate_classes(
         report = _with_intervals(report, seed)
     return replace(
         report,
+        has_confidence=predictions.has_confidence,
         left_out={average: left for average, left in report.left_out.items() if left},
         warnings=class_warnings(predictions, counts, report.metrics),
     )

@@ -14,6 +14,10 @@ from metrics_core.errors import InputError
 Given = int | float | str | None
 
 
+# In place of a column's name, this declines a question about one.
+NO_COLUMN = "none"
+
+
 class Kind(Enum):
     TEXT = auto()
     NUMBER_OR_TEXT = auto()
@@ -232,6 +236,7 @@ class Options:
             feature: getattr(self, name) if each.role else True
             for name, each in self._in_use.items()
             for feature in each.features
+            if not (each.role and getattr(self, name) == NO_COLUMN)
         }
 
     @property

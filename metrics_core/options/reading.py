@@ -21,9 +21,11 @@ class _FileOptions:
 
     id: str | None = _reading("Join several files on this.", COLUMN, Control("Join on"))
     sheet: str | None = _reading(
-        "The sheet of a workbook.",
+        "The sheet of a workbook, or A/B for two.",
         control=Control(
-            "Sheet", "The one with data", clears=("label", "score", "positive", *OF_THE_SCORE)
+            "Sheet",
+            "The one with data",
+            clears=("label", "score", "positive", "negative", *OF_THE_SCORE),
         ),
     )
 
@@ -33,7 +35,7 @@ class _LabelAndScore:
     label: str | None = _of_the_rule(
         "The true labels.",
         COLUMN,
-        Control("True label", "Choose", clears=("positive", "conversion")),
+        Control("True label", "Choose", clears=("positive", "negative", "conversion")),
     )
     score: str | None = _of_the_rule(
         "The scores. Repeat it for more models.",
@@ -47,6 +49,12 @@ class _LabelAndScore:
         Control(
             "Positive class", "Choose", "The class that you want to catch.", clears=OF_THE_SCORE
         ),
+    )
+    negative: str | None = _reading(
+        "The class to tell it from. Other labels are left out.",
+        "CLASS",
+        Control("Negative class", "All the others", "Rows with any other label are left out."),
+        carries_over=True,
     )
     lower_is_positive: bool = _of_the_rule(
         "Flag when the score is at or below.",

@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from metrics_core.combinations import Feature
-from metrics_core.options.declaring import Content, Control, Group, Role, Section, declared, option
+from metrics_core.options.declaring import (
+    NO_COLUMN,
+    Content,
+    Control,
+    Group,
+    Role,
+    Section,
+    declared,
+    option,
+)
 
 COLUMN = "COLUMN"
 _column = partial(option, metavar=COLUMN, section=Section.COLUMNS)
@@ -15,7 +24,7 @@ class RoleColumns:
     """The column in each role: as asked for in `ReadOptions`, and as found in `About`."""
 
     weight: str | None = _column(
-        "A weight for each row.",
+        "A weight for each row, or none.",
         control=Control(
             "Weight", help="Sampling weights. They give no intervals.", group=Group.ROWS
         ),
@@ -77,7 +86,8 @@ class RoleColumns:
     @property
     def role_columns(self) -> dict[str, str]:
         """The roles in use, each with its column."""
-        return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+        named = {role: getattr(self, role) for role in ROLES}
+        return {role: name for role, name in named.items() if name not in (None, NO_COLUMN)}
 
 
 ROLES = {name: each.role for name, each in declared(RoleColumns).items() if each.role}

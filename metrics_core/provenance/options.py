@@ -9,7 +9,6 @@ from metrics_core.options.reading import READING_OPTIONS, ReadingOptions
 from metrics_core.options.roles import ROLES
 from metrics_core.scoring.conversion import Conversion
 
-NO_COLUMN = "none"
 # Pairs of a cost column and a class that uses it: true for the positives.
 Needs = tuple[tuple[str, bool], ...]
 

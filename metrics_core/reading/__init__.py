@@ -9,7 +9,7 @@ from metrics_core.data.categories import BLANK
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.interpreting import interpret
-from metrics_core.reading.assembly.joining import join_tables
+from metrics_core.reading.assembly.joining import join_tables, sheet_of_each
 from metrics_core.reading.cells.buffers import to_text
 from metrics_core.reading.cells.keyed import by_class, parsed
 from metrics_core.reading.cells.numerals import MISSING_WORDS
@@ -40,6 +40,7 @@ __all__ = [
     "read_categories",
     "read_scores",
     "score_candidates",
+    "sheet_of_each",
     "to_text",
     "write_with_column",
 ]
@@ -51,4 +52,6 @@ def read(
     """Reads a file, or a list of files joined on `id`. The options are those of `ReadOptions`."""
     chosen = ReadOptions(**options)
     sources = source if isinstance(source, list | tuple) else [source]
-    return interpret(join_tables([open_table(each, sheet=sheet) for each in sources], id), chosen)
+    sheets = sheet_of_each(sheet, len(sources))
+    tables = [open_table(each, sheet=own) for each, own in zip(sources, sheets, strict=True)]
+    return interpret(join_tables(tables, id), chosen)

@@ -40,7 +40,8 @@ RUNS = [
     {"maximize": "youden", "per_segment": True, "segment": "shop", "predicted": "none"},
     {"minimize": "flagged", "require": ("recall>=0.5",), "guarantee": "90%"}
     | {"time": "day", "date_order": "dmy", "split_date": "2026-06-01", "period": "month"},
-    {"maximize": "f1", "lower_is_positive": True, "positive": "0", "sheet": "May", "id": "key"},
+    {"maximize": "f1", "lower_is_positive": True, "positive": "0", "sheet": "May", "id": "key"}
+    | {"negative": "1", "weight": "none"},
 ]
 ALWAYS = {"label": "label", "score": "p"}
 

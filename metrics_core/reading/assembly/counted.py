@@ -6,11 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Ints
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import read_counts
-from metrics_core.reading.cells.words import COUNT, FREQUENCY, NEGATIVES, POSITIVES, Vocabulary
+from metrics_core.reading.cells.words import (
+    COUNT,
+    FREQUENCY,
+    MEASUREMENT,
+    NEGATIVES,
+    OF_A_SAMPLE,
+    POSITIVES,
+    SAMPLING_WEIGHT,
+    WEIGHT,
+    Vocabulary,
+)
+from metrics_core.reading.columns.classes import Classes
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
@@ -81,3 +93,34 @@ def detect_count(
         "name it with --count."
     )
     return options, replace(about, warnings=(*about.warnings, Notice("count_unused", message)))
+
+
+def unused_weights(
+    table: Table, columns: Sequence[Profile], labels: Classes, options: ReadOptions
+) -> tuple[Notice, ...]:
+    """Asks about a column of weights. A bare "weight" that changes little gets only a warning."""
+    notices = []
+    for column in columns if options.weight is None else ():
+        is_plain = OF_A_SAMPLE.is_in(column.words) or SAMPLING_WEIGHT.is_in(column.words)
+        if not WEIGHT.is_all(OF_A_SAMPLE.strip(column.words)) or column.numbers is None:
+            continue
+        # Beside a height or a length, a bare "weight" is another measurement.
+        if not is_plain and any(MEASUREMENT.is_in(other.words) for other in columns):
+            continue
+        values = table.floats(column.name)
+        values = column.numbers if values is None else values
+        codes = labels.codes[: len(values)]
+        known = (codes >= 0) & np.isfinite(values)
+        codes, values = codes[known], values[known]
+        if not len(values) or values.min() < 0 or values.min() == values.max():
+            continue
+        expected = np.bincount(codes) * values.mean()
+        if is_plain or not np.allclose(np.bincount(codes, values), expected, rtol=0.1):
+            question = f'Should each row count as much as its weight in "{column.name}"?'
+            raise NeedsChoice(question, "weight", [column.name, NO_COLUMN])
+        message = (
+            f'Each row was counted once. If "{column.name}" holds sampling weights, name it with '
+            "--weight; if not, give --weight none."
+        )
+        notices.append(Notice("weight_unused", message))
+    return tuple(notices)

@@ -8,16 +8,25 @@ import numpy as np
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
+from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About
-from metrics_core.provenance.options import NO_COLUMN, ReadOptions
+from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly import counted, multiclass
 from metrics_core.reading.assembly.side_columns import complete
-from metrics_core.reading.cells.words import TRUTH, fold, polarity, quoted
-from metrics_core.reading.columns.classes import Classes, opposite, read_classes
+from metrics_core.reading.cells.words import fold, polarity, quoted
+from metrics_core.reading.columns.classes import Classes, opposite, read_classes, two_of
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.roles import proposing
+from metrics_core.reading.roles.confidence import split_predicted
 from metrics_core.reading.roles.identifiers import id_to_check, repeated_ids
+from metrics_core.reading.roles.labels import (
+    check_proposed,
+    choose_label,
+    doubt_top_class,
+    find_label,
+    label_candidates,
+)
 from metrics_core.reading.roles.planning import (
     HardClasses,
     OneScore,
@@ -37,23 +46,28 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     numbers = [table.find(name) for name in options.side_numbers]
     rivals = [find_score(table, name)[0] for name in options.rivals]
     score = [] if options.score is None else [find_score(table, options.score)[0]]
-    label = None if options.label is None else table.find(options.label)
-    if options.predicted not in (None, NO_COLUMN):
-        texts.append(table.find(options.predicted or ""))
+    label = None if options.label is None else find_label(table, options.label)
+    if options.predicted and options.predicted != NO_COLUMN:
+        texts.append(split_predicted(table, options.predicted)[0])
     # A cost or a segment may be the score itself, but only when the user says so.
     columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
     count_columns = counted.find_count_columns(columns)
-    ranks = {} if label else proposing.label_candidates([c for c in columns if c.name not in score])
+    ranks = {} if label else label_candidates([c for c in columns if c.name not in score])
     if count_columns and label in (None, count_columns.positives) and max([0, *ranks.values()]) < 2:
         return _read_counts(table, options, count_columns, columns)
 
-    label = label or proposing.choose_label(table, ranks)
-    columns = [column for column in columns if column.name != label]
+    label = label or choose_label(table, ranks, options.score)
+    columns = proposing.for_label([c for c in columns if c.name != label], label)
     likely = score or [name for name, rank in proposing.rank_scores(columns).items() if rank][:1]
     table.load([label, *texts, *id_to_check(table)], [*likely, *numbers, *rivals])
     labels = read_classes(table, label)
-    plan = make_plan(table, labels, columns, options)
     about = _about(table, options, label)
+    if options.negative is not None:
+        labels, positive = two_of(labels, options.positive, options.negative)
+        options = replace(options, positive=positive)
+    if likely and not (options.label or options.predicted or options.alert_log):
+        doubt_top_class(table, labels, table.profile(likely[0]), ranks, options.decimal)
+    plan = make_plan(table, labels, columns, options)
     used = [label, *texts, *numbers, *rivals, *(find_score(table, name)[0] for name in plan.used)]
     spare = [profile for name, profile in table.sample.profiles.items() if name not in used]
     options, about = counted.detect_count(spare, options, about)
@@ -65,7 +79,9 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     else:
         found = _read_binary(table, options, labels, plan, about)
     if options.label is None:
-        _check_proposed_label(table, found, ranks)
+        check_proposed(table, found, ranks)
+    if notices := counted.unused_weights(table, spare, labels, options):
+        found = replace(found, about=replace(found.about, warnings=found.about.warnings + notices))
     return found
 
 
@@ -107,7 +123,7 @@ def _read_binary(
     table: Table, options: ReadOptions, labels: Classes, plan: OneScore, about: About
 ) -> Predictions:
     others = [name for name in labels.names if name != plan.positive]
-    negative = others[0] if len(others) == 1 else opposite(plan.positive)
+    negative = others[0] if len(others) == 1 else options.negative or opposite(plan.positive)
     if len(others) > 1:
         negative = f"not {plan.positive}"
         note = f'"{plan.positive}" is compared with all of {quoted(others)}.'
@@ -128,7 +144,7 @@ def _read_binary(
     ]
     about = replace(model.about, notes=(*about.notes, *notes))
     found = Predictions(labels.rows_of(plan.positive), model.scores, about, rivals=rivals)
-    return complete(table, options, found, labels.codes < 0)
+    return complete(table, options, found, labels.codes < 0, other_labels=labels.set_aside)
 
 
 def _read_counts(
@@ -156,41 +172,3 @@ def _read_counts(
         repeats=counted.read_repeats(table, counts, options),
     )
     return complete(table, options, found, np.zeros(len(origin), np.bool_), origin)
-
-
-def _check_proposed_label(
-    table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
-) -> None:
-    """Asks about a proposed label that looks like a prediction, or is unrelated to the scores."""
-    label = found.about.label
-    name = table.profile(label).words
-    has_rival = not TRUTH.is_in(name) and any(
-        rank and other != label and table.profile(other).distinct > 1
-        for other, rank in ranks.items()
-    )
-    if isinstance(found, ClassPredictions):
-        is_copy = found.probabilities is not None and np.array_equal(found.truth, found.predicted)
-        sizes = np.bincount(found.truth).tolist()
-    else:
-        flagged, scores = found.is_positive, found.scores
-        is_copy = proposing.is_cut(flagged, scores) or proposing.is_cut(~flagged, scores)
-        sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
-        # Hugging Face calls its prediction `label`, beside a confidence called `score`.
-        if name == ("label",) and found.about.conversion is None and not found.about.alert_log:
-            is_pipeline_output = found.about.positive.upper() in ("POSITIVE", "LABEL_1")
-            if (
-                (is_pipeline_output or has_rival)
-                and scores.min() >= 0.5
-                and scores.max() <= 1 < min(sizes)
-            ):
-                raise proposing.doubt_label(table, label, proposing.LIKE_A_PREDICTION, ranks)
-        if ranks[label] < 2 and not found.about.alert_log:
-            sweep = found.sweep
-            if proposing.is_unrelated(
-                sweep.roc_auc, sweep.positive_rows, sweep.rows - sweep.positive_rows
-            ):
-                reason = "is not named as a label, and the scores predict it no better than chance"
-                raise proposing.doubt_label(table, label, reason, ranks)
-    if is_copy and (has_rival or proposing.beyond_chance(sizes)):
-        reason = "follows the scores exactly, as a prediction does"
-        raise proposing.doubt_label(table, label, reason, ranks)

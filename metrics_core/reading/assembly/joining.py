@@ -13,7 +13,7 @@ from metrics_core.arrays import Ints
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import class_key, fold, quoted
+from metrics_core.reading.cells.words import SCORE, class_key, fold, quoted
 from metrics_core.reading.columns.table import Spelling, Table
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import Batches, InMemory
@@ -63,6 +63,12 @@ class _Joined:
         return " or ".join(f"{p.table.place(p.rows[row])} of {p.table.name}" for p in self._parts)
 
 
+def sheet_of_each(sheet: str | None, files: int) -> list[str | None]:
+    """One name serves every file. `Labels/Scores` gives each its own: no sheet has a slash."""
+    names = [name or None for name in str(sheet or "").split("/")]
+    return names if len(names) == files else [names[0] if len(names) == 1 else None] * files
+
+
 def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     """One row for each id that every file holds, in the order of the first file."""
     if not tables:
@@ -78,6 +84,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     source = _Joined(parts, _name_columns(parts))
     # If any file is separated by semicolons, its decimal mark may be a comma.
     separator = ";" if any(table.separator == ";" for table in tables) else ","
+    sheets = [table.opened_with.get("sheet", "") for table in tables]
     return Table(
         source,
         " + ".join(table.name for table in tables),
@@ -88,7 +95,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
         warnings=warnings,
         progress=tables[0].progress,
         files=tuple(file for table in tables for file in table.files),
-        opened_with={**{k: v for table in tables for k, v in table.opened_with.items()}, "id": on},
+        opened_with={"sheet": "/".join(sheets) if len(set(sheets)) > 1 else sheets[0], "id": on},
     )
 
 
@@ -96,6 +103,8 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     folded = [{fold(name) for name in table.columns} for table in tables]
     shared = [name for name in tables[0].columns if all(fold(name) in names for names in folded)]
     profiles = [p for name in shared if not (p := tables[0].profile(name)).is_fractional]
+    unique = [p for p in profiles if p.distinct > 0.9 * len(p.text) and not SCORE.is_in(p.words)]
+    profiles = [p for p in profiles if not any(_outranks(tables, u.name, p.name) for u in unique)]
     # Equal row numbers do not mean the same case, so unnamed columns are not proposed.
     named = [p for p in profiles if p.is_identifier and not p.name.startswith("column ")]
     unique = [p for p in named or profiles if p.distinct > 0.9 * len(p.text)]
@@ -109,6 +118,27 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     raise InputError(
         f"The files share no id column: {listed}. Give the id one name in all of them."
     )
+
+
+def _outranks(tables: Sequence[Table], rival: str, key: str) -> bool:
+    """Whether `key` only numbers a file's rows, and pairs cases that `rival` tells apart."""
+    keys, rivals = ([t.profile(t.find(name)) for t in tables] for name in (key, rival))
+    if not any(
+        k.distinct > 2 and k.numbers is not None and (np.diff(k.numbers) == 1).all() for k in keys
+    ):
+        return False
+    first, *others = (
+        dict(zip(k.text.to_pylist(), r.text.to_pylist(), strict=True))
+        for k, r in zip(keys, rivals, strict=True)
+    )
+    for table, cases in zip(tables[1:], others, strict=True):
+        agree = [first[number] == case for number, case in cases.items() if number in first]
+        if sum(agree) < 0.9 * len(agree):
+            # Each file's own timestamps disagree too, but are not found in the other file.
+            found = pc.is_in(rivals[0].text, table.coded(table.find(rival)).values)
+            if buffers.to_bools(found).mean() > 0.1:
+                return True
+    return False
 
 
 def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tuple[Notice, ...]]:

@@ -50,8 +50,7 @@ def read_per_class(
     pairs = ", ".join(f'"{shown[n]}" for "{n}"' for n in classes[:12])
     note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
     about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
-    truth = _recode(labels, classes)
-    found = _complete(table, options, about, classes, truth, predicted, probabilities, None)
+    found = _complete(table, options, about, classes, labels, predicted, probabilities, None)
     return replace(found, sources=sources)
 
 
@@ -70,13 +69,18 @@ def read_hard_classes(
         f'"{said.column}" holds predicted classes, not scores, so there is no threshold to choose. '
         "Export the model's probabilities to choose one."
     )
+    confidence = None
+    if plan.confidence is not None:
+        note = f'"{plan.confidence}" is the confidence in the class in "{said.column}".'
+        # A case with no confidence is the last to be handled automatically.
+        confidence = np.nan_to_num(read_scores(table, plan.confidence, decimal=options.decimal))
     about = replace(about, score=said.column, notes=(*about.notes, note))
     positive = plan.positive and find_class(plan.positive, classes)
     if positive:
         others = [name for name in classes if name != positive]
         negative = others[0] if len(others) == 1 else opposite(positive)
         about = replace(about, positive=positive, negative=negative)
-    return _complete(table, options, about, classes, labels.codes, predicted, None, positive)
+    return _complete(table, options, about, classes, labels, predicted, None, positive, confidence)
 
 
 def _complete(
@@ -84,11 +88,13 @@ def _complete(
     options: ReadOptions,
     about: About,
     classes: list[str],
-    truth: Ints,
+    labels: Classes,
     predicted: Ints,
     probabilities: Floats | None,
     positive: str | None,
+    confidence: Floats | None = None,
 ) -> ClassPredictions:
+    truth = _recode(labels, classes)
     flags = ["--alert-log"] * about.alert_log + ["--lower-is-positive"] * about.lower_is_positive
     about = replace(about, alert_log=False, known_misses=None, lower_is_positive=False)
     if unused := [*options.side_texts, *options.amounts, *options.rivals, *flags]:
@@ -99,9 +105,9 @@ def _complete(
         about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
     lacking = {about.score: predicted < 0}
     weights = None
-    if options.weight is not None:
-        about = replace(about, weight=table.find(options.weight))
-        weights = read_weights(table, table.find(options.weight), options.decimal)
+    if weight := options.role_columns.get("weight"):
+        about = replace(about, weight=table.find(weight))
+        weights = read_weights(table, table.find(weight), options.decimal)
     if options.count is not None:
         about = replace(about, count=table.find(options.count))
         counts = read_counts(table, table.find(options.count), options.decimal)
@@ -109,7 +115,7 @@ def _complete(
     if weights is not None:
         lacking[about.weight or about.count or ""] = np.isnan(weights)
     is_positive = truth == (classes.index(positive) if positive else -2)
-    kept = leave_out(table, about, is_positive, truth < 0, lacking)
+    kept = leave_out(table, about, is_positive, truth < 0, lacking, other_labels=labels.set_aside)
     rows = slice(None) if kept.used is None else kept.used
     return ClassPredictions(
         classes=tuple(classes),
@@ -118,4 +124,5 @@ def _complete(
         about=kept.about,
         probabilities=None if probabilities is None else probabilities[rows],
         weights=None if weights is None else weights[rows],
+        confidence=None if confidence is None else confidence[rows],
     )

@@ -64,21 +64,28 @@ LABEL = _vocabulary(
     "label labels target targets class y outcome response klasse ziel zielvariable classe cible "
     "clase etiqueta étiquette 标签 標籤 类别 目标 ラベル 레이블 метка класс"
 )
+# Unlike "target" and "outcome", these name a model's answer as often as the truth.
+EITHER_CLASS = _vocabulary("label labels class klasse classe clase etiqueta 标签 类别")
+# Hugging Face's pipelines write their answers so.
+PIPELINE_CLASS = re.compile(r"POSITIVE|LABEL_\d+")
 PREDICTION = _vocabulary(
     "pred preds predict predicted prediction predictions ypred yhat hat scored forecast guess "
-    "vorhersage prognose prédiction prédit predicción predicho 预测 預測 予測 예측 прогноз"
+    "vorhersage vorhergesagt prognose prédiction prédit prédite predicción predicho predicha "
+    "predição predito predita previsão previsto prevista previsione predetto voorspeld "
+    "voorspelling predykcja tahmin 预测 預測 予測 예측 прогноз"
 )
 DECISION = _vocabulary("decision flagged alert alerted output model 判定 模型")
 SCORE = _vocabulary(
     "score scores prob probs proba probas probability probabilities p phat yprob yscore pd "
     "confidence conf risk logit logits likelihood propensity wahrscheinlichkeit probabilité "
     "probabilidad puntuación 分数 分數 得分 评分 分值 概率 置信度 风险 スコア 確率 점수 확률 "
-    "оценка вероятность confianza confiance konfidenz"
+    "оценка вероятность confianza confiance konfidenz probabilidade probabilità"
 )
 CONFIDENCE = _vocabulary("confidence conf certainty confianza confiance konfidenz 置信度")
 CLASS_LIST = _vocabulary("classes labels categories names")
 # A column of this name says which class the score is for, as SAS's _LEVEL_ does.
 STATED_CLASS = re.compile(r"_level_|response value|event[ _]level")
+INDEXED = _vocabulary("index indexed idx encoded code")
 NEGATION = _vocabulary("no not non nicht kein 非 不 未 无")
 IDENTIFIER = _vocabulary("id uuid guid key index rowid unnamed inst 编号 序号 单号")
 # Columns that describe a case, and so are never taken for its label or score unasked.
@@ -89,6 +96,11 @@ ATTRIBUTE = _vocabulary(
 _FREQUENCY = "count_star count counts cnt n freq frequency rows cases anzahl"
 FREQUENCY = _vocabulary(_FREQUENCY)
 COUNT = _vocabulary(f"{_FREQUENCY} num total 数量 次数")
+_SAMPLING_WEIGHT = "weights wts ipw iptw sampleweight pweight gewichtung pondération 权重"
+SAMPLING_WEIGHT = _vocabulary(_SAMPLING_WEIGHT)
+WEIGHT = _vocabulary(f"{_SAMPLING_WEIGHT} weight wt wgt gewicht poids peso")
+OF_A_SAMPLE = _vocabulary("sample sampling samp case survey row instance obs design final 样本")
+MEASUREMENT = _vocabulary("height length width bmi größe taille altura")
 POSITIVES = _vocabulary("positives positive pos npos events bads 正例 正样本")
 NEGATIVES = _vocabulary("negatives negative neg nneg nonevents non_events goods 负例 负样本")
 TRAINING = _vocabulary("train training trn 训练")
@@ -100,12 +112,12 @@ _DESIGN = _vocabulary(
 )
 
 _YES = (
-    "1 true t yes y pos positive positiv + ja wahr waar oui vrai sí si sim verdadero verdadeiro "
-    "vero prawda doğru evet да истина 是 真 阳性 正 はい 예"
+    "1 true t yes y pos positive positives positiv + ja wahr waar oui vrai sí si sim "
+    "verdadero verdadeiro vero prawda doğru evet да истина 是 真 阳性 正 はい 예"
 )
 _NO = (
-    "0 -1 false f no n neg negative negativ - nein nee falsch onwaar non faux não falso fałsz "
-    "yanlış yanliş hayır hayir нет ложь 否 假 阴性 负 いいえ 아니오"
+    "0 -1 false f no n neg negative negatives negativ - nein nee falsch onwaar non faux não "
+    "falso fałsz yanlış yanliş hayır hayir нет ложь 否 假 阴性 负 いいえ 아니오"
 )
 _POLARITY = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
@@ -115,10 +127,17 @@ def marks_a_split(name: Words) -> bool:
     return bool(name) and not _DESIGN.strip(TEST.strip(VALIDATION.strip(TRAINING.strip(name))))
 
 
+def topic(column: str) -> Words:
+    """What a label or a score is about: `is_spam`, `p_spam` and `spam (file 2)` share one."""
+    name = words(re.sub(r" \([^()]+\)$", "", column))
+    name = tuple(w for w in PREDICTION.strip(SCORE.strip(name)) if w not in ("is", "has"))
+    return LABEL.strip(TRUTH.strip(name)) or name
+
+
 def class_key(value: str) -> str:
-    """One spelling for one class: `Yes` is `yes`, and `1.0` is `1`."""
+    """One spelling for one class: `Yes` is `yes`, `1.0` is `1`, and a decimal `0E-18` is `0`."""
     key = fold(value)
-    if re.fullmatch(r"[-+]?\d{1,15}([.,]0*)?(e[-+]?0+)?", key):
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]0*)?(e[-+]?0+)?|0e-\d+", key):
         return str(int(re.split("[.,e]", key)[0]))
     return key
 

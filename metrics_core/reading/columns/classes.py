@@ -24,6 +24,8 @@ class Classes:
     column: str
     codes: Ints
     names: tuple[str, ...]
+    # The rows whose class is missing only because it is neither the positive nor the negative.
+    set_aside: Bools | None = None
 
     def rows_of(self, name: str) -> Bools:
         found = find_class(name, self.names)
@@ -58,7 +60,9 @@ def _parse(table: Table, column: str) -> Classes:
     spellings = {
         class_key(value): value for value in sorted(present, key=lambda v: (len(v), v))[::-1]
     }
-    names = sorted(spellings.values(), key=in_order)
+    # A decimal column writes 1 as 1.000000000000000000.
+    names = [key if is_numeric and len(v) > len(key) + 2 else v for key, v in spellings.items()]
+    names.sort(key=in_order)
     places = {class_key(name): place for place, name in enumerate(names)}
     codes = [places.get(class_key(value), -1) for value in written]
     return Classes(column, np.array(codes, np.int16)[coded.codes], tuple(names))
@@ -105,15 +109,37 @@ def opposite(name: str) -> str:
     return "yes" if polarity(name) is False else f"not {name}"
 
 
-def given_positive(classes: Classes, wanted: str) -> str:
+def given_class(classes: Classes, wanted: str, option: str) -> str:
     found = find_class(wanted, classes.names)
     if found is None and len(classes.names) > 1:
-        raise NeedsChoice(
-            f'Column "{classes.column}" has no class "{wanted}". Which class is positive?',
-            "positive",
-            classes.names,
-        )
+        question = f'Column "{classes.column}" has no class "{wanted}". Which class is {option}?'
+        raise NeedsChoice(question, option, classes.names)
     return found or wanted
+
+
+def two_of(classes: Classes, positive: str | None, negative: str) -> tuple[Classes, str]:
+    """The positive and negative classes alone, and the positive one's name."""
+    negative = given_class(classes, negative, "negative")
+    rest = [name for name in classes.names if name != negative]
+    if positive is None and len(rest) > 1:
+        raise NeedsChoice(f'Which class is to be told from "{negative}"?', "positive", rest)
+    positive = given_class(classes, positive or (rest or [opposite(negative)])[0], "positive")
+    if class_key(positive) == class_key(negative):
+        raise InputError(f'"{positive}" cannot be both positive and negative. Name two classes.')
+    names = tuple(name for name in classes.names if name in (positive, negative))
+    places = [names.index(name) if name in names else -1 for name in classes.names]
+    codes = np.array([*places, -1], np.int16)[classes.codes]
+    return Classes(classes.column, codes, names, (codes < 0) & (classes.codes >= 0)), positive
+
+
+def renaming(one: Classes, other: Classes) -> dict[str, str] | None:
+    """Each class's name in the other column, where the two columns say the same in every row."""
+    size, known = len(other.names), (one.codes >= 0) & (other.codes >= 0)
+    pairs = np.flatnonzero(
+        np.bincount(one.codes[known].astype(np.int32) * size + other.codes[known])
+    )
+    names = {one.names[pair // size]: other.names[pair % size] for pair in pairs}
+    return names if len(pairs) == len(names) == len({*names.values()}) > 1 else None
 
 
 def ask_positive(table: Table, classes: Classes) -> NeedsChoice:
@@ -129,7 +155,8 @@ def ask_positive(table: Table, classes: Classes) -> NeedsChoice:
     return NeedsChoice(
         f'Column "{column}" has {len(names)} values: {listed}{", ..." * (len(names) > 6)} and '
         f'"{names[rarest][:60]}" ({counts[rarest]:,}, first on {first}). Correct any stray '
-        "value, or name the positive class to compare it with all the others.",
+        "value, or name the positive class to compare it with all the others. Naming the negative "
+        "class too leaves the rest out.",
         "positive",
         names,
     )

@@ -1,19 +1,22 @@
 """A score that is the confidence in whichever class was predicted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.provenance.options import NO_COLUMN, ReadOptions
+from metrics_core.options.declaring import NO_COLUMN
+from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import CONFIDENCE, LABEL, PREDICTION, polarity
-from metrics_core.reading.columns.classes import Classes, find_class, read_classes
+from metrics_core.reading.cells.words import CONFIDENCE, EITHER_CLASS, LABEL, PREDICTION, polarity
+from metrics_core.reading.columns.classes import Classes, find_class, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles import proposing
+from metrics_core.reading.roles.labels import LIKE_A_PREDICTION, doubt_label
 from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.shares import Confidence
 
@@ -35,13 +38,41 @@ def scale_of(values: Floats) -> int | None:
     return next((whole for whole in (1, 100) if np.fmax.reduce(values, initial=0) <= whole), None)
 
 
+def split_predicted(table: Table, predicted: str) -> tuple[str, str | None]:
+    """`label=SPAM` names a column, and the class in it that stands for the positive one."""
+    column, _, name = predicted.partition("=")
+    is_pair = name and predicted not in table.columns
+    return (table.find(column), name) if is_pair else (table.find(predicted), None)
+
+
+def _counterpart(said: Classes, labels: Classes, positive: str) -> str | None:
+    """The predicted class that stands for the positive one: by name, or by clear agreement."""
+    if any(find_class(name, labels.names) for name in said.names):
+        return find_class(positive, said.names) or positive
+    known = (said.codes >= 0) & (labels.codes >= 0)
+    second, truth = said.codes[known] == 1, labels.rows_of(positive)[known]
+    if len(said.names) != 2 or not second.size or not second.std() * truth.std():
+        return None
+    # The square of this is Pearson's chi-squared.
+    z = np.corrcoef(second, truth)[0, 1] * np.sqrt(len(truth))
+    return said.names[int(z > 0)] if abs(z) > 3 else None
+
+
 def confidence_in(
-    table: Table, column: str, predicted: str, positive: str, decimal: str | None
+    table: Table, column: str, predicted: str, labels: Classes, positive: str, decimal: str | None
 ) -> Conversion:
-    prediction = read_classes(table, predicted)
+    predicted, name = split_predicted(table, predicted)
+    said = read_classes(table, predicted)
+    name = find_class(name, said.names) if name else _counterpart(said, labels, positive)
+    if name is None:
+        raise NeedsChoice(
+            f'If "{column}" is the confidence in the class in "{predicted}", which class there '
+            f'stands for "{positive}"?',
+            "predicted",
+            [*(f"{predicted}={each}" for each in said.names), NO_COLUMN],
+        )
     is_of_100 = scale_of(read_numbers(table, column, decimal)) == 100
-    name = find_class(positive, prediction.names) or positive
-    return Confidence(predicted=prediction.column, positive=name, out_of=100 if is_of_100 else None)
+    return Confidence(predicted=predicted, positive=name, out_of=100 if is_of_100 else None)
 
 
 def find_confidence(
@@ -60,6 +91,10 @@ def find_confidence(
     has_own_names = not any(polarity(name) is not None or name.isdigit() for name in labels.names)
     if not predicted and (has_own_names or is_named):
         predicted = [other for other in others if proposing.holds_classes(other, labels.names)]
+    if not predicted and len(labels.names) == 2 and not options.alert_log:
+        # A model may have words of its own for the classes.
+        named = [c for c in others if PREDICTION.is_in(c.words) or EITHER_CLASS.is_all(c.words)]
+        predicted = [c for c in named if len(c.classes) in (1, 2) and not c.is_fractional]
     if predicted:
         # Among several models, a confidence goes with the prediction that shares its name.
         nearest = max(predicted, key=lambda other: len({*other.words} & {*profile.words}))
@@ -72,8 +107,14 @@ def find_confidence(
                 f'and so no score for "{positive}". Export a probability for each class.'
             )
         _check_roles(table, labels, [nearest], options)
-        if evidence.is_clear and (is_named or not evidence.is_percent):
-            return confidence_in(table, profile.name, nearest.name, positive, options.decimal)
+        # A column that never errs may be the labels over again.
+        is_copy = not proposing.holds_classes(nearest, labels.names) and renaming(
+            labels, read_classes(table, nearest.name)
+        )
+        if evidence.is_clear and (is_named or not evidence.is_percent) and not is_copy:
+            return confidence_in(
+                table, profile.name, nearest.name, labels, positive, options.decimal
+            )
         likely = [nearest]
     elif options.alert_log or len(labels.names) != 2 or len(labels.codes) < MIN_ROWS_TO_INFER:
         return None
@@ -85,8 +126,8 @@ def find_confidence(
             if 0 < other.distinct <= 4
             and (evidence := _evidence(table, profile, other, labels, positive, options.decimal))
             and evidence.is_clear
-            and proposing.holds_classes(other, labels.names)
-            and np.mean(read_classes(table, other.name).rows_of(positive) == truth) > 0.5
+            and (name := _counterpart(said := read_classes(table, other.name), labels, positive))
+            and np.mean(said.rows_of(name) == truth) > 0.5
         ]
     if not likely:
         return None
@@ -106,7 +147,7 @@ def _check_roles(
     is_open = options.label is None and table.profile(labels.column).words == ("label",)
     if is_open and not any(map(proposing.says_prediction, prediction)):
         ranks = {other.name: 1 for other in prediction}
-        raise proposing.doubt_label(table, labels.column, proposing.LIKE_A_PREDICTION, ranks)
+        raise doubt_label(table, labels.column, LIKE_A_PREDICTION, ranks)
 
 
 def _sum_of_minimums(codes: Ints, values: Floats) -> float:
@@ -147,7 +188,8 @@ def _evidence(
         read_classes(table, prediction.name),
     )
     known = (column.codes >= 0) & ~np.isnan(values)
-    values, flagged = values[known], column.rows_of(positive)[known]
+    name = _counterpart(column, labels, positive) or (*column.names, positive)[0]
+    values, flagged = values[known], column.rows_of(name)[known]
     if flagged.all() or not fits(flagged.view(np.int8), values):
         return None
     whole, is_large = scale_of(values) or 1, proposing.beyond_chance(np.bincount(flagged).tolist())
@@ -159,3 +201,23 @@ def _evidence(
         return None
     is_tight = is_large and _sum_of_minimums(flagged.view(np.int8), values) < 1.1 * whole
     return _Evidence(is_tight or not has_low_values, whole == 100)
+
+
+def top_confidence(columns: Sequence[Profile], classes: int) -> str | None:
+    """Beside a prediction among several classes, the column that says how sure the model was."""
+    shares = [
+        c for c in columns if c.numbers is not None and c.present.size and scale_of(c.present)
+    ]
+    named = [c.name for c in shares if CONFIDENCE.is_in(c.words)]
+    high = [
+        c.name
+        for c in shares
+        if proposing.score_rank(c) == 3
+        and c.is_probability
+        and c.present.min() >= 1 / classes - 0.005
+    ]
+    if len(found := named or high) > 1:
+        raise NeedsChoice(
+            "Which column holds the confidence in the predicted class?", "score", found
+        )
+    return found[0] if found else None

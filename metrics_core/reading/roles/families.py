@@ -72,7 +72,15 @@ def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Fa
         is_scored = all(c.is_probability for c in members.values()) or SCORE.is_in(stem)
         if add_up(list(members.values())) or (len(members) > 2 and is_scored):
             families.append({name: column.name for name, column in members.items()})
-    return families or _by_position(columns, classes)
+    return families or _by_mention(by_stem.values(), classes) or _by_position(columns, classes)
+
+
+def _by_mention(groups: Iterable[Mapping[str, Profile]], classes: Sequence[str]) -> list[Family]:
+    """One probability for each class under names of no one pattern, as in `p_flat, p_up_dir`."""
+    found = [(name, c) for group in groups for name, c in group.items() if c.is_probability]
+    family = {name: column.name for name, column in found}
+    is_one_each = len(found) == len(family) == len({*family.values()}) == len(classes)
+    return [family] if is_one_each and add_up([column for _, column in found]) else []
 
 
 def _classes_without_rows(

@@ -1,14 +1,17 @@
 """A score that is one of several numbers in a cell: which one it is."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading.cells import keyed
-from metrics_core.reading.cells.words import CLASS_LIST, quoted
-from metrics_core.reading.columns.classes import Classes, find_class
+from metrics_core.reading.cells.words import CLASS_LIST, INDEXED, LABEL, class_key, quoted
+from metrics_core.reading.columns.classes import Classes, find_class, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
-from metrics_core.reading.roles.families import vector_order
+from metrics_core.reading.columns.values import read_vectors
+from metrics_core.reading.roles.families import are_codes, vector_order
 from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.lists import ByClass, Difference, Item
 
@@ -46,6 +49,28 @@ def _class_list(table: Table, vector: Profile, labels: Classes) -> tuple[Profile
     return None
 
 
+def _coded_order(
+    table: Table, vector: Profile, labels: Classes, predicted: Profile | None
+) -> Sequence[str]:
+    """The class of each item. Spark codes classes by frequency, so "Yes" need not be item 1."""
+    assert vector.vectors is not None
+    size = vector.vectors.shape[1]
+    if all(class_key(name).lstrip("-").isdigit() for name in labels.names):
+        return vector_order(vector, labels.names, predicted) or ()
+    for other in table.sample.profiles.values():
+        is_coded = other.classes and other.classes.keys() <= {str(i) for i in range(size)}
+        if is_coded and (LABEL.is_in(other.words) or INDEXED.is_in(other.words)):
+            codes = read_classes(table, other.name)
+            if are_codes(codes.names, size) and (names := renaming(codes, labels)):
+                return list(names.values())
+    order = vector_order(vector, labels.names, predicted) or ()
+    if len(order) == 2 and not (predicted and predicted.numbers is None):
+        # Only custom puts "Yes" second, so the scores must not speak against it.
+        item = read_vectors(table, vector.name)[:, 1]
+        return order if np.nansum(item[labels.rows_of(order[1])] - np.nanmean(item)) >= 0 else ()
+    return order
+
+
 def class_items(
     table: Table, vector: Profile, labels: Classes, predicted: Profile | None
 ) -> dict[str, Conversion]:
@@ -59,7 +84,7 @@ def class_items(
         )
     beside, names = _class_list(table, vector, labels) or (None, list(vector.keys))
     if not names:
-        order = vector_order(vector, labels.names, predicted) or ()
+        order = _coded_order(table, vector, labels, predicted)
         return {name: item_at(vector, index) for index, name in enumerate(order)}
     own = {find_class(name, names): name for name in labels.names}
     if None in own and beside and beside.distinct == 1:

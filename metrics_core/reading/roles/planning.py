@@ -12,12 +12,13 @@ from metrics_core.reading.columns.classes import (
     Classes,
     ask_positive,
     find_class,
-    given_positive,
+    given_class,
     read_classes,
 )
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.roles import proposing
+from metrics_core.reading.roles.confidence import top_confidence
 from metrics_core.reading.roles.families import Family, by_prediction, find_families
 from metrics_core.reading.roles.items import class_items
 from metrics_core.reading.roles.scores import find_score, positive_of
@@ -50,10 +51,11 @@ class PerClass:
 class HardClasses:
     predicted: str
     positive: str | None
+    confidence: str | None = None
 
     @property
     def used(self) -> list[str]:
-        return [self.predicted]
+        return [self.predicted, *filter(None, [self.confidence])]
 
 
 Plan = OneScore | PerClass | HardClasses
@@ -82,8 +84,8 @@ def make_plan(
         raise InputError(
             f'Column "{labels.column}" is empty, so there are no true labels. Fill it in.'
         )
-    given = None if options.positive is None else given_positive(labels, options.positive)
-    everything = proposing.free_columns(table, [labels.column])
+    given = None if options.positive is None else given_class(labels, options.positive, "positive")
+    everything = proposing.for_label(proposing.free_columns(table, [labels.column]), labels.column)
     predicted = proposing.predicted_columns(everything, names)
     ranks = proposing.rank_scores([column for column in columns if column not in predicted])
     if len(ranks) > 1:
@@ -92,7 +94,7 @@ def make_plan(
         ranks |= {n: 0 for n in ranks if keys[n] and not find_class(names[0], keys[n])}
     scored = [column for column in columns if column.name in ranks or column.numbers is not None]
     families = find_families(scored, names)
-    if not families and predicted and len(names) == 2 and options.predicted is None:
+    if not families and predicted and len(names) > 1 and options.predicted is None:
         families = by_prediction(scored, names, predicted[0])
     score = options.score
     if score is None and families:
@@ -112,13 +114,17 @@ def make_plan(
     if column == labels.column:
         raise InputError(f'Column "{column}" cannot be both the label and the score. Name another.')
     if item is None and _is_hard(profile, names, predicted) and not options.rivals:
-        return HardClasses(column, given or positive_of(table, labels, None))
+        sure = top_confidence(columns, len(names)) if len(names) > 2 else None
+        return HardClasses(column, given or positive_of(table, labels, None), sure)
     if given is None and len(names) > 2 and item is None:
         if profile.vectors is not None:
             return _from_vector(table, labels, profile, predicted)
         for family in families:
             if column in family.values():
                 return PerClass(family)
+        if predicted and top_confidence([profile], len(names)):
+            nearest = max(predicted, key=lambda other: len({*other.words} & {*profile.words}))
+            return HardClasses(nearest.name, None, column)
     positive = given or positive_of(table, labels, column)
     if positive is None:
         raise ask_positive(table, labels)

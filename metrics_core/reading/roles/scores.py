@@ -4,7 +4,8 @@ import re
 
 from metrics_core.arrays import Floats
 from metrics_core.errors import InputError
-from metrics_core.provenance.options import NO_COLUMN, ReadOptions
+from metrics_core.options.declaring import NO_COLUMN
+from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.words import SCORE, STATED_CLASS, fold
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.profiles import Profile
@@ -68,9 +69,8 @@ def find_conversion(
 ) -> Conversion | None:
     """How a column gives the positive class's score."""
     profile = table.profile(column)
-    if options.predicted not in (None, NO_COLUMN):
-        said = table.find(options.predicted or "")
-        return confidence_in(table, column, said, positive, options.decimal)
+    if options.predicted and options.predicted != NO_COLUMN:
+        return confidence_in(table, column, options.predicted, labels, positive, options.decimal)
     if profile.vectors is not None:
         predicted = predicted_columns(free_columns(table, [column, labels.column]), labels.names)
         return positive_item(table, profile, labels, positive, predicted[0] if predicted else None)

@@ -18,7 +18,7 @@ FORMAT_1 = {
     "settings": """title note cases_noun positives_noun warn_and_block pinned trained_on seed period
         min_fpr max_fpr""",
 }
-ADDED_IN_FORMAT_2 = {"goal": "per_segment", "reading": "", "settings": "dialect"}
+ADDED_IN_FORMAT_2 = {"goal": "per_segment", "reading": "negative", "settings": "dialect"}
 
 
 @pytest.mark.parametrize("part", FORMAT_1)

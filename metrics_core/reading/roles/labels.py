@@ -1,0 +1,192 @@
+"""Which column holds the true labels, and when to doubt it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.predictions import ClassPredictions, Predictions
+from metrics_core.errors import LabelsInDoubt, NeedsChoice, NoLabels
+from metrics_core.reading.cells import words as w
+from metrics_core.reading.columns.classes import Classes, evident_positive, read_classes, renaming
+from metrics_core.reading.columns.profiles import Profile
+from metrics_core.reading.columns.table import Table
+from metrics_core.reading.columns.values import read_numbers
+from metrics_core.reading.formats import limits
+from metrics_core.reading.roles.families import find_families
+from metrics_core.reading.roles.proposing import (
+    beyond_chance,
+    free_columns,
+    is_cut,
+    predicted_columns,
+    says_prediction,
+    score_rank,
+)
+
+LIKE_A_PREDICTION = "looks like a prediction, with its confidence as the score"
+
+
+def _is_two_valued(column: Profile) -> bool:
+    """Also with a few stray values, so that a flawed label is not passed over for a feature."""
+    counts = sorted(column.classes.values(), reverse=True)
+    is_text = column.numbers is None or {"0", "1"} <= column.classes.keys()
+    strays = sum(counts[2:])
+    return bool(counts) and (not strays or (is_text and strays <= max(sum(counts) // 10, 1)))
+
+
+def _label_rank(column: Profile, scores: Sequence[Profile]) -> int | None:
+    """3: named as the truth. 2: named as a label, or by a score. 1: possible. 0: last resort."""
+    # A last "y" marks a coordinate or the second of a pair, as in `file_y`, but not in `test_y`.
+    *start, last = column.words or ("",)
+    is_suffix = last == "y" and bool(start) and not w.marks_a_split(tuple(start))
+    is_named = w.TRUTH.is_in(column.words) or w.LABEL.is_in(
+        tuple(start) if is_suffix else column.words
+    )
+    if column.is_fractional and not (is_named and _is_two_valued(column) and column.distinct > 2):
+        return None
+    if column.vectors is not None or column.distinct > limits.MAX_CLASSES:
+        return None
+    if says_prediction(column) or w.ATTRIBUTE.is_in(column.words) or w.marks_a_split(column.words):
+        return 0 if _is_two_valued(column) or (is_named and column.classes) else None
+    if w.TRUTH.is_in(column.words) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
+        return 3
+    name = "".join(word for word in column.words if word not in ("is", "has"))
+    others = [score for score in scores if score is not column]
+    is_mentioned = len(name) > 2 and any(name in "".join(score.words) for score in others)
+    if _is_two_valued(column):
+        is_score = w.SCORE.is_all(column.words)
+        return 0 if is_score else 2 if is_named or is_mentioned else 1
+    if column.classes and find_families(others, sorted(column.classes)):
+        return 2
+    return 1 if is_named or (is_mentioned and column.classes) else None
+
+
+def label_candidates(columns: Sequence[Profile]) -> dict[str, int]:
+    scores = [c for c in columns if c.is_fractional and (score_rank(c) or 0) >= 2]
+    scores = [c for c in scores if len(scores) < 50 or score_rank(c) == 3][: limits.MAX_CLASSES]
+    named = [c for c in scores if w.SCORE.is_in(c.words) or w.PREDICTION.is_in(c.words)]
+    ranks = {}
+    for column in columns:
+        rank = _label_rank(column, named if _is_two_valued(column) else scores)
+        if rank is not None:
+            ranks[column.name] = rank
+    return dict(sorted(ranks.items(), key=lambda entry: -entry[1]))
+
+
+def find_label(table: Table, name: str) -> str:
+    """The column that a user means. Where joined files share the name, the one with classes."""
+    column = table.find(name)
+    namesakes = [c for c in table.columns if w.fold(c).startswith(f"{w.fold(column)} (")]
+    return namesakes[0] if len(namesakes) == 1 and table.profile(column).is_fractional else column
+
+
+def choose_label(table: Table, ranks: dict[str, int], score: str | None) -> str:
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values()) > 0]
+    if len(best) > 1:
+        best = _narrowed(table, best, score)
+    if len(best) == 1:
+        return best[0]
+    if best:
+        raise NeedsChoice("Which column holds the true labels?", "label", list(ranks))
+    if predicted := [name for name in ranks if says_prediction(table.profile(name))]:
+        raise doubt_label(table, predicted[0], "is named as a prediction", ranks)
+    others = [p.name for p in free_columns(table, ()) if p.classes and not p.is_fractional]
+    problem = f"{table.name} seems to have no true labels among {w.quoted(table.columns)}."
+    if others:
+        raise LabelsInDoubt(f"{problem} Does a column say what really happened?", "label", others)
+    raise NoLabels(
+        f"{problem} Add a column that says what really happened, or give the labels in a second "
+        "file with the same ids."
+    )
+
+
+def _narrowed(table: Table, names: list[str], score: str | None) -> list[str]:
+    """Those of several equally likely labels that the rest of the file does not rule out."""
+    # A column can be constant in the first rows because the file is sorted by it.
+    constant = [name for name in names if table.profile(name).distinct < 2]
+    table.load(texts=constant)
+    names = [n for n in names if n not in constant or len(table.coded(n).values) > 1] or names
+    if score and w.topic(score):
+        names = [name for name in names if w.topic(name) == w.topic(score)] or names
+    if len(names) != 2 or any(sum(table.profile(name).classes.values()) < 20 for name in names):
+        return names
+    # The same labels twice, as codes and as words, are one choice unless they differ on "positive".
+    table.load(texts=names)
+    one, other = pair = [read_classes(table, name) for name in names]
+    if (same := renaming(one, other)) and np.array_equal(one.codes < 0, other.codes < 0):
+        first, second = map(evident_positive, pair)
+        if not (first and second) or same.get(first) == second:
+            return [names[bool(second and not first)]]
+    return names
+
+
+def doubt_label(table: Table, label: str, reason: str, ranks: dict[str, int]) -> NeedsChoice:
+    others = [name for name in ranks if name != label]
+    if any(ranks[name] > 0 for name in others):
+        question = f'Column "{label}" {reason}. Which column holds the true labels?'
+        return NeedsChoice(question, "label", [*others, label])
+    question = (
+        f'{table.name} seems to have no true labels: column "{label}" {reason}. Add what '
+        "really happened, or name the column if it is the truth after all."
+    )
+    return LabelsInDoubt(question, "label", [*others, label])
+
+
+def _has_rival(table: Table, label: str, ranks: dict[str, int]) -> bool:
+    return not w.TRUTH.is_in(w.words(label)) and any(
+        rank and other != label and table.profile(other).distinct > 1
+        for other, rank in ranks.items()
+    )
+
+
+def doubt_top_class(
+    table: Table, labels: Classes, score: Profile, ranks: dict[str, int], decimal: str | None
+) -> None:
+    """Asks about a `label` whose score is high in every class, as a model's confidence in it is."""
+    label, size = labels.column, len(labels.names)
+    name = w.words(label)
+    if not w.EITHER_CLASS.is_in(name) or w.TRUTH.is_in(name) or size < 2 or score.numbers is None:
+        return
+    if not score.is_probability or score.present.min() < 1 / size:
+        return
+    others = free_columns(table, [label])
+    scores = read_numbers(table, score.name, decimal)
+    if np.nanmin(scores) < 1 / size or predicted_columns(others, labels.names):
+        return
+    # The true labels of an alert log also stand beside high scores, so more must point this way.
+    flagged = labels.rows_of(evident_positive(labels) or labels.names[-1])
+    if (
+        _has_rival(table, label, ranks)
+        or w.CONFIDENCE.is_in(score.words)
+        or w.topic(label) == w.topic(score.name)
+        or any(w.PIPELINE_CLASS.fullmatch(each) for each in labels.names)
+        or (len(scores) >= 50 and (size > 2 or np.nansum(scores[flagged] - np.nanmean(scores)) < 0))
+    ):
+        raise doubt_label(table, label, LIKE_A_PREDICTION, ranks)
+
+
+def check_proposed(
+    table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
+) -> None:
+    """Asks about a proposed label that copies the scores, or is unrelated to them."""
+    label = found.about.label
+    if isinstance(found, ClassPredictions):
+        is_copy = found.probabilities is not None and np.array_equal(found.truth, found.predicted)
+        sizes = np.bincount(found.truth).tolist()
+    else:
+        flagged, scores = found.is_positive, found.scores
+        is_copy = is_cut(flagged, scores) or is_cut(~flagged, scores)
+        sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
+        if ranks[label] < 2 and not found.about.alert_log and _is_unrelated(found.sweep):
+            reason = "is not named as a label, and the scores predict it no better than chance"
+            raise doubt_label(table, label, reason, ranks)
+    if is_copy and (_has_rival(table, label, ranks) or beyond_chance(sizes)):
+        raise doubt_label(table, label, "follows the scores exactly, as a prediction does", ranks)
+
+
+def _is_unrelated(sweep: Sweep) -> bool:
+    """Whether the 99% interval of the AUC is narrow and includes 0.5."""
+    pairs = sweep.positive_rows * (sweep.rows - sweep.positive_rows)
+    error = math.sqrt((sweep.rows + 1) / (12 * pairs)) if pairs else math.inf
+    return error < 0.05 and abs(sweep.roc_auc - 0.5) < 2.58 * error
