@@ -1,6 +1,6 @@
 """Arrays, lists and series as validated predictions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from metrics_core.arrays import Bools, Floats
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
+from metrics_core.data.directions import with_directions
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Model, Predictions
 from metrics_core.errors import InputError
@@ -60,6 +61,8 @@ def from_arrays(
     groups: ArrayLike | None = None,
     times: ArrayLike | None = None,
     current: ArrayLike | None = None,
+    lower_for: Sequence[str] = (),
+    higher_for: Sequence[str] = (),
 ) -> Predictions:
     """Like `sweep`, and keeping the rows, for what needs them: models, segments and months."""
     is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
@@ -76,7 +79,8 @@ def from_arrays(
     named: dict[str, Any] = {
         name: _name(given[role.attribute], name) for name, role in roles.items()
     }
-    reading = ReadOptions(rivals=tuple(rivals or ()), **named).given
+    named_models: dict[str, Any] = {"lower_for": lower_for, "higher_for": higher_for}
+    options = ReadOptions(rivals=tuple(rivals or ()), **named_models, **named)
 
     def about(score: str) -> About:
         return About(
@@ -85,7 +89,7 @@ def from_arrays(
             negative=negative_name,
             score=score,
             lower_is_positive=lower_is_positive,
-            reading=reading,
+            reading=options.given,
             account=Account(size),
             **named,
         )
@@ -109,6 +113,7 @@ def from_arrays(
             for role in roles.values()
         },
     )
+    found = with_directions(found, options.lower_for, options.higher_for)
     if found.weights is None or found.weights.all() or not found.weights.any():
         return found
     # The rows stay in place, so that the caller's other arrays still line up.

@@ -10,6 +10,7 @@ from metrics_core.options.roles import COLUMN, RoleColumns
 
 # A threshold means nothing once the score is another.
 OF_THE_SCORE = ("conversion", "predicted", "threshold", "review_threshold", "pinned")
+_DIRECTIONS = ("lower_for", "higher_for")
 
 _reading = partial(option, section=Section.COLUMNS)
 _of_the_rule = partial(_reading, saved=False, carries_over=True)
@@ -40,7 +41,7 @@ class _LabelAndScore:
     score: str | None = _of_the_rule(
         "The scores. Repeat it for more models.",
         COLUMN,
-        Control("Score", "Choose", clears=(*OF_THE_SCORE, "rivals")),
+        Control("Score", "Choose", clears=(*OF_THE_SCORE, "rivals", *_DIRECTIONS)),
         repeatable=True,
     )
     positive: str | None = _of_the_rule(
@@ -58,7 +59,7 @@ class _LabelAndScore:
     )
     lower_is_positive: bool = _of_the_rule(
         "Flag when the score is at or below.",
-        control=Control("A lower score means positive", clears=OF_THE_SCORE),
+        control=Control("A lower score means positive", clears=(*OF_THE_SCORE, *_DIRECTIONS)),
         default=False,
     )
     predicted: str | None = _reading(
@@ -69,6 +70,18 @@ class _LabelAndScore:
     )
     # Other models' score columns. On the command line they are the repeats of --score.
     rivals: tuple[str, ...] = option(default=(), features=(Feature.MODELS,))
+    lower_for: tuple[str, ...] = _reading(
+        "Of several models, one whose lower scores mean positive. Repeatable.",
+        COLUMN,
+        default=(),
+        features=(Feature.MODELS,),
+    )
+    higher_for: tuple[str, ...] = _reading(
+        "Of several models, one whose higher scores mean positive. Repeatable.",
+        COLUMN,
+        default=(),
+        features=(Feature.MODELS,),
+    )
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

@@ -35,7 +35,7 @@ class SavedPoint:
         """The keywords with which `read` understands a file as the saved one was."""
         given = self.content.reading.model_dump(exclude_defaults=True)
         return {
-            **given,
+            **{key: tuple(v) if isinstance(v, list) else v for key, v in given.items()},
             "rivals": tuple(given.get("rivals", ())),
             "label": self.content.data.label,
             "positive": self.content.data.positive,

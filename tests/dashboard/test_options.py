@@ -35,7 +35,8 @@ RUNS = [
     | {"pinned": {"Finance": 0.4}, "trained_on": "no", "seed": 3, "min_fpr": 0.05, "max_fpr": 0.3}
     | {"dialect": "mysql", "split": "part", "test_value": "b", "group": "shop"},
     {"action_cost": 1, "loss": 9, "effectiveness": "80%", "review_cost": 0.5}
-    | {"review_capacity": 40, "warn_and_block": True, "count": "n", "rivals": ("other",)},
+    | {"review_capacity": 40, "warn_and_block": True, "count": "n", "rivals": ("other",)}
+    | {"lower_for": ("other",), "higher_for": ("p",)},
     {"threshold": 0.6, "review_threshold": 0.4, "alert_log": True, "known_misses": 0},
     {"maximize": "youden", "per_segment": True, "segment": "shop", "predicted": "none"},
     {"minimize": "flagged", "require": ("recall>=0.5",), "guarantee": "90%"}

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.combinations import Feature, refuse_conflicts
+from metrics_core.data.directions import main_name, with_directions
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import NO_COLUMN
@@ -144,7 +145,18 @@ def _read_binary(
     ]
     about = replace(model.about, notes=(*about.notes, *notes))
     found = Predictions(labels.rows_of(plan.positive), model.scores, about, rivals=rivals)
-    return complete(table, options, found, labels.codes < 0, other_labels=labels.set_aside)
+    found = complete(table, options, found, labels.codes < 0, other_labels=labels.set_aside)
+    return _directed(table, options, found)
+
+
+def _directed(table: Table, options: ReadOptions, found: Predictions) -> Predictions:
+    """A direction may be given for a column that is no longer compared."""
+    models = {find_score(table, name): name for name in (main_name(found.about), *found.rivals)}
+    lower, higher = (
+        [models[score] for name in names if (score := find_score(table, name)) in models]
+        for names in (options.lower_for, options.higher_for)
+    )
+    return with_directions(found, lower, higher)
 
 
 def _read_counts(

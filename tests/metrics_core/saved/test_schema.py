@@ -13,7 +13,8 @@ FORMAT_1 = {
     "goal": """cost_fp cost_fn cost_tp cost_tn action_cost loss effectiveness maximize minimize
         threshold require capacity prevalence volume current review_cost review_capacity
         review_threshold guarantee currency""",
-    "reading": """sheet id predicted rivals weight count segment group time date_order split
+    "reading": """sheet id predicted rivals lower_for higher_for
+        weight count segment group time date_order split
         test_value split_date decimal alert_log known_misses""",
     "settings": """title note cases_noun positives_noun warn_and_block pinned trained_on seed period
         min_fpr max_fpr""",
