@@ -1,15 +1,17 @@
 """What one rule does in each segment, or in each period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
 from metrics_core.comparison.gaps import Gap, find_gaps
-from metrics_core.comparison.periods import NO_DATE, Period, joined, split_by_period
+from metrics_core.comparison.periods import NO_DATE, Calendar, Period, calendar_of, joined
 from metrics_core.comparison.ranking import Ranking, ranking_metric
-from metrics_core.counting.metrics import METRICS
+from metrics_core.comparison.trend_verdict import decline_warning, trend_verdict
+from metrics_core.comparison.trends import Trend, find_trends
+from metrics_core.counting.metrics import METRICS, Metric
 from metrics_core.counting.proportions import Interval
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
@@ -19,6 +21,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.provenance.about import Notice
 from metrics_core.text.printing import aligned, number, printable
 
 _SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)
@@ -38,12 +41,23 @@ class Breakdown:
     intervals: dict[str, Interval]
     # Too few rows, or too few of one class, to be ranked.
     is_small: Bools
-    ranked_by: str
+    # The metric that ranks, its values, and what each would be if served like the rest.
+    # For periods these are as measured, never projected.
+    metric: Metric
+    values: Floats
+    expected: Floats
     worst: str | None
     verdict: str
     gaps: dict[str, Gap]
     held_out: bool
     period: Period | None = None
+    # Periods only. A share with too few cases has no trend.
+    trends: dict[str, Trend] = field(default_factory=dict)
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def ranked_by(self) -> str:
+        return self.metric.label
 
     def __len__(self) -> int:
         return len(self.names)
@@ -74,6 +88,30 @@ def by_segment(decision: Decision) -> Breakdown:
 
 def by_period(decision: Decision, period: str | None = None) -> Breakdown:
     """The decision's rule in each "day", "week" or "month", on all rows, held out or not."""
+    rows, verdicts, calendar = _dated(decision, period)
+    found = _breakdown(rows, verdicts, calendar.periods, decision.goal, False, calendar.period)
+    if len(calendar.names) == 1:
+        return found
+    trends = find_trends(rows, verdicts, calendar)
+    warning = decline_warning(trends, calendar.period)
+    verdict = trend_verdict(trends, calendar.period)
+    # Beside a trend, that no one period stands out would read as an all-clear.
+    if found.worst or not any(trend.direction for trend in trends.values()):
+        verdict += f" {found.verdict}"
+    return replace(found, verdict=verdict, trends=trends, warnings=(warning,) if warning else ())
+
+
+def time_warnings(decision: Decision, period: str | None = None) -> tuple[Notice, ...]:
+    """The `warnings` of `by_period`, without the rest of its work. Undated data have none."""
+    rows = decision.data
+    if not isinstance(rows, Predictions) or rows.times is None or np.isnat(rows.times).all():
+        return ()
+    rows, verdicts, calendar = _dated(decision, period)
+    warning = decline_warning(find_trends(rows, verdicts, calendar), calendar.period)
+    return (warning,) if warning else ()
+
+
+def _dated(decision: Decision, period: str | None) -> tuple[Predictions, Ints, Calendar]:
     rows = needed_rows(decision.data, "A breakdown by period")
     if rows.times is None:
         raise InputError("There are no dates to compare. Name their column with --time.")
@@ -81,8 +119,7 @@ def by_period(decision: Decision, period: str | None = None) -> Breakdown:
     if isinstance(held := decision.holdout_data, Predictions):
         verdicts = np.concatenate([verdicts, decision.rule.apply(held.scores, held.segments)])
         rows = joined(rows, held)
-    chosen, by = split_by_period(rows, period)
-    return _breakdown(rows, verdicts, by, decision.goal, False, chosen)
+    return rows, verdicts, calendar_of(rows, period)
 
 
 def _breakdown(
@@ -103,7 +140,9 @@ def _breakdown(
 
     metric = ranking_metric(goal, alert_log)
     comparable = ~is_small & (names != NO_DATE if period else True)
-    ranking = Ranking(slices, metric, comparable & ~np.isnan(slices.value(metric)))
+    ranked = slices.as_measured if period else slices
+    values = ranked.value(metric)
+    ranking = Ranking(ranked, metric, comparable & ~np.isnan(values), alert_log)
     order = ranking.order[np.argsort(is_small[ranking.order], kind="stable")]
     if period:
         order = np.sort(order)
@@ -116,7 +155,9 @@ def _breakdown(
         cost_per_row=shown.value(COST_PER_ROW),
         intervals={figure.name: shown.interval(figure) for figure in with_intervals},
         is_small=is_small[order],
-        ranked_by=metric.label,
+        metric=metric,
+        values=values[order],
+        expected=ranking.expected[order],
         worst=names[ranking.order[0]] if ranking.is_worse.any() else None,
         verdict=ranking.verdict(names.tolist(), period),
         gaps=find_gaps(slices, names.tolist(), comparable),

@@ -87,6 +87,10 @@ class Slices:
         effect = _design_effect(rows, verdicts, by, totals.counts)
         return Slices(totals, goal, factors, effect, rows.weights is not None)
 
+    @property
+    def as_measured(self) -> "Slices":
+        return replace(self, goal=replace(self.goal, prevalence=None, volume=None), factors=(1, 1))
+
     def __getitem__(self, index: Numbers) -> "Slices":
         return replace(self, totals=cellwise(lambda values: values[index], self.totals))
 
@@ -120,7 +124,20 @@ class Slices:
         self, metric: Metric, confidence: float = CONFIDENCE, share: ShareInterval = wilson
     ) -> Estimate:
         prices, within = self._prices() if metric is COST_PER_ROW else (None, 0)
+        spread = within * self.design_effect * z_score(confidence) ** 2
+        reach = _squared_reach(self._figure(metric, prices), self._known, confidence, share)
+        return _around(self.value(metric), reach + spread, metric)
 
+    def on_cases_of(
+        self, other: "Slices", metric: Metric, confidence: float, share: ShareInterval
+    ) -> Estimate:
+        """The figure at these slices' recall and FPR, with the other's positives and prices."""
+        figure = other._figure(metric, other._prices()[0] if metric is COST_PER_ROW else None)
+        prevalence, counts = other.totals.counts.prevalence, self._known
+        reach = _squared_reach(lambda r, f, _: figure(r, f, prevalence), counts, confidence, share)
+        return _around(figure(counts.recall, counts.fpr, prevalence), reach, metric)
+
+    def _figure(self, metric: Metric, prices: Counts | None) -> Callable[..., Numbers]:
         def figure(recall: Numbers, fpr: Numbers, prevalence: Numbers) -> Numbers:
             cells = Counts(recall, fpr, 1 - recall, 1 - fpr).scaled(prevalence, 1 - prevalence)
             cells = cells.scaled(*self.factors)
@@ -128,15 +145,12 @@ class Slices:
                 return metric.compute(cells)
             return ratio(sum(getattr(cells, n) * getattr(prices, n) for n in CELLS), cells.total)
 
-        # An alert log knows only its flagged cells, which are all that its precision needs.
-        counts = Counts(*(np.nan_to_num(getattr(self._independent, cell)) for cell in CELLS))
-        spread = within * self.design_effect * z_score(confidence) ** 2
-        below, above = np.sqrt(_squared_reach(figure, counts, confidence, share) + spread)
-        value = self.value(metric)
-        low, high = value - below, value + above
-        if metric.unit == "share":
-            low, high = np.maximum(low, 0), np.minimum(high, 1)
-        return Estimate(value, low, high)
+        return figure
+
+    @property
+    def _known(self) -> Counts:
+        """An alert log knows only its flagged cells, which are all that its precision needs."""
+        return Counts(*(np.nan_to_num(getattr(self._independent, cell)) for cell in CELLS))
 
     @property
     def _independent(self) -> Counts:
@@ -165,6 +179,14 @@ class Slices:
             squares.append(np.maximum(spread, 0))
         within = Counts(*squares).scaled(*(factor**2 for factor in self.factors)).total
         return Counts(*prices), ratio(within, np.square(counts.scaled(*self.factors).total * 1.0))
+
+
+def _around(value: Numbers, squared_reach: Numbers, metric: Metric) -> Estimate:
+    below, above = np.sqrt(squared_reach)
+    low, high = value - below, value + above
+    if metric.unit == "share":
+        low, high = np.maximum(low, 0), np.minimum(high, 1)
+    return Estimate(value, low, high)
 
 
 def _squared_reach(

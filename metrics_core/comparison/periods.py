@@ -1,12 +1,13 @@
 """Days, weeks and months as slices of the rows."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import Numbers
+from metrics_core.arrays import Ints, Numbers
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS, FEWEST_ROWS
@@ -22,8 +23,24 @@ _FEWEST_USEFUL = 3
 _SINCE_MONDAY = 3
 
 
-def split_by_period(rows: Predictions, period: str | None) -> tuple[Period, Categories]:
-    """Only periods with rows, in time order. A week is named by its Monday."""
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """The days and the periods that have rows, in time order. A week is named by its Monday."""
+
+    period: Period
+    names: tuple[str, ...]
+    days: NDArray[np.datetime64]
+    period_of_day: Ints
+    # One past the last day for a row with no date.
+    day_of_row: Ints
+
+    @property
+    def periods(self) -> Categories:
+        codes = np.append(self.period_of_day, len(self.names))[self.day_of_row]
+        return Categories(codes, (*self.names, NO_DATE))
+
+
+def calendar_of(rows: Predictions, period: str | None) -> Calendar:
     if period is not None and period not in PERIODS:
         raise InputError(f'The period must be "day", "week" or "month", not "{period}".')
     assert rows.times is not None
@@ -32,18 +49,21 @@ def split_by_period(rows: Predictions, period: str | None) -> tuple[Period, Cate
     if not dated.any():
         raise InputError("No row has a date, so there are no periods to compare.")
     # The calendar work is done once for each day, not once for each row.
-    distinct, day_of = _distinct(days.view(np.int64)[dated])
-    calendar = distinct.astype("datetime64[D]")
+    if dated.all():
+        distinct, day_of_row = _distinct(days.view(np.int64))
+    else:
+        distinct, day_of = _distinct(days.view(np.int64)[dated])
+        day_of_row = np.full(len(days), len(distinct))
+        day_of_row[dated] = day_of
+    dates = distinct.astype("datetime64[D]")
     starts: dict[Period, NDArray[np.datetime64]] = {
-        "day": calendar,
-        "week": calendar - ((distinct + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
-        "month": calendar.astype("datetime64[M]"),
+        "day": dates,
+        "week": dates - ((distinct + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
+        "month": dates.astype("datetime64[M]"),
     }
     chosen = period or _readable({p: len(np.unique(s)) for p, s in starts.items()}, rows)
-    periods, period_of = np.unique(starts[chosen], return_inverse=True)
-    codes = np.full(len(days), len(periods))
-    codes[dated] = period_of[day_of]
-    return chosen, Categories(codes, (*periods.astype(str).tolist(), NO_DATE))
+    periods, period_of_day = np.unique(starts[chosen], return_inverse=True)
+    return Calendar(chosen, tuple(periods.astype(str).tolist()), dates, period_of_day, day_of_row)
 
 
 def _distinct(days: Numbers) -> tuple[Numbers, Numbers]:
@@ -58,9 +78,9 @@ def _distinct(days: Numbers) -> tuple[Numbers, Numbers]:
 
 def _readable(counts: dict[Period, int], rows: Predictions) -> Period:
     """The shortest period that fits a chart and mostly has enough cases to judge."""
-    repeats = np.ones(1, np.int64) if rows.repeats is None else rows.repeats
     positives, negatives = (
-        np.sum(repeats * side) for side in (rows.is_positive, ~rows.is_positive)
+        np.count_nonzero(side) if rows.repeats is None else rows.repeats[side].sum()
+        for side in (rows.is_positive, ~rows.is_positive)
     )
     room = min(min(positives, negatives) / FEWEST_OF_A_CLASS, (positives + negatives) / FEWEST_ROWS)
     for period, longer in pairwise(PERIODS):

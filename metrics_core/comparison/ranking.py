@@ -6,12 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.arrays import Bools, Ints
-from metrics_core.comparison.estimates import COST_PER_ROW, Slices, exact_share, for_many
+from metrics_core.arrays import Bools, Ints, Numbers
+from metrics_core.comparison.estimates import (
+    COST_PER_ROW,
+    Estimate,
+    ShareInterval,
+    Slices,
+    exact_share,
+    for_many,
+)
 from metrics_core.comparison.phrases import amount, noun
 from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.proportions import CONFIDENCE, wilson
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
+
+# The share of positives has no part in these.
+_RATES = ("recall", "fpr", "specificity", "fnr", "balanced_accuracy", "youden")
 
 
 def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
@@ -28,16 +39,43 @@ def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
         metric = asked[0] if asked else METRICS["balanced_accuracy"]
     if metric.unit == "money":
         return COST_PER_ROW
+    if metric.counts_alerts:
+        # More positives rightly raise more alerts.
+        return METRICS["fpr"]
     # A count would rank the slices by their size.
     return METRICS[metric.as_share] if metric.as_share else metric
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """A slice with more positives costs more however well it is served. So each is set against
+    what its own cases would give at the recall and FPR of the rest (indirect standardisation).
+    """
+
     slices: Slices
     metric: Metric
     # The slices that are large enough, and where the metric is defined.
     judged: Bools
+    # It has no recall or FPR, so its slices are compared as they stand.
+    is_alert_log: bool
+
+    @cached_property
+    def expected(self) -> Numbers:
+        """Each slice's figure, were it served like the rest."""
+        if self.is_alert_log:
+            return self.slices.rest.value(self.metric)
+        return self.slices.rest.on_cases_of(self.slices, self.metric, CONFIDENCE, wilson).value
+
+    def _shortfall(self, confidence: float, share: ShareInterval) -> Estimate:
+        metric, slices, both = self.metric, self.slices, (self.slices, self.slices.rest)
+        pairs = []
+        if not self.is_alert_log:
+            pairs.append([part.on_cases_of(slices, metric, confidence, share) for part in both])
+        if metric is not COST_PER_ROW:
+            # A slice whose precision, say, is above the rest's is not served worse on precision.
+            pairs.append([part.estimate(metric, confidence, share) for part in both])
+        gaps = [rest.less(own) if metric.best == "high" else own.less(rest) for own, rest in pairs]
+        return Estimate(*np.min(gaps, axis=0))
 
     @cached_property
     def is_worse(self) -> Bools:
@@ -45,20 +83,14 @@ class Ranking:
         looks = int(np.count_nonzero(self.judged))
         if looks < 2 or self.slices.is_weighted:
             return np.zeros_like(self.judged)
-        own, rest = (
-            part.estimate(self.metric, for_many(looks), exact_share)
-            for part in (self.slices, self.slices.rest)
-        )
-        shortfall = rest.less(own) if self.metric.best == "high" else own.less(rest)
-        return np.asarray(self.judged & (shortfall.low > TOLERANCE * np.abs(own.value)))
+        least = self._shortfall(for_many(looks), exact_share).low
+        return np.asarray(self.judged & (least > TOLERANCE * np.abs(self.expected)))
 
     @cached_property
     def order(self) -> Ints:
-        """Worst first by the favourable end of each interval, so a slice leads only on evidence."""
-        value, low, high = self.slices.estimate(self.metric)
-        favourable, turn = (high, 1) if self.metric.best == "high" else (low, -1)
-        favourable = value if self.slices.is_weighted else favourable
-        order = np.lexsort((turn * value, turn * favourable, ~self.is_worse))
+        """Worst first by the least that each may fall short, so a slice leads only on evidence."""
+        value, least, _ = self._shortfall(CONFIDENCE, wilson)
+        order = np.lexsort((-value, -(value if self.slices.is_weighted else least), ~self.is_worse))
         return np.concatenate([order[self.judged[order]], np.flatnonzero(~self.judged)])
 
     def verdict(self, names: Sequence[str], period: str | None) -> str:
@@ -69,21 +101,21 @@ class Ranking:
             return f"Too few {kind}s have enough cases of both classes to be compared."
         if not self.slices.is_weighted and not self.is_worse.any():
             aside = f", of the {judged:,} with enough cases," if judged < len(names) else ""
-            return f"No {kind}{aside} does clearly worse than the rest on {noun(metric)}."
+            mix = "" if metric.name in _RATES or self.is_alert_log else ", given its mix of cases"
+            return f"No {kind}{aside} is served clearly worse than the rest on {noun(metric)}{mix}."
 
         first = int(self.order[0])
         name = names[first]
         subject = {"segment": f'"{name}"', "week": f"The week of {name}"}.get(kind, name)
-        own, rest = (
-            amount(part.value(metric)[first], metric, part.goal)
-            for part in (self.slices, self.slices.rest)
+        own, expected = (
+            amount(values[first], metric, self.slices.goal)
+            for values in (self.slices.value(metric), self.expected)
         )
-        figures = f"{noun(metric)} {own}, against {rest} for the rest"
+        is_plain = metric.name in _RATES or self.is_alert_log
+        against = "for the rest" if is_plain else "if it were served like the rest"
+        figures = f"{noun(metric)} {own}, against {expected} {against}"
         if self.slices.is_weighted:
             return f"{subject} looks worst ({figures}), but with weights that may be chance."
         others = np.count_nonzero(self.is_worse) - 1
-        also = f"; {others:,} more {'do' if others > 1 else 'does'} clearly worse too"
-        if metric is COST_PER_ROW:
-            # More positives cost more even where the model serves them well.
-            return f"{subject} costs the most for its size: {figures}{also if others else ''}."
-        return f"{subject} does worst, by more than chance: {figures}{also if others else ''}."
+        also = f" {others:,} more {'are' if others > 1 else 'is'} clearly worse than the rest too."
+        return f"{subject} is served worst, by more than chance: {figures}.{also if others else ''}"

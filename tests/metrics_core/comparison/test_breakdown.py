@@ -82,7 +82,35 @@ def test_the_worst_is_named_only_when_it_is_real(goal):
     assert sum(found.worst is not None for found in alike) <= 2
     found = by_segment(mc.choose(segmented(0, 8000, 10, blind=7), goal))
     assert found.worst == found.names[0] == "7"
-    assert found.verdict.startswith('"7" costs the most' if goal.costs else '"7" does worst')
+    assert found.verdict.startswith('"7" is served worst')
+
+
+@pytest.mark.parametrize("calibrated", [False, True])
+@pytest.mark.parametrize(
+    "goal", [COSTS, mc.Goal(cost_fp=1, cost_fn="amount"), mc.Goal(maximize="f1")]
+)
+def test_more_positives_or_larger_amounts_do_not_make_a_segment_worst(goal, calibrated):
+    rng = np.random.default_rng(0)
+    segments = rng.integers(0, 4, 20_000)
+    share = np.where(segments == 0, 0.3, 0.05)
+    y = rng.random(20_000) < share
+    scores = rng.normal(size=20_000) + 2 * y + calibrated * np.log(share / (1 - share)) / 2
+    amounts = {"amount": np.where(segments == 0, 30.0, 10.0)}
+    rows = mc.from_arrays(y, scores, segments=segments, amounts=amounts)
+    assert by_segment(mc.choose(rows, goal)).worst != "0"
+
+
+def test_a_segment_with_few_positives_that_are_all_missed_is_worst_though_it_costs_least():
+    rng = np.random.default_rng(0)
+    segments = rng.integers(0, 4, 20_000)
+    y = rng.random(20_000) < np.where(segments == 0, 0.01, 0.2)
+    scores = rng.normal(size=20_000) + 2 * y * (segments != 0)
+    found = by_segment(mc.choose(mc.from_arrays(y, scores, segments=segments), COSTS))
+    assert found.worst == "0" and found.cost_per_row.argmin() == 0
+    counts = found.outcome.measured.counts
+    own, (tp, fp, fn, tn) = counts[0], (cell[1:].sum() for cell in brute.four(counts))
+    fair = 10 * own.positives * fn / (tp + fn) + own.negatives * fp / (fp + tn)
+    assert found.expected[0] == pytest.approx(fair / own.total)
 
 
 def test_small_and_one_class_segments_come_last_and_stay_out_of_the_gaps():
