@@ -11,11 +11,12 @@ from dashboard.cli import terminal
 from dashboard.cli.deciding import save
 from dashboard.cli.loading import Request
 from dashboard.content import classes, decide, trust
-from dashboard.content import compare as comparing
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Section, Text
+from dashboard.content.models import models_section
 from dashboard.reports.exports import check_suffix
 from metrics_core import ClassPredictions, Goal, InputError
+from metrics_core.comparison import ModelResult
 from metrics_core.counting import CELLS
 from metrics_core.decisions import data_warnings
 from metrics_core.provenance import About, Notice
@@ -142,19 +143,17 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
     for path in out:
         check_suffix(path.suffix, _SUFFIXES)
     analysis = analyse(request.load(files, out)[0], request.goal, request.settings)
-    models, section = analysis.models, comparing.models_section(analysis)
+    models, section = analysis.models, models_section(analysis)
     if isinstance(models, str) or models is None or section is None:
         raise InputError(models if isinstance(models, str) else "There is only one model.")
     values: Json = {
         "data": data_json(analysis.sweep),
         "goal": request.goal.given,
         "verdict": models.verdict,
-        "models": {
-            model.name: {"metrics": areas_json(model.sweep)}
-            | (operating_point(model.decision) if model.decision else {"reason": model.reason})
-            | {"intervals": {"roc_auc": model.auc_interval}}
-            for model in models.models
-        },
+        "models": {model.name: _model_json(model) for model in models.models},
+        "held_out": models.held_out,
+        "left_out": models.left_out,
+        "unclear_direction": models.unclear_direction,
         "pairs": [asdict(pair) for pair in models.pairs],
         "winners": [winner._asdict() for winner in models.winners],
     }
@@ -165,3 +164,13 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
     )
     if request.goal.objective and not any(model.decision for model in models.models):
         terminal.fail("No model can meet the goal.", 1)
+
+
+def _model_json(model: ModelResult) -> Json:
+    found: Json = {"metrics": areas_json(model.sweep)}
+    found |= operating_point(model.decision) if model.decision else {"reason": model.reason}
+    found["intervals"] = {"roc_auc": model.auc_interval}
+    if model.holdout_sweep is not None:
+        held = found.setdefault("holdout", {"metrics": areas_json(model.holdout_sweep)})
+        held["intervals"] = {"roc_auc": model.holdout_auc_interval}
+    return found

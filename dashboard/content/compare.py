@@ -1,6 +1,5 @@
-"""Models against each other, segments, and periods."""
+"""Segments and periods, and the sections of Compare in their order."""
 
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -9,7 +8,6 @@ import numpy as np
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import (
     Block,
-    Bullets,
     Cell,
     Charts,
     Column,
@@ -22,7 +20,6 @@ from dashboard.content.blocks import (
 )
 from dashboard.content.chart import (
     COST,
-    MODELS,
     MUTED,
     NEGATIVE,
     POSITIVE,
@@ -32,18 +29,21 @@ from dashboard.content.chart import (
     Series,
 )
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
-from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
+from dashboard.content.models import models_section
+from dashboard.content.stop_charts import SHARE
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
-from metrics_core.decisions import Measured
+from metrics_core.decisions import Measured, Part, RowSet
 from metrics_core.goals import Outcome
 from metrics_core.rules import ANY_OTHER
 
 if TYPE_CHECKING:
-    from metrics_core.comparison import Breakdown, ModelComparison, ModelPair, Winner
+    from metrics_core.comparison import Breakdown
 
-_FIRST_ROWS, _MOST_ROWS, _MOST_WINNERS = 20, 1000, 12
+_FIRST_ROWS, _MOST_ROWS, _MOST_POINTS = 20, 1000, 60
+_LIKE_THE_REST = "if served like the rest"
+_EXPECTED = "Its own cases, at the share caught and the false positive rate of all the others."
 
 
 def compare_sections(analysis: Analysis) -> list[Section]:
@@ -53,102 +53,24 @@ def compare_sections(analysis: Analysis) -> list[Section]:
     return [section for section in sections if section is not None]
 
 
-def models_section(analysis: Analysis) -> Section | None:
-    if (found := analysis.models) is None or isinstance(found, str):
-        return None if found is None else Section("Models", [Text(found, "warning")])
-    goal, words = analysis.goal, analysis.words
-    names = ["alerts", "caught", "false_alarms", "precision", "recall", "cost", "saving"]
-    decided = any(model.decision for model in found.models)
-    columns = figure_columns(names, goal, words) if decided else []
-    rows = []
-    for model in found.models:
-        span = " to ".join(show.area(end) for end in model.auc_interval if not math.isnan(end))
-        cells = [Cell(show.clipped(model.name)), Cell(show.area(model.sweep.roc_auc), span)]
-        cells.append(Cell(show.area(model.sweep.average_precision)))
-        if model.decision and model.outcome:
-            measured = model.decision.reported_on.measure(model.decision.rule)
-            texts = all_texts(measured, words, analysis.quick_intervals(model.outcome))
-            cells += [Cell(model.decision.rule.label), *figure_cells(columns, texts)]
-        elif decided:
-            cells += [Cell("goal not met"), *(Cell("") for _ in columns)]
-        rows.append(Row(cells))
-    heads = [name_column("Model"), Column("ROC AUC"), Column("Average precision")]
-    where = "held-out rows" if found.held_out else "rows that chose it"
-    caption = "All models are compared on the same rows."
-    if decided:
-        heads += [Column("Its best threshold"), *columns]
-        caption += f" Each is at its own best threshold, measured on the {where}."
-    pairs = [
-        name_column("Difference"),
-        Column("AUC difference"),
-        Column("p (paired DeLong)"),
-    ]
-    has_cost = any(pair.cost_difference is not None for pair in found.pairs)
-    pairs += [Column(f"Cost difference{words.per_period}")] * has_cost
-    blocks: list[Block] = [
-        Text(found.verdict, "lead"),
-        Table(heads, rows, caption),
-        _model_charts(analysis, found),
-        Table(
-            pairs,
-            [Row(_pair_cells(analysis, pair)[: len(pairs)]) for pair in found.pairs],
-            "Small figures are likely ranges (95%); one that takes in 0 may be chance. p is how "
-            "often equally good models would differ this much in AUC.",
-        ),
-    ]
-    if found.winners:
-        lines = [_winner(winner) for winner in found.winners]
-        title = "Which model is cheapest, by the ratio of the costs"
-        blocks.append(Section(title, [Bullets(lines)], is_folded=len(lines) > _MOST_WINNERS))
-    return Section("Models", blocks)
+def _rows(analysis: Analysis, found: "Breakdown") -> RowSet:
+    return analysis.reported_on if found.held_out else analysis.chosen_on
 
 
-def _pair_cells(analysis: Analysis, pair: "ModelPair") -> list[Cell]:
-    money = analysis.words.money
-    span = " to ".join(f"{end:+.3f}" for end in pair.auc_interval if not math.isnan(end))
-    cost = Cell("")
-    if pair.cost_difference is not None:
-        ends = [money(end) for end in pair.cost_interval or () if not math.isnan(end)]
-        cost = Cell(money(pair.cost_difference), " to ".join(ends))
-    return [
-        Cell(f"{show.clipped(pair.a)} minus {show.clipped(pair.b)}"),
-        Cell(f"{pair.auc_difference:+.3f}", span),
-        Cell("below 0.001" if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
-        cost,
-    ]
+def _whose(analysis: Analysis, found: "Breakdown") -> str:
+    source = _rows(analysis, found).source
+    if found.period:
+        source = f"Measured on {Part.ALL.value.format(rows=found.rows.sum())}"
+        source += ", held out or not" * (analysis.holdout is not None)
+    return f"{analysis.words.rule(analysis.decision.rule)}. {source}."
 
 
-def _winner(winner: "Winner") -> str:
-    low, high = show.number(winner.low), show.number(winner.high)
-    span = f"more than {low}" if math.isinf(winner.high) else f"{low} to {high}"
-    span = f"less than {high}" if winner.low == 0 else span
-    span = "any number of" if winner.low == 0 and math.isinf(winner.high) else span
-    return f"A miss is worth {span} false alarms: {winner.model or 'a tie'}."
-
-
-def _model_charts(analysis: Analysis, found: "ModelComparison") -> Charts:
-    roc, pr, cost, ends = [], [], [], []
-    for index, model in enumerate(found.models):
-        figures = analysis.goal.outcome(thinned(model.sweep).totals).planned
-        counts, name = figures.counts, show.clipped(model.name, 24)
-        colour = MODELS[index % len(MODELS)]
-        roc.append(Series(name, counts.fpr, counts.recall, colour))
-        pr.append(Series(name, counts.recall, counts.precision, colour))
-        if figures.costs:
-            cost.append(Series(name, counts.recall, figures.cost, colour))
-            ends += [figures.cost.min(), min(figures.cost[0], figures.cost[-1])]
-    charts = [
-        Chart("ROC curve", FPR, RECALL, [*roc, Series("", [0, 1], [0, 1], MUTED, "dash")]),
-        Chart("Precision-recall curve", RECALL, PRECISION_AXIS, pr),
-    ]
-    if cost:
-        low, reach = min(ends), max(ends) - min(ends)
-        y = Axis(
-            f"Cost{analysis.words.per_period}",
-            (low - 0.1 * reach, low + 1.6 * reach) if reach else None,
-        )
-        charts.append(Chart("Cost by share caught", RECALL, y, cost))
-    return Charts(charts)
+def _ranked(analysis: Analysis, found: "Breakdown") -> tuple[str, Numbers, Numbers]:
+    """The label, the values and the expected values of the figure that ranks."""
+    if found.metric.unit != "money":
+        return found.ranked_by, found.values, found.expected
+    words = analysis.words
+    return f"{words.total_label} per case", words.total(found.values), words.total(found.expected)
 
 
 def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> list[Block]:
@@ -163,17 +85,22 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         columns += figure_columns(["spent", "loss_prevented"], goal, words)
     texts, prevalence = (
         all_texts(
-            Measured(analysis.decision.rule, analysis.reported_on, outcome), words, intervals
+            Measured(analysis.decision.rule, _rows(analysis, found), outcome), words, intervals
         ),
         outcome.planned.counts.prevalence,
     )
-    if goal.costs and not found.period:
-        columns.append(Column("Cost per case", slot="per_case"))
-        texts["per_case"] = [words.money(value) for value in found.cost_per_row]
+    # The figure that the verdict rests on, and what it is held against.
+    label_of_metric, values, expected = _ranked(analysis, found)
+    if found.metric.name not in [column.slot for column in columns]:
+        columns.append(Column(label_of_metric, slot="ranked"))
+    columns.append(Column(f"{label_of_metric} {_LIKE_THE_REST}", _EXPECTED, slot="expected"))
+    for slot, numbers in (("ranked", values), ("expected", expected)):
+        texts[slot] = [show.in_unit(found.metric, value, words.currency) for value in numbers]
+    labels = show.clipped_apart(found.names[:_MOST_ROWS], 40)
     rows = [
         Row(
             [
-                Cell(show.clipped(name, 40), "too few to judge" if found.is_small[i] else ""),
+                Cell(labels[name], "too few to judge" if found.is_small[i] else ""),
                 Cell(f"{found.rows[i]:,}"),
                 Cell(show.share(prevalence[i])),
                 *figure_cells(columns, texts, i),
@@ -184,10 +111,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         for i, name in enumerate(found.names[:_MOST_ROWS])
     ]
     heads = [name_column(label), Column("Rows"), Column("Share positive"), *columns]
-    where = "the held-out rows" if found.held_out else "all rows"
-    where = f"{'projected from' if outcome.projected else 'measured on'} {where}"
-    order = "" if found.period else f", worst first by {found.ranked_by.lower()}"
-    caption = f"{words.rule(analysis.decision.rule)}, {where}{order}."
+    caption = _whose(analysis, found) + " The worst served come first." * (not found.period)
     caption += " Small figures are likely ranges (95%)." * bool(intervals)
     if len(rows) <= _FIRST_ROWS + 5:
         return [Table(heads, rows, caption)]
@@ -213,11 +137,12 @@ def segments_section(analysis: Analysis) -> Section | None:
             f'against {show.share(gap.highest_value)} in "{gap.highest}".'
         )
     blocks: list[Block] = [Text(lead, "lead"), *_breakdown_tables(analysis, found, label)]
+    labels = show.clipped_apart(found.names, 30)
     gaps = [
         text_row(
             METRICS[name].label,
-            Cell(show.share(gap.highest_value), show.clipped(gap.highest, 30)),
-            Cell(show.share(gap.lowest_value), show.clipped(gap.lowest, 30)),
+            Cell(show.share(gap.highest_value), labels[gap.highest]),
+            Cell(show.share(gap.lowest_value), labels[gap.lowest]),
             Cell(
                 f"{gap.difference * 100:.1f} points",
                 " to ".join(f"{end * 100:.1f}" for end in gap.interval or ()),
@@ -231,7 +156,10 @@ def segments_section(analysis: Analysis) -> Section | None:
             name_column("Figure"),
             *map(Column, ("Highest", "Lowest", "Gap", "Lowest / highest")),
         ]
-        caption = "Segments too small to judge are left out. A range that takes in 0 may be chance."
+        caption = (
+            f"{_whose(analysis, found)} Segments too small to judge are left out. A range that "
+            "takes in 0 may be chance. More positives rightly raise a segment's share flagged."
+        )
         blocks.append(Section("Gaps between segments", [Table(heads, gaps, caption)]))
     return Section(f"Segments: {label}", blocks)
 
@@ -246,7 +174,8 @@ def own_thresholds_section(analysis: Analysis) -> Section:
     if is_in_use or not rule.segments:
         return Section(title, [Text(found.verdict)])
     names = [*list(rule.segments)[:_MOST_ROWS], None]
-    rows = [text_row(show.clipped(n or ANY_OTHER), rule.for_segment(n).label) for n in names]
+    labels = show.clipped_apart(name or ANY_OTHER for name in names)
+    rows = [text_row(labels[n or ANY_OTHER], rule.for_segment(n).label) for n in names]
     table = Table([name_column(label), Column("Threshold")], rows)
     shown = table if len(rows) <= _FIRST_ROWS else Section("The thresholds", [table], True)
     return Section(title, [Text(found.verdict), shown])
@@ -255,34 +184,40 @@ def own_thresholds_section(analysis: Analysis) -> Section:
 def periods_section(analysis: Analysis) -> Section | None:
     if (found := analysis.periods) is None or isinstance(found, str):
         return None if found is None else Section("Over time", [Text(found, "warning")])
-    period, counts = found.period or "period", found.outcome.measured.counts
+    period = found.period or "period"
+    blocks: list[Block] = [Text(found.verdict, "lead"), Charts(_period_charts(analysis, found))]
+    blocks += _breakdown_tables(analysis, found, period.title())
+    return Section(f"Over time: by {period}", blocks)
+
+
+def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
+    """The three shares that are tested for a trend, and the figure that ranks the periods."""
+    counts = found.outcome.measured.counts
     dated = np.array([name[:4].isdigit() for name in found.names])
     x = np.array(found.names)[dated]
-    style: Literal["points", "line"] = "points" if len(x) <= 60 else "line"
+    style: Literal["points", "line"] = "points" if len(x) <= _MOST_POINTS else "line"
 
-    def chart(title: str, y: Axis, *lines: tuple[str, Numbers, str]) -> Chart:
-        series = [Series(name, x, values[dated], colour, style) for name, values, colour in lines]
-        return Chart(title, Axis(kind="date"), y, series)
+    def line(name: str, values: Numbers, colour: str) -> Series:
+        trend = next((t for t in found.trends.values() if METRICS[t.metric].label == name), None)
+        note = f" ({trend.direction})" if trend and trend.direction else ""
+        return Series(name + note, x, values[dated], colour, style)
 
-    charts = [
-        chart(
-            "Precision and recall",
-            Axis("", SHARE, "share"),
-            ("Alerts that are real", counts.precision, PRECISION),
-            ("Share caught", counts.recall, POSITIVE),
-        ),
-        chart(
-            "Alerts",
-            Axis(from_zero=True),
-            ("", counts.flagged, NEGATIVE),
-        ),
-        chart(
-            "Share that is positive",
-            Axis(kind="share", from_zero=True),
-            ("", counts.prevalence, COST),
-        ),
+    time, shares = Axis(kind="date"), Axis(kind="share", from_zero=True)
+    label, values, expected = _ranked(analysis, found)
+    quality = [
+        line(METRICS["recall"].label, counts.recall, POSITIVE),
+        line(METRICS["precision"].label, counts.precision, PRECISION),
     ]
-    tables = _breakdown_tables(analysis, found, period.title())
-    return Section(
-        f"Over time: by {period}", [Text(found.verdict, "lead"), Charts(charts), *tables]
-    )
+    load = [
+        line(METRICS["flag_rate"].label, counts.flag_rate, NEGATIVE),
+        line("Share positive", counts.prevalence, MUTED),
+    ]
+    ranked = [
+        Series("As it was", x, values[dated], COST, style),
+        Series(_LIKE_THE_REST.capitalize(), x, expected[dated], MUTED, "dash"),
+    ]
+    return [
+        Chart("Recall and precision", time, Axis("", SHARE, "share"), quality),
+        Chart("Cases flagged", time, shares, load),
+        Chart(label, time, shares if found.metric.unit == "share" else Axis(), ranked),
+    ]

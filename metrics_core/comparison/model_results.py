@@ -6,6 +6,7 @@ from metrics_core.comparison.winners import Winner
 from metrics_core.counting.proportions import Interval
 from metrics_core.counting.sweep import Sweep
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.measured import Part
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 
@@ -19,6 +20,17 @@ class ModelResult:
     decision: Decision | None = None
     # Why there is no decision.
     reason: str | None = None
+    holdout_sweep: Sweep | None = None
+    holdout_auc_interval: Interval | None = None
+
+    @property
+    def reported(self) -> Sweep:
+        """The scores that the model is judged on: the held-out ones where there are some."""
+        return self.sweep if self.holdout_sweep is None else self.holdout_sweep
+
+    @property
+    def reported_auc_interval(self) -> Interval:
+        return self.holdout_auc_interval or self.auc_interval
 
     @property
     def outcome(self) -> Outcome | None:
@@ -28,7 +40,7 @@ class ModelResult:
 
 @dataclass(frozen=True)
 class ModelPair:
-    """Every difference is `a` less `b`. A figure that cannot be known is NaN."""
+    """Each difference is `a` less `b`, on any held-out rows. What cannot be known is NaN."""
 
     a: str
     b: str
@@ -50,5 +62,18 @@ class ComparedModels:
     models: tuple[ModelResult, ...]
     pairs: tuple[ModelPair, ...]
     winners: tuple[Winner, ...]
-    # Whether costs and objectives are judged on held-out rows.
+    # Whether the models are judged on held-out rows.
     held_out: bool
+    # Rows that some model did not score, held out or not.
+    left_out: int = 0
+    # Models below chance whose direction nobody gave. While there is one, none is named best.
+    unclear_direction: tuple[str, ...] = ()
+
+    @property
+    def rows_name(self) -> str:
+        """The rows that the models are judged on, for a sentence."""
+        rows = self.models[0].reported.rows
+        if self.left_out:
+            return f"the {rows:,} {'held-out ' * self.held_out}rows that every model scored"
+        name: str = (Part.HELD_OUT if self.held_out else Part.ALL).value
+        return name.format(rows=rows)

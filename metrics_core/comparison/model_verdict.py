@@ -4,7 +4,7 @@ import math
 
 from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.model_results import ComparedModels, ModelResult
-from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
+from metrics_core.comparison.phrases import gap, noun, versus
 from metrics_core.counting.proportions import Interval
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
@@ -14,6 +14,8 @@ _WEIGHTED = "The rows have weights, so there is no telling whether the differenc
 
 
 def model_verdict(comparison: ComparedModels) -> str:
+    if comparison.unclear_direction:
+        return _question(comparison)
     decided = [model for model in comparison.models if model.decision]
     if comparison.goal.objective is None:
         return _by_auc(comparison)
@@ -27,20 +29,40 @@ def model_verdict(comparison: ComparedModels) -> str:
     return "No model can meet the goal. Relax the requirements to compare them."
 
 
+def direction_question(model: ModelResult) -> str:
+    read, other = (
+        ("lower", "higher") if model.sweep.about.lower_is_positive else ("higher", "lower")
+    )
+    auc = model.sweep.roc_auc
+    rows = "" if model.holdout_sweep is None else " on the rows used for choosing"
+    return (
+        f'Does a {other} "{model.name}" mean positive? With {read} as positive it does worse than '
+        f"chance{rows} (AUC {auc:.3f}); the other way round, its AUC is {1 - auc:.3f}."
+    )
+
+
+def _question(comparison: ComparedModels) -> str:
+    asked = [model for model in comparison.models if model.name in comparison.unclear_direction]
+    return " ".join(
+        [*map(direction_question, asked), "No model is named best until that is answered."]
+    )
+
+
 def _by_auc(comparison: ComparedModels) -> str:
-    best, *others = sorted(comparison.models, key=lambda model: -model.sweep.roc_auc)
-    auc, next_auc = best.sweep.roc_auc, others[0].sweep.roc_auc
+    best, *others = sorted(comparison.models, key=lambda model: -model.reported.roc_auc)
+    auc, next_auc = best.reported.roc_auc, others[0].reported.roc_auc
+    rows = comparison.rows_name
     if math.isnan(auc):
-        return "Every row is of one class, so the models cannot be compared. Add the other class."
+        return f"The models cannot be compared on {rows}, which are of one class. Add the other."
     advice = "give a goal to compare them at their best thresholds"
     if math.isclose(auc, next_auc, rel_tol=TOLERANCE):
         return (
-            f'"{best.name}" and "{others[0].name}" rank the cases equally well (AUC {auc:.3f}). '
-            f"{advice.capitalize()}."
+            f'On {rows}, "{best.name}" and "{others[0].name}" rank the cases equally well '
+            f"(AUC {auc:.3f}). {advice.capitalize()}."
         )
     first = (
-        f'"{best.name}" ranks the cases best: its AUC is {auc:.3f}, against {next_auc:.3f} for '
-        f'"{others[0].name}".'
+        f'On {rows}, "{best.name}" ranks the cases best: its AUC is {auc:.3f}, against '
+        f'{next_auc:.3f} for "{others[0].name}".'
     )
     leads = _leads(comparison, best, others, "auc_interval", 1)
     if leads is None:
@@ -58,19 +80,18 @@ def _by_objective(comparison: ComparedModels, decided: list[ModelResult]) -> str
     losses = {name: objective_loss(goal, own) for name, own in figures.items()}
     best, *others = sorted(decided, key=lambda m: (math.isnan(losses[m.name]), losses[m.name]))
     value, next_value = (figures[model.name].value(metric) for model in (best, others[0]))
-    rows = "the held-out rows" if comparison.held_out else "the rows that chose the thresholds"
+    rows = comparison.rows_name
     if math.isnan(next_value):
         return (
             f'On {rows}, "{others[0].name}" has no {noun(metric)}, because '
             f"{metric.undefined_when}. Hold out more rows to compare the models."
         )
-    shown = f"{amount(value, metric, goal)}{planned_scale(metric, goal)}"
+    against = versus(value, next_value, metric, goal)
     if math.isclose(value, next_value, rel_tol=TOLERANCE):
         return (
-            f'On {rows}, "{best.name}" and "{others[0].name}" do equally well: {noun(metric)} '
-            f"{shown}. These rows give no reason to prefer either."
+            f'On {rows}, "{best.name}" and "{others[0].name}" do equally well: '
+            f"{against}. These rows give no reason to prefer either."
         )
-    against = f"{noun(metric)} {shown}, against {amount(next_value, metric, goal)}"
     first = f'On {rows}, "{best.name}" does best: {against} for "{others[0].name}"{_broken(best)}.'
     sign = 1 if goal.objective.maximize else -1
     leads = _leads(comparison, best, others, "objective_interval", sign)

@@ -12,13 +12,17 @@ from metrics_core.comparison.model_verdict import model_verdict
 from metrics_core.comparison.paired import Decided, like_for_like
 from metrics_core.comparison.winners import find_winners
 from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.proportions import Interval
+from metrics_core.data.directions import is_stated, main_name
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, split_holdout
 from metrics_core.decisions.deciding import check_fit, choose
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.needs import for_goal
 from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
+from metrics_core.uncertainty.summary import area_intervals
 
 _WHAT = "Comparing models"
 
@@ -42,7 +46,7 @@ class ModelComparison(ComparedModels):
                     *(number(planned.value(name), 4) for name in ("recall", "precision")),
                     number(planned.cost) if self.goal.costs else "",
                 ]
-            models.append([model.name, number(model.sweep.roc_auc, 4), *chosen])
+            models.append([model.name, number(model.reported.roc_auc, 4), *chosen])
         pairs = [["pair", "AUC difference", "p"]] + [
             [f"{pair.a} - {pair.b}", number(pair.auc_difference, 4), number(pair.p_value)]
             for pair in self.pairs
@@ -59,23 +63,68 @@ def compare_models(
 ) -> ModelComparison:
     """The predictions' own scores against each of their `rivals`.
 
-    A threshold set by hand is ignored, because it means something else for each model. Nothing
-    here is drawn at random, so every `seed` gives the same answer.
+    They are compared on the rows that all of them scored. A threshold set by hand is ignored,
+    because it means something else for each model. `seed` is for resampling groups.
     """
     goal = goal or Goal()
     if not needed_rows(predictions, _WHAT).rivals:
         raise InputError("Comparing needs the scores of at least two models, for the same rows.")
     refuse_conflicts({Feature.MODELS: True, Feature.ALERT_LOG: predictions.about.alert_log})
     choosing, held = split_holdout(predictions, holdout)
-    rows = _each_model(needed_rows(choosing, _WHAT))
-    held_rows = {} if held is None else _held_out(needed_rows(held, _WHAT), predictions)
+    given = [
+        for_goal(needed_rows(part, _WHAT), goal) for part in (choosing, held) if part is not None
+    ]
+    shared = [_scored_by_all(part) for part in given]
+    rows = _each_model(shared[0])
+    held_rows = {} if held is None else _held_out(shared[1], shared[0])
     check_fit(next(iter(rows.values())).sweep, goal)
 
-    models = [_result(name, own, goal, held_rows.get(name)) for name, own in rows.items()]
-    judged = held_rows or rows
-    pairs = [_pair(a, b, rows, judged) for a, b in combinations(models, 2)]
-    winners = find_winners({model.name: model.sweep for model in models}, goal)
-    return ModelComparison(goal, tuple(models), tuple(pairs), winners, held is not None)
+    # Today's threshold is on the main model's scale.
+    for_rivals = goal if goal.current_threshold is None else replace(goal, current=None)
+    models = [
+        _result(
+            name, own, for_rivals if name in predictions.rivals else goal, held_rows.get(name), seed
+        )
+        for name, own in rows.items()
+    ]
+    unclear = _unclear_direction(models, predictions)
+    clear = [model for model in models if model.name not in unclear]
+    pairs = [_pair(a, b, held_rows or rows) for a, b in combinations(clear, 2)]
+    winners = () if unclear else find_winners({model.name: model.sweep for model in models}, goal)
+    left_out = sum(_size(whole) - _size(part) for whole, part in zip(given, shared, strict=True))
+    return ModelComparison(
+        goal, tuple(models), tuple(pairs), winners, held is not None, left_out, unclear
+    )
+
+
+def _size(rows: Predictions) -> int:
+    return len(rows) if rows.repeats is None else int(rows.repeats.sum())
+
+
+def _scored_by_all(rows: Predictions) -> Predictions:
+    blanks = {name: np.isnan(model.scores) for name, model in rows.rivals.items()}
+    if blanks and np.logical_or.reduce(list(blanks.values())).all():
+        name = max(blanks, key=lambda each: np.count_nonzero(blanks[each]))
+        raise InputError(
+            f'No row has a score from every model: "{name}" lacks '
+            f"{np.count_nonzero(blanks[name]):,} of {len(rows):,}. Score the same rows with each "
+            "model, or leave that one out."
+        )
+    return rows.scored_by_all()
+
+
+def _unclear_direction(models: list[ModelResult], given: Predictions) -> tuple[str, ...]:
+    """A useless model is just under 0.5 half of the time, and loses whichever way it is read."""
+    best = max(model.sweep.roc_auc for model in models)
+    return tuple(
+        model.name
+        for model in models
+        if (auc := model.sweep.roc_auc) < 0.5
+        and not (model.auc_interval.high >= 0.5 and 1 - auc < best)
+        and not is_stated(
+            given.about, model.name if model.name in given.rivals else main_name(given.about)
+        )
+    )
 
 
 def _each_model(rows: Predictions) -> dict[str, Predictions]:
@@ -98,8 +147,13 @@ def _held_out(held: Predictions, predictions: Predictions) -> dict[str, Predicti
     }
 
 
-def _result(name: str, rows: Predictions, goal: Goal, held: Predictions | None) -> ModelResult:
-    result = ModelResult(name, rows.sweep, auc_interval(rows.sweep))
+def _result(
+    name: str, rows: Predictions, goal: Goal, held: Predictions | None, seed: int
+) -> ModelResult:
+    result = ModelResult(name, rows.sweep, _auc_interval(rows, seed))
+    if held is not None:
+        interval = _auc_interval(held, seed)
+        result = replace(result, holdout_sweep=held.sweep, holdout_auc_interval=interval)
     if goal.objective is None:
         return replace(result, reason="There is no goal to choose a threshold by.")
     try:
@@ -108,10 +162,14 @@ def _result(name: str, rows: Predictions, goal: Goal, held: Predictions | None) 
         return replace(result, reason=str(unmet))
 
 
-def _pair(
-    a: ModelResult, b: ModelResult, rows: dict[str, Predictions], judged: dict[str, Predictions]
-) -> ModelPair:
-    test = paired_test(rows[a.name], rows[b.name])
+def _auc_interval(rows: Predictions, seed: int) -> Interval:
+    if rows.groups is None:
+        return auc_interval(rows.sweep)
+    return area_intervals(rows, seed).get("roc_auc", Interval(np.nan, np.nan))
+
+
+def _pair(a: ModelResult, b: ModelResult, judged: dict[str, Predictions]) -> ModelPair:
+    test = paired_test(judged[a.name], judged[b.name])
     pair = ModelPair(a.name, b.name, test.difference, test.interval, test.z, test.p_value)
     if a.decision is None or b.decision is None:
         return pair

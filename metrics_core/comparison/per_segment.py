@@ -158,11 +158,14 @@ def _verdict(
 
     if trial is None or math.isnan(saving.value):
         return (
-            f"A threshold per segment {change(apparent)} on the rows that chose it, which flatters "
-            "it. There are too few cases to try it on other rows, so keep the shared threshold."
+            f"Against the best shared threshold, one per segment {change(apparent)} on the rows "
+            "that chose it, which flatters it. There are too few cases to try it on other rows, so "
+            "keep the shared threshold."
         )
     where = "the held-out rows" if held_out else "rows that did not choose it"
-    first = f"On {where}, a threshold per segment {change(saving.value)}"
+    first = (
+        f"On {where} and against the best shared threshold, one per segment {change(saving.value)}"
+    )
     if np.array_equal(trial.own.verdicts, trial.shared.verdicts):
         return (
             f"On {where}, a threshold per segment changes no decision. Keep the shared threshold."

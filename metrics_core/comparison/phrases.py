@@ -32,3 +32,16 @@ def planned_scale(metric: Metric, goal: Goal) -> str:
     if volume is None or metric.unit not in ("count", "money"):
         return ""
     return f" a {volume.period}" if volume.period else f" per {count(volume.count)} cases"
+
+
+def versus(value: float, other: float, metric: Metric, goal: Goal) -> str:
+    """`cost 120 a day, against 150`. A cost below zero is told as a profit."""
+    (name, own), (other_name, others) = (_told(each, metric, goal) for each in (value, other))
+    against = others if name == other_name else f"{other_name} {others}"
+    return f"{name} {own}{planned_scale(metric, goal)}, against {against}"
+
+
+def _told(value: float, metric: Metric, goal: Goal) -> tuple[str, str]:
+    if metric.unit == "money" and value < 0:
+        return noun(metric).replace("cost", "profit"), amount(-value, metric, goal)
+    return noun(metric), amount(value, metric, goal)

@@ -1,7 +1,7 @@
 """Which slices of the rows fare worst, and whether that is more than chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from metrics_core.comparison.estimates import (
     exact_share,
     for_many,
 )
-from metrics_core.comparison.phrases import amount, noun
+from metrics_core.comparison.phrases import noun, versus
 from metrics_core.counting.metrics import METRICS, Metric
 from metrics_core.counting.proportions import CONFIDENCE, wilson
 from metrics_core.goals.goal import Goal
@@ -107,13 +107,12 @@ class Ranking:
         first = int(self.order[0])
         name = names[first]
         subject = {"segment": f'"{name}"', "week": f"The week of {name}"}.get(kind, name)
-        own, expected = (
-            amount(values[first], metric, self.slices.goal)
-            for values in (self.slices.value(metric), self.expected)
-        )
+        own, expected = self.slices.value(metric)[first], self.expected[first]
+        # A figure per case is no total, so it takes no period.
+        goal = replace(self.slices.goal, volume=None)
         is_plain = metric.name in _RATES or self.is_alert_log
         against = "for the rest" if is_plain else "if it were served like the rest"
-        figures = f"{noun(metric)} {own}, against {expected} {against}"
+        figures = f"{versus(own, expected, metric, goal)} {against}"
         if self.slices.is_weighted:
             return f"{subject} looks worst ({figures}), but with weights that may be chance."
         others = np.count_nonzero(self.is_worse) - 1

@@ -1,5 +1,6 @@
 """Validated rows, from a reader or from arrays."""
 
+from metrics_core.data.directions import main_name
 from metrics_core.data.rows_or_sweep import Data, split_holdout, sweep_of
 
-__all__ = ["Data", "split_holdout", "sweep_of"]
+__all__ = ["Data", "main_name", "split_holdout", "sweep_of"]

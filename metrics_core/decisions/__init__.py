@@ -4,7 +4,7 @@ from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, s
 from metrics_core.decisions.alternatives import GoodRange
 from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
 from metrics_core.decisions.limits import unmet_requirements
-from metrics_core.decisions.measured import Baseline, Measured, RowSet
+from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.table import (
     Columns,
     ThresholdTable,
@@ -20,6 +20,7 @@ __all__ = [
     "Columns",
     "GoodRange",
     "Measured",
+    "Part",
     "RowSet",
     "ThresholdTable",
     "by_hand",

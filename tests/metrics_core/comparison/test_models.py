@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import metrics_core as mc
 from metrics_core.comparison import compare_models
@@ -34,7 +35,9 @@ def test_the_paired_delong_tests_on_asah(public_data, reference):
             (wanted["statistic"], wanted["p"], *wanted["diff_ci95"]), abs=1e-9
         )
         assert pair.cost_difference is None
-    assert found.verdict.startswith('"wfns" ranks the cases best: its AUC is 0.824')
+    assert found.verdict.startswith(
+        'On all 113 rows, "wfns" ranks the cases best: its AUC is 0.824'
+    )
     assert all(model.decision is None and model.reason for model in found.models)
 
 
@@ -42,9 +45,8 @@ def test_the_paired_delong_tests_on_asah(public_data, reference):
 def test_winners_against_every_threshold_of_every_model(seed):
     case, rng = brute.problem(seed), np.random.default_rng(seed)
     rivals = {name: (case.s + rng.normal(size=len(case.s))).round(1) for name in "bc"}
-    rows = mc.from_arrays(
-        case.y, case.s, weights=case.w, lower_is_positive=case.lower, rivals=rivals
-    )
+    direction = {"lower_for" if case.lower else "higher_for": ["score", *rivals]}
+    rows = mc.from_arrays(case.y, case.s, weights=case.w, rivals=rivals, **direction)
     prevalence, floor = [None, 0.05][seed % 2], [0, 0.5][seed % 3 == 0]
     winners = compare_models(
         rows, mc.Goal(prevalence=prevalence, require=f"recall>={floor}")
@@ -74,7 +76,7 @@ def test_the_cost_difference_is_paired_and_held_out():
             found.models, (held.scores, held.rivals["rival"].scores), strict=True
         )
     )
-    assert found.held_out and "On the held-out rows" in found.verdict
+    assert found.held_out and "On the 6,000 held-out rows" in found.verdict
     assert pair.cost_difference == pytest.approx((a - b).sum())
     reach = 1.96 * (a - b).std() * len(y) ** 0.5
     assert pair.cost_interval.high - pair.cost_difference == pytest.approx(reach, rel=0.01)
@@ -153,3 +155,63 @@ def test_what_cannot_be_compared():
         compare_models(rows, COSTS, holdout=replace(rows, rivals={}))
     with pytest.raises(mc.InputError, match="alert log"):
         compare_models(replace(rows, about=replace(rows.about, alert_log=True)))
+
+
+def opposite(**directions):
+    rows = models(0, skill=(1, 3))
+    rivals = {"p": -rows.rivals["rival"].scores}
+    return mc.from_arrays(rows.is_positive, rows.scores, rivals=rivals, **directions)
+
+
+@pytest.mark.parametrize("goal", [None, COSTS])
+def test_a_model_below_chance_is_asked_about_before_any_wins(goal):
+    asked = compare_models(opposite(), goal)
+    assert (asked.unclear_direction, asked.pairs, asked.winners) == (("p",), (), ())
+    assert asked.verdict.startswith('Does a lower "p" mean positive?')
+    for key, best in (("lower_for", "p"), ("higher_for", "score")):
+        found = compare_models(opposite(**{key: "p"}), goal)
+        assert found.verdict.startswith(f'On all 1,500 rows, "{best}"')
+    assert compare_models(opposite(lower_is_positive=True), goal).unclear_direction == ("score",)
+
+
+def test_a_useless_model_just_below_chance_simply_loses():
+    found = [compare_models(models(seed, skill=(2, 0))) for seed in range(6)]
+    assert any(each.models[1].sweep.roc_auc < 0.5 for each in found)
+    assert not any(each.unclear_direction for each in found)
+
+
+def test_models_are_compared_on_the_rows_that_all_scored():
+    rows = models(0)
+    y, rival = (
+        rows.is_positive,
+        np.where(np.arange(1500) < 500, np.nan, -rows.rivals["rival"].scores),
+    )
+    found = compare_models(
+        mc.from_arrays(y, rows.scores, rivals={"b": rival}, lower_for="b"), COSTS
+    )
+    assert [model.sweep.roc_auc for model in found.models] == pytest.approx(
+        [roc_auc_score(y[500:], scores[500:]) for scores in (rows.scores, -rival)]
+    )
+    assert found.left_out == 500 and "the 1,000 rows that every model scored" in found.verdict
+    with pytest.raises(mc.InputError, match='"b" lacks 1,500 of 1,500'):
+        compare_models(mc.from_arrays(y, rows.scores, rivals={"b": rival * np.nan}))
+
+
+def test_with_a_holdout_every_judgement_is_on_its_rows():
+    held = models(1, skill=(0.5, 2.5))
+    found = compare_models(models(0, skill=(2.5, 0.5)), holdout=held)
+    a, b = (roc_auc_score(held.is_positive, s) for s in (held.scores, held.rivals["rival"].scores))
+    assert found.pairs[0].auc_difference == pytest.approx(a - b)
+    assert f'held-out rows, "rival" ranks the cases best: its AUC is {b:.3f}' in found.verdict
+    low, high = found.models[0].reported_auc_interval
+    assert low < a < high < found.models[0].auc_interval.low
+
+
+def test_a_cost_below_zero_is_told_as_a_profit():
+    found = compare_models(models(0, skill=(1, 3)), mc.Goal(cost_fp=1, cost_tp=-20))
+    assert f"does best: profit {-found.models[1].decision.cost:,.0f}, against" in found.verdict
+
+
+def test_todays_threshold_is_not_applied_to_a_rival():
+    main, rival = compare_models(models(0), replace(COSTS, current=1.0)).models
+    assert main.decision.current is not None and rival.decision.current is None

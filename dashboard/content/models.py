@@ -1,0 +1,171 @@
+"""Models against each other."""
+
+import math
+from typing import TYPE_CHECKING
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
+from dashboard.content.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Charts,
+    Column,
+    Row,
+    Section,
+    Table,
+    Text,
+    name_column,
+)
+from dashboard.content.chart import MODELS, MUTED, Axis, Chart, Series
+from dashboard.content.figures import all_texts, figure_cells, figure_columns
+from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, thinned
+from metrics_core import text as show
+
+if TYPE_CHECKING:
+    from metrics_core.comparison import ModelComparison, ModelPair, ModelResult, Winner
+
+_FIGURES = (
+    "alerts",
+    "caught",
+    "false_alarms",
+    "precision",
+    "recall",
+    "cost",
+    "spent",
+    "loss_prevented",
+)
+
+
+def models_section(analysis: Analysis, *, has_buttons: bool = False) -> Section | None:
+    """With `has_buttons`, the page puts the verdict and any question above its own controls."""
+    if (found := analysis.models) is None or isinstance(found, str):
+        return None if found is None else Section("Models", [Text(found, "warning")])
+    blocks: list[Block] = [] if has_buttons else [Text(found.verdict, "lead")]
+    if found.unclear_direction and not has_buttons:
+        name = found.unclear_direction[0]
+        answers = f'Answer with --lower-for "{name}" or --higher-for "{name}".'
+        blocks.append(Text(answers, "warning"))
+    if found.left_out:
+        note = (
+            f"Left out here for lack of a model's score: {show.plural(found.left_out, 'row')}. "
+            "The main decision uses all that its own model scored, so its figures may differ."
+        )
+        blocks.append(Text(note, "note"))
+    blocks += [_models_table(analysis, found), _charts(analysis, found)]
+    if found.pairs:
+        blocks.append(_pairs_table(analysis.words, found))
+    if found.winners and analysis.goal.costs:
+        where = "the rows used for choosing" if found.held_out else found.rows_name
+        note = (
+            f"On {where}, each at its best threshold for those costs. A narrow lead may be chance."
+        )
+        lines = Bullets([_winner(winner) for winner in found.winners])
+        blocks.append(Section("The best model at other costs", [Text(note, "note"), lines], True))
+    return Section("Models", blocks)
+
+
+def _labels(found: "ModelComparison", length: int = 40) -> dict[str, str]:
+    return show.clipped_apart([model.name for model in found.models], length)
+
+
+def _name(found: "ModelComparison", model: "ModelResult") -> Cell:
+    details = ["main model"] * (model is found.models[0])
+    if model.name in found.unclear_direction:
+        details.append("direction not known")
+    elif model.sweep.about.lower_is_positive:
+        details.append("lower means positive")
+    return Cell(_labels(found)[model.name], ", ".join(details))
+
+
+def _models_table(analysis: Analysis, found: "ModelComparison") -> Table:
+    goal, words = analysis.goal, analysis.words
+    decided = any(model.decision for model in found.models)
+    columns = figure_columns(_FIGURES, goal, words) if decided else []
+    heads = [name_column("Model"), Column("ROC AUC"), Column("Average precision")]
+    heads += [Column("Its best threshold")] * decided + columns
+    rows = []
+    for model in found.models:
+        cells, sweep = [_name(found, model)], model.reported
+        if model.name not in found.unclear_direction:
+            ends = [show.area(end) for end in model.reported_auc_interval if not math.isnan(end)]
+            cells += [Cell(show.area(sweep.roc_auc), " to ".join(ends))]
+            cells += [Cell(show.area(sweep.average_precision))]
+            if decision := model.decision:
+                measured = decision.reported_on.measure(decision.rule)
+                texts = all_texts(measured, words, analysis.quick_intervals(measured.outcome))
+                cells += [Cell(decision.rule.label), *figure_cells(columns, texts)]
+            elif decided:
+                cells.append(Cell("goal not met"))
+        rows.append(Row(cells + [Cell("–")] * (len(heads) - len(cells))))
+    is_projected = found.goal.is_projected
+    caption = f"{'Projected from' if is_projected else 'Measured on'} {found.rows_name}"
+    caption += ", like the charts."
+    if decided and found.held_out:
+        caption += " Each model's threshold was chosen on the other rows."
+    elif decided:
+        caption += " The same rows chose each model's threshold, which flatters them all a little."
+    return Table(heads, rows, caption)
+
+
+def _pairs_table(words: Words, found: "ModelComparison") -> Table:
+    heads = [name_column("Difference"), Column("In ROC AUC"), Column("p (paired DeLong)")]
+    if any(pair.cost_difference is not None for pair in found.pairs):
+        heads.append(Column(f"In {words.total_label.lower()}{words.per_period}"))
+    caption = (
+        f"On {found.rows_name}. Small figures are likely ranges (95%); one that takes in 0 may be "
+        "chance. p is how often equally good models would differ this much in AUC."
+    )
+    return Table(
+        heads,
+        [Row(_pair_cells(words, p, _labels(found))[: len(heads)]) for p in found.pairs],
+        caption,
+    )
+
+
+def _pair_cells(words: Words, pair: "ModelPair", labels: dict[str, str]) -> list[Cell]:
+    span = " to ".join(f"{end:+.3f}" for end in pair.auc_interval if not math.isnan(end))
+    cost = Cell("–")
+    if pair.cost_difference is not None:
+        ends = words.money_range("cost", pair.cost_interval or ())
+        cost = Cell(words.money(words.total(pair.cost_difference)), ends)
+    return [
+        Cell(f"{labels[pair.a]} minus {labels[pair.b]}"),
+        Cell("–" if math.isnan(pair.auc_difference) else f"{pair.auc_difference:+.3f}", span),
+        Cell("below 0.001" if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
+        cost,
+    ]
+
+
+def _winner(winner: "Winner") -> str:
+    name = f'"{winner.model}"' if winner.model else "a tie"
+    low, high = show.number(winner.low), show.number(winner.high)
+    if winner.low == 0 and math.isinf(winner.high):
+        return f"Whatever a miss costs: {name}."
+    span = f"more than {low}" if math.isinf(winner.high) else f"{low} to {high}"
+    span = f"less than {high}" if winner.low == 0 else span
+    return f"If a miss costs {span} times what a false alarm does: {name}."
+
+
+def _charts(analysis: Analysis, found: "ModelComparison") -> Charts:
+    words = analysis.words
+    roc, pr, cost, ends = [], [], [], []
+    for index, model in enumerate(found.models):
+        figures = analysis.goal.outcome(thinned(model.reported).totals).planned
+        counts, name = figures.counts, _labels(found, 24)[model.name]
+        colour = MODELS[index % len(MODELS)]
+        roc.append(Series(name, counts.fpr, counts.recall, colour))
+        pr.append(Series(name, counts.recall, counts.precision, colour))
+        if figures.costs:
+            cost.append(Series(name, counts.recall, words.total(figures.cost), colour))
+            ends += [figures.cost.min(), min(figures.cost[0], figures.cost[-1])]
+    charts = [
+        Chart("ROC curve", FPR, RECALL, [*roc, Series("", [0, 1], [0, 1], MUTED, "dash")]),
+        Chart("Precision-recall curve", RECALL, PRECISION_AXIS, pr),
+    ]
+    if cost:
+        reach = max(ends) - min(ends)
+        low, high = sorted(words.total(min(ends) + part * reach) for part in (-0.1, 1.6))
+        y = Axis(f"{words.total_label}{words.per_period}", (low, high) if reach else None)
+        charts.append(Chart(f"{words.total_label} by share caught", RECALL, y, cost))
+    return Charts(charts)
