@@ -14,17 +14,16 @@ from metrics_core import (
     engines,
 )
 from metrics_core.combinations import Feature, refuse_conflicts
-from metrics_core.data import sweep_of
 from metrics_core.goals import needs_of
 from metrics_core.reading import (
     ReadOptions,
     Table,
-    find_class,
     interpret,
     join_tables,
     open_table,
     sheet_of_each,
 )
+from metrics_core.saved import refuse_stray_labels
 
 Loaded = Predictions | ClassPredictions | Sweep
 Progress = Callable[[float], None]
@@ -127,18 +126,6 @@ def read_source(
     held = with_scores(holdout.read(same, progress))
     refuse_stray_labels(held, about.positive, about.negative)
     return Source(data, held)
-
-
-def refuse_stray_labels(data: Predictions | Sweep, positive: str, negative: str) -> None:
-    """Naming the first file's positive class must not make a second file's odd labels negative."""
-    about = data.about
-    if negative == f"not {positive}" or find_class(about.negative, [negative]) is not None:
-        return
-    if sweep_of(data).negative_rows:
-        raise InputError(
-            f'In {about.file}, column "{about.label}" holds other labels than "{positive}" and '
-            f'"{negative}". {" ".join(about.notes[-1:])} Correct or remove those rows.'
-        )
 
 
 def with_scores(data: Loaded) -> Predictions | Sweep:

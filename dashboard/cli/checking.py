@@ -4,12 +4,11 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from dashboard.analysis.source import refuse_stray_labels, with_scores
+from dashboard.analysis.source import with_scores
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
 from dashboard.content.check import check_blocks
 from metrics_core import check_point, load_point
-from metrics_core.provenance import CARRIED_OVER
 from metrics_core.saved import operating_point, to_json
 
 
@@ -23,16 +22,9 @@ def check(
     **given: Any,
 ) -> None:
     saved, request = load_point(point), Request.of(given)
-    reading = {name: value for name, value in saved.reading.items() if name in CARRIED_OVER}
-    if saved.rule.segment:
-        reading["segment"] = saved.rule.segment
-    request = replace(
-        request, reading=reading | request.reading, goal=replace(saved.goal, current=None)
-    )
-    source, _ = request.load(files)
-    data, then = with_scores(source.data), saved.content.data
-    if then.negative is not None:
-        refuse_stray_labels(data, then.positive, then.negative)
+    reading = saved.reading_for_check | request.reading
+    source, _ = replace(request, reading=reading, goal=saved.goal_for_check).load(files)
+    data = with_scores(source.data)
     now = check_point(saved, data, require=require, prevalence=prevalence, force=force)
     terminal.warn(now.about, now.warnings)
     if as_json:

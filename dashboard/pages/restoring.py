@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from dashboard.analysis.source import refuse_stray_labels, with_scores
+from dashboard.analysis.source import with_scores
 from dashboard.content.check import check_blocks
 from dashboard.pages import component
 from dashboard.pages.component import say
@@ -77,11 +77,8 @@ def _put_away(visit: Visit) -> None:
 
 def _check(job: Job, point: SavedPoint) -> None:
     assert job.source is not None
-    then = point.content.data
     try:
         data = with_scores(job.source.data)
-        if then.negative is not None:
-            refuse_stray_labels(data, then.positive, then.negative)
         now = job.cache.get("check", (data, point.rule), lambda: check_point(point, data))
         blocks = check_blocks(point, now)
     except InputError as error:

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
-from metrics_core.options import SAVED_READING
 from metrics_core.saved import Json, operating_point, outcome_json, rule_json, to_json
 
 if TYPE_CHECKING:
@@ -16,16 +15,16 @@ def point_text(analysis: Analysis, *, trust: bool = False) -> str:
     point["warnings"] = [asdict(warning) for warning in analysis.warnings]
     point["intervals"] = analysis.intervals_on(analysis.data)
     if analysis.holdout is not None:
-        point["holdout"]["intervals"] = analysis.intervals
+        point["holdout"]["intervals"] = analysis.intervals_on(analysis.holdout)
     for name, breakdown in (("segments", analysis.segments), ("periods", analysis.periods)):
         if breakdown is not None and not isinstance(breakdown, str):
             point[name] = _breakdown(analysis, breakdown)
+            if name == "periods":
+                point["trends"] = {key: asdict(trend) for key, trend in breakdown.trends.items()}
     if analysis.goal.confidence and (observed := analysis.unguaranteed):
         point["without_guarantee"] = rule_json(observed)
     if trust:
         point |= _trust(analysis)
-    reading = analysis.decision.about.reading.items()
-    point["reading"] = {name: value for name, value in reading if name in SAVED_READING}
     point["settings"] = analysis.settings.given
     return to_json(point)
 

@@ -3,7 +3,7 @@
 from metrics_core.counting.cells import CELLS, Cell, ratio
 from metrics_core.counting.curves import average_precision, net_benefit
 from metrics_core.counting.cuts import Cuts, round_between
-from metrics_core.counting.metrics import find_metric
+from metrics_core.counting.metrics import Metric, find_metric
 from metrics_core.counting.proportions import Interval, count_intervals, why_no_intervals
 from metrics_core.counting.rounding import shortest_key
 from metrics_core.counting.spacing import finite_threshold
@@ -14,6 +14,7 @@ __all__ = [
     "Cell",
     "Cuts",
     "Interval",
+    "Metric",
     "Totals",
     "average_precision",
     "count_intervals",

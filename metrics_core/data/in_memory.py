@@ -29,11 +29,12 @@ def sweep(
     weights: ArrayLike | None = None,
     lower_is_positive: bool = False,
     amounts: Mapping[str, ArrayLike] | None = None,
+    alert_log: bool | None = None,
 ) -> Sweep:
     """Sort the scores once, for counts at any threshold, curves and areas.
 
     Labels that are booleans, 0/1 or -1/1 need no `positive`. `amounts` holds the columns that a
-    goal's per-row costs name.
+    goal's per-row costs name. `alert_log` says whether these are only the flagged cases.
 
     >>> sweep([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1]).at(0.75)
     Counts(tp=1, fp=1, fn=1, tn=1)
@@ -45,6 +46,7 @@ def sweep(
         weights=weights,
         lower_is_positive=lower_is_positive,
         amounts=amounts,
+        alert_log=alert_log,
     ).sweep
 
 
@@ -56,6 +58,7 @@ def from_arrays(
     weights: ArrayLike | None = None,
     lower_is_positive: bool = False,
     amounts: Mapping[str, ArrayLike] | None = None,
+    alert_log: bool | None = None,
     rivals: Mapping[str, ArrayLike] | None = None,
     segments: ArrayLike | None = None,
     groups: ArrayLike | None = None,
@@ -80,7 +83,13 @@ def from_arrays(
         name: _name(given[role.attribute], name) for name, role in roles.items()
     }
     named_models: dict[str, Any] = {"lower_for": lower_for, "higher_for": higher_for}
-    options = ReadOptions(rivals=tuple(rivals or ()), **named_models, **named)
+    options = ReadOptions(
+        alert_log=bool(alert_log),
+        no_alert_log=alert_log is False,
+        rivals=tuple(rivals or ()),
+        **named_models,
+        **named,
+    )
 
     def about(score: str) -> About:
         return About(
@@ -90,6 +99,8 @@ def from_arrays(
             score=score,
             lower_is_positive=lower_is_positive,
             reading=options.given,
+            alert_log=bool(alert_log),
+            no_alert_log=alert_log is False,
             account=Account(size),
             **named,
         )

@@ -88,11 +88,12 @@ class Predictions:
             held_out=self.held_out,
         )
         kept = self if stays is None else self.take(np.flatnonzero(stays))._without_empty_names()
-        counted: dict[str, Any] = {
-            name: getattr(about, name) for name in ("account", "excluded", "warnings")
-        }
-        rivals = {n: Model(m.scores, replace(m.about, **counted)) for n, m in kept.rivals.items()}
-        return replace(kept, about=about, rivals=rivals)
+        return kept.noting(account=about.account, excluded=about.excluded, warnings=about.warnings)
+
+    def noting(self, **facts: Any) -> Self:
+        """With these fields of `about` changed for every model."""
+        rivals = {n: Model(m.scores, replace(m.about, **facts)) for n, m in self.rivals.items()}
+        return replace(self, about=replace(self.about, **facts), rivals=rivals)
 
     def _without_empty_names(self) -> Self:
         """A segment or group whose rows were all left out no longer exists."""

@@ -3,6 +3,7 @@
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.decisions.alternatives import GoodRange
 from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
+from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.table import (
@@ -19,6 +20,7 @@ __all__ = [
     "Baseline",
     "Columns",
     "GoodRange",
+    "MaybeAlertLog",
     "Measured",
     "Part",
     "RowSet",

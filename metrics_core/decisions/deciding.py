@@ -14,6 +14,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, needed_rows, split_holdout, sweep_of
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -64,6 +65,7 @@ def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
         check_fit(sweep_of(holdout), goal, "the held-out rows")
     if goal.objective is not None or goal.per_segment:
         refuse_conflicts(data_features(sweep_of(data), goal) | goal_features(goal))
+    settle_doubts(sweep_of(data), goal)
     if goal.per_segment:
         _check_segments(data, holdout, goal)
     if goal.objective is not None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from metrics_core.counting.sweep import Sweep
+from metrics_core.decisions.doubts import cut_off_at
 from metrics_core.provenance.about import Notice
 
 FEW_ROWS = 50
@@ -42,17 +43,9 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
             "The scores separate the classes almost perfectly. Check that the label is not the "
             "model's own prediction, and that these rows did not train the model."
         )
-    lowest = sweep.to_score(sweep.key_range[1])
-    if (
-        sweep.is_probability
-        and lowest >= 0.3
-        and auc > 0.5
-        and sweep.rows >= 100
-        and _is_cut_off(sweep)
-    ):
+    if (edge := cut_off_at(sweep)) is not None:
         found["maybe_alert_log"] = (
-            f"The scores stop abruptly at {lowest:.3g}. If the file holds only flagged "
-            "cases, say so "
+            f"The scores stop abruptly at {edge:.3g}. If the file holds only flagged cases, say so "
             "(on the Data page, or with --alert-log): otherwise the share caught is overstated."
         )
     share = _largest_tie(sweep) / sweep.rows
@@ -62,13 +55,6 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
             "If the scores were rounded, export them with more digits."
         )
     return (*about.warnings, *(Notice(code, message) for code, message in found.items()))
-
-
-def _is_cut_off(sweep: Sweep) -> bool:
-    """Scores usually thin out towards their lowest. Those of a log stay dense."""
-    highest, lowest = (sweep.to_score(key) for key in sweep.key_range)
-    counts = sweep.cuts_at_keys(sweep.to_score(lowest + (highest - lowest) / 20)).counts
-    return bool(1 - counts.flag_rate >= 0.04)
 
 
 def _largest_tie(sweep: Sweep) -> int:

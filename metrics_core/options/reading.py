@@ -120,6 +120,9 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
         features=(Feature.ALERT_LOG,),
         carries_over=True,
     )
+    no_alert_log: bool = _reading(
+        "It holds all cases, though its scores look cut off.", default=False, carries_over=True
+    )
     known_misses: int | None = _reading(
         "Positives that the log lacks.",
         "N",

@@ -1,4 +1,4 @@
-"""What is known about a set of predictions besides its numbers. It holds no row."""
+"""What is known about a set of predictions besides its numbers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from typing import Any
 
 from metrics_core.options.roles import RoleColumns
 from metrics_core.provenance.account import Account
+from metrics_core.provenance.copies import Copies
 from metrics_core.scoring.conversion import Conversion
 
 
@@ -42,11 +43,15 @@ class About(RoleColumns):
     lower_is_positive: bool = False
     # An alert log holds only flagged cases, so what lies below it is unknown.
     alert_log: bool = False
+    # The user has said that it is not one.
+    no_alert_log: bool = False
     known_misses: int | None = None
     file: str | None = None
     sha256: str | None = None
     excluded: Excluded = Excluded()
     account: Account = field(default=Account(), compare=False)
+    # None where no row can be a copy: there is no id, or none repeats.
+    copies: Copies | None = field(default=None, compare=False, repr=False)
     # Plain sentences on how the file was understood, such as a skipped title or a conversion.
     notes: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()

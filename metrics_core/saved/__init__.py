@@ -1,6 +1,13 @@
 """The operating point: a decision as a file that production can run and check."""
 
-from metrics_core.saved.fit import check_segments, fallback, fallback_of
+from metrics_core.saved.checking import Checked
+from metrics_core.saved.fit import (
+    ScoreFit,
+    check_segments,
+    fallback,
+    fallback_of,
+    refuse_stray_labels,
+)
 from metrics_core.saved.loading import SavedPoint
 from metrics_core.saved.writing import (
     Json,
@@ -14,8 +21,10 @@ from metrics_core.saved.writing import (
 )
 
 __all__ = [
+    "Checked",
     "Json",
     "SavedPoint",
+    "ScoreFit",
     "about_json",
     "areas_json",
     "check_segments",
@@ -24,6 +33,7 @@ __all__ = [
     "fallback_of",
     "operating_point",
     "outcome_json",
+    "refuse_stray_labels",
     "rule_json",
     "to_json",
 ]

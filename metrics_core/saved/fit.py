@@ -1,18 +1,91 @@
 """Whether new rows are like those that a rule was chosen on."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Ints
+from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
+from metrics_core.reading.columns.classes import find_class
 from metrics_core.rules.rule import Rule
+from metrics_core.saved.loading import SavedPoint
 from metrics_core.text import formatting as show
 
 _NAMED = 5
+# How far outside the saved range is far, as a share of its width.
+_MARGIN = 0.25
+
+
+def scores_json(decision: Decision) -> dict[str, float | bool]:
+    """What a point keeps of the scores that it was chosen on."""
+    ends = [float(decision.sweep.to_score(key)) for key in decision.sweep.key_range]
+    return {"min": min(ends), "max": max(ends), "cut_off": decision.about.alert_log}
+
+
+class ScoreFit:
+    """Compares new scores with the saved ones. Add them all or in blocks, then `check`."""
+
+    def __init__(self, point: SavedPoint) -> None:
+        self._saved, self._score = point.content.scores, point.rule.score
+        self._low, self._high = -math.inf, math.inf
+        # For each block: its scores, and those far below and far above. Appending is thread-safe.
+        self._blocks = [(0, 0, 0)]
+        if (saved := self._saved) is not None:
+            margin = _MARGIN * (saved.max - saved.min) or max(abs(saved.max), 1)
+            # An alert log never held the cases that are not flagged, which production has.
+            is_log, lower = saved.cut_off, point.rule.lower_is_positive
+            self._low = -math.inf if is_log and not lower else saved.min - margin
+            self._high = math.inf if is_log and lower else saved.max + margin
+
+    def add(self, scores: ArrayLike) -> None:
+        """NaN is no score."""
+        values = np.asarray(scores, np.float64)
+        masks = (~np.isnan(values), values < self._low, values > self._high)
+        scored, below, above = (int(np.count_nonzero(mask)) for mask in masks)
+        self._blocks.append((scored, below, above))
+
+    def add_sweep(self, sweep: Sweep) -> None:
+        def beyond(threshold: float, is_flagged: bool) -> int:
+            exact = sweep.exact_at(threshold)
+            cut = exact.cuts_at(threshold)
+            rows = int(exact.positive.rows(cut.positives) + exact.negative.rows(cut.negatives))
+            return rows if is_flagged else sweep.rows - rows
+
+        lower = sweep.about.lower_is_positive
+        self._blocks.append((sweep.rows, beyond(self._low, lower), beyond(self._high, not lower)))
+
+    def check(self, *, force: bool = False) -> None:
+        """Refuse scores on another scale, for which the thresholds mean nothing."""
+        scored, below, above = map(sum, zip(*self._blocks, strict=True))
+        if force or self._saved is None or 2 * (below + above) <= scored:
+            return
+        side = "outside" if below and above else "below" if below else "above"
+        raise InputError(
+            f"{below + above:,} of the {scored:,} scores are far {side} the range that "
+            f'"{self._score}" had when the rule was saved, {self._saved.min:.4g} to '
+            f"{self._saved.max:.4g}. Check that they come from the same model and are on the same "
+            "scale, or add --force to go on all the same."
+        )
+
+
+def refuse_stray_labels(data: Data, positive: str, negative: str) -> None:
+    """Naming the first file's positive class must not make a second file's odd labels negative."""
+    about = data.about
+    if negative == f"not {positive}" or find_class(about.positive, [positive]) is None:
+        return
+    if find_class(about.negative, [negative]) is None and sweep_of(data).negative_rows:
+        raise InputError(
+            f'In {about.file or "the data"}, column "{about.label}" holds other labels than '
+            f'"{positive}" and "{negative}". {" ".join(about.notes[-1:])} Correct those rows, or '
+            "leave them out with --negative."
+        )
 
 
 def check_segments(rule: Rule, segments: Categories, *, force: bool = False) -> None:

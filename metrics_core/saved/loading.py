@@ -1,6 +1,8 @@
 """Open a saved operating point."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from json import detect_encoding
 from os import PathLike
@@ -9,13 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.options.declaring import NO_COLUMN, declared
+from metrics_core.provenance.options import CARRIED_OVER, ReadOptions
 from metrics_core.rules.rule import Cut, Rule
 from metrics_core.rules.verdicts import Verdict
-from metrics_core.saved.writing import FORMAT
 
 if TYPE_CHECKING:
     from metrics_core.saved import schema
 
+FORMAT = 2
 MAX_POINT_BYTES = 64 * 2**20
 
 
@@ -34,6 +38,9 @@ class SavedPoint:
     def reading(self) -> dict[str, Any]:
         """The keywords with which `read` understands a file as the saved one was."""
         given = self.content.reading.model_dump(exclude_defaults=True)
+        if self.content.format == 1:
+            # It was saved with no question about a column of weights, and so declines them.
+            given.setdefault("weight", NO_COLUMN)
         return {
             **{key: tuple(v) if isinstance(v, list) else v for key, v in given.items()},
             "rivals": tuple(given.get("rivals", ())),
@@ -43,6 +50,42 @@ class SavedPoint:
             "conversion": self.rule.conversion,
             "lower_is_positive": self.rule.lower_is_positive,
         }
+
+    @property
+    def goal_for_check(self) -> Goal:
+        """Without today's rule, which a later file need not hold."""
+        return replace(self.goal, current=None)
+
+    @property
+    def reading_for_check(self) -> dict[str, Any]:
+        """The keywords of `read` for a later file: only those that the rule and its goal need."""
+        reading = {name: value for name, value in self.reading.items() if name in CARRIED_OVER}
+        return reading | ({"segment": self.rule.segment} if self.rule.segments else {})
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that a later file needs for a check."""
+        reading, conversion = self.reading_for_check, self.rule.conversion
+        named = [reading.get(key) for key in ("label", "score", "segment", "weight", "count")]
+        made_from = conversion.saved() if conversion else {}
+        named += [made_from.get("predicted"), made_from.get("classes"), *self.goal.columns]
+        return tuple(dict.fromkeys(name for name in named if name and name != NO_COLUMN))
+
+    @property
+    def scored_positives(self) -> int:
+        """In the whole of the saved file, so with the rows held out from it."""
+        held, reading = self.content.holdout, self.reading
+        is_one_file = "split" in reading or "split_date" in reading
+        more = held.data.positives if held and held.data and is_one_file else 0
+        return self.content.data.positives + more
+
+    @property
+    def unscored_positives(self) -> int:
+        """Format 1 does not say which number they lacked, so all count."""
+        data = self.content.data
+        if data.account is None:
+            return data.excluded.positive
+        return sum(part.positives for part in data.account.left_out if part.reason == "no_score")
 
 
 def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
@@ -79,12 +122,32 @@ def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"])
-        raise InputError(f'The operating point is damaged at "{place}": {first["msg"]}.') from None
-    goal = Goal(**content.goal.model_dump())
-    if content.rule.segment is not None:
-        # In format 1 only the rule says so.
-        goal = replace(goal, per_segment=True)
-    return SavedPoint(_rule(content.rule), goal, content)
+        raise _damaged(place, first["msg"]) from None
+    with _damaged_at("goal"):
+        goal = Goal(**content.goal.model_dump())
+        if content.rule.segment is not None:
+            # In format 1 only the rule says so.
+            goal = replace(goal, per_segment=True)
+    with _damaged_at("rule"):
+        point = SavedPoint(_rule(content.rule), goal, content)
+    with _damaged_at("reading"):
+        ReadOptions(**{k: v for k, v in point.reading.items() if k in declared(ReadOptions)})
+    return point
+
+
+@contextmanager
+def _damaged_at(part: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _damaged(part, str(error)) from None
+
+
+def _damaged(place: str, why: str) -> InputError:
+    return InputError(
+        f'The operating point is damaged at "{place}": {why.removesuffix(".")}. Undo the edit, or '
+        "save the point again."
+    )
 
 
 def _rule(saved: "schema.Rule") -> Rule:

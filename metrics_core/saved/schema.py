@@ -160,6 +160,24 @@ class Outcome(Figures):
     intervals: dict[str, list[Value]] = {}
 
 
+class Holdout(Outcome):
+    data: Data | None = None
+
+
+class Scores(Part):
+    """The scores that chose the rule. Those of an alert log are `cut_off`."""
+
+    min: float
+    max: float
+    cut_off: bool = False
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("min must not be above max")
+        return self
+
+
 class Notice(Part):
     code: str
     message: str
@@ -175,7 +193,8 @@ class OperatingPoint(Outcome):
     warnings: list[Notice]
     reading: Reading = Reading()
     settings: Settings = Settings()
-    holdout: Outcome | None = None
+    scores: Scores | None = None
+    holdout: Holdout | None = None
     current: Outcome | None = None
     segments: dict[str, Outcome] = {}
 

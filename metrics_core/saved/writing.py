@@ -13,14 +13,16 @@ from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import size_of, sweep_of
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.measured import RowSet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.options import SAVED_READING
 from metrics_core.provenance.about import About
 from metrics_core.provenance.account import Account
 from metrics_core.rules.rule import Rule
-from metrics_core.saved.fit import fallback_of
+from metrics_core.saved.fit import fallback_of, scores_json
+from metrics_core.saved.loading import FORMAT
 
-FORMAT = 2
 Json = dict[str, Any]
 
 
@@ -46,18 +48,29 @@ def operating_point(decision: Decision) -> Json:
         "format": FORMAT,
         "rule": rule_json(decision.rule),
         "data": data_json(sweep),
+        "scores": scores_json(decision),
         "goal": goal.given,
         **outcome_json(decision.outcome, goal, sweep),
+        **_baseline_json(decision.chosen_on, decision.rule),
     }
     if decision.holdout and decision.holdout_data is not None:
         held = sweep_of(decision.holdout_data)
         point["holdout"] = {"data": data_json(held), **outcome_json(decision.holdout, goal, held)}
+        point["holdout"] |= _baseline_json(decision.reported_on, decision.rule)
     if took := fallback_of(decision):
         point["fallback_rows"] = took.rows
     if decision.current:
         point["current"] = outcome_json(decision.current, goal)
     point["warnings"] = [asdict(warning) for warning in decision.warnings]
+    reading = decision.about.reading.items()
+    point["reading"] = {name: value for name, value in reading if name in SAVED_READING}
     return point
+
+
+def _baseline_json(rows: RowSet, rule: Rule) -> Json:
+    if rows.goal.costs is None:
+        return {}
+    return {"baseline": {"kind": rows.baseline.name.lower(), "gain": rows.measure(rule).gain}}
 
 
 def rule_json(rule: Rule) -> Json:

@@ -39,7 +39,7 @@ RUNS = [
     | {"lower_for": ("other",), "higher_for": ("p",)},
     {"threshold": 0.6, "review_threshold": 0.4, "alert_log": True, "known_misses": 0},
     {"maximize": "youden", "per_segment": True, "segment": "shop", "predicted": "none"},
-    {"minimize": "flagged", "require": ("recall>=0.5",), "guarantee": "90%"}
+    {"minimize": "flagged", "require": ("recall>=0.5",), "guarantee": "90%", "no_alert_log": True}
     | {"time": "day", "date_order": "dmy", "split_date": "2026-06-01", "period": "month"},
     {"maximize": "f1", "lower_is_positive": True, "positive": "0", "sheet": "May", "id": "key"}
     | {"negative": "1", "weight": "none"},

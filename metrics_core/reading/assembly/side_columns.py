@@ -19,6 +19,7 @@ from metrics_core.reading.assembly.role_columns import read_roles
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
+from metrics_core.reading.roles.identifiers import find_copies
 from metrics_core.reading.roles.proposing import beyond_chance, is_cut
 
 
@@ -83,9 +84,8 @@ def complete(
         lacking[columns["time"].name] = np.isnat(times)
         notes.append(f"The rows on or after {options.split_date} are held out.")
     named: dict[str, Any] = {role: column.name for role, column in columns.items()}
-    about = replace(
-        about, notes=(*about.notes, *notes), warnings=(*about.warnings, *warnings), **named
-    )
+    about = replace(about, notes=(*about.notes, *notes), warnings=(*about.warnings, *warnings))
+    about = replace(about, no_alert_log=options.no_alert_log, **named)
     lacking[about.score] = np.isnan(found.scores)
     about, causes = _causes(table, about, unlabelled, lacking, other_labels, found.mass, unused)
     rivals = {
@@ -93,6 +93,7 @@ def complete(
         for name, m in found.rivals.items()
     }
     found = replace(found, about=about, rivals=rivals).without(causes)
+    found = found.noting(copies=find_copies(table, found))
     return found.with_costs(options.needs) if options.needs else found
 
 

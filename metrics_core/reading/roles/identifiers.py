@@ -1,18 +1,23 @@
 """Id columns: which they are, and whether they repeat."""
 
+from functools import partial
+
 import numpy as np
 
+from metrics_core.data.predictions import Predictions
 from metrics_core.provenance.about import Notice
+from metrics_core.provenance.copies import Copies, Distinct
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.buffers import matches
 from metrics_core.reading.cells.words import IDENTIFIER
 from metrics_core.reading.columns.table import Table
 
 # Past this size the check would cost more than the reading, and only the first rows get it.
+# A guarantee still has every row checked.
 _MOST_BYTES = 64 * 1024**2
 
 
-def _id_column(table: Table) -> str | None:
+def id_column(table: Table) -> str | None:
     """The id that comes closest to naming each row."""
     named = [
         profile
@@ -26,12 +31,12 @@ def _id_column(table: Table) -> str | None:
 
 
 def id_to_check(table: Table) -> list[str]:
-    column = _id_column(table)
+    column = id_column(table)
     return [column] if column is not None and table.size <= _MOST_BYTES else []
 
 
 def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
-    column = _id_column(table)
+    column = id_column(table)
     uses = [table.find(name) for name in options.side_texts]
     if column is None or column in uses or any(w.code == "repeated_ids" for w in table.warnings):
         return ()
@@ -48,3 +53,28 @@ def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
         "customer, name the column with --group."
     )
     return (Notice("repeated_ids", message),) if repeats else ()
+
+
+def find_copies(table: Table, found: Predictions) -> Copies | None:
+    if (column := id_column(table)) is None:
+        return None
+    if id_to_check(table) and len((coded := table.coded(column)).values) == len(coded.codes):
+        return None
+    return Copies(column, partial(_distinct, table, column, found))
+
+
+def _distinct(table: Table, column: str, found: Predictions) -> list[Distinct]:
+    coded = table.coded(column)
+    # Rows with no id have nothing in common.
+    alone = len(coded.values) + np.arange(len(coded.codes))
+    ids = np.where(matches(coded.values, ".")[coded.codes], coded.codes, alone)
+    ids = ids if found.source_rows is None else ids[found.source_rows]
+    classes = []
+    for member in (found.is_positive, ~found.is_positive):
+        scores, ranks = np.unique(found.scores[member], return_inverse=True)
+        own = ids[member]
+        pairs = np.count_nonzero(np.diff(np.sort(own * len(scores) + ranks), prepend=-1))
+        classes.append(
+            Distinct(len(own), int(np.count_nonzero(np.bincount(own))), len(scores), int(pairs))
+        )
+    return classes

@@ -19,7 +19,11 @@ FORMAT_1 = {
     "settings": """title note cases_noun positives_noun warn_and_block pinned trained_on seed period
         min_fpr max_fpr""",
 }
-ADDED_IN_FORMAT_2 = {"goal": "per_segment", "reading": "negative", "settings": "dialect"}
+ADDED_IN_FORMAT_2 = {
+    "goal": "per_segment",
+    "reading": "no_alert_log negative",
+    "settings": "dialect",
+}
 
 
 @pytest.mark.parametrize("part", FORMAT_1)

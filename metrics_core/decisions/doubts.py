@@ -1,0 +1,70 @@
+"""What would make a guarantee, or a requirement on misses, untrue of the real cases."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from metrics_core.counting.sweep import Sweep
+from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.goals.goal import Goal
+
+_FEWEST_ROWS = 50
+
+
+class MaybeAlertLog(NeedsChoice):
+    """`answers` holds, for each of the candidates, the keywords of `read` that give it."""
+
+    answers: ClassVar[dict[str, dict[str, bool]]] = {
+        "Yes, only flagged cases": {"alert_log": True},
+        "No, all cases": {"no_alert_log": True},
+    }
+
+    def __init__(self, edge: float) -> None:
+        question = (
+            f"The scores stop abruptly at {edge:.3g}, as in an alert log, which lacks the misses "
+            "and so overstates the share caught. Does this file hold only flagged cases?"
+        )
+        super().__init__(question, "alert_log", list(self.answers))
+        self.args = (
+            f"{question} Answer with --alert-log or --no-alert-log (in Python, alert_log=True or "
+            "alert_log=False).",
+        )
+
+
+def settle_doubts(sweep: Sweep, goal: Goal) -> None:
+    """Refuse a guarantee on repeated rows, and ask whether scores that look cut off are."""
+    copies = sweep.about.copies
+    if goal.confidence is not None and copies is not None and copies.rows:
+        raise InputError(
+            f'{copies.rows:,} rows repeat the label, the score and the id in "{copies.column}" of '
+            "another row. A guarantee needs independent cases: remove the copies."
+        )
+    limits_misses = any(requirement.metric.limits_misses for requirement in goal.requirements)
+    if (goal.confidence is not None or limits_misses) and (edge := cut_off_at(sweep)) is not None:
+        raise MaybeAlertLog(edge)
+
+
+def cut_off_at(sweep: Sweep) -> float | None:
+    """Where probabilities end abruptly, unless the user has said whether this is an alert log.
+
+    A model's scores thin out towards their lowest, or reach nearly 0. A log's are densest there.
+    """
+    about, rows = sweep.about, sweep.rows
+    ends = [float(sweep.to_score(key)) for key in sweep.key_range]
+    if about.alert_log or about.no_alert_log or min(ends) < 0 or max(ends) > 1:
+        return None
+    room = 1 - ends[1] if about.lower_is_positive else ends[1]
+    # A small sample's lowest score is often well above its model's, so each test is then stricter.
+    if rows < _FEWEST_ROWS or room < (0.01 if rows >= 300 else 0.02):
+        return None
+    cuts = sweep.outline[1:]
+    flagged = sweep.positive.rows(cuts.positives) + sweep.negative.rows(cuts.negatives)
+    # From the least suspect score on: its distance from that end, and the rows so far.
+    distance, so_far = np.abs(cuts.scores - ends[1])[::-1], rows - np.append(0, flagged[:-1])[::-1]
+    tenth, half = distance[np.searchsorted(so_far, [0.1 * rows, 0.5 * rows])]
+    # A tree or an isotonic calibration has few values, and its lowest is often the commonest.
+    is_stepped = len(distance) < 20 or so_far[0] > 3 * (so_far[1] - so_far[0]) + 0.05 * rows
+    stops_short = room > max(1.5, 40 / math.sqrt(rows)) * tenth
+    is_densest = tenth / 0.1 <= (1.5 - 7 / math.sqrt(rows)) * (half - tenth) / 0.4
+    return ends[1] if stops_short and is_densest and not is_stepped else None
