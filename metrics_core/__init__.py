@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from metrics_core.counting.sweep import Sweep
     from metrics_core.data.in_memory import from_arrays, sweep
     from metrics_core.data.predictions import ClassPredictions, Predictions
-    from metrics_core.decisions.alternatives import good_range, shortlist
+    from metrics_core.decisions.alternatives import shortlist
     from metrics_core.decisions.deciding import choose
     from metrics_core.decisions.decision import Decision
+    from metrics_core.decisions.good_range import good_range
     from metrics_core.engines import sweep_frame
     from metrics_core.engines.files import read
     from metrics_core.errors import CutlineError, GoalNotMet, InputError, NeedsChoice, NoLabels
@@ -39,7 +40,8 @@ _LATER = {
     "goals.goal": ("Goal",),
     "rules.rule": ("Rule",),
     "rules.verdicts": ("Verdict",),
-    "decisions.alternatives": ("good_range", "shortlist"),
+    "decisions.alternatives": ("shortlist",),
+    "decisions.good_range": ("good_range",),
     "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),

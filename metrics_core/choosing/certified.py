@@ -1,25 +1,20 @@
 """Which cuts meet a requirement on the population, and not only on these rows."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.counting.cells import Cell
+from metrics_core.choosing.scope import Provable, provable
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.rows_or_sweep import size_of
+from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement
-
-Provable = Literal["recall", "specificity", "precision"]
-# A share of the positives, of the negatives or of the alerts is one of these, or 1 minus it.
-_FLOORS: dict[tuple[Cell, ...], Provable] = {
-    ("tp", "fn"): "recall",
-    ("fp", "tn"): "specificity",
-    ("tp", "fp"): "precision",
-}
 
 
 @dataclass(frozen=True)
@@ -27,36 +22,58 @@ class Floor:
     """A requirement as the least share of some rows that must be decided rightly."""
 
     share: Provable
-    least: float
     requirement: Requirement
+    # For a limit on the number of alerts, the cases that they come from.
+    cases: float = 1
+    # The true share of positives, on which the share of alerts depends.
+    prevalence: float | None = None
 
-    def mistakes_and_trials(self, counts: Counts) -> tuple[Numbers, Numbers]:
-        if self.share == "recall":
-            return counts.fn, counts.positives
-        return counts.fp, counts.negatives if self.share == "specificity" else counts.flagged
+    @property
+    def least(self) -> float:
+        limit = self.requirement.limit / self.cases
+        return limit if self.requirement.operator == ">=" else 1 - limit
 
-    def as_required(self, share: float) -> float:
-        """A share in the requirement's own terms, and equally the reverse."""
-        return share if self.requirement.operator == ">=" else 1 - share
+    def is_shown(self, counts: Counts, risk: float) -> Numbers:
+        """Whether these counts of rows prove the floor, but for a chance of `risk`."""
+        if self.share != "unflagged" or self.prevalence is None:
+            return self.p_values(counts) <= risk
+        # Each class is a sample of its own, so each gets an exact limit and half of the risk.
+        caught = _highest_share(counts.tp, counts.fn, risk / 2)
+        wrong = _highest_share(counts.fp, counts.tn, risk / 2)
+        return self.prevalence * caught + (1 - self.prevalence) * wrong <= 1 - self.least
 
     def p_values(self, counts: Counts) -> Numbers:
         """The chance of so few mistakes if the share were only just at the floor."""
-        return chance_of_at_most(*self.mistakes_and_trials(counts), self.least)
+        mistakes, trials = {
+            "recall": (counts.fn, counts.positives),
+            "specificity": (counts.fp, counts.negatives),
+            "precision": (counts.fp, counts.flagged),
+            "unflagged": (counts.flagged, counts.total),
+        }[self.share]
+        return chance_of_at_most(mistakes, trials, self.least)
 
     def fewest_trials(self, risk: float) -> int:
         """How many trials, with no mistake at all, it takes to show the floor."""
         return math.ceil(math.log(risk) / math.log(self.least))
 
 
-def floors_of(requirements: tuple[Requirement, ...]) -> list[Floor]:
+def floors_of(goal: Goal, sweep: Sweep) -> list[Floor]:
     """The highest floor on each share that can be guaranteed. A floor of 0 needs no proof."""
+    cases = size_of(sweep) if goal.production is None else goal.production.count
     floors = [
-        Floor(_FLOORS[cells[1]], r.limit if r.operator == ">=" else 1 - r.limit, r)
-        for r in requirements
-        if (cells := r.metric.share_cells) and cells[1] in _FLOORS and r.asks_for_better
+        Floor(share, r, cases if r.metric.unit == "count" else 1, goal.true_prevalence)
+        for r in goal.requirements
+        if (share := provable(r, sweep))
     ]
     rising = sorted((floor for floor in floors if floor.least > 0), key=lambda floor: floor.least)
     return list({floor.share: floor for floor in rising}.values())
+
+
+def row_counts(cuts: Cuts) -> Counts:
+    """The counts in rows, which is what a proof needs also where all have one weight."""
+    sweep = cuts.sweep
+    tp, fp = sweep.positive.rows(cuts.positives), sweep.negative.rows(cuts.negatives)
+    return Counts(tp, fp, sweep.positive_rows - tp, sweep.negative_rows - fp)
 
 
 def chance_of_at_most(mistakes: Numbers, trials: Numbers, right: float) -> Numbers:
@@ -65,33 +82,29 @@ def chance_of_at_most(mistakes: Numbers, trials: Numbers, right: float) -> Numbe
     return np.where(successes > 0, betainc(np.maximum(successes, 1e-9), mistakes + 1, right), 1)
 
 
-def most_mistakes(trials: int, least: float, risk: float) -> int:
-    """The most mistakes in so many trials that still show the floor, or -1 if none does."""
-    low, high = -1, trials
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (
-            (middle, high) if chance_of_at_most(middle, trials, least) <= risk else (low, middle)
-        )
-    return low
+def _highest_share(hits: Numbers, others: Numbers, risk: float) -> Numbers:
+    """Clopper and Pearson's upper limit."""
+    return np.where(others > 0, betaincinv(hits + 1, np.maximum(others, 1e-9), 1 - risk), 1)
 
 
 def certified(cuts: Cuts, floors: list[Floor], risk: float) -> Cuts:
     """Those of all the candidates that meet every floor, but for a total chance of `risk`."""
-    each = risk / len(floors)
     # Precision goes first, because its order of tests must not depend on any other labels.
     for floor in sorted(floors, key=lambda floor: floor.share != "precision"):
-        if floor.share == "precision":
-            cuts = _precise(cuts, floor, each)
-            continue
-        # Recall and specificity only rise or only fall, so the search needs no correction.
-        side = cuts.sweep.positive if floor.share == "recall" else cuts.sweep.negative
-        allowed = most_mistakes(int(side.total), floor.least, each)
-        if floor.share == "recall":
-            cuts = cuts[side.total - side.rows(cuts.positives) <= allowed]
-        else:
-            cuts = cuts[side.rows(cuts.negatives) <= allowed]
+        test = _precise if floor.share == "precision" else _monotone
+        cuts = test(cuts, floor, risk / len(floors))
     return cuts
+
+
+def _monotone(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
+    """A share that only rises or only falls along the cuts needs no correction for the search."""
+    rises = floor.share == "recall"
+
+    def is_past(index: int) -> bool:
+        return bool(floor.is_shown(row_counts(cuts[index]), risk)) == rises
+
+    edge = bisect_left(range(len(cuts)), True, key=is_past)
+    return cuts[edge:] if rises else cuts[:edge]
 
 
 def _precise(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
@@ -113,7 +126,7 @@ def _precise(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
     tested = np.union1d(start_cuts, _first_flagging(cuts, np.append(steps, rows)))
     fresh = np.bincount(np.searchsorted(tested, start_cuts), shares, len(tested))
     cuts = cuts[tested]
-    return cuts[_fallback(floor.p_values(cuts.counts), risk * fresh)]
+    return cuts[_fallback(floor.p_values(row_counts(cuts)), risk * fresh)]
 
 
 def _first_flagging(cuts: Cuts, rows: Numbers) -> Ints:
@@ -122,7 +135,7 @@ def _first_flagging(cuts: Cuts, rows: Numbers) -> Ints:
     low, high = np.zeros(len(rows), np.int64), np.full(len(rows), len(cuts) - 1)
     while (low < high).any():
         middle = (low + high) // 2
-        enough = cuts[middle].counts.flagged >= rows
+        enough = row_counts(cuts[middle]).flagged >= rows
         low, high = np.where(enough, low, middle + 1), np.where(enough, middle, high)
     return high
 

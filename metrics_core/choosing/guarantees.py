@@ -1,18 +1,19 @@
 """A threshold whose requirements hold on the population, at a stated confidence."""
 
 import math
-from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.choosing.certified import Floor, certified, floors_of
+from metrics_core.choosing.certified import Floor, certified, floors_of, row_counts
 from metrics_core.choosing.features import data_features
+from metrics_core.choosing.scope import guarantee_scope, provable
 from metrics_core.choosing.search import best_among, best_cut, cut_losses
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
+from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.provenance.about import Notice
@@ -27,23 +28,23 @@ _ROUND_FLOORS = [percent / 100 for percent in range(1, 100)] + [
 _GROWTHS = np.geomspace(1.1, 1000, 72)
 
 
-def guaranteed_threshold(sweep: Sweep, goal: Goal) -> float:
+def guaranteed_threshold(data: Data, goal: Goal) -> float:
     """The best threshold for the goal among those that are certified at its confidence.
 
-    Requirements on recall, precision and specificity, or their complements, share the risk of
-    being wrong. Any other applies as observed.
+    Those that `guarantee_scope` names share the risk of being wrong.
     """
-    floors = _floors(sweep, goal)
+    sweep, floors = sweep_of(data), _floors(data, goal)
     cut = _best(sweep, goal, floors)
     if cut is None:
         raise _why_not(sweep, goal, floors)
     return _threshold(cut, floors)
 
 
-def guarantee_notices(sweep: Sweep, goal: Goal, threshold: float) -> tuple[Notice, ...]:
+def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice, ...]:
     """A warning where the sample is so small that the guaranteed threshold is of little use."""
-    floors, observed = _floors(sweep, goal), best_cut(sweep, goal).cut
-    plain, safe = observed.counts, sweep.exact_at(threshold).at(threshold)
+    sweep, floors = sweep_of(data), _floors(data, goal)
+    observed = best_cut(sweep, goal).cut
+    plain, safe = row_counts(observed), row_counts(sweep.cuts_at(threshold))
     extra = safe.fp - plain.fp
     if safe.tp < (1 - _HIGH_PRICE) * plain.tp:
         price = f"catches only {safe.tp:,} of {sweep.positive_rows:,} positives"
@@ -59,26 +60,27 @@ def guarantee_notices(sweep: Sweep, goal: Goal, threshold: float) -> tuple[Notic
         f"{count:,} {kind} are too few to guarantee {_wanted(floors)} at a useful threshold: this "
         f"one {price}. Without the guarantee, the threshold {observed.threshold(finite=True):g} "
         f"{against}. {_at_no_price(sweep, goal, floors, plain)}About {_round_up(3 * count):,} more "
-        f"labelled {kind} would halve the room that the guarantee has to leave."
+        f"labelled {kind} would halve the guarantee's safety margin."
     )
     return (Notice("guarantee_costly", message),)
 
 
-def _floors(sweep: Sweep, goal: Goal) -> list[Floor]:
-    floors = floors_of(goal.requirements)
+def _floors(data: Data, goal: Goal) -> list[Floor]:
+    floors = floors_of(goal, sweep_of(data))
     shares = {floor.share for floor in floors}
     if goal.confidence is None:
         raise InputError("A guarantee needs its confidence, such as --guarantee 0.95.")
-    if not floors:
+    if not guarantee_scope(goal, sweep_of(data)).guaranteed:
         raise InputError(
             "A guarantee needs a requirement to guarantee: a floor on recall, precision or "
-            "specificity, or a cap on fpr, fnr or fdr, such as --require 'recall>=0.9'."
+            "specificity, or a cap on alerts, fpr, fnr or fdr, such as --require 'recall>=0.9'."
+            + (" From an alert log, only precision can be." if data.about.alert_log else "")
         )
     proved = {
         Feature.PRECISION_GUARANTEE: "precision" in shares,
-        Feature.RATE_GUARANTEE: shares != {"precision"},
+        Feature.RATE_GUARANTEE: shares - {"precision"},
     }
-    refuse_conflicts(data_features(sweep, goal) | proved)
+    refuse_conflicts(data_features(data, goal) | proved)
     return floors
 
 
@@ -94,7 +96,7 @@ def _best(sweep: Sweep, goal: Goal, floors: list[Floor]) -> Cuts | None:
 
 
 def _threshold(cut: Cuts, floors: list[Floor]) -> float:
-    # Precision is proved only at this score. Recall and specificity hold across the gap after it.
+    # Precision is proved only at this score. The other shares hold across the gap after it.
     if any(floor.share == "precision" for floor in floors):
         return cut.strictest_threshold()
     return cut.threshold(finite=True)
@@ -113,7 +115,7 @@ def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
         if eased := _eased(sweep, goal, floors, floor):
             limit, threshold = eased
             nearest = threshold if nearest is None else nearest
-            opening = "With the rest kept, they" if len(floors) > 1 else "They"
+            opening = "With the other requirements kept, they" if len(floors) > 1 else "They"
             lines.append(f"{opening} can guarantee {limit}, at the threshold {threshold:.6g}.")
     kind, count = _scarce(sweep, floors)
     more = _more_needed(sweep, goal, floors, count)
@@ -130,11 +132,12 @@ def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
 def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple[str, float] | None:
     """The highest round figure to which one floor can be lowered, and the threshold for it."""
     others = [other for other in floors if other is not floor]
-    kept = [r for r in goal.requirements if floor.share not in [f.share for f in floors_of((r,))]]
-    low, high, found = -1, bisect_left(_ROUND_FLOORS, floor.least - 1e-9), None
+    kept = [r for r in goal.requirements if provable(r, sweep) != floor.share]
+    ladder = _lower_floors(floor)
+    low, high, found = -1, len(ladder), None
     while high - low > 1:
         middle = (low + high) // 2
-        lower = _with_least(floor, _ROUND_FLOORS[middle])
+        lower = ladder[middle]
         require = [str(requirement) for requirement in (*kept, lower.requirement)]
         cut = _best(sweep, replace(goal, require=require, capacity=None), [*others, lower])
         if cut is None:
@@ -144,9 +147,18 @@ def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple
     return found
 
 
-def _with_least(floor: Floor, least: float) -> Floor:
-    limit = round(floor.as_required(least), 9)
-    return Floor(floor.share, least, replace(floor.requirement, limit=limit))
+def _lower_floors(floor: Floor) -> list[Floor]:
+    """Round figures that a message may offer in its place, from the least demanding up."""
+    requirement = floor.requirement
+    limits: list[float]
+    if requirement.metric.unit == "count":
+        counts = np.geomspace(floor.cases, max(requirement.limit, 1), 400)
+        limits = list(dict.fromkeys(map(_round_up, counts)))
+    else:
+        is_floor = requirement.operator == ">="
+        limits = [round(least if is_floor else 1 - least, 9) for least in _ROUND_FLOORS]
+    floors = (replace(floor, requirement=replace(requirement, limit=limit)) for limit in limits)
+    return [lower for lower in floors if 0 < lower.least < floor.least - 1e-9]
 
 
 def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> int | None:
@@ -154,7 +166,7 @@ def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> i
     if any(floor.least == 1 for floor in floors):
         return None
     risk, cuts = _risk(goal) / len(floors), sweep.outline
-    counts = cuts[np.isfinite(cut_losses(goal, cuts))].counts
+    counts = row_counts(cuts[np.isfinite(cut_losses(goal, cuts))])
     if len(floors) == 1 and floors[0].share != "precision":
         lacking = floors[0].fewest_trials(risk) - count
         if lacking > 0:
@@ -163,7 +175,7 @@ def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> i
     risks = [risk / 4 if floor.share == "precision" else risk for floor in floors]
     for growth in _GROWTHS:
         grown = counts.scaled(growth, growth)
-        passed = [floor.p_values(grown) <= r for floor, r in zip(floors, risks, strict=True)]
+        passed = [floor.is_shown(grown, r) for floor, r in zip(floors, risks, strict=True)]
         if np.all(passed, axis=0).any():
             return _round_up(count * (growth - 1))
     return None
@@ -173,17 +185,19 @@ def _at_no_price(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) 
     """What can be guaranteed near the threshold that the goal alone would choose."""
     limits = []
     for floor in floors:
-        lower = (_with_least(floor, least) for least in reversed(_ROUND_FLOORS))
-        shown = next((f for f in lower if f.p_values(counts) <= _risk(goal) / len(floors)), None)
+        lower = [floor, *reversed(_lower_floors(floor))]
+        shown = next((f for f in lower if f.is_shown(counts, _risk(goal) / len(floors))), None)
         if shown is None:
             return ""
         limits.append(shown)
-    return f"Near there, {_wanted(limits)} can be guaranteed. "
+    return f"Near that threshold, {_wanted(limits)} can be guaranteed. "
 
 
 def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
     if all(floor.share == "specificity" for floor in floors):
         return "negatives", sweep.negative_rows
+    if all(floor.share == "unflagged" for floor in floors):
+        return "cases", sweep.rows
     return "positives", sweep.positive_rows
 
 

@@ -4,7 +4,12 @@ from metrics_core.counting.cells import CELLS, Cell, ratio
 from metrics_core.counting.curves import average_precision, net_benefit
 from metrics_core.counting.cuts import Cuts, round_between
 from metrics_core.counting.metrics import Metric, find_metric
-from metrics_core.counting.proportions import Interval, count_intervals, why_no_intervals
+from metrics_core.counting.proportions import (
+    Interval,
+    count_intervals,
+    share_intervals,
+    why_no_intervals,
+)
 from metrics_core.counting.rounding import shortest_key
 from metrics_core.counting.spacing import finite_threshold
 from metrics_core.counting.totals import Totals
@@ -23,6 +28,7 @@ __all__ = [
     "net_benefit",
     "ratio",
     "round_between",
+    "share_intervals",
     "shortest_key",
     "why_no_intervals",
 ]

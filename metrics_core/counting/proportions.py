@@ -1,5 +1,6 @@
 """Intervals for the figures that are a share of some rows."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -56,20 +57,49 @@ def why_no_intervals(sweep: SortedScores) -> str | None:
     )
 
 
+def share_intervals(
+    sweep: SortedScores,
+    counts: Counts,
+    prevalence: float | None = None,
+    confidence: float = CONFIDENCE,
+) -> dict[str, Interval]:
+    """`count_intervals` for counts that thresholds gave on this sweep, allowing for its weights."""
+    if not sweep.is_weighted:
+        return count_intervals(counts, prevalence, confidence)
+    positive, negative = sweep.positive.typical_weight, sweep.negative.typical_weight
+    tp, fp = counts.tp, counts.fp
+    weights = Counts(positive(0, tp), negative(0, fp), positive(tp, np.inf), negative(fp, np.inf))
+    return count_intervals(counts, prevalence, confidence, weights)
+
+
 def count_intervals(
-    counts: Counts, prevalence: float | None = None, confidence: float = CONFIDENCE
+    counts: Counts,
+    prevalence: float | None = None,
+    confidence: float = CONFIDENCE,
+    weights: Counts | None = None,
 ) -> dict[str, Interval]:
     """An interval for each share, from measured counts: numbers, or arrays for many rules.
 
-    With a true `prevalence`, they are intervals for the projected figures.
+    With a true `prevalence`, they are intervals for the projected figures. For weighted counts,
+    `weights` holds each cell's Σw² / Σw.
     """
+
+    def measured(part: Sequence[Cell], whole: Sequence[Cell]) -> Interval:
+        successes, trials = (sum(getattr(counts, c) for c in cells) for cells in (part, whole))
+        if weights is None:
+            return wilson(successes, trials, confidence)
+        # The variance of a ratio, as that of a plain share of fewer trials.
+        share, rest = ratio(successes, trials), [cell for cell in whole if cell not in part]
+        unit = (1 - share) * _pooled(counts, weights, part) + share * _pooled(counts, weights, rest)
+        return wilson(successes / unit, trials / unit, confidence)
 
     def projected(cell: Cell) -> _Part:
         assert prevalence is not None
         is_positive = cell in _POSITIVE_CELLS
-        rows, size = getattr(counts, cell), counts.positives if is_positive else counts.negatives
+        size = counts.positives if is_positive else counts.negatives
+        own_class = [other for other in CELLS if (other in _POSITIVE_CELLS) == is_positive]
         weight = prevalence if is_positive else 1 - prevalence
-        numbers = (ratio(rows, size), *wilson(rows, size, confidence))
+        numbers = (ratio(getattr(counts, cell), size), *measured([cell], own_class))
         return _Part(*(weight * np.asarray(number) for number in numbers))
 
     found = {}
@@ -78,14 +108,19 @@ def count_intervals(
             continue
         part, whole = metric.share_cells
         if prevalence is None or len({cell in _POSITIVE_CELLS for cell in whole}) == 1:
-            successes, trials = metric.definition(counts)
-            found[name] = wilson(successes, trials, confidence)
+            found[name] = measured(part, whole)
         elif len(whole) == len(CELLS):
             found[name] = _sum([projected(cell) for cell in part])
         elif len(whole) == 2:
             (rest,) = set(whole) - set(part)
             found[name] = _share_of_both(projected(part[0]), projected(rest))
     return found
+
+
+def _pooled(counts: Counts, weights: Counts, cells: Sequence[Cell]) -> Numbers:
+    """The typical weight of some cells together, with one more row in each so none is empty."""
+    pairs = [(getattr(counts, cell), getattr(weights, cell)) for cell in cells]
+    return sum((mass + each) * each for mass, each in pairs) / sum(map(sum, pairs))
 
 
 class _Part(NamedTuple):

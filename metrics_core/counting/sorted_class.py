@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counting.cells import ratio
 from metrics_core.counting.sorting import gathered, in_order, sorted_values
+from metrics_core.counting.ties import sums_of_squares
+
+# A typical weight is judged from at least so many scores.
+_FEWEST_KEYS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,8 @@ class SortedClass:
     running_amounts: Mapping[str, Floats] = field(default_factory=dict)
     # Cases that an alert log never saw: a count, or NaN when it is unknown.
     unseen: float = 0
+    # Of the squared weights. An engine does not count them.
+    running_squares: Floats | None = None
 
     def __post_init__(self) -> None:
         totals = (self.running_rows, self.running_weights, *self.running_amounts.values())
@@ -42,12 +50,44 @@ class SortedClass:
         """The same, weighted where there are weights."""
         return self.rows(taken) if self.running_weights is None else self.running_weights[taken]
 
+    def squares(self, taken: Numbers) -> Numbers:
+        """The same, with each weight squared. It is estimated where it was not counted."""
+        return self.rows(taken) if self.running_weights is None else self._squares[taken]
+
     @property
     def total(self) -> Numbers:
         return self.mass(len(self)) + self.unseen
 
     def amount(self, name: str) -> float:
         return float(self.running_amounts[name][-1]) if self.unseen == 0 else np.nan
+
+    def typical_weight(self, start: Numbers, stop: Numbers) -> Numbers:
+        """Σw² / Σw among the rows that lie between two values of the running weight.
+
+        A weighted count over this is Kish's effective number of rows.
+        """
+        if self.running_weights is None or not len(self):
+            return np.ones(np.broadcast(start, stop).shape)
+        first, last = (np.searchsorted(self.running_weights, mass) for mass in (start, stop))
+        first = np.clip(first, 0, max(len(self) - _FEWEST_KEYS, 0))
+        last = np.minimum(np.maximum(last, first + _FEWEST_KEYS), len(self))
+        squares = self.squares(last) - self.squares(first)
+        return ratio(squares, self.mass(last) - self.mass(first))
+
+    @property
+    def effective_rows(self) -> float:
+        """How many rows of equal weight would tell as much."""
+        mass = self.mass(len(self))
+        return float(mass / self.typical_weight(0, mass))
+
+    @cached_property
+    def _squares(self) -> Floats:
+        if self.running_squares is not None:
+            return self.running_squares
+        keys = np.arange(len(self) + 1)
+        # Sampling weights jump where one stratum of scores meets the next.
+        squares = sums_of_squares(np.diff(self.mass(keys)), np.diff(self.rows(keys)), robust=True)
+        return np.append(0, np.cumsum(squares))
 
 
 def sort_class(
@@ -82,9 +122,11 @@ def sort_class(
 
     times = None if repeats is None else gathered(repeats, rows)
     mass: Numbers = times
+    squares = None
     if weights is not None:
-        mass = gathered(weights, rows).astype(np.float64, copy=False)
-        mass = mass if times is None else mass * times
+        each = gathered(weights, rows).astype(np.float64, copy=False)
+        mass = each if times is None else each * times
+        squares = running(mass * each)
     return SortedClass(
         keys,
         edges if times is None else running(times, np.int64),
@@ -94,4 +136,5 @@ def sort_class(
             for name, values in amounts.items()
         },
         unseen,
+        squares,
     )

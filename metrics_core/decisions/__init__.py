@@ -1,9 +1,10 @@
 """A goal applied to data, with its table, alternatives and warnings."""
 
+from metrics_core.choosing.scope import GuaranteeScope, guarantee_scope
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
-from metrics_core.decisions.alternatives import GoodRange
 from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
 from metrics_core.decisions.doubts import MaybeAlertLog
+from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.table import (
@@ -20,6 +21,7 @@ __all__ = [
     "Baseline",
     "Columns",
     "GoodRange",
+    "GuaranteeScope",
     "MaybeAlertLog",
     "Measured",
     "Part",
@@ -29,6 +31,7 @@ __all__ = [
     "data_warnings",
     "figure_columns",
     "finite_threshold",
+    "guarantee_scope",
     "one_class_warning",
     "propose",
     "spaced_thresholds",

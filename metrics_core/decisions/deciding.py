@@ -64,7 +64,7 @@ def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
     if holdout is not None:
         check_fit(sweep_of(holdout), goal, "the held-out rows")
     if goal.objective is not None or goal.per_segment:
-        refuse_conflicts(data_features(sweep_of(data), goal) | goal_features(goal))
+        refuse_conflicts(data_features(data, goal) | goal_features(goal))
     settle_doubts(sweep_of(data), goal)
     if goal.per_segment:
         _check_segments(data, holdout, goal)
@@ -136,22 +136,23 @@ def _check_segments(data: Data, holdout: Data | None, goal: Goal) -> None:
 
 
 def _recommend(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
-    shared, notices = _recommend_for_all(sweep_of(data), goal)
+    shared, notices = _recommend_for_all(data, goal)
     if not (goal.per_segment and isinstance(data, Predictions)):
         return shared, notices
     rule = best_per_segment(data, goal, shared)
     return rule, () if rule.segments else (*notices, NO_OWN_THRESHOLDS)
 
 
-def _recommend_for_all(sweep: Sweep, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
+def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
+    sweep = sweep_of(data)
     # An alert log says nothing about scores beyond its own, so its rule stays within them.
     finite = sweep.about.alert_log
     if goal.confidence is not None:
         # Imported here because it loads SciPy.
         from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
 
-        guaranteed = guaranteed_threshold(sweep, goal)
-        return Rule.on(sweep.about, guaranteed), guarantee_notices(sweep, goal, guaranteed)
+        guaranteed = guaranteed_threshold(data, goal)
+        return Rule.on(sweep.about, guaranteed), guarantee_notices(data, goal, guaranteed)
     if goal.has_band:
         band = best_band(sweep, goal)
         thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))

@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.proportions import Interval, count_intervals, why_no_intervals
+from metrics_core.counting.proportions import Interval, share_intervals
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import cellwise
@@ -77,7 +77,7 @@ def threshold_tables(
         raise InputError("Ask for a fixed step or for every threshold, not both.")
     refuse_conflicts({Feature.EVERY_THRESHOLD: every, Feature.SUMMARY: decision.sweep.bounds})
     marks_rule = marks_rule and decision.is_chosen
-    has_intervals = not (every or decision.about.group or why_no_intervals(decision.sweep))
+    has_intervals = not (every or decision.about.group)
     tables = []
     for segment, sweep, rule in _parts(decision):
         chosen = [finite_threshold(sweep, rule.threshold)] if marks_rule else []
@@ -91,7 +91,7 @@ def threshold_tables(
         outcome = goal.outcome(totals)
         # A segment's own share of positives in production is not known.
         is_known = has_intervals and (segment is None or goal.prevalence is None)
-        intervals = count_intervals(totals.counts, goal.true_prevalence) if is_known else {}
+        intervals = share_intervals(sweep, totals.counts, goal.true_prevalence) if is_known else {}
         columns: Columns = {"threshold": thresholds}
         if rule.review_threshold is not None:
             review = finite_threshold(sweep, rule.review_threshold)

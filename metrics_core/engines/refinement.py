@@ -10,13 +10,16 @@ from metrics_core.choosing.search import Best, best_among, contenders, cut_losse
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.totals import after_review
-from metrics_core.decisions.alternatives import good_range
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.good_range import Closeness, good_range
 from metrics_core.engines.step_bounds import Limits, StepBounds
 from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE, Requirement
 from metrics_core.rules.rule import Rule
+
+# A step at an end of the good range may hold this share of the rows in the range.
+_RANGE_RESOLUTION = 0.02
 
 
 def check_goal(goal: Goal) -> None:
@@ -48,12 +51,10 @@ def steps_to_split(bounds: StepBounds, goal: Goal) -> Bools:
 
 def _for_best(bounds: StepBounds, goal: Goal) -> tuple[Best | None, Bools]:
     """The incumbent (the best cut counted so far), and the steps that its loss cannot prune."""
-    assert goal.objective is not None
     cuts = contenders(bounds.sweep, goal)
     loss = cut_losses(goal, cuts)
     best = best_among(cuts, loss)
-    limits = bounds.limits(goal.objective.metric, goal)
-    lower_bound = -limits.most if goal.objective.maximize else limits.least
+    lower_bound = _least_loss(bounds, goal)
     possible = bounds.meets(goal)[0] & ~np.isnan(lower_bound)
     if best is None:
         return None, possible
@@ -71,22 +72,27 @@ def _for_best(bounds: StepBounds, goal: Goal) -> tuple[Best | None, Bools]:
     )
 
 
-def _for_good_range(bounds: StepBounds, goal: Goal, best: Cuts) -> Bools:
-    """The step just outside each end of the good range, and those inside that may interrupt it."""
+def _least_loss(bounds: StepBounds, goal: Goal) -> Floats:
     assert goal.objective is not None
-    wanted = np.zeros(len(bounds.steps), np.bool_)
+    limits = bounds.limits(goal.objective.metric, goal)
+    return np.asarray(-limits.most if goal.objective.maximize else limits.least)
+
+
+def _for_good_range(bounds: StepBounds, goal: Goal, best: Cuts) -> Bools:
+    """The steps that may widen the good range by much, and those in it that may interrupt it."""
     rule = Rule.on(bounds.sweep.about, best.threshold())
     found = good_range(Decision(bounds.sweep, goal, rule, rule))
     if found is None:
-        return wanted
+        return np.zeros(len(bounds.steps), np.bool_)
     ends = bounds.sweep.cuts_at([found.strict, found.loose])
     first, last = (int(np.searchsorted(bounds.cuts.rank, rank)) for rank in ends.rank)
-    worst_loss = cut_losses(goal, bounds.cuts[first : last + 1]).max()
-    may_exceed = bounds.limits(goal.objective.metric, goal).most > worst_loss + TOLERANCE * abs(
-        worst_loss
-    )
-    wanted[first:last] = (may_exceed | ~bounds.meets(goal)[1])[first:last]
-    wanted[max(first - 1, 0) : first] = wanted[last : last + 1] = True
+    before = bounds.steps.rows_before
+    # Each step at its best, and at the edge where the most rows lie between it and the best cut.
+    step, (possible, certain) = np.arange(len(bounds.steps)), bounds.meets(goal)
+    far_edges = bounds.cuts[step + (step >= last)]
+    wanted = possible & Closeness.to(best, goal).is_close(far_edges, _least_loss(bounds, goal))
+    wanted &= np.diff(before) > _RANGE_RESOLUTION * (before[last] - before[first])
+    wanted[first:last] = ~certain[first:last]
     return wanted
 
 

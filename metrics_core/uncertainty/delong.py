@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.proportions import Interval, why_no_intervals, widest, z_score
+from metrics_core.counting.proportions import Interval, widest, z_score
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.sorting import in_order
 from metrics_core.counting.sweep import Sweep
@@ -19,6 +19,8 @@ from metrics_core.errors import InputError
 from metrics_core.parallel import each, pieces
 
 _FEWEST_OF_CLASS = 30
+# The normal approximation needs about so many misplaced rows in the smaller class, as for a share.
+_FEWEST_MISPLACED = 10
 # So many rows, once sorted, lie close enough together to be looked up within the cache.
 _STRETCH = 1 << 20
 
@@ -34,34 +36,41 @@ class PairedAuc:
 
 
 def auc_variance(sweep: Sweep) -> float:
-    """NaN with weights, for an alert log, and with fewer than two rows of either class."""
+    """NaN for an alert log, and with fewer than two rows of either class."""
     if not _has_variance(sweep):
         return math.nan
     positive, negative, (taken, tied) = sweep.positive, sweep.negative, sweep.placement
-    positives, negatives, auc = sweep.positive_rows, sweep.negative_rows, sweep.roc_auc
+    auc = sweep.roc_auc
 
     def squares(piece: slice) -> tuple[float, float]:
         # Negatives between two positive keys share one placement, so none is visited alone.
-        caught = positive.rows(np.arange(piece.start, piece.stop + 1))
-        through, before = negative.rows(taken[piece]), negative.rows(taken[piece] - tied[piece])
-        earlier = negative.rows(taken[piece.start - 1]) if piece.start else 0
+        keys, ends = (
+            np.arange(piece.start, piece.stop + 1),
+            (taken[piece] - tied[piece], taken[piece]),
+        )
+        caught = positive.mass(keys) / positive.total
+        behind = 1 - sum(map(negative.mass, ends)) / (2 * negative.total)
+        before, through = map(negative.squares, ends)
+        earlier = negative.squares(taken[piece.start - 1]) if piece.start else 0
         between = before - np.append(earlier, through[:-1])
-        ahead, level = caught[:-1] / positives, (caught[:-1] + caught[1:]) / (2 * positives)
+        ahead, level = caught[:-1], (caught[:-1] + caught[1:]) / 2
         return (
-            np.sum(np.diff(caught) * (1 - (through + before) / (2 * negatives) - auc) ** 2),
+            np.sum(np.diff(positive.squares(keys)) * (behind - auc) ** 2),
             np.sum(between * (ahead - auc) ** 2 + (through - before) * (level - auc) ** 2),
         )
 
     of_positives, of_negatives = np.sum(each(squares, pieces(len(positive)), len(positive)), axis=0)
-    of_negatives += (negatives - negative.rows(taken[-1])) * (1 - auc) ** 2
-    return _variance_of_mean(of_positives, positives) + _variance_of_mean(of_negatives, negatives)
+    of_negatives += (negative.squares(len(negative)) - negative.squares(taken[-1])) * (1 - auc) ** 2
+    return _variance_of_mean(of_positives, positive) + _variance_of_mean(of_negatives, negative)
 
 
 def auc_interval(sweep: Sweep) -> Interval:
     """DeLong's interval, widened where the sample is too small or too clean to show its spread."""
     variance = auc_variance(sweep)
     delong = _interval(sweep.roc_auc, variance, lowest=0)
-    is_small = min(sweep.positive_rows, sweep.negative_rows) < _FEWEST_OF_CLASS
+    fewest = min(sweep.positive.effective_rows, sweep.negative.effective_rows)
+    misplaced = fewest * min(sweep.roc_auc, 1 - sweep.roc_auc)
+    is_small = fewest < _FEWEST_OF_CLASS or misplaced < _FEWEST_MISPLACED
     if variance == 0 or (is_small and variance > 0):
         return widest(delong, Interval(_score_limit(sweep, 0), _score_limit(sweep, 1)))
     return delong
@@ -72,7 +81,8 @@ def paired_test(a: Predictions, b: Predictions) -> PairedAuc:
     if not np.array_equal(a.is_positive, b.is_positive):
         raise InputError("Two models can be compared only on the same rows, in the same order.")
     difference = a.sweep.roc_auc - b.sweep.roc_auc
-    variance = _paired_variance(a, b, difference) if _has_variance(a.sweep) else math.nan
+    is_known = _has_variance(a.sweep) and not a.sweep.is_weighted
+    variance = _paired_variance(a, b, difference) if is_known else math.nan
     # Models that rank every pair alike have no difference and no spread.
     z = 0.0 if difference == variance == 0 else float(ratio(difference, math.sqrt(variance)))
     interval = _interval(difference, variance, lowest=-1)
@@ -81,11 +91,12 @@ def paired_test(a: Predictions, b: Predictions) -> PairedAuc:
 
 def _has_variance(sweep: Sweep) -> bool:
     enough = min(sweep.positive_rows, sweep.negative_rows) > 1
-    return enough and not sweep.about.alert_log and why_no_intervals(sweep) is None
+    return enough and not sweep.about.alert_log
 
 
-def _variance_of_mean(squares: float, count: int) -> float:
-    return float(squares) / count / (count - 1)
+def _variance_of_mean(squares: float, side: SortedClass) -> float:
+    """From the sum of the squared weights times the squared deviations."""
+    return float(ratio(squares, float(side.total) ** 2 - side.squares(len(side))))
 
 
 def _interval(value: float, variance: float, lowest: float) -> Interval:
@@ -95,7 +106,8 @@ def _interval(value: float, variance: float, lowest: float) -> Interval:
 
 def _score_limit(sweep: Sweep, outer: float) -> float:
     """One end of Newcombe's score interval, whose variance follows from the AUC that is tried."""
-    positives, negatives, inner = sweep.positive_rows, sweep.negative_rows, sweep.roc_auc
+    positives, negatives = sweep.positive.effective_rows, sweep.negative.effective_rows
+    inner = sweep.roc_auc
     for _ in range(50):
         auc = (inner + outer) / 2
         shared = ((positives + negatives) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
@@ -106,19 +118,22 @@ def _score_limit(sweep: Sweep, outer: float) -> float:
 
 
 def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float:
-    positives, negatives = a.sweep.positive_rows, a.sweep.negative_rows
+    positive, negative = a.sweep.positive, a.sweep.negative
 
     def deviations(piece: slice) -> Floats:
         return _placements(a, piece) - _placements(b, piece) - difference
 
     stretches = [slice(start, start + _STRETCH) for start in range(0, len(a), _STRETCH)]
     deviation = np.concatenate(each(deviations, stretches, len(a)))
-    summed = deviation if a.repeats is None else deviation * a.repeats
+    summed = deviation if a.mass is None else deviation * a.mass
     if a.groups is None:
-        squares = np.bincount(a.is_positive, summed * deviation, minlength=2)
-        return _variance_of_mean(squares[1], positives) + _variance_of_mean(squares[0], negatives)
-    pulls = np.bincount(a.groups.codes, summed / np.where(a.is_positive, positives, negatives))
-    groups = np.count_nonzero(np.bincount(a.groups.codes, a.repeats))
+        weighted = deviation if a.weights is None else deviation * a.weights
+        squares = np.bincount(a.is_positive, summed * weighted, minlength=2)
+        return _variance_of_mean(squares[1], positive) + _variance_of_mean(squares[0], negative)
+    pulls = np.bincount(
+        a.groups.codes, summed / np.where(a.is_positive, positive.total, negative.total)
+    )
+    groups = np.count_nonzero(np.bincount(a.groups.codes, a.mass))
     return float(np.sum(pulls**2) * groups / (groups - 1)) if groups > 1 else math.nan
 
 
@@ -138,5 +153,5 @@ def _share_ahead(side: SortedClass, keys: Floats) -> Numbers:
     through = np.searchsorted(side.keys, keys, "right")
     before = through - (np.take(side.keys, through - 1, mode="clip") == keys)
     shares = np.empty(len(keys))
-    shares[order] = (side.rows(through) + side.rows(before)) / (2 * side.total)
+    shares[order] = (side.mass(through) + side.mass(before)) / (2 * side.total)
     return shares

@@ -9,6 +9,7 @@ from metrics_core.choosing.band import best_band, review_load
 from metrics_core.choosing.search import best_index, losses
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.totals import after_review, cellwise
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import size_of
@@ -21,6 +22,8 @@ from metrics_core.uncertainty.bins import Bins
 from metrics_core.uncertainty.folds import assign_folds, refitted
 from metrics_core.uncertainty.resampling import Resampler
 
+_SHARES = [name for name, metric in METRICS.items() if metric.share_cells]
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -31,22 +34,18 @@ class Trial:
     # By name, how much higher each figure was on the rows that chose than on the rest.
     optimism: dict[str, Floats]
     held: Bools
-    # By half and cut: how much worse than the recommended cut it was. Not for a band.
-    excess: Floats
 
 
-def try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts, best: int) -> Trial:
+def try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts) -> Trial:
     seen, unseen = (half.resized(resampler.rows) for half in resampler.halves(splits))
     totals = seen.totals
     if goal.has_band:
         act, review = np.array([_band(seen, i, goal) for i in range(len(seen))]).T
-        found, excess = act >= 0, np.zeros(0)
+        found = act >= 0
     else:
         loss = losses(goal, totals)
         act = review = best_index(loss, totals.counts.fp)
         found = np.isfinite(loss.min(axis=1))
-        with np.errstate(invalid="ignore"):
-            excess = loss - loss[:, best, None]
     found &= unseen.sums[:, 0].any(axis=(1, 2)) & seen.sums[:, 0].any(axis=(1, 2))
     seen, unseen = (replace(half, sums=half.sums[found]) for half in (seen, unseen))
     act, review = (
@@ -57,7 +56,7 @@ def try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts, best: 
         at = after_review(half.at(review), half.at(act)) if goal.has_band else half.at(act)
         return goal.outcome(at).planned
 
-    return _trial(goal, figures(seen), figures(unseen), act, excess)
+    return _trial(goal, figures(seen), figures(unseen), act)
 
 
 def try_halves_per_segment(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
@@ -75,18 +74,18 @@ def try_halves_per_segment(rows: Predictions, goal: Goal, seed: int) -> list[Tri
     for seen, unseen in (halves, halves[::-1]):
         if len(unseen) and (rule := refitted(seen, goal, size, free)) is not None:
             nothing = np.zeros(0, np.int64)
-            trials.append(
-                _trial(goal, figures(rule, seen), figures(rule, unseen), nothing, nothing)
-            )
+            trials.append(_trial(goal, figures(rule, seen), figures(rule, unseen), nothing))
     return trials
 
 
-def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints, excess: Numbers) -> Trial:
-    inside, outside = headline_figures(seen), headline_figures(unseen)
+def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints) -> Trial:
+    inside, outside = (
+        {"saving": f.saving} | {name: f.value(name) for name in _SHARES} for f in (seen, unseen)
+    )
     held = goal.allows(unseen)
     if goal.review_limit is not None:
         held &= goal.review_limit.is_met(review_load(goal, unseen))
-    return Trial(chosen, {name: inside[name] - outside[name] for name in inside}, held, excess)
+    return Trial(chosen, {name: inside[name] - outside[name] for name in inside}, held)
 
 
 def _band(bins: Bins, sample: int, goal: Goal) -> tuple[int, int]:

@@ -10,15 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.arrays import Floats
-from metrics_core.choosing.search import false_alarms_never_help, losses
-from metrics_core.counting.cells import ratio
+from metrics_core.choosing.search import false_alarms_never_help
 from metrics_core.counting.cuts import Cuts
-from metrics_core.counting.proportions import CONFIDENCE, Interval, why_no_intervals, z_score
+from metrics_core.counting.proportions import CONFIDENCE, Interval
 from metrics_core.data.rows_or_sweep import needed_rows
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.good_range import good_range
 from metrics_core.errors import InputError
-from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
 from metrics_core.uncertainty.halves import (
@@ -27,7 +25,7 @@ from metrics_core.uncertainty.halves import (
     try_halves,
     try_halves_per_segment,
 )
-from metrics_core.uncertainty.resampling import Resampler, between_cuts
+from metrics_core.uncertainty.resampling import between_cuts
 
 # Optimism falls as the rows to the power -2/3, so the whole has this share of a half's.
 WHOLE_TO_HALF = 2 ** (-2 / 3)
@@ -36,6 +34,8 @@ _SPLITS_AT_ONCE = 50
 # A band is searched for one resample at a time.
 _MOST_BAND_RESAMPLES = 300
 _FEWEST_USABLE = 0.05
+# For intervals, which are on the first screen. Bands and segments take a search for each resample.
+_QUICK_RESAMPLES, _QUICK_SEARCHES = 100, 16
 # For a threshold per segment: the rows to go through in all, with one search counted as so many.
 _SEGMENT_WORK, _ROWS_PER_SEARCH, _MOST_SEGMENT_SPLITS = 2_000_000, 5000, 50
 
@@ -52,7 +52,7 @@ class Expectation:
     # Where the threshold fell in 95% of the resamples. It is not a confidence interval.
     # None for a threshold per segment.
     stability: Interval | None
-    # The thresholds that these data cannot tell from the best. None with requirements or a band.
+    # The good range: the thresholds that these data cannot tell from the best.
     indistinguishable: Interval | None
     # The share of resamples whose rule met every requirement on the rows that it had not seen.
     requirements_hold: float | None
@@ -73,25 +73,46 @@ def expect(
     """
     goal, rule = decision.goal.following(), _recommended(decision, resamples)
     repeat = _repeat_per_segment if rule.segments else _repeat
-    trials, stability, alike = repeat(decision, rule, seed, resamples, progress or (lambda _: None))
+    trials, stability = repeat(decision, rule, seed, resamples, progress or (lambda _: None))
     apparent = headline_figures(goal.outcome(rule.totals(decision.data)).planned)
     held = np.concatenate([trial.held for trial in trials])
-    # To flag nothing or everything does the same on any rows.
-    is_fitted = any(np.isfinite(cut.threshold) for cuts in rule.all_cuts for cut in cuts)
+    good = good_range(decision)
     return Expectation(
         apparent,
-        _corrected(apparent, trials) if is_fitted else dict(apparent),
+        _corrected(apparent, trials) if _is_fitted(rule) else dict(apparent),
         stability,
-        alike,
+        None if good is None else Interval(*sorted((good.strict, good.loose))),
         float(held.mean()) if goal.requirements or goal.review_limit is not None else None,
         len(held),
     )
 
 
+def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
+    """A quick estimate, by figure, of how much too high the recommended rule's own rows put it.
+
+    It is empty where the choice cannot be repeated on half of the rows.
+    """
+    # Half of the rows could not repeat a guarantee, but the choice under it is as optimistic.
+    decision = replace(decision, goal=replace(decision.goal, guarantee=None))
+    try:
+        rule = _recommended(decision, _QUICK_RESAMPLES)
+        if not _is_fitted(rule):
+            return {}
+        repeat = _repeat_per_segment if rule.segments else _repeat
+        count = _QUICK_SEARCHES if rule.segments or decision.goal.has_band else _QUICK_RESAMPLES
+        return _optimism(repeat(decision, rule, seed, count, lambda _: None).trials)
+    except InputError:
+        return {}
+
+
+def _is_fitted(rule: Rule) -> bool:
+    """To flag nothing or everything does the same on any rows."""
+    return any(np.isfinite(cut.threshold) for cuts in rule.all_cuts for cut in cuts)
+
+
 class _Repeats(NamedTuple):
     trials: list[Trial]
     stability: Interval | None = None
-    indistinguishable: Interval | None = None
 
 
 def _repeat(
@@ -106,22 +127,17 @@ def _repeat(
         raise InputError("All the rows are in one group, so none can be left out to test on.")
 
     splits = (min(resamples, _MOST_BAND_RESAMPLES) + 1 if goal.has_band else resamples + 1) // 2
-    best = int(np.searchsorted(cuts.rank, sweep.cuts_at(rule.threshold).rank))
     trials = []
     for done in range(0, splits, _SPLITS_AT_ONCE):
         now = min(_SPLITS_AT_ONCE, splits - done)
-        trials.append(try_halves(resampler, now, goal, cuts, best))
+        trials.append(try_halves(resampler, now, goal, cuts))
         progress((done + now) / splits)
     _check_usable(trials, splits)
 
     chosen = np.concatenate([trial.chosen for trial in trials])
     tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
     first, last = np.quantile(chosen, tails, method="inverted_cdf")
-    alike = None
-    if not goal.requirements and not goal.has_band:
-        excess = np.concatenate([trial.excess for trial in trials])
-        alike = _thresholds(cuts, *_indistinguishable(resampler, goal, excess, best), rule)
-    return _Repeats(trials, _thresholds(cuts, first, last, rule), alike)
+    return _Repeats(trials, _thresholds(cuts, first, last, rule))
 
 
 def _repeat_per_segment(
@@ -151,8 +167,6 @@ def _recommended(decision: Decision, resamples: int) -> Rule:
     sweep, rule = decision.sweep, decision.recommended
     if resamples < 2:
         raise InputError(f"There must be at least 2 resamples, not {resamples}.")
-    if reason := why_no_intervals(sweep):
-        raise InputError(reason)
     if decision.goal.objective is None:
         raise InputError(
             "This threshold was set by hand with no goal, so there is no choice to repeat. "
@@ -173,42 +187,21 @@ def _recommended(decision: Decision, resamples: int) -> Rule:
     return rule
 
 
-def _corrected(apparent: dict[str, float], trials: list[Trial]) -> dict[str, float]:
-    def optimism(name: str) -> float:
+def _optimism(trials: list[Trial]) -> dict[str, float]:
+    def average(name: str) -> float:
         gaps = np.concatenate([trial.optimism[name] for trial in trials])
         known = gaps[~np.isnan(gaps)]
         return WHOLE_TO_HALF * float(known.mean()) if len(known) else 0.0
 
+    found = {name: average(name) for name in trials[0].optimism}
     # The cost of flagging nothing has no optimism, so cost and saving get the same correction.
-    money = optimism("saving")
-    return {"cost": apparent["cost"] + money, "saving": apparent["saving"] - money} | {
-        name: float(np.clip(apparent[name] - optimism(name), 0, 1))
-        for name in ("precision", "recall")
-    }
+    return found | {"cost": -found["saving"]}
 
 
-def _indistinguishable(
-    resampler: Resampler, goal: Goal, excess: Floats, best: int
-) -> tuple[int, int]:
-    """The strictest and loosest cuts that the best does not beat by more than chance."""
-    whole = resampler.whole
-    loss = losses(goal, whole.totals)[0]
-    known = np.isfinite(excess)
-    mean = ratio(np.sum(excess, axis=0, where=known), known.sum(axis=0))
-    # The variance among scaled half-samples estimates the sampling variance of the whole.
-    variance = ratio(np.sum((excess - mean) ** 2, axis=0, where=known), known.sum(axis=0))
-    # A bin with no positive has no resampling variance, so that of one more positive is added.
-    positives = whole.sums[0, :, 0].sum(axis=-1)
-    more = np.repeat(whole.sums, 2, axis=0)
-    more[0, :, 0, best] += positives / positives[0]
-    more[1, :, 0, -1] += positives / positives[0]
-    caught, missed = losses(goal, replace(whole, sums=more).at(best))
-    one_row = (missed - caught) ** 2 if np.isfinite([caught, missed]).all() else 0
-    close = loss - loss[best] <= z_score() * np.sqrt(variance + one_row)
-    close[best] = True
-    first, last = np.flatnonzero(close)[[0, -1]]
-    # The true ends lie somewhere before the first cuts that fail.
-    return max(first - 1, 0), min(last + 1, len(loss) - 1)
+def _corrected(apparent: dict[str, float], trials: list[Trial]) -> dict[str, float]:
+    excess = _optimism(trials)
+    found = {name: value - excess[name] for name, value in apparent.items()}
+    return found | {name: float(np.clip(found[name], 0, 1)) for name in ("precision", "recall")}
 
 
 def _thresholds(cuts: Cuts, first: int, last: int, rule: Rule) -> Interval:

@@ -13,7 +13,6 @@ from metrics_core.counting.proportions import (
     CONFIDENCE,
     Interval,
     count_intervals,
-    why_no_intervals,
 )
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.sweep import Sweep
@@ -72,12 +71,16 @@ def calibration(data: Data, goal: Goal | None = None) -> Calibration | None:
     planned = goal.outcome(Totals(counts, whole.positives, whole.negatives)).planned.counts
     scale = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
     predicted = ratio(sums[0][:, 0] * scale[0] + sums[1][:, 0] * scale[1], planned.flagged)
-    independent = why_no_intervals(sweep) is None
+    positive, negative, ends = sweep.positive, sweep.negative, cuts.counts
+    weights = Counts(
+        positive.typical_weight(ends.tp[:-1], ends.tp[1:]),
+        negative.typical_weight(ends.fp[:-1], ends.fp[1:]),
+        positive.typical_weight(0, np.inf),
+        negative.typical_weight(0, np.inf),
+    )
 
     def interval(confidence: float) -> Interval:
-        if not independent:
-            return Interval(*np.full((2, len(tp)), np.nan))
-        return count_intervals(counts, goal.true_prevalence, confidence)["precision"]
+        return count_intervals(counts, goal.true_prevalence, confidence, weights)["precision"]
 
     # Every bin is a chance of a false finding, so they share the risk.
     strict = interval(1 - (1 - CONFIDENCE) / len(tp))
@@ -158,21 +161,19 @@ def _verdict(
     # The plainest failure, or else the bin that is nearest to the familiar 0.8.
     shown = int(np.nanargmax(beyond) if wrong.any() else np.argmin(np.abs(predicted - 0.8)))
     if np.isnan(observed[shown]):
-        return None, "At another prevalence, the scores can be checked only with both classes."
+        return None, "The scores cannot be checked: these rows need both positives and negatives."
     setting = " at the true prevalence" if goal.true_prevalence is not None else ""
     example = (
         f"{_example(cuts, shown, predicted[shown])}, {_percent(observed[shown])} were positive"
     )
     example += f"{setting}."
-    if why_no_intervals(sweep):
-        return None, f"With weights, a gap cannot be told from chance. {example}"
     if sweep.about.group is not None and wrong.any():
-        example += " That takes the rows as independent, which those of one group may not be."
+        example += " Rows of one group may repeat each other, which makes this less certain."
     if wrong.any():
-        direction = "overstate" if predicted[shown] > observed[shown] else "understate"
-        return False, f"Do not read these scores as chances: some {direction} them. {example}"
-    if min(sweep.positive_rows, sweep.negative_rows) < _ENOUGH_OF_CLASS:
-        return None, f"There are too few cases to tell whether the scores are chances. {example}"
+        direction = "high" if predicted[shown] > observed[shown] else "low"
+        return False, f"Do not read these scores as chances: some are too {direction}. {example}"
+    if round(min(sweep.positive.effective_rows, sweep.negative.effective_rows)) < _ENOUGH_OF_CLASS:
+        return None, f"Too few cases to tell if the scores can be read as chances. {example}"
     return True, f"The scores can be read as chances, as far as these rows show. {example}"
 
 

@@ -1,8 +1,9 @@
 """Resamples of bins, at a cost that does not grow with the rows.
 
 The plain rows of one class and bin are interchangeable, so one draw serves them all. Rows with
-their own costs, and rows in groups, are first assigned at random to a few hundred blocks, and whole
-blocks are resampled. A block keeps its groups whole, and the blocks keep the spread of the costs.
+their own costs or weights, and rows in groups, are first assigned at random to a few hundred
+blocks, which are resampled whole. A block keeps its groups whole, and the blocks keep the spread of
+the costs and weights.
 """
 
 from collections.abc import Callable
@@ -10,9 +11,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.arrays import Floats, Ints, Numbers
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counting.cells import ratio
 from metrics_core.counting.cuts import Cuts, SortedScores
 from metrics_core.counting.sorted_class import SortedClass
+from metrics_core.counting.ties import variance_within
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.parallel import piecewise
@@ -76,7 +79,7 @@ class Resampler:
 
 def between_cuts(data: Data, cuts: Cuts, columns: tuple[str, ...], seed: int) -> Resampler:
     """Resamples whose cut `i` is `cuts[i]`. The cuts run from nothing to everything."""
-    if not columns and not has_groups(data):
+    if _are_alike(data, columns):
         counts = cuts.counts
         rows = np.diff([counts.tp, counts.fp], prepend=0, append=[[counts.tp[-1]], [counts.fp[-1]]])
         return _resampler(cuts.sweep, rows[None], (), np.random.default_rng(seed))
@@ -88,28 +91,44 @@ def between_cuts(data: Data, cuts: Cuts, columns: tuple[str, ...], seed: int) ->
     return _in_blocks(entries, cuts.sweep, bin_of, len(cuts), columns, seed)
 
 
-def by_verdict(data: Data, rule: Rule, columns: tuple[str, ...], seed: int) -> Resampler:
-    """Resamples of three bins: the rows to act on, those to review and those to pass."""
+def by_verdict(
+    data: Data, rule: Rule, columns: tuple[str, ...], seed: int, today: Rule | Bools | None = None
+) -> Resampler:
+    """Resamples of three bins: the rows to act on, those to review and those to pass.
+
+    With `today`, a threshold or each row's decision, there are six: those three among the rows
+    that it flags, and then among the rest.
+    """
     sweep = sweep_of(data)
-    if not columns and not has_groups(data):
+    is_nested = today is None or (isinstance(today, Rule) and not rule.segments)
+    if _are_alike(data, columns) and is_nested:
         totals = rule.totals(data)
         c, seen = totals.counts, sweep.everything.counts
         held = (0, 0) if totals.reviewed is None else (totals.reviewed.tp, totals.reviewed.fp)
-        rows = [
-            [c.tp - held[0], held[0], seen.tp - c.tp],
-            [c.fp, held[1], seen.fp - c.fp - held[1]],
-        ]
-        return _resampler(sweep, np.array([rows]), (), np.random.default_rng(seed))
-    entries = as_rows(data, columns)
+        running = np.array([[0, c.tp - held[0], c.tp, seen.tp], [0, c.fp, c.fp + held[1], seen.fp]])
+        rows = np.diff(running)
+        if isinstance(today, Rule):
+            now = today.totals(data).counts
+            flagged = np.diff(np.minimum(running, [[now.tp], [now.fp]]))
+            rows = np.hstack([flagged, rows - flagged])
+        return _resampler(sweep, rows[None], (), np.random.default_rng(seed))
+    entries, width = as_rows(data, columns), len(BIN_VERDICTS)
     verdicts, bin_of_verdict = (
         rule.apply(entries.scores, entries.segments),
         np.argsort(BIN_VERDICTS),
     )
+    flags = today.apply(entries.scores) == Verdict.ACT if isinstance(today, Rule) else today
 
-    def bin_of(piece: slice) -> Ints:
-        return bin_of_verdict[verdicts[piece]]
+    def bin_of(piece: slice) -> Numbers:
+        bins = bin_of_verdict[verdicts[piece]]
+        return bins if flags is None else bins + width * ~flags[piece]
 
-    return _in_blocks(entries, sweep, bin_of, 2, columns, seed)
+    return _in_blocks(entries, sweep, bin_of, width * (1 + (today is not None)) - 1, columns, seed)
+
+
+def _are_alike(data: Data, columns: tuple[str, ...]) -> bool:
+    """Whether the rows of one class and bin are interchangeable."""
+    return not (columns or has_groups(data) or sweep_of(data).is_weighted)
 
 
 def has_groups(data: Data) -> bool:
@@ -137,9 +156,9 @@ def _in_blocks(
     cell: Numbers = piecewise(
         lambda piece: bin_of(piece) + width * ~data.is_positive[piece], len(data), np.int64
     )
-    values: list[Numbers] = [data.repeats]
+    values: list[Numbers] = [data.mass]
     values += [
-        data.amounts[name] if data.repeats is None else data.amounts[name] * data.repeats
+        data.amounts[name] if data.mass is None else data.amounts[name] * data.mass
         for name in columns
     ]
 
@@ -150,7 +169,7 @@ def _in_blocks(
     groups, whole = None, None
     block: Ints
     if data.groups is not None:
-        present = np.flatnonzero(np.bincount(data.groups.codes, data.repeats))
+        present = np.flatnonzero(np.bincount(data.groups.codes, data.mass))
         groups, of_group = len(present), np.zeros(len(data.groups.names), np.int16)
         of_group[present] = _assign_blocks(groups, rng)
         block = of_group[data.groups.codes]
@@ -184,35 +203,44 @@ def as_rows(data: Data, columns: tuple[str, ...]) -> Predictions:
     if isinstance(data, Predictions):
         return data
     sides = [_synthetic_rows(side, columns) for side in (data.positive, data.negative)]
-    keys, repeats, *amounts = (np.concatenate(parts) for parts in zip(*sides, strict=True))
+    keys, repeats, weights, *amounts = (np.concatenate(parts) for parts in zip(*sides, strict=True))
     return Predictions(
         np.arange(len(keys)) < len(sides[0][0]),
         data.to_score(keys),
         data.about,
+        weights=weights if data.is_weighted else None,
         repeats=repeats if repeats.max() > 1 else None,
         amounts=dict(zip(columns, amounts, strict=True)),
     )
 
 
 def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers]:
-    """Keys, repeats and each column.
+    """Keys, repeats, weights and each column.
 
-    A sweep holds only the sum of the costs at a tied score. Their spread is judged from how the
-    averages at neighbouring scores differ, and put back by parting each tie in two.
+    A sweep holds only the sums at a tied score. Parting each tie in two puts their spread back.
     """
-    rows = np.diff(side.rows(np.arange(len(side) + 1)))
+    taken = np.arange(len(side) + 1)
+    rows, mass = np.diff(side.rows(taken)), np.diff(side.mass(taken))
     tied = np.flatnonzero(rows > 1)
     second = rows[tied] // 2
     first = rows.copy()
     first[tied] -= second
-    found = [np.append(side.keys, side.keys[tied]), np.append(first, second)]
-    for name in columns:
-        means = np.diff(side.running_amounts[name]) / rows
-        spread = 0.0
-        if len(tied) and len(side) > 1:
-            spread = np.sqrt(np.mean(np.diff(means) ** 2 / (1 / rows[1:] + 1 / rows[:-1])))
-        balance = np.sqrt(first[tied] / second)
+    balance = np.sqrt(first[tied] / second)
+
+    def parted(sums: Floats, variance: Numbers) -> Floats:
+        means, spread = sums / rows, np.sqrt(variance)
         above = means[tied] + spread * balance
         means[tied] -= spread / balance
-        found.append(np.append(means, above))
+        return np.append(means, above)
+
+    mean = mass[tied] / rows[tied]
+    # Bounded so that no weight falls to zero.
+    of_weights = np.clip(
+        np.diff(side.squares(taken))[tied] / rows[tied] - mean**2, 0, 0.99 * mean**2
+    )
+    weights = parted(mass, of_weights)
+    found = [np.append(side.keys, side.keys[tied]), np.append(first, second), weights]
+    for name in columns:
+        sums = np.diff(side.running_amounts[name])
+        found.append(np.nan_to_num(ratio(parted(sums, variance_within(sums, rows)), weights)))
     return found

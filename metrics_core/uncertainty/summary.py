@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
-from metrics_core.arrays import Floats
+from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
@@ -14,17 +13,17 @@ from metrics_core.counting.proportions import (
     CONFIDENCE,
     Interval,
     count_intervals,
-    why_no_intervals,
+    share_intervals,
     widest,
     wilson,
     z_score,
 )
 from metrics_core.counting.sweep import Sweep
-from metrics_core.counting.totals import after_review
+from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, sweep_of
+from metrics_core.data.rows_or_sweep import Data, needed_rows, sweep_of
+from metrics_core.decisions.measured import RowSet
 from metrics_core.goals.goal import Goal
-from metrics_core.goals.outcome import Figures
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import Bins, bin_edges
 from metrics_core.uncertainty.delong import auc_interval
@@ -45,8 +44,6 @@ _UNKNOWN = Interval(math.nan, math.nan)
 def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
     """For `roc_auc` and `average_precision`. Both are NaN where the area is undefined."""
     sweep = sweep_of(data)
-    if why_no_intervals(sweep):
-        return {}
     unknown = {"roc_auc": _UNKNOWN, "average_precision": _UNKNOWN}
     if math.isnan(sweep.roc_auc):
         return unknown
@@ -63,14 +60,14 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
         aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
         auc = widest(auc, _wilson_from_spread(sweep.roc_auc, aucs, resampler))
     precision = _wilson_from_spread(sweep.average_precision, precisions, resampler)
-    if sweep.positive_rows < _FEW_POSITIVES or np.isnan(precision.low):
+    if sweep.positive.effective_rows < _FEW_POSITIVES or np.isnan(precision.low):
         precision = widest(precision, _precision_from_few(sweep, cuts))
     return {"roc_auc": auc, "average_precision": precision}
 
 
 def _precision_from_few(sweep: Sweep, cuts: Cuts) -> Interval:
     """Average precision as a share of the positives, for when the resamples show too little."""
-    c, positives = cuts.counts, sweep.positive_rows
+    c, positives = cuts.counts, sweep.positive.effective_rows
     # Precision at a positive counts that positive itself, which biases the average upwards.
     lift = np.sum(np.diff(c.tp) * c.fdr[1:] / c.flagged[1:])
     real = sweep.average_precision * positives
@@ -83,53 +80,75 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
     They hold for a rule that was fixed beforehand. Money is the long-run average for as many
     cases as the planned figures cover, not what one such batch of cases will come to.
     """
-    if why_no_intervals(sweep_of(data)):
-        return {}
     totals = rule.totals(data)
-    found = count_intervals(totals.counts, goal.true_prevalence)
-    if goal.costs is None and not has_groups(data):
+    found = share_intervals(sweep_of(data), totals.counts, goal.true_prevalence)
+    # The sweep knows the weights that a threshold flags, but not those that segments' do.
+    resamples_shares = has_groups(data) or bool(rule.segments and sweep_of(data).is_weighted)
+    if goal.costs is None and not resamples_shares:
         return found
     planned = goal.outcome(totals).planned
     # Reading the cost refuses a cost column that the data lack.
-    money = {"cost": planned.cost, "saving": planned.saving} if goal.costs else {}
+    money = _money(goal, totals, sweep_of(data).everything.totals) if goal.costs else {}
     resampler = by_verdict(data, rule, goal.columns, seed)
     samples = resampler.reweighted(_RULE_RESAMPLES)
-
-    def figures(bins: Bins) -> Figures:
-        bins = bins.resized(resampler.rows)
-        return goal.outcome(after_review(bins.at(1), bins.at(0))).planned
-
-    if isinstance(data, Predictions) and resampler.groups is not None:
-        resampled = figures(samples).counts
+    if isinstance(data, Predictions) and resamples_shares:
+        resampled = goal.outcome(_by_rule(samples.resized(resampler.rows))).planned.counts
         alike = count_intervals(_one_per_group(data, totals.counts), goal.true_prevalence)
         for name, independent in found.items():
             value = planned.counts.metric(name)
             grouped = _wilson_from_spread(value, resampled.metric(name), resampler)
             found[name] = widest(independent, alike[name] if value in (0, 1) else grouped)
     if money:
-        priced = [figures(s) for s in _with_extra_row(samples, resampler, rule)]
+        possible = np.array([rule.can_give(verdict) for verdict in BIN_VERDICTS])
+        priced = [
+            _money(goal, _by_rule(bins), bins.at(len(BIN_VERDICTS)))
+            for bins in _with_extra_row(samples, resampler, possible)
+        ]
         for name, value in money.items():
-            found[name] = reduce(
-                widest, (_percentile_interval(value, getattr(p, name), resampler) for p in priced)
-            )
+            found[name] = _percentile_interval(value, [p[name] for p in priced], resampler)
     if resampler.groups == 1:
         return dict.fromkeys(found, _UNKNOWN)
     return found
 
 
-def _with_extra_row(samples: Bins, resampler: Resampler, rule: Rule) -> list[Bins]:
-    """The samples with one more row in each cell, as in the gamma interval for a sum.
+def saving_over_today(rows: RowSet, rule: Rule, seed: int = 0) -> Interval:
+    """What the rule saves over today's. Only the rows on which the two differ add to its spread."""
+    data, goal, value = rows.data, rows.goal, rows.measure(rule).gain
+    today = rows.baseline_rule or needed_rows(data, "A column of today's decisions").current
+    resampler, width = by_verdict(data, rule, goal.columns, seed, today), len(BIN_VERDICTS)
+    possible = resampler.whole.sums[0, 0].any(axis=0)
+
+    def gained(bins: Bins) -> Numbers:
+        merged = replace(bins, sums=bins.sums[..., :width] + bins.sums[..., width:])
+        new, old = (goal.outcome(t).planned for t in (_by_rule(merged), bins.at(width - 1)))
+        return new.saving - old.saving
+
+    samples = _with_extra_row(resampler.reweighted(_RULE_RESAMPLES), resampler, possible)
+    return _percentile_interval(value, [gained(bins) for bins in samples], resampler)
+
+
+def _by_rule(bins: Bins) -> Totals:
+    return after_review(bins.at(1), bins.at(0))
+
+
+def _money(goal: Goal, totals: Totals, everything: Totals) -> dict[str, Numbers]:
+    own, all_flagged = goal.outcome(totals).planned, goal.outcome(everything).planned
+    over_everything = own.saving - all_flagged.saving
+    return {"cost": own.cost, "saving": own.saving, "saving_over_everything": over_everything}
+
+
+def _with_extra_row(samples: Bins, resampler: Resampler, possible: Bools) -> list[Bins]:
+    """The samples with one more row in each possible cell, as in the gamma interval for a sum.
 
     A resample can only repeat the rows that it has, so with no misses it would call the cost of
     misses certain. For counts it is enough to add the row half of the time (mid-p). Costs of
     their own have long tails, so the interval has to hold both with the row and without it.
     """
-    possible = np.array([rule.can_give(verdict) for verdict in BIN_VERDICTS])
     shape = (len(samples), 1, *samples.sums.shape[2:])
     extra = resampler.rng.standard_exponential(shape) * _largest_row(resampler) * possible
-    if samples.columns:
-        return [samples, replace(samples, sums=samples.sums + extra)]
-    return [replace(samples, sums=samples.sums + extra * (resampler.rng.random(shape) < 0.5))]
+    added: list[Numbers]
+    added = [0, extra] if samples.columns else [extra * (resampler.rng.random(shape) < 0.5)]
+    return [replace(samples, sums=samples.sums + more).resized(resampler.rows) for more in added]
 
 
 def _largest_row(resampler: Resampler) -> Floats:
@@ -151,9 +170,8 @@ def _largest_row(resampler: Resampler) -> Floats:
 
 def _one_per_group(data: Predictions, counts: Counts) -> Counts:
     """The counts as if each group's rows of one class always went the same way."""
-    assert data.groups is not None
-    cell = 2 * data.groups.codes.astype(np.int64) + data.is_positive
-    sizes = np.bincount(cell, data.repeats, 2 * len(data.groups.names)).reshape(-1, 2)
+    codes = np.arange(len(data)) if data.groups is None else data.groups.codes.astype(np.int64)
+    sizes = np.bincount(2 * codes + data.is_positive, data.mass, 2 * codes.max() + 2).reshape(-1, 2)
     negatives, positives = np.nan_to_num(ratio(sizes.sum(axis=0), np.sum(sizes**2.0, axis=0)))
     return counts.scaled(positives, negatives)
 
@@ -176,7 +194,8 @@ def _wilson_from_spread(value: float, samples: Floats, resampler: Resampler) -> 
     return wilson(value * trials, trials)
 
 
-def _percentile_interval(value: float, samples: Floats, resampler: Resampler) -> Interval:
-    low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    reach = np.array([np.minimum(low - value, 0), np.maximum(high - value, 0)])
+def _percentile_interval(value: float, samples: list[Floats], resampler: Resampler) -> Interval:
+    """The widest over several sets of samples."""
+    low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=1)
+    reach = np.array([np.minimum(low.min() - value, 0), np.maximum(high.max() - value, 0)])
     return Interval(*(value + reach * _small_sample_factor(resampler)).tolist())

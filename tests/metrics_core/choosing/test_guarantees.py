@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import metrics_core as mc
-from metrics_core.choosing.certified import most_mistakes
 from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
+from metrics_core.decisions import guarantee_scope
 
 
 def sample(positives, negatives=500, gap=2):
@@ -19,10 +19,49 @@ def goal(*require, **more):
     return mc.Goal(require=require, guarantee=0.95, **more)
 
 
-@pytest.mark.parametrize("trials", [1, 28, 29, 50, 100, 1000, 100_000])
-def test_the_mistakes_allowed_match_the_binomial_distribution(trials):
-    allowed = np.sum(stats.binom.cdf(np.arange(trials), trials, 0.1) <= 0.05) - 1
-    assert most_mistakes(trials, 0.9, 0.05) == allowed
+@pytest.mark.parametrize("rows", [100, 1000, 100_000])
+@pytest.mark.parametrize("kind", ["count", "share", "rate"])
+def test_the_alerts_allowed_match_the_binomial_distribution(rows, kind):
+    limit = {
+        "count": {"capacity": rows // 10},
+        "share": {"capacity": "10%"},
+        "rate": {"capacity": "50/day", "volume": "3500/week"},
+    }[kind]
+    allowed = np.sum(stats.binom.cdf(np.arange(rows), rows, 0.1) <= 0.05) - 1
+    data = sample(rows // 2, rows // 2, gap=20)
+    assert mc.choose(data, goal(**limit)).counts.flagged == allowed
+
+
+def test_a_limit_on_alerts_at_a_true_prevalence_bounds_each_class():
+    def most(tp, fp):
+        caught, wrong = stats.beta.ppf(0.975, [tp + 1, fp + 1], [500 - tp, 500 - fp])
+        return 0.01 * caught + 0.99 * wrong
+
+    data = sample(500, 500)
+    counts = mc.choose(data, goal(capacity="5%", prevalence=0.01)).counts
+    next_catch = data.sweep.at(np.sort(data.scores[:500])[-counts.tp - 1])
+    assert most(counts.tp, counts.fp) <= 0.05 < most(next_catch.tp, next_catch.fp)
+
+
+def test_a_limit_on_alerts_that_cannot_be_shown_names_one_that_can():
+    data = sample(100, 900, gap=20)
+    with pytest.raises(mc.GoalNotMet, match="can guarantee at most 120 alerts"):
+        mc.choose(data, goal("recall>=0.9", capacity=100))
+    assert mc.choose(data, goal("recall>=0.9", capacity=120)).counts.recall >= 0.9
+
+
+def test_a_limit_that_every_threshold_meets_needs_no_proof():
+    assert mc.choose(sample(100), goal(capacity=10_000)).counts.recall == 1
+
+
+def test_the_scope_names_what_is_only_observed():
+    wanted, data = goal("precision>=0.5", "f1>=0.5", capacity=90), sample(100)
+    log = replace(data, about=replace(data.about, alert_log=True))
+    parts = [
+        [[str(r) for r in part] for part in guarantee_scope(wanted, d.sweep)] for d in (data, log)
+    ]
+    assert parts[0] == [["precision>=0.5", "flagged<=90"], ["f1>=0.5"]]
+    assert parts[1] == [["precision>=0.5"], ["f1>=0.5", "flagged<=90"]]
 
 
 @pytest.mark.parametrize(("positives", "misses"), [(29, 0), (50, 1), (100, 4), (1000, 84)])
@@ -100,6 +139,18 @@ def test_refusals_give_their_reason(wanted, about, reason):
         mc.choose(replace(data, about=replace(data.about, **about)), wanted)
 
 
-def test_weights_are_refused():
+@pytest.mark.parametrize("require", ["recall>=0.5", "precision>=0.6", "flagged<=20%"])
+def test_equal_weights_and_groups_of_one_row_change_nothing(require):
+    plain = sample(100)
+    y, s = plain.is_positive, plain.scores
+    for columns in ({"weights": np.full(600, 0.3)}, {"groups": np.arange(600)}):
+        chosen = mc.choose(mc.from_arrays(y, s, **columns), goal(require))
+        assert chosen.threshold == mc.choose(plain, goal(require)).threshold
+
+
+def test_unequal_weights_and_larger_groups_are_refused():
+    y, s = sample(100).is_positive, sample(100).scores
     with pytest.raises(mc.InputError, match="--count"):
-        mc.choose(replace(sample(100), weights=np.ones(600)), goal("recall>=0.5"))
+        mc.choose(mc.from_arrays(y, s, weights=1 + y), goal("recall>=0.5"))
+    with pytest.raises(mc.InputError, match="independent"):
+        mc.choose(mc.from_arrays(y, s, groups=np.arange(600) % 599), goal("recall>=0.5"))

@@ -75,7 +75,6 @@ def answer(sweep, goal):
         decision.rule,
         brute.four(decision.counts),
         [notice for notice in decision.warnings if notice.code in ("tie", "heavy_ties")],
-        alternatives.good_range(decision),
         alternatives.shortlist(decision),
     )
 
@@ -234,3 +233,18 @@ def test_one_class_has_counts_and_no_bound_on_what_is_undefined():
     assert isinstance(sweep, BoundedSweep)
     assert sweep.bounds == {}
     assert answer(sweep, goal) == answer(problem.sweep, goal)
+
+
+@pytest.mark.parametrize("require", [[], ["precision>=0.6"]])
+@pytest.mark.parametrize("objective", [{"cost_fp": 1, "cost_fn": 3}, {"maximize": "f1"}])
+def test_the_good_range_is_close_to_the_in_memory_one(objective, require):
+    goal, overlaps = mc.Goal(**objective, require=require), []
+    for seed in range(12):
+        problem = brute.problem(seed, most=500)
+        try:
+            found = [mc.good_range(mc.choose(d, goal)) for d in (bounded(problem), problem.sweep)]
+        except mc.GoalNotMet:
+            continue
+        strict, loose = problem.sweep.cuts_at([[g.strict, g.loose] for g in found]).rank.T
+        overlaps.append((loose.min() - strict.max() + 1) / (loose.max() - strict.min() + 1))
+    assert min(overlaps) > 0.8

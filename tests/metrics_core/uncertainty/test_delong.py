@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import metrics_core as mc
 from metrics_core import parallel
@@ -53,7 +54,13 @@ def test_published_values(public_data, reference):
         for key, item in data["expected"].items():
             if key.endswith(".auc_ci95_delong"):
                 sweep = model(key.removesuffix(".auc_ci95_delong")).sweep
-                assert auc_interval(sweep) == pytest.approx(item["value"], abs=1e-12)
+                reach = stats.norm.ppf(0.975) * math.sqrt(auc_variance(sweep))
+                delong = np.clip([sweep.roc_auc - reach, sweep.roc_auc + reach], 0, 1)
+                assert delong == pytest.approx(item["value"], abs=1e-12)
+                low, high = auc_interval(sweep)
+                assert low <= delong[0] + 1e-12 and high >= delong[1] - 1e-12
+                if min(sweep.positive_rows, sweep.negative_rows) * (1 - sweep.roc_auc) >= 10:
+                    assert [low, high] == pytest.approx(item["value"], abs=1e-12)
                 checked += 1
             elif key.startswith("delong_paired."):
                 test = paired_test(*map(model, key.removeprefix("delong_paired.").split("_vs_")))
@@ -82,8 +89,23 @@ def test_copies_within_a_group_add_no_certainty():
 
 def test_no_answer_where_there_can_be_none():
     weighted = mc.from_arrays([1, 1, 0, 0], [4, 2, 3, 1], weights=[1, 2, 1, 1])
-    for data in (weighted, mc.from_arrays([1, 0, 0], [3, 2, 1]), mc.from_arrays([0, 0], [1, 2])):
+    for data in (mc.from_arrays([1, 0, 0], [3, 2, 1]), mc.from_arrays([0, 0], [1, 2])):
         assert np.isnan(auc_interval(data.sweep)).all()
         assert math.isnan(paired_test(data, data).p_value)
     with pytest.raises(mc.InputError, match="same rows"):
         paired_test(weighted, mc.from_arrays([1, 0, 1, 0], [4, 2, 3, 1]))
+
+
+def test_weighted_variance_against_every_pair():
+    rng = np.random.default_rng(0)
+    y, w = rng.random(200) < 0.4, rng.lognormal(size=200)
+    s = (rng.normal(size=200) + y).round(1)
+    wins = (s[y][:, None] > s[~y]) + 0.5 * (s[y][:, None] == s[~y])
+    u, v = w[y] / w[y].sum(), w[~y] / w[~y].sum()
+    auc = u @ wins @ v
+    expected = sum(
+        np.sum((share * (placed - auc)) ** 2) / (1 - share @ share)
+        for share, placed in ((u, wins @ v), (v, u @ wins))
+    )
+    data = mc.from_arrays(y, s, weights=w)
+    assert auc_variance(data.sweep) == pytest.approx(expected)

@@ -46,7 +46,6 @@ def test_a_recall_floor_holds_about_half_of_the_time():
     y, s, _ = rows(20_000)
     found = expect(mc.choose(mc.sweep(y, s), mc.Goal(require="recall>=0.9")))
     assert 0.4 < found.requirements_hold < 0.6
-    assert found.indistinguishable is None
 
 
 def test_a_limit_on_alerts_applies_to_the_whole_and_not_to_a_half():
@@ -84,7 +83,6 @@ def test_progress_rises_to_one():
 @pytest.mark.parametrize(
     ("given", "columns", "reason"),
     [
-        (COSTS, {"weights": np.ones(300)}, "weights"),
         (COSTS, {"groups": np.ones(300)}, "one group"),
         ({"threshold": 0.5}, {}, "no goal"),
         ({"threshold": 0.5, "require": ["recall>=1", "fpr<=0"]}, {}, "No threshold"),

@@ -26,8 +26,8 @@ def test_scores_match_scikit_learn(dtype, weighted):
     found = calibration(mc.sweep(y, s, weights=weights))
     assert found.brier == pytest.approx(brier_score_loss(y, s, sample_weight=weights))
     assert found.log_loss == pytest.approx(log_loss(y, s, sample_weight=weights))
-    assert np.isnan(found.low).all() == weighted
-    assert (found.is_calibrated is None) == weighted
+    assert (found.low <= found.observed).all() and (found.observed <= found.high).all()
+    assert found.is_calibrated
 
 
 def test_published_values(public_data, reference):
@@ -56,10 +56,10 @@ def test_verdicts():
     assert calibration(mc.sweep(y, s)).is_calibrated is True
     inflated = calibration(mc.sweep(y, s**0.5))
     assert inflated.is_calibrated is False
-    assert "overstate" in inflated.verdict
+    assert "too high" in inflated.verdict
     few = calibration(mc.sweep(y[:60], s[:60]))
     assert few.is_calibrated is None
-    assert "too few" in few.verdict
+    assert "Too few" in few.verdict
 
 
 def test_calibrated_scores_are_seldom_accused():

@@ -100,16 +100,26 @@ def test_flagging_nothing_saves_exactly_nothing():
     assert found["saving"] == (0, 0)
 
 
-def test_the_seed_fixes_the_result_and_weights_get_none():
-    y, s, amount = rows(2000)
+def test_the_seed_fixes_the_result():
+    y, s, _ = rows(2000)
     assert area_intervals(mc.sweep(y, s)) == area_intervals(mc.sweep(y, s))
     assert area_intervals(mc.sweep(y, s)) != area_intervals(mc.sweep(y, s), seed=1)
-    weighted = mc.sweep(y, s, weights=amount)
-    assert (
-        area_intervals(weighted)
-        == rule_intervals(weighted, mc.Goal(), mc.Rule("s", (Cut(0),)))
-        == {}
-    )
+
+
+@pytest.mark.parametrize("build", [mc.sweep, mc.from_arrays])
+def test_weights_by_class_give_the_intervals_of_the_rows_at_that_prevalence(build):
+    y, s, _ = rows(2000)
+    s, weights, rule = s.round(1), np.where(y, 1, 20), mc.Rule("s", (Cut(1),))
+    costs = {"cost_fp": 1, "cost_fn": 20}
+    stated = mc.Goal(**costs, prevalence=y.sum() / weights.sum(), volume=int(weights.sum()))
+    plain, weighted = build(y, s), build(y, s, weights=weights)
+    expected = rule_intervals(plain, stated, rule) | area_intervals(plain)
+    found = rule_intervals(weighted, mc.Goal(**costs), rule) | area_intervals(weighted)
+    for name in ("recall", "fpr", "roc_auc"):
+        assert found[name] == pytest.approx(expected[name])
+    # With weights the prevalence is itself an estimate, which adds a little.
+    for name in ("precision", "flag_rate", "cost"):
+        assert 0.9 < np.ptp(found[name]) / np.ptp(expected[name]) < 1.35, name
 
 
 def test_intervals_load_neither_scipy_nor_pandas():
