@@ -107,7 +107,8 @@ def _narrowed(table: Table, names: list[str], score: str | None) -> list[str]:
     constant = [name for name in names if table.profile(name).distinct < 2]
     table.load(texts=constant)
     names = [n for n in names if n not in constant or len(table.coded(n).values) > 1] or names
-    if score and w.topic(score):
+    scored = {w.topic(c.name) for c in table.sample.profiles.values() if c.is_fractional} - {()}
+    if score and scored.issuperset(map(w.topic, names)):
         names = [name for name in names if w.topic(name) == w.topic(score)] or names
     if len(names) != 2 or any(sum(table.profile(name).classes.values()) < 20 for name in names):
         return names
