@@ -66,7 +66,7 @@ def class_headline(report: ClassReport) -> list[Block]:
 
 
 def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
-    names = [show.clipped(name, 24) for name in report.classes]
+    names = list(show.clipped_apart(report.classes, 24).values())
     if len(names) > _LARGEST_MATRIX:
         wrong = report.matrix * (1 - np.eye(len(names)))
         worst = np.column_stack(np.unravel_index(np.argsort(-wrong, axis=None)[:25], wrong.shape))
@@ -90,8 +90,8 @@ def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
 def per_class_section(report: ClassReport) -> Section:
     counts, rows = report.per_class, []
     values = {name: counts.metric(name) for name in ("precision", "recall", "f1")}
-    for i, name in enumerate(report.classes):
-        cells = [Cell(show.clipped(name))]
+    for i, label in enumerate(show.clipped_apart(report.classes).values()):
+        cells = [Cell(label)]
         for metric, reason in (("precision", "never predicted"), ("recall", "never occurs")):
             span = report.class_intervals.get(metric)
             detail = show.share_range(span.low[i], span.high[i]) if span else ""

@@ -99,7 +99,9 @@ class Confidence(Conversion):
         )
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
+        meaning = "" if self.positive == positive else f' (taken to mean "{positive}")'
         return (
             f'"{column}" is the confidence in the class in "{self.predicted}", so the score is '
-            f'that where "{positive}" is predicted, and {self.whole} minus it elsewhere.',
+            f'that where "{self.positive}"{meaning} is predicted, and {self.whole} minus it '
+            "elsewhere.",
         )

@@ -53,7 +53,7 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     # A cost or a segment may be the score itself, but only when the user says so.
     columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
     count_columns = counted.find_count_columns(columns)
-    ranks = {} if label else label_candidates(columns)
+    ranks = {} if label else label_candidates(columns, options)
     ranks = {name: rank for name, rank in ranks.items() if name not in score}
     if count_columns and label in (None, count_columns.positives) and max([0, *ranks.values()]) < 2:
         return _read_counts(table, options, count_columns, columns)

@@ -13,7 +13,8 @@ from metrics_core.arrays import Ints
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import SCORE, class_key, fold, quoted
+from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, class_key, fold, quoted
+from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Spelling, Table
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import Batches, InMemory
@@ -104,12 +105,12 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     shared = [name for name in tables[0].columns if all(fold(name) in names for names in folded)]
     profiles = [p for name in shared if not (p := tables[0].profile(name)).is_fractional]
     unique = [p for p in profiles if p.distinct > 0.9 * len(p.text) and not SCORE.is_in(p.words)]
-    profiles = [p for p in profiles if not any(_outranks(tables, u.name, p.name) for u in unique)]
-    # Equal row numbers do not mean the same case, so unnamed columns are not proposed.
-    named = [p for p in profiles if p.is_identifier and not p.name.startswith("column ")]
-    unique = [p for p in named or profiles if p.distinct > 0.9 * len(p.text)]
-    best = unique or named
-    if len(best) == 1 and not best[0].name.startswith("column "):
+    rivals = [p for p in profiles if p in unique or (p.numbers is None and not p.classes)]
+    # Equal row numbers do not mean the same case.
+    sound = [p for p in profiles if not _is_row_number(tables, p.name, rivals)]
+    named = [p for p in sound if p.is_identifier]
+    best = [p for p in named or sound if p in unique] or named
+    if len(best) == 1:
         return [table.find(best[0].name) for table in tables]
     if profiles:
         candidates = [p.name for p in best or profiles]
@@ -120,24 +121,23 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     )
 
 
-def _outranks(tables: Sequence[Table], rival: str, key: str) -> bool:
-    """Whether `key` only numbers a file's rows, and pairs cases that `rival` tells apart."""
-    keys, rivals = ([t.profile(t.find(name)) for t in tables] for name in (key, rival))
-    if not any(
-        k.distinct > 2 and k.numbers is not None and (np.diff(k.numbers) == 1).all() for k in keys
-    ):
-        return False
-    first, *others = (
-        dict(zip(k.text.to_pylist(), r.text.to_pylist(), strict=True))
-        for k, r in zip(keys, rivals, strict=True)
-    )
-    for table, cases in zip(tables[1:], others, strict=True):
-        agree = [first[number] == case for number, case in cases.items() if number in first]
-        if sum(agree) < 0.9 * len(agree):
-            # Each file's own timestamps disagree too, but are not found in the other file.
-            found = pc.is_in(rivals[0].text, table.coded(table.find(rival)).values)
-            if buffers.to_bools(found).mean() > 0.1:
-                return True
+def _is_row_number(tables: Sequence[Table], key: str, rivals: Sequence[Profile]) -> bool:
+    """Whether `key` only numbers the rows: by its name, or as it pairs cases that differ."""
+    keys = [table.profile(table.find(key)) for table in tables]
+    counts_up = [k.numbers is not None and (np.diff(k.numbers) == 1).all() for k in keys]
+    if key.startswith("column ") or (all(counts_up) and ROW_NUMBER.fullmatch(fold(key))):
+        return True
+    for rival in rivals if any(counts_up) and keys[0].distinct > 2 else ():
+        first = dict(zip(keys[0].text.to_pylist(), rival.text.to_pylist(), strict=True))
+        for table, own in zip(tables[1:], keys[1:], strict=True):
+            column = table.find(rival.name)
+            pairs = zip(own.text.to_pylist(), table.profile(column).text.to_pylist(), strict=True)
+            agree = [first[number] == case for number, case in pairs if number in first]
+            if sum(agree) < 0.9 * len(agree):
+                # Each file's own timestamps disagree too, but are not found in the other file.
+                found = pc.is_in(rival.text, table.coded(column).values)
+                if buffers.to_bools(found).mean() > 0.1:
+                    return True
     return False
 
 

@@ -88,6 +88,7 @@ STATED_CLASS = re.compile(r"_level_|response value|event[ _]level")
 INDEXED = _vocabulary("index indexed idx encoded code")
 NEGATION = _vocabulary("no not non nicht kein 非 不 未 无")
 IDENTIFIER = _vocabulary("id uuid guid key index rowid unnamed inst 编号 序号 单号")
+ROW_NUMBER = re.compile(r"index|unnamed: \d+|level_0|__index_level_0__|\.\.\.1|_c0|row|x|#")
 # Columns that describe a case, and so are never taken for its label or score unasked.
 ATTRIBUTE = _vocabulary(
     "sex gender geschlecht split fold segment region country group weight amount price cost age "
@@ -99,7 +100,9 @@ COUNT = _vocabulary(f"{_FREQUENCY} num total 数量 次数")
 _SAMPLING_WEIGHT = "weights wts ipw iptw sampleweight pweight gewichtung pondération 权重"
 SAMPLING_WEIGHT = _vocabulary(_SAMPLING_WEIGHT)
 WEIGHT = _vocabulary(f"{_SAMPLING_WEIGHT} weight wt wgt gewicht poids peso")
-OF_A_SAMPLE = _vocabulary("sample sampling samp case survey row instance obs design final 样本")
+OF_A_SAMPLE = _vocabulary(
+    "sample sampling samp case survey row instance obs design final class inverse propensity 样本"
+)
 MEASUREMENT = _vocabulary("height length width bmi größe taille altura")
 POSITIVES = _vocabulary("positives positive pos npos events bads 正例 正样本")
 NEGATIVES = _vocabulary("negatives negative neg nneg nonevents non_events goods 负例 负样本")

@@ -71,6 +71,8 @@ def _parse(table: Table, column: str) -> Classes:
 def find_class(wanted: str, names: Sequence[str]) -> str | None:
     """The class that `wanted` means: `1` finds `1.0`, and among yes and no it finds `yes`."""
     same = [name for name in names if class_key(name) == class_key(wanted)]
+    if not same and (code := re.fullmatch(r"(?:LABEL_|__label__)(.+)", wanted)):
+        return find_class(code[1], names)
     sides = [polarity(name) for name in names]
     if not same and polarity(wanted) is not None and None not in sides and len(sides) <= 2:
         same = [name for name in names if polarity(name) == polarity(wanted)]

@@ -8,6 +8,7 @@ import numpy as np
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.errors import LabelsInDoubt, NeedsChoice, NoLabels
+from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells import words as w
 from metrics_core.reading.columns.classes import Classes, evident_positive, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
@@ -35,7 +36,7 @@ def _is_two_valued(column: Profile) -> bool:
     return bool(counts) and (not strays or (is_text and strays <= max(sum(counts) // 10, 1)))
 
 
-def _label_rank(column: Profile, scores: Sequence[Profile]) -> int | None:
+def _label_rank(column: Profile, scores: Sequence[Profile], said: Sequence[Profile]) -> int | None:
     """3: named as the truth. 2: named as a label, or by a score. 1: possible. 0: last resort."""
     # A last "y" marks a coordinate or the second of a pair, as in `file_y`, but not in `test_y`.
     *start, last = column.words or ("",)
@@ -59,16 +60,22 @@ def _label_rank(column: Profile, scores: Sequence[Profile]) -> int | None:
         return 0 if is_score else 2 if is_named or is_mentioned else 1
     if column.classes and find_families(others, sorted(column.classes)):
         return 2
+    if any(p.classes.keys() <= column.classes.keys() for p in said):
+        return 2 if is_named or column.numbers is None else 1
     return 1 if is_named or (is_mentioned and column.classes) else None
 
 
-def label_candidates(columns: Sequence[Profile]) -> dict[str, int]:
+def label_candidates(columns: Sequence[Profile], options: ReadOptions) -> dict[str, int]:
+    given = {w.class_key(name) for name in (options.positive, options.negative) if name}
     scores = [c for c in columns if c.is_fractional and (score_rank(c) or 0) >= 2]
     scores = [c for c in scores if len(scores) < 50 or score_rank(c) == 3][: limits.MAX_CLASSES]
     named = [c for c in scores if w.SCORE.is_in(c.words) or w.PREDICTION.is_in(c.words)]
+    said = [c for c in columns if len(c.classes) > 2 and says_prediction(c)]
     ranks = {}
     for column in columns:
-        rank = _label_rank(column, named if _is_two_valued(column) else scores)
+        rank = _label_rank(column, named if _is_two_valued(column) else scores, said)
+        if rank is None and len(given) == 2 and given <= column.classes.keys():
+            rank = int(not says_prediction(column) and not w.SCORE.is_in(column.words))
         if rank is not None:
             ranks[column.name] = rank
     return dict(sorted(ranks.items(), key=lambda entry: -entry[1]))
@@ -145,24 +152,27 @@ def doubt_top_class(
     table: Table, labels: Classes, score: Profile, ranks: dict[str, int], decimal: str | None
 ) -> None:
     """Asks about a `label` whose score is high in every class, as a model's confidence in it is."""
-    label, size = labels.column, len(labels.names)
+    label, size, is_named = labels.column, len(labels.names), w.CONFIDENCE.is_in(score.words)
     name = w.words(label)
-    if not w.EITHER_CLASS.is_in(name) or w.TRUTH.is_in(name) or size < 2 or score.numbers is None:
+    is_open = w.EITHER_CLASS.is_in(name) or (is_named and not w.LABEL.is_in(name))
+    is_scored = score.numbers is not None and score.present.size > 0
+    if not is_open or w.TRUTH.is_in(name) or size < 2 or not is_scored:
         return
-    if not score.is_probability or score.present.min() < 1 / size:
+    whole = 100 if is_named and score.present.max() > 1 else 1
+    if score.present.min() < whole / size or score.present.max() > whole:
         return
-    others = free_columns(table, [label])
-    scores = read_numbers(table, score.name, decimal)
-    if np.nanmin(scores) < 1 / size or predicted_columns(others, labels.names):
+    scores = read_numbers(table, score.name, decimal) / whole
+    lowest = np.nanmin(scores)
+    if lowest < 1 / size or predicted_columns(free_columns(table, [label]), labels.names):
         return
-    # The true labels of an alert log also stand beside high scores, so more must point this way.
-    flagged = labels.rows_of(evident_positive(labels) or labels.names[-1])
+    # An alert log's scores are high too, but its negatives gather near the lowest.
+    others = ~labels.rows_of(evident_positive(labels) or labels.names[-1])
+    is_top_heavy = np.mean(scores[others] > lowest + 0.4 * (1 - lowest)) > 0.5
     if (
-        _has_rival(table, label, ranks)
-        or w.CONFIDENCE.is_in(score.words)
-        or w.topic(label) == w.topic(score.name)
+        is_named
+        or _has_rival(table, label, ranks)
         or any(w.PIPELINE_CLASS.fullmatch(each) for each in labels.names)
-        or (len(scores) >= 50 and (size > 2 or np.nansum(scores[flagged] - np.nanmean(scores)) < 0))
+        or (len(scores) >= 50 and (size > 2 or is_top_heavy))
     ):
         raise doubt_label(table, label, LIKE_A_PREDICTION, ranks)
 

@@ -104,7 +104,9 @@ def for_label(columns: Sequence[Profile], label: str) -> list[Profile]:
     if not own or not any(c.is_fractional and w.topic(c.name) == own for c in columns):
         return list(columns)
     rivals = {
-        w.topic(c.name) for c in columns if len(c.classes) in (1, 2) and not says_prediction(c)
+        w.topic(c.name)
+        for c in columns
+        if c.classes and not (c.is_fractional or says_prediction(c))
     }
     rivals -= {own, ()}
     return [column for column in columns if w.topic(column.name) not in rivals]

@@ -146,6 +146,8 @@ def test_a_weight_that_changes_little_is_only_mentioned():
     [
         {"id": IDS, "score": P},
         {"prediction": SAID, "score": P},
+        {"label": 1 - SAID, "score": SURE},
+        {"sentiment": named(SAID, "negative", "positive"), "confidence": 100 * SURE},
         {"FORESTS_LABEL": 1 - SAID, "FORESTS_PROB": SURE},
         {"label": named(SAID, "ham", "spam"), "confidence": SURE},
         {"label": named(SAID, "NEGATIVE", "POSITIVE"), "score": SURE},
@@ -158,7 +160,7 @@ def test_a_file_without_labels_has_its_own_error(source):
 
 
 def test_true_labels_beside_high_scores_are_not_doubted():
-    assert len(mc.read({"label": Y, "score": 0.5 + P / 2})) == N
+    assert len(mc.read({"fraud_label": Y, "fraud_score": 0.5 + P / 2})) == N
 
 
 @pytest.mark.parametrize("scores", [{"prob": P}, {"probability": PAIRS}, {"p0": 1 - P, "p1": P}])
@@ -167,7 +169,7 @@ def test_true_labels_beside_high_scores_are_not_doubted():
 )
 def test_other_labels_are_left_out(scores, options):
     labels = np.where(ROWS % 5, Y, -1)
-    found = mc.read({"target": labels, **scores}, **options)
+    found = mc.read({"is_fraud": labels, **scores}, **options)
     np.testing.assert_allclose(found.scores, P[labels >= 0])
     assert found.is_positive.tolist() == (Y[labels >= 0] == 1).tolist()
     assert "60" in found.about.account.sentence()
@@ -191,7 +193,7 @@ def test_probabilities_under_names_of_no_one_pattern():
 @pytest.mark.parametrize(("name", "given"), [("confidence", None), ("score", None), ("p", "p")])
 def test_a_confidence_among_several_classes(name, given):
     top, sure = SHARES.argmax(axis=1), SHARES.max(axis=1)
-    found = mc.read({"truth": PETS[KIND], "predicted": PETS[top], name: sure}, score=given)
+    found = mc.read({"species": PETS[KIND], "predicted": PETS[top], name: sure}, score=given)
     point = mc.automation(found).at(0.7)
     assert point.accuracy == pytest.approx(np.mean((top == KIND)[sure >= 0.7]))
 
@@ -204,3 +206,16 @@ def test_each_workbook_has_its_own_sheet(tmp_path):
             pd.DataFrame({"id": IDS, **cells}).to_excel(book, sheet_name=sheet, index=False)
     found = mc.read(files, sheet="A/B")
     assert (found.scores.tolist(), found.about.reading["sheet"]) == (P.tolist(), "A/B")
+
+
+@pytest.mark.parametrize("names", [("account", "account"), ("customer", "client")])
+def test_row_numbers_are_not_joined_on_unasked(names):
+    accounts = IDS[ROWS % 100]
+    labels = {"index": ROWS, names[0]: accounts, "label": Y}
+    assert asked([labels, {"index": ROWS, **shuffled(**{names[1]: accounts}, score=P)}])[0] == "id"
+
+
+def test_numbered_labels_among_several_classes():
+    top = SHARES.argmax(axis=1)
+    found = mc.read({"y_true": KIND, "label": [f"LABEL_{i}" for i in top], "score": SHARES.max(1)})
+    assert found.predicted.tolist() == top.tolist()
