@@ -103,40 +103,51 @@ class Words:
         return show.money(value, self.currency)
 
     def rule(self, rule: Rule) -> str:
-        return rule.describe(self.score, self.steps.act, self.steps.review.lower())
+        return "".join(self.rule_steps(rule))
+
+    def rule_steps(self, rule: Rule) -> tuple[str, str]:
+        return rule.describe_steps(self.score, self.steps.act, self.steps.review.lower())
 
     def effect(self, tp: float, fp: float, positives: float) -> str:
         """`catches 25 of 30 fraud cases and raises 79 false alarms. About 1 alert in 4 is real.`"""
         total = f", {show.plural(tp + fp, 'alert')}{self.per_period} in all"
         in_all = total if self.is_projected and tp + fp else ""
-        return f"{self._catches_and_raises(tp, fp, positives)}{in_all}. {_how_real(tp, fp)}".strip()
+        does = f"catches {self.catches(tp, positives)} and raises {self.raises(fp)}"
+        return f"{does}{in_all}. {_how_real(tp, fp)}".strip()
+
+    @property
+    def band_template(self) -> str:
+        """What a band does. Each slot is a figure, so that the slider can refill it."""
+        if self.steps is WARN:
+            return (
+                "blocks {acted} ({false_alarms} wrongly) and warns {reviews} "
+                "({reviewed_others} wrongly), which reaches {catches}."
+            )
+        return (
+            "catches {catches} and raises {raises}. It acts on {acted} directly and sends "
+            "{reviews} to review."
+        )
 
     def band_effect(
         self, tp: float, fp: float, positives: float, real: float, others: float
     ) -> str:
         """`real` and `others` are the positives and the negatives between the two thresholds."""
-        acted, between = show.count(tp - real + fp), show.count(real + others)
-        if self.steps is WARN:
-            return (
-                f"blocks {acted} ({show.count(fp)} wrongly) and warns {between} "
-                f"({show.count(others)} wrongly), which reaches {self._caught(tp, positives)}."
-            )
-        return (
-            f"{self._catches_and_raises(tp, fp, positives)}. It acts on {acted} directly and sends "
-            f"{between} to review."
+        return self.band_template.format(
+            catches=self.catches(tp, positives),
+            raises=self.raises(fp),
+            false_alarms=show.count(fp),
+            acted=show.count(tp - real + fp),
+            reviews=show.count(real + others),
+            reviewed_others=show.count(others),
         )
 
-    def _caught(self, tp: float, positives: float) -> str:
+    def catches(self, tp: float, positives: float) -> str:
         of_all = "" if math.isnan(positives) else f" of {show.count(positives)}"
         about = "about " if self.is_projected else ""
         return f"{about}{show.count(tp)}{of_all} {self.positives}{self.per_period}"
 
-    def _catches_and_raises(self, tp: float, fp: float, positives: float) -> str:
-        about = "about " if self.is_projected and fp else ""
-        return (
-            f"catches {self._caught(tp, positives)} and raises "
-            f"{about}{show.plural(fp, 'false alarm')}"
-        )
+    def raises(self, fp: float) -> str:
+        return f"{'about ' if self.is_projected and fp else ''}{show.plural(fp, 'false alarm')}"
 
     def money_templates(self, goal: Goal) -> tuple[str, str]:
         """For a gain and for a loss. Each slot names a sum, so that a report can refill it."""

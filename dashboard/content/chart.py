@@ -16,6 +16,7 @@ PRECISION = "#12a07a"
 COST = "#a06cd5"
 MUTED = "#8a8f98"
 ALLOWED = "rgba(18,160,122,0.14)"
+GOOD = "rgba(43,131,214,0.2)"
 MODELS = (POSITIVE, NEGATIVE, PRECISION, "#cc79a7", "#56b4e9", "#d55e00", COST, MUTED)
 
 # Fixed, so that the explorer can place markers without asking Plotly where things are.
@@ -54,6 +55,8 @@ class Chart:
     series: Sequence[Series]
     # Stretches of the x axis that the requirements allow.
     allowed: Sequence[tuple[float, float]] = ()
+    # The stretch of the x axis that the data cannot tell from the best.
+    good: tuple[float, float] | None = None
     # The explorer's name for it. Its x axis is the slider's where `follows_slider`.
     key: str = ""
     follows_slider: bool = False
@@ -66,8 +69,11 @@ class Chart:
             "barmode": "overlay",
             "bargap": 0.08,
             "showlegend": standalone,
-            "shapes": [_shade(start, end) for start, end in self.allowed],
         }
+        # On a page, the explorer shades its own charts.
+        if standalone or not self.key:
+            layout["shapes"] = [_shade(*ends, ALLOWED) for ends in self.allowed]
+            layout["shapes"] += [_shade(*self.good, GOOD)] if self.good else []
         if standalone:
             layout |= {"title": {"text": _inert(self.title)}, "template": "plotly_white"}
         else:
@@ -145,6 +151,6 @@ def _trace(series: Series) -> dict[str, Any]:
     return trace | style | {"mode": mode}
 
 
-def _shade(start: float, end: float) -> dict[str, Any]:
+def _shade(start: float, end: float, colour: str) -> dict[str, Any]:
     box = {"x0": start, "x1": end, "y0": 0, "y1": 1, "yref": "paper"}
-    return {"type": "rect", "fillcolor": ALLOWED, "line": {"width": 0}, "layer": "below", **box}
+    return {"type": "rect", "fillcolor": colour, "line": {"width": 0}, "layer": "below", **box}

@@ -1,14 +1,17 @@
 """The five charts whose markers follow the slider."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from metrics_core import Counts, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Bools, Floats
 from metrics_core.counting import Cuts, ratio
-from metrics_core.goals import Figures
+from metrics_core.decisions import Measured
 
 _BINS, _CURVE_POINTS = 40, 600
 SHARE = (-0.02, 1.04)
@@ -23,22 +26,43 @@ def thinned(sweep: Sweep) -> Cuts:
     return outline[np.unique(np.linspace(0, len(outline) - 1, _CURVE_POINTS).astype(np.int64))]
 
 
-def allowed_stretches(positions: Floats, allowed: Bools) -> list[tuple[float, float]]:
-    edges = np.flatnonzero(np.diff(np.r_[False, allowed, False]))
-    return [(positions[a], positions[b - 1]) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+def allowed_runs(allowed: Bools) -> list[list[int]]:
+    """The first and last stop of each run of allowed ones."""
+    runs: list[list[int]] = (
+        np.flatnonzero(np.diff(allowed, prepend=False, append=False)).reshape(-1, 2) - [0, 1]
+    ).tolist()
+    return runs
+
+
+def good_stretch(analysis: Analysis) -> tuple[float, float] | None:
+    good = None if analysis.words.has_band else analysis.good_range
+    if good is None or good.strict == good.loose:
+        return None
+    low, high = sorted(analysis.scale.position([good.strict, good.loose]).tolist())
+    return low, high
+
+
+def first_curves(measured: Measured, words: Words) -> dict[str, Floats]:
+    """The first chart's values, by the name of the series."""
+    figures = measured.outcome.planned
+    if figures.costs is None:
+        return {"Missed": figures.counts.fn, "False alarms": figures.counts.fp}
+    return {"": measured.gain if words.is_alert_log else words.total(figures.cost)}
 
 
 def stop_charts(
-    analysis: Analysis, positions: Floats, figures: Figures, counts: Counts, allowed: Bools | None
+    analysis: Analysis, positions: Floats, measured: Measured, counts: Counts, allowed: Bools | None
 ) -> list[Chart]:
     """Each has one entry for each of the rising `positions`.
 
-    `figures` are the rule's. `counts` are the plain threshold's, so that a band bends no curve.
+    The `measured` figures are the rule's. `counts` are the plain threshold's, so that a band
+    bends no curve.
     """
     words, scale = analysis.words, analysis.scale
     stretched = " (uneven scale)" if scale.is_stretched else ""
     along = Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks)
-    stretches = [] if allowed is None else allowed_stretches(positions, allowed)
+    runs = [] if allowed is None else allowed_runs(allowed)
+    stretches = [(positions[first], positions[last]) for first, last in runs]
 
     def against_threshold(key: str, title: str, y: Axis, *series: Series) -> Chart:
         return Chart(title, along, y, series, allowed=stretches, key=key, follows_slider=True)
@@ -46,21 +70,17 @@ def stop_charts(
     def line(name: str, values: Floats, colour: str) -> Series:
         return Series(name, positions, values, colour, has_marker=True)
 
-    if figures.costs is None:
-        first = against_threshold(
-            "mistakes",
-            "Mistakes",
-            Axis(f"{show.capital(words.cases)}{words.per_period}"),
-            line("Missed", figures.counts.fn, POSITIVE),
-            line("False alarms", figures.counts.fp, NEGATIVE),
-        )
+    if analysis.goal.costs is None:
+        key, title, colours = "mistakes", "Mistakes", [POSITIVE, NEGATIVE]
+        y = Axis(f"{show.capital(words.cases)}{words.per_period}")
     else:
-        key = "saving" if words.is_alert_log else "cost"
-        unit = f" ({words.currency})" if words.currency else ""
-        y = Axis(f"{key.title()}{words.per_period}{unit}")
-        first = against_threshold(key, key.title(), y, line("", getattr(figures, key), COST))
+        key, colours = "saving" if words.is_alert_log else "cost", [COST]
+        title = words.gain_label if words.is_alert_log else words.total_label
+        y = Axis(f"{title}{words.per_period}{f' ({words.currency})' if words.currency else ''}")
+    curves = zip(first_curves(measured, words).items(), colours, strict=True)
+    first = against_threshold(key, title, y, *(line(*curve, colour) for curve, colour in curves))
     charts = [
-        first,
+        replace(first, good=good_stretch(analysis)),
         against_threshold(
             "shares",
             "Precision and recall" + " of one threshold" * words.has_band,
@@ -81,7 +101,7 @@ def stop_charts(
         key: str, title: str, axes: tuple[Axis, Axis], model: Series, chance: list[float]
     ) -> Chart:
         series = [model, Series("Chance", [0, 1], chance, MUTED, "dash")]
-        if allowed is not None:
+        if allowed is not None and not words.has_band:
             series.append(
                 Series("Allowed", model.x, np.where(allowed, model.y, np.nan), PRECISION, "wide")
             )

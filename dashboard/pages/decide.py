@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.nearby import Nearby
 from dashboard.content import decide, sensitivity
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Section, Text
@@ -18,7 +20,15 @@ from dashboard.pages.component import say
 from dashboard.pages.visit import Visit
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.job import Job
-from dashboard.web.explorer import Explorer, build_explorer, position, slider_threshold
+from dashboard.web.explorer import (
+    Explorer,
+    build_explorer,
+    offers,
+    position,
+    slider_review,
+    slider_threshold,
+)
+from dashboard.web.near_rows import has_rows, near_rows
 from dashboard.web.render import render
 from metrics_core import InputError, text
 from metrics_core.counting import Cell
@@ -36,6 +46,7 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     exporting.show(visit, job, analysis)
     closer_looks(job, analysis)
     if analysis.has_slider:
+        rows_near_threshold(job, analysis)
         new_data_line(analysis)
 
 
@@ -69,13 +80,15 @@ def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
     looser = max if analysis.sweep.about.lower_is_positive else min
 
     def moved(event: dict[str, Any]) -> None:
+        visit.answers, st.session_state["wants-rows"] = event["number"], event["near"]
+        if "threshold" not in event:
+            return
         act, review = (
             None if event[k] is None else float(event[k]) for k in ("threshold", "review")
         )
         if act is not None and review is not None:
             review = looser(act, review)
         job.change({"threshold": act, "review_threshold": review})
-        visit.answers = event["number"]
 
     stops, html = _view(job, analysis)
     if stops.index(threshold := slider_threshold(analysis)) is None:
@@ -90,6 +103,9 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
 
     def build() -> tuple[Explorer, str]:
         stops = build_explorer(analysis, extra=[] if job.typed is None else [job.typed], **shape)
+        failure = analysis.base.failure
+        # The range is for one threshold, so a band has none.
+        good_range = "" if analysis.words.has_band else sensitivity.good_range_line(analysis)
         asks = (
             "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
         )
@@ -99,11 +115,13 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
             explorer=stops,
             help=metric_help,
             warnings=[
-                w.message
+                failure.reason if w.code == "goal_not_met" and failure else w.message
                 for w in analysis.base.warnings
                 if not w.code.endswith("requirement_not_met")
             ],
-            good_range=sensitivity.good_range_line(analysis) if analysis.goal.objective else asks,
+            offers=offers(analysis),
+            has_rows=has_rows(analysis),
+            good_range=good_range if analysis.goal.objective else asks,
             reading=reading_line(analysis.sweep),
             which_rows=decide.which_rows(analysis),
             baselines=decide.baseline_table(analysis, with_chosen=False),
@@ -120,6 +138,17 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         analysis.settings.seed,
     )
     return job.cache.get("view", key, build)
+
+
+def rows_near_threshold(job: Job, analysis: Analysis) -> None:
+    """Late on the page, because the first look at them reads the file again."""
+    found, rows = None, analysis.rows
+    if st.session_state.get("wants-rows") and rows is not None and has_rows(analysis):
+        nearby = job.cache.get("nearby", rows, lambda: Nearby(rows, job.opened().table))
+        # The hull holds the recommended threshold for any other costs.
+        on_hull = analysis.hull.thresholds if analysis.hull else np.zeros(0)
+        found = near_rows(analysis, nearby, np.append(_view(job, analysis)[0].thresholds, on_hull))
+    component.message("near", value=found)
 
 
 def new_data_line(analysis: Analysis) -> None:
@@ -155,8 +184,11 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
     pinned, threshold = dict(analysis.settings.pinned), slider_threshold(analysis)
 
     def pin() -> None:
-        name = st.session_state["pin-name"].strip() or f"Option at {text.threshold(threshold)}"
-        job.change({"pinned": pinned | {name: threshold}})
+        name = st.session_state["pin-name"].strip() or f"Option at {analysis.decision.rule.label}"
+        review = slider_review(analysis)
+        job.change(
+            {"pinned": pinned | {name: threshold if review is None else (threshold, review)}}
+        )
 
     component.blocks("shortlist", [decide.shortlist_table(analysis)])
     if not analysis.has_slider:

@@ -11,13 +11,16 @@ from dashboard.content import decide
 from dashboard.content.blocks import Table
 from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
-from dashboard.content.figures import Texts, all_texts, effects, listed
-from dashboard.content.stop_charts import allowed_stretches, stop_charts
+from dashboard.content.figures import Texts, all_texts, listed
+from dashboard.content.stop_charts import allowed_runs, stop_charts
 from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_rows
-from metrics_core import Counts, InputError, Rule, Sweep
+from dashboard.web.band import band_data, is_allowed
+from dashboard.web.stop_texts import stop_texts
+from metrics_core import InputError, Rule, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats
 from metrics_core.decisions import Measured, finite_threshold, threshold_tables
+from metrics_core.errors import Offer
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,16 @@ def slider_threshold(analysis: Analysis, rule: Rule | None = None) -> float:
     return finite_threshold(analysis.sweep, (rule or analysis.decision.rule).threshold)
 
 
+def slider_review(analysis: Analysis, rule: Rule | None = None) -> float | None:
+    review = (rule or analysis.decision.rule).review_threshold
+    return None if review is None else finite_threshold(analysis.sweep, review)
+
+
+def offers(analysis: Analysis) -> tuple[Offer, ...]:
+    """A threshold for each side of a goal that cannot be met."""
+    return () if analysis.base.failure is None else analysis.base.failure.offers
+
+
 def build_explorer(
     analysis: Analysis,
     *,
@@ -62,7 +75,7 @@ def build_explorer(
     if every and not lists_every_threshold(sweep):
         raise InputError(TOO_LONG)
     # With the review threshold moved, no row of the table is the recommended band.
-    rule = analysis.decision.rule
+    rule, words = analysis.decision.rule, analysis.words
     is_on_table = best is not None and best.cuts[1:] == rule.cuts[1:]
     (table,) = threshold_tables(
         analysis.base if is_on_table else analysis.decision,
@@ -77,33 +90,37 @@ def build_explorer(
     on_hull = [finite_threshold(sweep, threshold) for threshold in hull]
     named = [analysis.base.rule, *decide.baselines(analysis).values()]
     wanted = [slider_threshold(analysis, each) for each in named if isinstance(each, Rule)]
+    review = slider_review(analysis)
+    best_review = None if best is None else slider_review(analysis, best)
+    offered = [offer.threshold for offer in offers(analysis)]
+    wanted += [*offered, *(each for each in (review, best_review) if each is not None)]
     thresholds = _stops(analysis, [*wanted, *extra, *table.thresholds, *on_hull])
 
     reported = chosen_on = analysis.chosen_on.along(rule, thresholds)
     if analysis.holdout is not None:
         reported = analysis.reported_on.along(rule, thresholds)
-    texts = _texts(analysis, reported, thresholds)
+    texts = stop_texts(analysis, reported, [rule.moved_to(each) for each in listed(thresholds)])
     figures, positions = chosen_on.outcome.planned, analysis.scale.position(thresholds)
-    allowed = goal.allows(figures) if goal.requirements else None
+    allowed = is_allowed(goal, figures)
 
-    review = rule.review_threshold
     data: dict[str, Any] = {
         "thresholds": thresholds.tolist(),
         "positions": positions.round(6).tolist(),
         "texts": texts,
         "tableTexts": None,
-        "allowed": None if allowed is None else allowed.astype(int).tolist(),
-        "stretches": [] if allowed is None else allowed_stretches(positions, allowed),
+        "allowed": None if allowed is None else allowed_runs(allowed),
         "recommended": best and slider_threshold(analysis, best),
-        "review": None if review is None else finite_threshold(sweep, review),
+        "recommendedReview": best_review,
+        "proposed": [slider_threshold(analysis, analysis.base.rule), *offered],
+        "review": review,
+        "band": None if review is None else band_data(analysis, thresholds),
+        "higherIsBetter": goal.costs is not None and (words.is_alert_log or words.is_profit),
         "lowerIsPositive": sweep.about.lower_is_positive,
         "costs": None,
     }
-    if data["review"] is not None:
-        data["reviewPosition"] = analysis.scale.position(data["review"])
     if reported is not chosen_on:
         data["tableTexts"] = all_texts(
-            chosen_on, analysis.words, analysis.quick_intervals(chosen_on.outcome)
+            chosen_on, words, analysis.quick_intervals(chosen_on.outcome)
         )
     if editable:
         data["costs"] = {
@@ -113,15 +130,15 @@ def build_explorer(
             "hull": np.searchsorted(thresholds, on_hull).tolist(),
             "reported": _coefficients(editable, reported),
             "chosenOn": _coefficients(editable, chosen_on),
-            "templates": analysis.words.money_templates(goal),
-            "currency": show.currency_affixes(analysis.words.currency),
+            "templates": words.money_templates(goal),
+            "currency": show.currency_affixes(words.currency),
         }
     plain = (
         figures
         if review is None
         else goal.outcome(sweep.exact_at(thresholds).cuts_at(thresholds).totals).planned
     )
-    charts = stop_charts(analysis, positions, figures, plain.counts, allowed)
+    charts = stop_charts(analysis, positions, chosen_on, plain.counts, allowed)
     return Explorer(thresholds, texts, charts, threshold_rows(analysis, table), data)
 
 
@@ -131,54 +148,6 @@ def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
     sweep = analysis.sweep.exact_at([*wanted, *spare])
     ranks, first = np.unique(sweep.cuts_at(spare).rank, return_index=True)
     return np.union1d(wanted, spare[first[~np.isin(ranks, sweep.cuts_at(wanted).rank)]])
-
-
-def _texts(analysis: Analysis, measured: Measured, thresholds: Floats) -> Texts:
-    words, rule, outcome = analysis.words, analysis.decision.rule, measured.outcome
-    texts = all_texts(measured, words, analysis.quick_intervals(outcome))
-    texts["label"] = [show.threshold(threshold) for threshold in thresholds]
-    texts["effect"] = effects(outcome.planned, words)
-    if outcome.measured.totals.reviewed is not None:
-        for band, sizes in outcome.measured.totals.bands().items():
-            for name, size in zip(("positives", "negatives"), sizes, strict=True):
-                texts[f"{band}_{name}"] = [show.count(value) for value in listed(size)]
-        for band, (real, others) in outcome.planned.totals.bands().items():
-            shares = listed(Counts(real, others, 0, 0).precision)
-            texts[f"{band}_detail"] = [
-                "" if np.isnan(s) else f"{show.share(s)} of them are {words.positives}"
-                for s in shares
-            ]
-    texts["rule"] = [words.rule(rule.moved_to(threshold)) for threshold in listed(thresholds)]
-    if (base := analysis.base.rule).only_threshold is not None:
-        # Flagging nothing or everything stands at a finite stop, and is still named as it is.
-        texts["rule"][np.searchsorted(thresholds, slider_threshold(analysis, base))] = words.rule(
-            base
-        )
-
-    counts = outcome.measured.counts
-    positives = show.plural(listed(counts.positives)[0], "positive")
-    alone = "needs the unflagged cases" if texts["recall"][0] == show.UNKNOWN else f"of {positives}"
-    texts["recall_detail"] = [
-        f"likely {span}, from {positives}" if span else alone for span in texts["recall_range"]
-    ]
-    if analysis.goal.costs is None:
-        negatives = show.plural(listed(counts.negatives)[0], "negative")
-        texts["fpr_detail"] = [
-            f"likely {span}, from {negatives}" if span else "" for span in texts["fpr_range"]
-        ]
-    texts["alerts_detail"] = [
-        ""
-        if words.is_alert_log
-        else f"{share} of all {words.cases}{f', likely {span}' if span else ''}"
-        for share, span in zip(texts["flag_rate"], texts["flag_rate_range"], strict=True)
-    ]
-    texts["precision_detail"] = [
-        "nothing is flagged"
-        if not alerts
-        else f"{f'likely {span}, ' if span else ''}from {show.plural(alerts, 'alert')}"
-        for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
-    ]
-    return texts
 
 
 def _coefficients(editable: EditableCosts, measured: Measured) -> dict[str, list[list[float]]]:
@@ -202,4 +171,8 @@ def position(analysis: Analysis) -> dict[str, Any]:
         for name in ("recall", "precision"):
             if name in intervals and (span := show.share_range(*intervals[name])):
                 notes[f"{name}_grouped"] = f"; likely {span}"
-    return {"threshold": slider_threshold(analysis), "status": analysis.status, "notes": notes}
+    return slider_choice(analysis) | {"status": analysis.status, "notes": notes}
+
+
+def slider_choice(analysis: Analysis) -> dict[str, Any]:
+    return {"threshold": slider_threshold(analysis), "review": slider_review(analysis)}

@@ -11,7 +11,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from dashboard.content.blocks import Block
 
 # Joined in this order, they share one scope, and so need no build step.
-EXPLORER_SCRIPTS = ("charts.js", "pointing.js", "costs.js", "explorer.js")
+EXPLORER_SCRIPTS = (
+    *("pointing.js", "tables.js", "charts.js", "markers.js", "formats.js", "costs.js", "band.js"),
+    *("boxes.js", "slider.js", "explorer.js", "view.js"),
+)
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(

@@ -12,7 +12,7 @@ from metrics_core.counting.proportions import (
 )
 from metrics_core.counting.rounding import shortest_key
 from metrics_core.counting.spacing import finite_threshold
-from metrics_core.counting.totals import Totals
+from metrics_core.counting.totals import Totals, after_review
 
 __all__ = [
     "CELLS",
@@ -21,6 +21,7 @@ __all__ = [
     "Interval",
     "Metric",
     "Totals",
+    "after_review",
     "average_precision",
     "count_intervals",
     "find_metric",

@@ -191,19 +191,23 @@ class Rule:
         >>> Rule("p", (Cut(0.8), Cut(0.3, Verdict.REVIEW))).describe()
         'Act when p >= 0.8, and review from 0.3'
         """
-        score, threshold = score or self.score, self.threshold
+        return "".join(self.describe_steps(score or self.score, act, review))
+
+    def describe_steps(self, score: str, act: str, review: str) -> tuple[str, str]:
+        """The instruction in two parts, of which the second is for a band's review threshold."""
+        threshold = self.threshold
         if self.segments:
-            return f"Flag when {score} {self.operator} {self._by_segment()}"
+            return f"Flag when {score} {self.operator} {self._by_segment()}", ""
         when = f"when {score} {self.operator} {show.threshold(threshold)}"
         if self.review_threshold is None:
             what = {"none": "nothing", "all": "everything", "some": when}
-            return f"Flag {what[self.flags(threshold)]}"
+            return f"Flag {what[self.flags(threshold)]}", ""
         acts = {"none": "never", "all": "always", "some": when}[self.flags(threshold)]
         if self.review_threshold == threshold:
-            return f"{act} {acts}, and never {review}"
+            return f"{act} {acts}", f", and never {review}"
         if not math.isfinite(self.review_threshold):
-            return f"{act} {acts}, and {review} all the rest"
-        return f"{act} {acts}, and {review} from {show.threshold(self.review_threshold)}"
+            return f"{act} {acts}", f", and {review} all the rest"
+        return f"{act} {acts}", f", and {review} from {show.threshold(self.review_threshold)}"
 
     def _by_segment(self) -> str:
         column, own = show.clipped(self.segment or ""), self.segment_thresholds

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -42,3 +44,12 @@ def visit(browser):
 @pytest.fixture
 def user(visit, server):
     return visit(server.url)
+
+
+@pytest.fixture
+def opened(cutline, visit):
+    def open_report(*args, **options):
+        cutline("choose", *args, "--out", "report.html")
+        return visit(Path("report.html").resolve().as_uri(), offline=True, **options)
+
+    return open_report

@@ -12,15 +12,6 @@ from tests.support import FRAUD, program, recount, strict_json
 SCORED = (FRAUD, "--score", "p_fraud")
 
 
-@pytest.fixture
-def opened(cutline, visit):
-    def open_report(*args, **options):
-        cutline("choose", *args, "--out", "report.html")
-        return visit(Path("report.html").resolve().as_uri(), offline=True, **options)
-
-    return open_report
-
-
 @pytest.mark.parametrize(
     ("names", "rest"),
     [

@@ -23,15 +23,6 @@ function drawChart(chart) {
   window.Plotly.react(plot, data, { ...layout, width, height, font }, config);
 }
 
-// A table that is a little too wide is shrunk. One that would get too small scrolls instead.
-function fitTables(root, smallest = 0.72) {
-  for (const table of root.querySelectorAll(".scroll table")) {
-    table.style.zoom = "";
-    const fit = table.parentElement.clientWidth / table.offsetWidth;
-    if (fit < 0.999 && fit > smallest) table.style.zoom = 0.97 * fit;
-  }
-}
-
 // A frame is shown before each chart, so that the answer never waits for Plotly.
 async function drawCharts(root) {
   fitTables(root);

@@ -12,6 +12,7 @@ function syncExplorer() {
   const { explorer, position } = page;
   if (!explorer?.root.isConnected) return;
   setText(explorer.part("trust"), page.trust);
+  explorer.showRows(page.near);
   if (!position) return;
   // An answer to an earlier move must not pull the slider back.
   const isStale = explorer.isMoving || position.answers < page.sent;
@@ -21,25 +22,19 @@ function syncExplorer() {
 function showView({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".cutline");
   if (root.html === undefined) watchCharts(root);
-  if (root.html !== data.html) {
-    const focused = root.contains(document.activeElement) && document.activeElement.dataset.part;
-    const plots = [...root.querySelectorAll(".plot")];
-    const open = [...root.querySelectorAll("details[open] > summary")].map((title) => title.textContent);
-    root.innerHTML = root.html = data.html;
-    // Plotly updates a chart that it knows faster than it draws a new one, and without a flash.
-    root.querySelectorAll(".plot").forEach((plot, i) => plots.length && plot.replaceWith(plots.shift()));
-    plots.forEach((plot) => window.Plotly?.purge(plot));
-    root.querySelectorAll("summary").forEach((title) => (title.parentElement.open = open.includes(title.textContent)));
-    if (root.querySelector('[data-part="stops"]')) {
-      const send = (choice) => page.send({ ...choice, number: (page.sent = Date.now()) });
-      page.explorer = new Explorer(root, { send });
-      page.explorer.part("jump").onclick = () => document.getElementById("export")?.scrollIntoView({ block: "center" });
-      syncExplorer();
-    }
-    if (focused) root.querySelector(`[data-part="${focused}"]`)?.focus({ preventScroll: true });
-  }
-  if (page.explorer?.root === root) page.send = (choice) => setTriggerValue("event", choice);
-  page.plotly.then(() => drawCharts(root));
+  root.send = (choice) => setTriggerValue("event", { ...choice, number: (page.sent = Date.now()) });
+  const draw = () => page.plotly.then(() => drawCharts(root));
+  showHtml(root, data.html, (old) => {
+    draw();
+    if (!root.querySelector('[data-part="stops"]')) return null;
+    const explorer = (page.explorer = new Explorer(root, { send: (choice) => root.send(choice) }));
+    explorer.part("jump").onclick = () => document.getElementById("export")?.scrollIntoView({ block: "center" });
+    if (old) explorer.takeOver(old);
+    syncExplorer();
+    return explorer;
+  });
+  // A change of theme runs this again with the same HTML.
+  draw();
 }
 
 // The report prints itself from a frame that nobody sees.

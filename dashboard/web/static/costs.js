@@ -27,21 +27,10 @@ class EditedCosts {
     return hull.find((stop) => saving(stop) >= most - 1e-12 * size);
   }
 
-  money(value) {
-    const size = Math.abs(value) * (1 + 1e-13);
-    const whole = size >= 100 || Math.abs(size - Math.round(size)) < 1e-9;
-    const digits = whole ? Math.round(size).toLocaleString("en-US") : size >= 0.01 ? size.toFixed(2) : size.toPrecision(2);
-    const [before, after] = this.costs.currency;
-    return `${value < 0 && digits !== "0" ? "-" : ""}${before}${digits}${after}`;
-  }
-
   // The text for a slot, or undefined for one that does not depend on the costs.
   text(rows, slot, stop) {
-    if (slot in this.costs[rows]) return this.money(this.sum(rows, slot, stop));
+    if (slot in this.costs[rows]) return FORMATS.money(this.sum(rows, slot, stop), this.costs.currency);
     if (slot !== "money") return undefined;
-    const saving = this.sum(rows, "saving", stop);
-    return this.costs.templates[saving < 0 ? 1 : 0].replace(/\{(\w+)\}/g, (field, name) =>
-      name === "change" ? this.money(Math.abs(saving)) : (this.text(rows, name, stop) ?? field),
-    );
+    return moneySentence(this.costs, this.sum(rows, "saving", stop), (name) => this.text(rows, name, stop));
   }
 }

@@ -1,0 +1,87 @@
+"""The text of every slot that follows the slider, for each of its stops."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
+from dashboard.content.figures import Texts, all_texts, effects, listed
+from metrics_core import Counts, Rule
+from metrics_core import text as show
+from metrics_core.decisions import Measured, finite_threshold
+from metrics_core.goals import Outcome
+
+
+def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) -> Texts:
+    """`measured` holds arrays, with an entry for each of the `rules`."""
+    words, outcome = analysis.words, measured.outcome
+    texts = all_texts(measured, words, analysis.quick_intervals(outcome))
+    texts["label"] = [show.threshold(rule.threshold) for rule in rules]
+    texts["effect"] = effects(outcome.planned, words)
+    steps = [words.rule_steps(rule) for rule in rules]
+    texts["rule"] = ["".join(both) for both in steps]
+    if outcome.measured.totals.reviewed is not None:
+        texts |= _band_texts(outcome, words) | {"acting": [acting for acting, _ in steps]}
+    _name_the_ends(analysis, texts["rule"], rules)
+
+    counts = outcome.measured.counts
+    positives = show.plural(listed(counts.positives)[0], "positive")
+    alone = "needs the unflagged cases" if texts["recall"][0] == show.UNKNOWN else f"of {positives}"
+    texts["recall_detail"] = [
+        f"likely {span}, from {positives}" if span else alone for span in texts["recall_range"]
+    ]
+    if analysis.goal.costs is None:
+        negatives = show.plural(listed(counts.negatives)[0], "negative")
+        texts["fpr_detail"] = [
+            f"likely {span}, from {negatives}" if span else "" for span in texts["fpr_range"]
+        ]
+    texts["alerts_detail"] = [
+        ""
+        if words.is_alert_log
+        else f"{share} of all {words.cases}{f', likely {span}' if span else ''}"
+        for share, span in zip(texts["flag_rate"], texts["flag_rate_range"], strict=True)
+    ]
+    texts["precision_detail"] = [
+        "nothing is flagged"
+        if not alerts
+        else f"{f'likely {span}, ' if span else ''}from {show.plural(alerts, 'alert')}"
+        for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
+    ]
+    return texts
+
+
+def _band_texts(outcome: Outcome, words: Words) -> Texts:
+    texts = {
+        f"{band}_{name}": [show.count(value) for value in listed(size)]
+        for band, sizes in outcome.measured.totals.bands().items()
+        for name, size in zip(("positives", "negatives"), sizes, strict=True)
+    }
+    counts, bands = outcome.planned.counts, outcome.planned.totals.bands()
+    texts["act_detail"] = [
+        "" if np.isnan(share) else f"{show.share(share)} of them are {words.positives}"
+        for share in listed(Counts(*bands["act"], 0, 0).precision)
+    ]
+    texts["reviewed_real"] = [show.count(value) for value in listed(bands["review"][0])]
+    texts["catches"] = list(map(words.catches, listed(counts.tp), listed(counts.positives)))
+    texts["raises"] = list(map(words.raises, listed(counts.fp)))
+    return texts
+
+
+def _name_the_ends(analysis: Analysis, names: list[str], rules: Sequence[Rule]) -> None:
+    """Flagging nothing or everything stands at a finite stop, and is still named as it is."""
+    sweep, words = analysis.sweep, analysis.words
+    thresholds = np.array([[cut.threshold for cut in rule.cuts] for rule in rules])
+    held_out = analysis.reported_on.sweep
+    for cut, same in ((sweep.nothing, held_out.nothing), (sweep.everything, held_out.everything)):
+        at = cut.threshold(finite=True)
+        if not words.is_alert_log and held_out.exact_at([at]).cuts_at(at).rank == same.rank:
+            end = Rule.on(sweep.about, cut.threshold())
+            for stop in np.flatnonzero((thresholds == at).all(axis=1)):
+                when = f"{words.score} {end.operator} {show.threshold(at)}"
+                names[stop] = f"{words.rule(end)} ({when})"
+    base = analysis.base.rule
+    if len(base.cuts) == thresholds.shape[1]:
+        at_base = [finite_threshold(sweep, cut.threshold) for cut in base.cuts]
+        for stop in np.flatnonzero((thresholds == at_base).all(axis=1)):
+            names[stop] = words.rule(base)
