@@ -13,6 +13,15 @@ from dashboard.cli import declared, options
 class _Commands(click.Group):
     command_class = declared.Command
 
+    def main(self, *args: Any, **settings: Any) -> Any:
+        try:
+            # A glob names one Parquet data set, and must not become several files to join.
+            return super().main(*args, windows_expand_args=False, **settings)
+        except OSError as error:
+            from dashboard.cli.terminal import fail_on_system_error
+
+            fail_on_system_error(error)
+
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
         """With no command named, the arguments are the dashboard's."""
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
@@ -41,6 +50,9 @@ def main() -> None:
     """
     # Skips the garbage collection at exit, which takes about a twentieth of a small run.
     atexit.register(gc.freeze)
+    if click.get_current_context().invoked_subcommand != "open":
+        # Imports make many objects and no garbage, so collecting during them is time lost.
+        gc.set_threshold(500_000)
 
 
 @main.command("open")

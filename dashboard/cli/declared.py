@@ -44,6 +44,21 @@ class Command(click.Command):
     def params(self, params: list[click.Parameter]) -> None:
         self._params = params
 
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        """Click would keep the last value of a repeated option, without a word."""
+        _, _, given = self.make_parser(context).parse_args(list(args))
+        for option in given:
+            if (
+                isinstance(option, click.Option)
+                and not (option.multiple or option.is_flag)
+                and (times := given.count(option)) > 1
+            ):
+                message = (
+                    f"{option.opts[0]} takes one value, but was given {times} times. Keep one."
+                )
+                raise click.UsageError(message, context)
+        return super().parse_args(context, args)
+
 
 def _expanded(param: click.Parameter) -> Sequence[click.Parameter]:
     if not isinstance(param, _Placeholder):

@@ -32,7 +32,7 @@ seed_and_range = section("RESAMPLING")
 force: Decorator = option(
     "--force",
     is_flag=True,
-    help="Run the rule even where the file does not look like the one that chose it.",
+    help="Run even if the scores or the segments are unlike the saved ones.",
 )
 _holdout: Decorator = option(
     "--holdout", metavar="FILE", help="Report on this file, which takes no part in the choice."

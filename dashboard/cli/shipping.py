@@ -3,13 +3,19 @@
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from dashboard.cli import terminal
 from dashboard.reports.files import refuse_overwriting, written_whole
 from metrics_core import Verdict, engines, load_point
-from metrics_core.reading import open_table, read_categories, read_scores, write_with_column
+from metrics_core.reading import (
+    from_codes,
+    open_table,
+    read_categories,
+    read_scores,
+    write_with_column,
+)
 from metrics_core.saved import check_segments, fallback
+from metrics_core.text import formatting as show
 
 _DONE = {
     1: "flagged",
@@ -36,7 +42,7 @@ def apply(
         table = (
             engines.whole_table(file, progress)
             if is_dataset
-            else open_table(file, sheet=sheet, progress=progress)
+            else open_table(file, sheet=sheet, progress=progress, hashed=False)
         )
         scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
         segments = read_categories(table, rule.segment or "") if rule.segments else None
@@ -44,14 +50,16 @@ def apply(
         scored = None if segments is None else segments[verdicts != Verdict.NO_SCORE]
         if scored is not None:
             check_segments(rule, scored, force=force)
-        names = pa.array([rule.outputs.get(verdict) for verdict in sorted(Verdict)])
-        values = names.take(pa.array(verdicts - Verdict.NO_SCORE))
+        values = from_codes(verdicts, rule.outputs)
         with written_whole(out) as written:
-            write_with_column(table, rule.output_column, values, written, out.suffix)
+            write_with_column(table, rule.output_column, values, written, out.suffix, decimal)
     rows = {verdict: np.count_nonzero(verdicts == verdict.value) for verdict in Verdict}
     sizes = [f"{rows[verdict]:,} {_DONE[output]}" for verdict, output in rule.outputs.items()]
     if unscored := rows[Verdict.NO_SCORE]:
         sizes.append(f"{unscored:,} with no score")
     terminal.tell(f"Wrote {out}: {', '.join(sizes)}.")
+    if below := len(table.source.footer):
+        kept = show.plural(below, "row")
+        terminal.tell(f"Note: Kept {kept} of totals or remarks below the table, with no decision.")
     if scored is not None:
         terminal.tell(fallback(rule, scored).message)

@@ -1,5 +1,6 @@
 """Blocks as terminal text. Results go to standard output, and all else to standard error."""
 
+import os
 import shutil
 import sys
 import time
@@ -26,6 +27,19 @@ def _safe(text: str) -> str:
 def fail(message: str, status: int) -> NoReturn:
     click.echo(_safe(message), err=True)
     sys.exit(status)
+
+
+def fail_on_system_error(error: OSError) -> NoReturn:
+    """A full disk, or a name that the system refuses."""
+    reason = error.strerror or error
+    if error.filename is not None:
+        fail(f'Cannot use "{error.filename}": {reason}. Check the name.', 2)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try the unwritten output again at exit, and print that failure too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    fail(f"Cannot write the output: {reason}. Make room, or send it elsewhere.", 2)
 
 
 def tell(message: str) -> None:

@@ -1,8 +1,10 @@
 """Files are written whole or not at all, and never over an input."""
 
+import os
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from glob import glob
 from pathlib import Path
 from typing import BinaryIO
@@ -10,15 +12,19 @@ from typing import BinaryIO
 from metrics_core import InputError
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
+def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[str]) -> None:
     named = [Path(name) for name in inputs if name != "-"]
     matched = [Path(found) for path in named for found in glob(str(path), recursive=True)]  # noqa: PTH207
     inside = [
         found for path in (*named, *matched) if path.is_dir() for found in path.rglob("*.parquet")
     ]
-    sources = [path for path in (*named, *matched, *inside) if path.exists()]
+    sources = [path.stat() for path in (*named, *matched, *inside) if path.exists()]
+    if "-" in inputs:
+        # Standard input may be redirected from a file.
+        with suppress(OSError):
+            sources.append(os.fstat(sys.stdin.fileno()))
     for output in outputs:
-        if output.exists() and any(output.samefile(source) for source in sources):
+        if output.exists() and any(os.path.samestat(output.stat(), each) for each in sources):
             raise InputError(
                 f'"{output}" is an input, and is never written over. Use another name.'
             )
@@ -27,8 +33,8 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[str]) -> None:
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
     """Write beside the path, and move into place only when all of it is there."""
-    target = path.resolve()
-    partial = target.with_name(f".cutline-{secrets.token_hex(6)}.part")
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".cutline-{secrets.token_hex(6)}.part"
     try:
         with partial.open("xb") as file:
             yield file
@@ -40,5 +46,5 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f'Cannot write "{path}": {error.strerror or error}.') from None
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()

@@ -17,10 +17,17 @@ from metrics_core.errors import InputError
 from metrics_core.reading.columns.table import parsing
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
-from metrics_core.reading.formats.sources import Batches, InMemory
+from metrics_core.reading.formats.sources import Batches, InMemory, Source
 
 _MAGIC = b"PAR1"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_LOGS = {
+    "_delta_log": "a Delta Lake table",
+    "metadata/*.metadata.json*": "an Iceberg table",
+    ".hoodie": "a Hudi table",
+    "snapshot/snapshot-[0-9]*": "a Paimon table",
+    "_spark_metadata": "the output of a Spark stream",
+}
 _BATCH_CELLS = 1 << 19
 _SAMPLE_CELLS = 1 << 19
 _SAMPLE_ROW_GROUPS = 64
@@ -55,7 +62,20 @@ def find_files(path: str) -> list[Path]:
             f"There is no Parquet file in {path}. A folder or a glob must hold Parquet files; "
             "name a file of any other kind on its own."
         )
-    return [file.absolute() for file in files]
+    files = [file.absolute() for file in files]
+    _refuse_logged_tables(files)
+    return files
+
+
+def _refuse_logged_tables(files: Sequence[Path]) -> None:
+    for folder in sorted({parent for file in files for parent in file.resolve().parents}):
+        for pattern, kind in _LOGS.items():
+            if any(folder.glob(pattern)):
+                raise InputError(
+                    f"{folder} is {kind}. Its Parquet files can hold deleted and outdated rows, "
+                    "which only its log tells apart. Export the table's current rows as Parquet "
+                    "or CSV, to a place outside that folder."
+                )
 
 
 def _is_hidden(path: Path) -> bool:
@@ -95,10 +115,8 @@ def _open(path: Path) -> Any:
     return pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False)
 
 
-class Dataset:
+class Dataset(Source):
     """A source for the reader. A column that a file lacks is missing in that file's rows."""
-
-    notes: tuple[str, ...] = ()
 
     def __init__(self, path: str) -> None:
         self.parts = [Part.of(file) for file in find_files(path)]

@@ -15,9 +15,9 @@ from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, class_key, fold, quoted
 from metrics_core.reading.columns.profiles import Profile
-from metrics_core.reading.columns.table import Spelling, Table
+from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats.layout import distinct_names
-from metrics_core.reading.formats.sources import Batches, InMemory
+from metrics_core.reading.formats.sources import Batches, InMemory, Source
 from metrics_core.reading.roles.proposing import says_prediction, score_rank
 
 
@@ -42,13 +42,12 @@ class _Part:
         return values.cast(pa.large_string()).take(buffers.from_numpy(coded.codes[self.rows]))
 
 
-class _Joined:
+class _Joined(Source):
     """Reads a column from its own file when it is first used."""
 
     def __init__(self, parts: Sequence[_Part], origins: dict[str, tuple[_Part, str]]) -> None:
         self._parts, self._origins = parts, origins
         self.columns = self.header = tuple(origins)
-        self.notes: tuple[str, ...] = ()
 
     def batches(self, names: Sequence[str]) -> Batches:
         origins = [self._origins[name] for name in names]
@@ -91,7 +90,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
         " + ".join(table.name for table in tables),
         sha256=lambda: digest,
         size=sum(table.size for table in tables),
-        spelling=Spelling(separator, source.columns, needs_mark=False),
+        separator=separator,
         notes=(*notes, f'The files were joined on "{keys[0]}".'),
         warnings=warnings,
         progress=tables[0].progress,

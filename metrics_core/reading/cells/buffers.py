@@ -1,7 +1,7 @@
 """Between Arrow and NumPy. pyarrow's own conversions import pandas, which takes half a second."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from metrics_core.arrays import Bools, Floats
+from metrics_core.arrays import Bools, Floats, Ints
 
 
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -32,6 +32,25 @@ def from_strings(texts: Sequence[str]) -> pa.Array:
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def from_codes(codes: Ints, values: Mapping[Any, int | str]) -> pa.Array:
+    """Each code's value as a dictionary array, and null for a code that has none."""
+    low = min(int(codes.min(initial=0)), *values)
+    places = np.full(max(int(codes.max(initial=0)), *values) - low + 1, -1, np.int8)
+    places[np.array(list(values)) - low] = range(len(values))
+    indices = places[codes - low]
+    valid = pa.py_buffer(np.packbits(indices >= 0, bitorder="little"))
+    cells = pa.Array.from_buffers(pa.int8(), len(indices), [valid, pa.py_buffer(indices)])
+    named = np.array(list(values.values()))
+    names = from_strings(named.tolist()) if named.dtype.kind == "U" else from_numpy(named)
+    return pa.DictionaryArray.from_arrays(cells, names)
+
+
+def slices(data: bytes, edges: Ints) -> pa.Array:
+    """The text between each edge and the next, without a copy."""
+    parts = [None, pa.py_buffer(edges.astype(np.int64, copy=False)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(edges) - 1, parts)
 
 
 def arrow_reader(data: bytes | memoryview) -> pa.BufferReader:
@@ -100,3 +119,20 @@ def from_values(values: Sequence[object]) -> pa.Array:
 
 def matches(text: pa.Array, pattern: str) -> Bools:
     return to_bools(pc.match_substring_regex(text, pattern))
+
+
+def quoted(text: pa.Array, separator: str) -> pa.Array:
+    """In quotes where CSV needs them. Arrow's writer quotes all text or none."""
+    needs_quotes = pc.match_substring_regex(text, f'["\r\n{separator}]')
+    if not pc.any(needs_quotes).as_py():
+        return text
+    quote, nothing = from_strings(['"', ""])
+    inner = pc.replace_substring(text, '"', '""')
+    return pc.if_else(needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing), text)
+
+
+def joined(first: pa.Array, second: pa.Array | pa.Scalar) -> pa.Buffer:
+    """The bytes of each text of `first` and then of `second`, in turn."""
+    both = pc.binary_join_element_wise(first, second, from_strings([""]).cast(first.type)[0])
+    _, ends, data = both.buffers()
+    return data[: np.frombuffer(ends, "i8" if both.type == pa.large_string() else "i4")[len(both)]]

@@ -1,7 +1,8 @@
 """Dates and times in the usual spellings. Day and month are never guessed."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -20,16 +21,15 @@ Times = NDArray[np.datetime64]
 
 _UNIT = "datetime64[us]"
 _NONE = np.datetime64("NaT", "us")
-_PARTS = (
-    r"(?i)^(?P<day>.*?)(?:(?:T|,?\s+)(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d(?:\.\d+)?))?\s*(?P<half>[ap]m)?\s*(?:Z|UTC|GMT)?"
-    r"(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
-)
-_MONTH_NAMES = (
-    "jan ene jän", "feb fév", "mar mär mrz", "apr avr abr", "may mai", "jun juin",
-    "jul juil", "aug aoû ago", "sep", "oct okt", "nov", "dec dez déc dic",
-)  # fmt: skip
-_WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+"
+_DAY_AND_TIME = r"^(?P<day>.*?)(?:(?:T|,?\s+)(?P<time>\d\d?:\d\d.*))?$"
+# dateutil knows the English names.
+_OTHER_MONTHS = {
+    "jan": "ene|jän|janv|janu|janei", "feb": "fév|fev|febr", "mar": "mär|mrz|mar[sz]",
+    "apr": "avr|abr", "may": "ma[iy]", "jun": "juin|jun", "jul": "juil|jul", "aug": "aoû|ago",
+    "sep": "sept", "oct": "o[ck]t", "nov": "nov", "dec": "d[eéi][cz]",
+}  # fmt: skip
+# What a text leaves out comes from here. Year 4 is a leap year that no data set has.
+_DEFAULT = datetime(4, 1, 1)
 
 
 def read_times(table: Table, column: str, order: str | None) -> Times:
@@ -60,27 +60,41 @@ def parse_date(text: str, order: str | None) -> np.datetime64:
 def _parse(text: pa.Array, order: str | None, what: str) -> Times:
     if (numbers := plain_floats(text, ".")) is not None:
         return _from_numbers(numbers)
+    text = pc.replace_substring_regex(text, " *UTC$", "Z")
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            return buffers.to_numpy(text.cast(pa.timestamp("us", zone)).cast("int64")).view(_UNIT)
+    # dateutil is slow, and there are far fewer days and times of day than pairs of them.
+    parts = pc.extract_regex(pc.replace_substring_regex(text, r"\s+", " "), _DAY_AND_TIME)
+    days, times = (parts.field(name).dictionary_encode() for name in ("day", "time"))
+    midnights = _days(days.dictionary.to_pylist(), order, what)
+    since = np.array(list(map(_since_midnight, times.dictionary.to_pylist())), "timedelta64[us]")
+    return np.asarray(
+        midnights[buffers.to_numpy(days.indices)] + since[buffers.to_numpy(times.indices)]
+    )
+
+
+def _parsed(text: str, dayfirst: bool = False) -> datetime | None:
+    from dateutil import parser
+
+    def offset(name: str | None, seconds: int | None) -> int:
+        if name and seconds is None:
+            raise ValueError("A zone's name can stand for several offsets.")
+        return seconds or 0
+
     try:
-        return buffers.to_numpy(text.cast(pa.timestamp("us")).cast(pa.int64())).view(_UNIT)
-    except pa.ArrowInvalid:
-        parts = pc.extract_regex(pc.replace_substring_regex(text, r"\s+", " "), _PARTS)
-    days = parts.field("day").dictionary_encode()
-    midnights = _days(days.dictionary.to_pylist(), order, what)[buffers.to_numpy(days.indices)]
+        # To dateutil, as to POSIX, GMT+1 is an hour behind.
+        text = re.sub(r"(GMT|UTC)(?=[-+])", "", text)
+        return parser.parse(text, default=_DEFAULT, dayfirst=dayfirst, tzinfos=offset)
+    except (ValueError, ArithmeticError):
+        return None
 
-    def number(field: str) -> Floats:
-        values = plain_floats(parts.field(field), ".")
-        assert values is not None
-        return np.nan_to_num(values)
 
-    hour, minute, second = number("hour"), number("minute"), number("second")
-    is_valid = (hour <= 24) & (minute < 60) & (second < 61)
-    half = parts.field("half")
-    hour = np.where(buffers.matches(half, "."), hour % 12, hour)
-    hour = hour + 12 * buffers.matches(half, "[pP]")
-    offset = number("hours") * 60 + number("minutes")
-    offset = np.where(buffers.matches(parts.field("sign"), "-"), -offset, offset)
-    since = np.rint(((hour * 60 + minute - offset) * 60 + second) * 1e6).astype("timedelta64[us]")
-    return np.where(is_valid, midnights + since, _NONE)
+def _since_midnight(text: str) -> timedelta | None:
+    time = _parsed(text or "0:00")
+    if time is None or time.date() != _DEFAULT.date():
+        return None
+    return time - _DEFAULT.replace(tzinfo=UTC)
 
 
 def _from_numbers(numbers: Floats) -> Times:
@@ -122,29 +136,19 @@ def _days(texts: list[str], order: str | None, what: str) -> Times:
 
 
 def _day(text: str, order: str) -> date | None:
-    text = re.sub(_WEEKDAY, "", fold(text))
-    digits = re.findall(r"\d+", text)
-    names = re.findall(r"[^\W\d_]{3,}", text)
-    if not digits or max(map(len, digits)) > 4:
+    text = re.sub(r"[年月日]|\bde\b", " ", fold(text))
+    with suppress(ValueError):
+        if period := re.fullmatch(r"(\d{4})\W*([wq])(\d\d?)|([wq])(\d\d?)\W+(\d{4})", text):
+            year, n = int(period[1] or period[6]), int(period[3] or period[5])
+            return date.fromisocalendar(year, n, 1) if "w" in text else date(year, n * 3 - 2, 1)
+    for month, starts in _OTHER_MONTHS.items():
+        text = re.sub(rf"\b({starts})[^\W\d]*", month, text)
+    numbers = re.findall(r"\d+", text := text.replace(".", " "))
+    is_ordered = len(numbers) == 3 and len(numbers[0]) < 4
+    found = _parsed(text, dayfirst=is_ordered and order == "dmy")
+    if found is None or found.year == _DEFAULT.year:
         return None
-    numbers = [int(part) for part in digits]
-    year_first = len(digits[0]) == 4
-    year = numbers.pop(0 if year_first else -1)
-    if len(digits[0 if year_first else -1]) == 2:
-        year += 2000 if year < 69 else 1900
-    elif not year_first and len(digits[-1]) != 4:
+    # dateutil swaps the day and the month where the order that it was given is impossible.
+    if is_ordered and int(numbers[0]) != (found.day if order == "dmy" else found.month):
         return None
-    if names:
-        starts = (tuple(spellings.split()) for spellings in _MONTH_NAMES)
-        numbers.insert(0, next((i for i, s in enumerate(starts, 1) if names[0].startswith(s)), 0))
-    elif order == "dmy" and not year_first:
-        numbers.reverse()
-    try:
-        if len(numbers) == 1 and "w" in text and not names:
-            return date.fromisocalendar(year, numbers[0], 1)
-        if len(numbers) == 1 and "q" in text:
-            return date(year, numbers[0] * 3 - 2, 1)
-        month, day = numbers if len(numbers) != 1 else (numbers[0], 1)
-        return date(year, month, day)
-    except ValueError:
-        return None
+    return found.date()

@@ -17,7 +17,8 @@ from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.numerals import plain_floats
 from metrics_core.reading.cells.words import find_name
 from metrics_core.reading.columns.profiles import Profile, Sample, describe
-from metrics_core.reading.formats.sources import Progress, Source
+from metrics_core.reading.formats.decoding import Text
+from metrics_core.reading.formats.sources import Progress, Source, with_plain_strings
 
 SAMPLE_ROWS = 2_000
 _SAMPLE_CELLS = 400_000
@@ -45,16 +46,6 @@ class Coded:
     values: pa.Array
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """How a text file was written, so that it can be written that way again."""
-
-    separator: str
-    header: tuple[str, ...]
-    # Excel takes UTF-8 for another encoding unless it starts with a byte-order mark.
-    needs_mark: bool
-
-
 class Table:
     """The rows of one file, or of several joined. It belongs to one visitor."""
 
@@ -65,7 +56,9 @@ class Table:
         *,
         sha256: Callable[[], str | None] = lambda: None,
         size: int = 0,
-        spelling: Spelling | None = None,
+        separator: str | None = None,
+        text: Text | None = None,
+        skipped: Mapping[str, int] | None = None,
         sheets: tuple[str, ...] = (),
         notes: tuple[str, ...] = (),
         warnings: tuple[Notice, ...] = (),
@@ -76,8 +69,10 @@ class Table:
         # The names as given, and the keywords of `read` that act before there is a table.
         self.files = files
         self.opened_with = {name: value for name, value in (opened_with or {}).items() if value}
-        self.source, self.name, self.size, self.spelling = source, name, size, spelling
-        self.separator = spelling.separator if spelling else None
+        self.source, self.name, self.size = source, name, size
+        self.separator, self.text = separator, text
+        # Rows below the header that are not in the table: "totals", "repeated_header", "units".
+        self.skipped = source.skipped if skipped is None else skipped
         self.columns, self.notes = source.columns, notes + source.notes
         self.header = dict(zip(source.columns, source.header, strict=True))
         self.sheets, self.warnings, self.progress = sheets, warnings, progress
@@ -123,6 +118,7 @@ class Table:
         while True:
             with parsing(self.name):
                 batch, share = next(blocks, (None, 1.0))
+                batch = None if batch is None else with_plain_strings(batch)
             if self.progress is not None:
                 self.progress(share)
             if batch is None:
@@ -134,7 +130,7 @@ class Table:
         with parsing(self.name):
             for batch, _ in self.source.batches(self.columns):
                 if len(batch):
-                    yield batch.slice(0, n)
+                    yield with_plain_strings(batch.slice(0, n))
                 if (n := n - len(batch)) <= 0:
                     return
 

@@ -2,59 +2,70 @@
 
 import codecs
 import re
-from itertools import islice
-
-import numpy as np
-import pyarrow as pa
+from dataclasses import dataclass
 
 from metrics_core.errors import InputError
+from metrics_core.reading.formats.unpacking import Bytes, pieces
 
 # Only those that spreadsheets write: with so little text, a rare one could win by chance.
 _ENCODINGS = (
     "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "cp1252", "gb18030", "cp1251", "cp932",
 )  # fmt: skip
-_EVIDENCE_BYTES = 20_000
 
 
-def to_utf8(data: bytes, name: str) -> tuple[bytes, tuple[str, ...]]:
-    """The text without a byte-order mark, and a note where it was in another encoding."""
+@dataclass(frozen=True, eq=False)
+class Text:
+    """`utf8` has every character of `original`, with its byte-order mark."""
+
+    original: Bytes
+    utf8: Bytes
+    encoding: str = "utf-8"
+    notes: tuple[str, ...] = ()
+
+
+def decode(data: Bytes, name: str) -> Text:
     if _is_utf8(data):
-        return data.removeprefix(codecs.BOM_UTF8), ()
+        return Text(data, data)
     import chardet
 
-    encoding = chardet.detect(_evidence(data), include_encodings=_ENCODINGS)["encoding"]
+    data = data[:]
+    found = chardet.detect(_words(data), include_encodings=_ENCODINGS)["encoding"]
+    notes = [f"The text was read as {found}."]
+    encoding = codecs.lookup(found or "utf-8").name.removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        # With its byte order named, a codec keeps the mark.
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    decoder = codecs.getincrementaldecoder(encoding)()
     try:
-        text = data.decode(encoding or "utf-8")
+        text = decoder.decode(data)
     except UnicodeError:
-        encoding = None
-    if encoding is None:
+        found = None
+    if found is None:
         raise InputError(
             f"{name} is not text in one known encoding, nor Parquet or Excel. "
             'Save the table as "CSV UTF-8".'
         )
-    return text.removeprefix("\ufeff").encode(), (f"The text was read as {encoding}.",)
+    if cut := len(decoder.getstate()[0]):
+        notes.append("The file ends in the middle of a character, so it may have been cut off.")
+    return Text(data, (text + "?" * cut).encode(), encoding, tuple(notes))
 
 
-def _is_utf8(data: bytes) -> bool:
-    if b"\0" in data[:4]:
-        return False
-    # Arrow checks the bytes in place, where `decode` would copy them.
-    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
-    try:
-        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
-def _evidence(data: bytes) -> bytes:
-    """A sample for detection: the file's non-ASCII words, without the digits that dilute them."""
-    if b"\0" in data[:_EVIDENCE_BYTES]:
-        return data[:_EVIDENCE_BYTES]
-    words = (
-        re.split(rb"[^A-Za-z ]", data[max(found.start() - 20, 0) : found.start()])[-1] + found[0]
-        for found in islice(re.finditer(rb'[\x80-\xff][^\r\n\t,;"]*', data), 2_000)
+def _words(data: bytes) -> bytes:
+    """The file's own words, once each: chardet's models are of prose, and digits drown them."""
+    piece = next((piece for piece in pieces(data) if not piece.isascii()), data)
+    return (
+        data if b"\0" in data[:4096] else b" ".join(dict.fromkeys(re.findall(rb"[@-\xff]+", piece)))
     )
-    # With no Latin word beside it, a lone é or £ is detected as Cyrillic.
-    return b" ".join([b"label score", *dict.fromkeys(words)]) + b"\n"
+
+
+def _is_utf8(data: Bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for piece in pieces(data):
+            if decoder.getstate()[0] or not piece.isascii():
+                decoder.decode(piece)
+        decoder.decode(b"", final=True)
+    except UnicodeError:
+        return False
+    return b"\0" not in data[:4]

@@ -10,7 +10,7 @@ import pyarrow as pa
 from metrics_core.arrays import Floats
 from metrics_core.reading.cells.buffers import from_strings
 from metrics_core.reading.cells.numerals import scan
-from metrics_core.reading.formats.layout import Row, is_blank, is_remark
+from metrics_core.reading.formats.layout import Row, extent, is_blank, is_remark
 
 TAIL_ROWS = 12
 # In fewer rows, a number can be the sum of those above it by chance.
@@ -82,38 +82,52 @@ class _Cell:
         return abs(self.value - figure) <= rounding + 1e-3 * abs(figure)
 
 
-def count_footer(
-    tail: Sequence[Row], head: Sequence[Row], earlier: Earlier
-) -> tuple[int, tuple[str, ...]]:
-    """How many of the last rows are not data, and a note unless they are all blank."""
-    count = skipped = 0
+def count_footer(tail: Sequence[Row], head: Sequence[Row], earlier: Earlier) -> int:
+    """How many of the last rows are not data."""
     for end in reversed(range(len(tail))):
-        if not is_blank(tail[end]):
-            above = [row for row in tail[:end] if not is_blank(row) and not _total_word(row)]
-            # A short file's first rows include its last.
-            known = [row for row in head if not is_blank(row) and row not in tail] + above
-            if not (
-                is_remark(tail[end]) or (known and _is_footer(tail[end], known, above, earlier))
-            ):
-                break
-            skipped += 1
-        count += 1
-    rows = "1 row" if skipped == 1 else f"{skipped} rows"
-    return count, (f"Skipped {rows} of totals or remarks below the table.",) if skipped else ()
+        if is_blank(tail[end]) or is_remark(tail[end]):
+            continue
+        above = [row for row in tail[:end] if not is_blank(row) and not _total_word(row)]
+        # A short file's first rows include its last.
+        known = [row for row in head if not is_blank(row) and row not in tail] + above
+        is_footer = known and (
+            _is_note(tail[: end + 1], known)
+            if _is_phrase(tail[end]) and sum(map(bool, known[0])) > 1
+            else _is_total(tail[end], known, above, earlier)
+        )
+        if not is_footer:
+            return len(tail) - end - 1
+    return len(tail)
+
+
+def _is_phrase(row: Row) -> bool:
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return len(filled) == 1 and " " in filled[0]
+
+
+def _is_note(rows: Sequence[Row], known: Sequence[Row]) -> bool:
+    """Whether the phrase in the last row is a remark, and not a data row with only a name."""
+    row = rows[-1]
+    cell = _Cell.at(extent(row) - 1, row, known)
+    if cell.text in cell.others or not np.isnan(cell.value):
+        return False
+    *upper, before = [[], *(each for each in rows if not _is_phrase(each))][-3:]
+    is_double_spaced = len(upper) == 2 and len(rows) > 4 and is_blank(upper[0])
+    is_set_apart = not is_double_spaced if is_blank(before) else _total_word(before) is not None
+    is_worded_so = not cell.is_among_names and re.search(r": |^[(*]|\d", cell.text) is not None
+    # A data row with only a name still has its separators.
+    return is_set_apart or is_worded_so or cell.is_among_numbers or len(row) < len(known[0])
 
 
 def _total_word(row: Row) -> re.Match[str] | None:
     return _TOTAL.fullmatch(next(cell.strip() for cell in row if cell.strip()))
 
 
-def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Earlier) -> bool:
+def _is_total(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Earlier) -> bool:
     filled = [place for place, cell in enumerate(row) if cell.strip()]
     first, word = _Cell.at(filled[0], row, known), _total_word(row)
     if np.isnan(first.value) and first.text in first.others:
         return False
-    if len(filled) == 1 and " " in first.text and sum(map(bool, known[0])) > 1:
-        # A data row with only a name still has its separators. A remark has none.
-        return not (first.is_among_names and len(row) >= len(known[0]))
     if word and first.is_among_numbers:
         return True
     places = filled[1:] if word else filled
@@ -123,7 +137,8 @@ def _is_footer(row: Row, known: Sequence[Row], above: Sequence[Row], earlier: Ea
     is_outlier, has_gap = any(c.is_outlier for c in cells), any(c.is_gap for c in cells)
     # "Total" is seldom a name, but "Total Energies" is one.
     is_word_alone = word is not None and not word["more"]
-    if is_word_alone and (is_outlier or has_gap):
+    is_large = len(known) > 2 and any(c.value >= np.abs(c.numbers).sum() > 0 for c in cells)
+    if is_word_alone and (is_outlier or (has_gap and is_large)):
         return True
     if word and is_outlier and (has_gap or not first.is_among_names):
         return True

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from metrics_core.errors import InputError
 from metrics_core.reading.cells.buffers import from_values, spell
+from metrics_core.reading.cells.words import SCORE, words
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import InMemory, Progress
@@ -44,12 +45,16 @@ def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
     )
 
 
-def _records(text: str, progress: Progress) -> Iterator[Any]:
-    decode = json.JSONDecoder().raw_decode
-    position = count = 0
+def top_level(text: str) -> Iterator[tuple[Any, int]]:
+    """Each value that no other holds, and where it ends."""
+    decode, position = json.JSONDecoder().raw_decode, 0
     while (position := _skip(text, position)) < len(text):
         value, position = decode(text, position)
-        count += 1
+        yield value, position
+
+
+def _records(text: str, progress: Progress) -> Iterator[Any]:
+    for count, (value, position) in enumerate(top_level(text), start=1):
         if count % 50_000 == 0:
             progress(position / len(text))
         if count == 1 and _skip(text, position) == len(text):
@@ -71,6 +76,8 @@ def _unwrap(document: Any) -> Iterable[Any]:
             names = document[0] if named else [f"column {i + 1}" for i in range(len(document[0]))]
             return (dict(zip(names, row, strict=True)) for row in document[named:])
         return document
+    if scores := _scores_by_class(document):
+        return ({"true class": key, "score": score} for key in scores for score in scores[key])
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     if "columns" in lists and "data" in lists:
         return _unwrap([list(map(spell, lists["columns"])), *lists["data"]])
@@ -90,6 +97,23 @@ def _unwrap(document: Any) -> Iterable[Any]:
             return list(document.values())
         return ({name: cells.get(row) for name, cells in document.items()} for row in inner)
     return [document]
+
+
+def _scores_by_class(document: dict[str, Any]) -> dict[str, list[float]]:
+    """An object that holds nothing but a list of fractions for each of two classes."""
+    lists = [value for value in document.values() if isinstance(value, list)]
+    is_scores = len(lists) == len(document) == 2 and all(
+        set(map(type, values)) <= {int, float} and any(value % 1 for value in values)
+        for values in lists
+    )
+    # Two columns of scores would have one length, and a score's name.
+    if is_scores and (
+        len(lists[0]) != len(lists[1]) or not any(SCORE.is_in(words(key)) for key in document)
+    ):
+        return document
+    inner = [_scores_by_class(value) for value in document.values() if isinstance(value, dict)]
+    found = [each for each in inner if each]
+    return found[0] if len(found) == 1 else {}
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

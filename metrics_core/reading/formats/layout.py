@@ -16,6 +16,7 @@ from metrics_core.reading.formats import limits
 
 HEAD_ROWS = 100
 _HEAD_CELLS = 20_000
+REMARK = "^(# |```|//)"
 
 Row = Sequence[str]
 
@@ -30,6 +31,9 @@ class Layout:
     header: int | None
     first: int
     notes: tuple[str, ...]
+    has_units: bool
+    # R writes no name above its row names, so its header is one cell short.
+    has_row_names: bool
 
 
 def is_blank(row: Row) -> bool:
@@ -38,7 +42,7 @@ def is_blank(row: Row) -> bool:
 
 def is_remark(row: Row) -> bool:
     """A comment or a code fence."""
-    return _filled(row) == 1 and row[0].startswith(("# ", "```", "//"))
+    return _filled(row) == 1 and re.match(REMARK, row[0]) is not None
 
 
 def _filled(row: Row) -> int:
@@ -58,17 +62,18 @@ def find_layout(rows: Sequence[Row], name: str) -> Layout:
     places = places[: max(_HEAD_CELLS // len(rows[places[-1]]), 20)]
     lines = [[cell.strip() for cell in rows[i]] for i in places]
     header, first = _find_header(lines)
-    notes = []
+    notes, has_units = [], False
     if above := first if header is None else header:
         notes.append(f"Skipped {above} {'line' if above == 1 else 'lines'} above the table.")
     if header is None:
         notes.append("There is no header, so the columns are named by their place.")
     elif first < len(lines) - 1 and all(map(_UNIT.fullmatch, lines[first])):
         notes.append("Skipped a row of units below the header.")
-        first += 1
-    names = _names([] if header is None else lines[header], lines[first:])
+        first, has_units = first + 1, True
+    names, has_row_names = _names([] if header is None else lines[header], lines[first:])
     start = places[first] if first < len(places) else len(rows)
-    return Layout(names, None if header is None else places[header], start, tuple(notes))
+    at = None if header is None else places[header]
+    return Layout(names, at, start, tuple(notes), has_units, has_row_names)
 
 
 def _kinds(lines: Sequence[Row]) -> tuple[Bools, Bools]:
@@ -123,17 +128,16 @@ def _is_numbered_header(lines: Sequence[Row], number: Bools) -> bool:
     return len(below) > 1 and not any(cell.isdigit() for cell in below)
 
 
-def _names(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
+def _names(header: Row, body: Sequence[Row]) -> tuple[tuple[str, ...], bool]:
     names = list(header[: extent(header)])
     usual = Counter(map(extent, body)).most_common(1)[0][0] if body else 0
-    # R writes no name above its row names.
-    has_row_names = len({row[0] for row in body}) == len(body)
-    if names and usual == len(names) + 1 == len(header) + 1 and has_row_names:
+    is_short = bool(names) and usual == len(names) + 1 == len(header) + 1
+    if has_row_names := is_short and len({row[0] for row in body}) == len(body):
         names.insert(0, "")
     width = max(len(names), usual if header else max(map(extent, body), default=0))
     # A cell under a blank name is a column; one beyond the last name is a broken row.
     width = max([width, *(extent(row) for row in body if extent(row) <= len(header))])
-    return distinct_names([*names, *[""] * (width - len(names))])
+    return distinct_names([*names, *[""] * (width - len(names))]), has_row_names
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:

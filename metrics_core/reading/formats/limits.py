@@ -5,6 +5,8 @@ from metrics_core.errors import InputError
 MAX_UPLOAD_BYTES = 2 * 1024**3
 # A file on disk, or what a compressed file or the columns of a Parquet file unpack to.
 MAX_UNPACKED_BYTES = 4 * 1024**3
+# A larger text file stays on disk, and is read a block at a time.
+MAX_HELD_BYTES = 64 * 1024**2
 # Workbooks and JSON are parsed whole, into several times their size.
 MAX_DOCUMENT_BYTES = 1024**3
 MAX_DOCUMENT_CELLS = 50_000_000

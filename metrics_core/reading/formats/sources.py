@@ -1,8 +1,9 @@
 """The interface that every file format implements, and the Arrow and Parquet sources."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
 import pyarrow as pa
 
@@ -10,6 +11,7 @@ from metrics_core.errors import InputError
 from metrics_core.reading.cells.buffers import arrow_reader, from_values
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
+from metrics_core.text.formatting import plural
 
 Progress = Callable[[float], object]
 # Some rows of the columns asked for, and the share of the source that has been read.
@@ -18,63 +20,77 @@ Batches = Iterator[tuple[pa.RecordBatch, float]]
 _BATCH_ROWS = 1 << 17
 
 
-class Source(Protocol):
-    @property
-    def columns(self) -> tuple[str, ...]: ...
+class Source(ABC):
+    columns: tuple[str, ...]
+    # The columns' names as written, with any stray spaces and repeats.
+    header: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    # Of an Arrow schema. pandas keeps its index and types there.
+    metadata: Mapping[bytes, bytes] | None = None
+    # The totals and remarks below the table.
+    footer: Sequence[Sequence[Any]] = ()
+    # How many rows below the header are not rows of the table, by reason.
+    skipped: Mapping[str, int] = MappingProxyType({})
 
-    @property
-    def header(self) -> tuple[str, ...]:
-        """The columns' names as written, with any stray spaces and repeats."""
-
-    @property
-    def notes(self) -> tuple[str, ...]: ...
-
+    @abstractmethod
     def batches(self, names: Sequence[str]) -> Batches:
         """The same rows in the same order, whichever columns are asked for."""
 
     def place(self, row: int) -> str:
         """Where a person finds that row, such as "line 77"."""
+        return f"row {row + 1}"
+
+    def count_skipped(self, has_units: bool, repeated_headers: int) -> None:
+        totals = len(self.footer)
+        counts = {"totals": totals, "repeated_header": repeated_headers, "units": int(has_units)}
+        self.skipped = {reason: count for reason, count in counts.items() if count}
+        if totals:
+            self.notes += (
+                f"Skipped {plural(totals, 'row')} of totals or remarks below the table.",
+            )
+        if repeated_headers:
+            self.notes += ("Skipped the header where it is repeated among the rows.",)
 
 
-def _by_row(row: int) -> str:
-    return f"row {row + 1}"
+def _is_other_text(kind: pa.DataType) -> bool:
+    return pa.types.is_dictionary(kind) or kind in (pa.large_string(), pa.string_view())
 
 
-def _with_plain_strings(batch: pa.RecordBatch, names: Sequence[str]) -> pa.RecordBatch:
+def with_plain_strings(batch: pa.RecordBatch) -> pa.RecordBatch:
     """One type for text, in place of Arrow's several."""
+    if not any(map(_is_other_text, batch.schema.types)):
+        return batch
     columns = []
     for cells in batch.columns:
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
         if pa.types.is_dictionary(cells.type) and pa.types.is_string_view(kind):
             cells = cells.dictionary.cast(pa.string()).take(cells.indices)
-        is_text = pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
-        columns.append(cells.cast(pa.string() if is_text else kind))
-    return pa.record_batch(columns, names=list(names))
+        columns.append(cells.cast(pa.string() if _is_other_text(kind) else kind))
+    return pa.record_batch(columns, names=batch.schema.names)
 
 
-@dataclass(frozen=True, eq=False)
-class InMemory:
-    cells: pa.Table
-    notes: tuple[str, ...] = ()
-    place: Callable[[int], str] = _by_row
-    # The original records, for formats whose columns can mix types.
-    records: Callable[[], Iterator[dict[str, Any]]] | None = None
-    # The names before they were tidied.
-    written: Sequence[str] = ()
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(self.cells.column_names)
-
-    @property
-    def header(self) -> tuple[str, ...]:
-        return tuple(self.written) or self.columns
+class InMemory(Source):
+    def __init__(
+        self,
+        cells: pa.Table,
+        notes: tuple[str, ...] = (),
+        place: Callable[[int], str] | None = None,
+        records: Callable[[], Iterator[dict[str, Any]]] | None = None,
+        written: Sequence[str] = (),
+    ) -> None:
+        """`records` are the originals, where a column can mix types. `written` is the header."""
+        self.cells, self.notes, self.records, self._place = cells, notes, records, place
+        self.columns, self.metadata = tuple(cells.column_names), cells.schema.metadata
+        self.header = tuple(written) or self.columns
 
     def batches(self, names: Sequence[str]) -> Batches:
         done = 0
         for batch in self.cells.select(names).to_batches(_BATCH_ROWS):
             done += len(batch)
-            yield _with_plain_strings(batch, names), done / max(len(self.cells), 1)
+            yield batch, done / max(len(self.cells), 1)
+
+    def place(self, row: int) -> str:
+        return (self._place or super().place)(row)
 
 
 def from_frame(frame: Any) -> InMemory:
@@ -93,12 +109,11 @@ def from_frame(frame: Any) -> InMemory:
         cells = pa.table(columns, names=[str(name) for name in frame.columns])
     limits.check_columns(cells.num_columns, "The table")
     written = cells.column_names
-    return InMemory(cells.rename_columns(distinct_names(written)), written=written)
+    renamed = cells.rename_columns(distinct_names(written))
+    return InMemory(renamed.replace_schema_metadata(cells.schema.metadata), written=written)
 
 
-class Parquet:
-    notes: tuple[str, ...] = ()
-
+class Parquet(Source):
     def __init__(self, data: bytes, name: str) -> None:
         import pyarrow.parquet as pq
 
@@ -106,6 +121,7 @@ class Parquet:
         written = self._file.schema_arrow.names
         limits.check_columns(len(written), name)
         self.columns, self.header = distinct_names(written), tuple(written)
+        self.metadata = self._file.schema_arrow.metadata
         self._written = dict(zip(self.columns, written, strict=True))
 
     def batches(self, names: Sequence[str]) -> Batches:
@@ -116,7 +132,4 @@ class Parquet:
         size = max(1, min(_BATCH_ROWS, 4_000_000 // len(names)))
         for batch in self._file.iter_batches(size, columns=written):
             done += len(batch)
-            yield _with_plain_strings(batch.select(written), names), done / max(rows, 1)
-
-    def place(self, row: int) -> str:
-        return _by_row(row)
+            yield batch.select(written).rename_columns(list(names)), done / max(rows, 1)

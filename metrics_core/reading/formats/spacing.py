@@ -1,13 +1,54 @@
-"""Ambiguous separators: commas that also mark decimals, and spaces beside a comment mark."""
+"""Which mark separates the cells, and the cases in which it is ambiguous."""
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from metrics_core.reading.formats.layout import HEAD_ROWS, Layout, Row, extent, is_blank
+from metrics_core.reading.formats.records import Records
 
+# In order of preference. The comma comes late, because it also occurs inside numbers.
+_SEPARATORS = "\t;|,"
+_NUMBER = r'"?[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?%?"?'
 _SPLIT_NUMBER = re.compile(r"-?\d+,\d+(%|[eE][-+]?\d+)?")
 _WITH_POINT = re.compile(r"-?\d*\.\d+(%|[eE][-+]?\d+)?")
+
+
+def find_separator(head: bytes) -> str:
+    """The mark that the longest run of lines holds. A space counts only where nothing else does."""
+    text = b"\n".join(head.split(b"\n", 4 * HEAD_ROWS)[: 4 * HEAD_ROWS]).decode(errors="ignore")
+    lines = re.sub(r'(?<!\w)"[^"]*"|\[[^]\n]*\]', "x", text).splitlines()[:HEAD_ROWS]
+    held = [
+        [m for m in _SEPARATORS if m in line] or [" "] * (" " in line.strip()) for line in lines
+    ]
+
+    def longest_run(mark: str) -> int:
+        runs = groupby(mark in marks for marks in held if marks)
+        return max((sum(run) for _, run in runs), default=0)
+
+    return max(_SEPARATORS + " ", key=longest_run) if any(held) else ","
+
+
+def has_padded_quotes(head: bytes, separator: str) -> bool:
+    """Whether a space comes between a separator and a quoted cell."""
+    if b'"' not in head or f'{separator} "'.encode() not in head:
+        return False
+    return any(head[at - 1] == ord(" ") for at in Records(head, separator, True).quotes[::2] if at)
+
+
+def row_pattern(body: Sequence[Row], width: int, separator: str) -> str | None:
+    """Matches a line that, quotes aside, has the table's cells, and numbers where it has them."""
+    rows = [row for row in body[:10] if len(row) >= width]
+    # Only the first columns, since a pattern's size is limited.
+    cells = [
+        _NUMBER
+        if sum(bool(re.fullmatch(_NUMBER, row[place])) for row in rows) * 2 > len(rows)
+        else ".*"
+        for place in range(min(width, 50))
+    ]
+    if _NUMBER not in cells and separator != "\t":
+        return None
+    return "^" + f"[{separator}]".join(cells) + rf"(?:[{separator}].*)?\s*$"
 
 
 def without_comment_marks(rows: list[list[str]]) -> list[list[str]]:

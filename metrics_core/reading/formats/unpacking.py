@@ -2,32 +2,66 @@
 
 import gzip
 import io
+import os
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from metrics_core.errors import InputError
 from metrics_core.reading.formats import limits
+from metrics_core.reading.formats.signatures import Kind, kind_of, kind_of_archive
 
 _ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_BLOCK = 1 << 22
+_BLOCK = 1 << 20
 
 
-def read_path(path: Path) -> bytes:
+class OnDisk:
+    """A large file, sliced like bytes. A memory map would crash if the file were rewritten."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._opened = path.absolute(), path.stat()
+
+    def __len__(self) -> int:
+        return self._opened.st_size
+
+    def __getitem__(self, span: slice) -> bytes:
+        start, end, _ = span.indices(len(self))
+        with _opening(self._path), self._path.open("rb") as file:
+            file.seek(start)
+            data, now = file.read(max(end - start, 0)), os.fstat(file.fileno())
+        if (now.st_size, now.st_mtime_ns) != (len(self), self._opened.st_mtime_ns):
+            raise InputError(f"{self._path.name} has changed since it was opened. Open it again.")
+        return data
+
+
+Bytes = bytes | OnDisk
+
+
+def pieces(data: Bytes) -> Iterator[bytes]:
+    return (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
     try:
-        limits.check_size(path.stat().st_size, limits.MAX_UNPACKED_BYTES, path.name)
-        if path.is_file():
-            return path.read_bytes()
-        with path.open("rb") as stream:
-            return _read_stream(stream, path.name)
+        yield
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the name.") from error
+
+
+def read_path(path: Path) -> Bytes:
+    with _opening(path):
+        limits.check_size(size := path.stat().st_size, limits.MAX_UNPACKED_BYTES, path.name)
+        if path.is_file():
+            return OnDisk(path) if size > limits.MAX_HELD_BYTES else path.read_bytes()
+        with path.open("rb") as stream:
+            return _read_stream(stream, path.name)
 
 
 def read_standard_input() -> bytes:
@@ -42,14 +76,18 @@ def _read_stream(stream: IO[bytes], name: str) -> bytes:
     return kept.getvalue()
 
 
-def unpack(data: bytes, name: str) -> tuple[bytes, bool]:
-    """The table's own bytes, and whether they are a workbook."""
+def unpack(data: Bytes, name: str) -> tuple[Bytes, Kind]:
+    """The table's own bytes, and their format."""
     try:
-        if data.startswith(b"\x1f\x8b"):
-            data = _gunzip(data, name)
-        if data.startswith(_ZIP) and not _is_workbook(data, name):
+        if data[:2] == b"\x1f\x8b":
+            data = _gunzip(data[:], name)
+        if data[:4] == _ZIP:
+            if kind := _zipped_kind(data := data[:], name):
+                return data, kind
             data = _unzip(data, name)
-        return data, _is_workbook(data, name)
+        if data[:4] == _ZIP and (kind := _zipped_kind(data[:], name)):
+            return data, kind
+        return data, kind_of(data[:4096], name)
     except InputError:
         raise
     except _DAMAGED as error:
@@ -68,15 +106,14 @@ def _gunzip(data: bytes, name: str) -> bytes:
     return gzip.decompress(data)
 
 
-def _is_workbook(data: bytes, name: str) -> bool:
-    if not data.startswith(_ZIP):
-        return data.startswith(_OLD_EXCEL)
+def _zipped_kind(data: bytes, name: str) -> Kind | None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
-            return False
+        kind = kind_of_archive(archive.namelist(), name)
         size = sum(member.file_size for member in archive.infolist())
-    limits.check_size(size, limits.MAX_DOCUMENT_BYTES, f"{name}, unpacked,")
-    return True
+    if kind is not None:
+        limit = limits.MAX_DOCUMENT_BYTES if kind == "workbook" else limits.MAX_UNPACKED_BYTES
+        limits.check_size(size, limit, f"{name}, unpacked,")
+    return kind
 
 
 def _unzip(data: bytes, name: str) -> bytes:

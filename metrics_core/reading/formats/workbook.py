@@ -88,26 +88,29 @@ def _from_rows(
     head = _texts(rows[: layout.HEAD_ROWS])
     found = layout.find_layout(head, name)
     header = None if found.header is None else rows[found.header]
-    places = [
-        place
-        for place in range(found.first, len(rows))
-        if rows[place] != header and rows[place].count(None) < len(rows[place])
-    ]
-    above, last = places[: -footers.TAIL_ROWS], places[-footers.TAIL_ROWS :]
-    count, footer_notes = footers.count_footer(
+    filled = [p for p in range(found.first, len(rows)) if rows[p].count(None) < len(rows[p])]
+    places = [place for place in filled if rows[place] != header]
+    above = places[: -footers.TAIL_ROWS]
+    # With its empty rows, which set a remark apart from the table.
+    last = range(places[len(above)], places[-1] + 1) if places else range(0)
+    count = footers.count_footer(
         _texts([rows[place] for place in last]),
         head[found.first :],
         lambda column: from_strings([spell(_cell(rows[place][column])) for place in above]),
     )
-    places = places[: len(places) - count]
+    end, repeats = last.stop - count, len(filled) - len(places)
+    below, places = [p for p in places if p >= end], [p for p in places if p < end]
     columns = [
         from_values([_cell(rows[place][column]) for place in places])
         for column in range(len(found.names))
     ]
-    return InMemory(
+    source = InMemory(
         pa.table(columns, names=list(found.names)),
-        notes + found.notes + footer_notes,
+        notes + found.notes,
         lambda row: f"row {top + places[row] + 1}",
         lambda: (dict(zip(found.names, map(_cell, rows[p]), strict=False)) for p in places),
         [] if header is None else [spell(cell) for cell in header[: len(found.names)]],
     )
+    source.footer = [list(map(_cell, rows[place])) for place in below]
+    source.count_skipped(found.has_units, repeats)
+    return source

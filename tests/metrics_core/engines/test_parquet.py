@@ -198,3 +198,21 @@ def test_a_dataset_is_a_folder_a_glob_or_a_large_file(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet, "MAX_ROWS_IN_MEMORY", ROWS - 1)
     assert is_dataset(file)
     assert open_parquet(file, ReadOptions()).rows == ROWS
+
+
+@pytest.mark.parametrize("path", ["", "table", "table/day=1", "table/*/*.parquet"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+        (".hoodie/a", "Hudi"),
+    ],
+)
+def test_a_table_with_a_log_is_refused(tmp_path, path, log, kind):
+    for file in (tmp_path / "table" / log, part := tmp_path / "table/day=1/a.parquet"):
+        file.parent.mkdir(parents=True)
+        file.touch()
+    pq.write_table(pa.table({"label": [0, 1], "score": [0.2, 0.7]}), part)
+    with pytest.raises(mc.InputError, match=f"{kind}.*Export the table's current rows"):
+        open_parquet(str(tmp_path / path), ReadOptions())

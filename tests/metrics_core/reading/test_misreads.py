@@ -210,3 +210,16 @@ def test_a_joined_score_is_found_in_its_own_file():
     assert read([{"id": np.arange(300), "y": Y}, scores]).about.score == "y"
     with pytest.raises(InputError, match="--score"):
         read_scores(open_table(scores), "y (old)")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "city,score / Paris,0.3 / Paris,0.1 / Oslo,0.2 / New York,",
+        "company,note,score / Shell,a,0.7 / BP,b,0.2 / Esso,c,0.3 / Total,,0.6",
+        "company,note,score / Shell,a,-2.5 / BP,b,1.2 / Esso,c,0.3 / Total,,1.4",
+        "score,note / 0.3,fine / 0.1,fine / 0.2,fine / ,not scored yet",
+    ],
+)
+def test_a_last_row_with_a_gap_is_data(text):
+    assert len(open_table(csv(text)).head()) == 4

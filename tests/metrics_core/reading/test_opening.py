@@ -50,6 +50,12 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def saved(save, *args, **named):
+    out = io.BytesIO()
+    save(out, *args, **named)
+    return out.getvalue()
+
+
 CLEAN = "label,score\n" + rows()
 CELLS = [["label", "score"], *([y, str(s)] for y, s in zip(LABELS, SCORES, strict=True))]
 SAVED = {
@@ -90,6 +96,16 @@ SAVED = {
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped({"p.csv": CLEAN, "__MACOSX/._p.csv": "x", "readme.txt": "hello"}),
     "parquet": FRAME.to_parquet(),
+    "feather": saved(FRAME.to_feather),
+    "arrow stream": saved(pl.from_pandas(FRAME).write_ipc_stream),
+    "npy": saved(np.save, FRAME.to_numpy()),
+    "npy with fields": saved(np.save, FRAME.to_records(index=False)),
+    "npz": saved(np.savez, label=LABELS, score=np.array(SCORES, ">f8"), classes=["no", "yes"]),
+    "npz with a matrix": saved(np.savez_compressed, y=LABELS, probs=[[1 - s, s] for s in SCORES]),
+    "a long text": "label,score,note\n" + rows("{y},{s}," + "word " * 300_000 + "\n"),
+    "a total, then a date": "id;label;score\n"
+    + rows("K{i};{y};{s}\n")
+    + "Summe;3;2.345\n;;\nStand: Mai;;\n",
     "excel": workbook(Notes=[["Made in May"]], Data=[["Title"], [], *CELLS, ["Total", 2.3]]),
     "json lines": rows('{{"label": {y}, "score": {s}}}\n'),
     "nested json": rows('{{"label": {y}, "model": {{"score": "{s}"}}}}\n'),
@@ -166,6 +182,13 @@ def test_a_sorted_file_with_a_repeated_header_and_a_short_row():
         (workbook(Data=[*CELLS, [1, "#DIV/0!"]]), 'row 8: "#DIV/0!"'),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
         (FRAME.to_parquet()[:-20], "damaged"),
+        (saved(np.save, np.array([{"a": 1}])), "Python objects"),
+        (saved(np.savez, label=np.array([1, None])), "Python objects"),
+        (saved(FRAME.to_pickle), "is a Python pickle"),
+        (saved(FRAME.to_stata), "is a Stata file"),
+        (b"$FL2@(#) IBM SPSS", "is an SPSS file.*Export the table"),
+        (b"% made in May\n@RELATION scores\n", "is an ARFF file"),
+        (b"\x89PNG\r\n\x1a\n", "is an image"),
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 2"),
         (b"a," * 20_000 + b"\n" + b"1," * 20_000, "the limit is"),
     ],
@@ -190,6 +213,32 @@ def test_two_sheets_of_data_are_a_question():
     assert (asked.value.option, asked.value.candidates) == ("sheet", ("May", "June"))
     assert open_table(data, sheet="june").sheets == ("May", "June")
     assert len(read(data, sheet="June")) == 3
+
+
+@pytest.mark.parametrize("real", [[0.1, 0.4], [0.1, 0.4, 0]])
+def test_a_list_of_scores_for_each_class(real):
+    document = {"by class": {"real": real, "made up": [0.9, 0.3]}, "details": [{"a": 1}]}
+    found = read(json.dumps(document).encode(), positive="made up")
+    assert found.scores.tolist() == [*real, 0.9, 0.3]
+    assert found.is_positive.tolist() == [False] * len(real) + [True, True]
+
+
+def test_skipped_rows_are_counted():
+    text = "label,score\n-,[0-1]\n" + rows() + CLEAN + "\nTotal,4.69\n(12 rows)\n"
+    assert open_table(text.encode()).skipped == {"units": 1, "repeated_header": 1, "totals": 2}
+    book = workbook(Data=[*CELLS, *CELLS, ["Total", 4.69]])
+    assert open_table(book).skipped == {"repeated_header": 1, "totals": 1}
+
+
+def test_a_large_file_stays_on_disk_and_must_not_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HELD_BYTES", 10)
+    (path := tmp_path / "p.csv").write_text(CLEAN)
+    table = open_table(path)
+    assert table.sha256 == hashlib.sha256(CLEAN.encode()).hexdigest()
+    assert interpret(table).scores.tolist() == SCORES
+    path.write_text(CLEAN + rows())
+    with pytest.raises(InputError, match="has changed"):
+        table.take([0])
 
 
 def test_float32_stays_float32():

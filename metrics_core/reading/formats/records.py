@@ -1,0 +1,170 @@
+"""Where the records and cells of delimited text lie. Arrow parses what is in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from metrics_core.arrays import Bools, Ints
+from metrics_core.reading.cells import buffers
+
+_QUOTE, _SPACE, _CR, _LF = b'" \r\n'
+
+
+def parse(text: bytes, separator: str, width: int, wanted: Sequence[int]) -> list[pa.Array]:
+    """Some columns of rows that all have `width` cells. Any other row raises ArrowInvalid."""
+    keys = [str(place) for place in wanted]
+    cells = csv.read_csv(
+        buffers.arrow_reader(text),
+        csv.ReadOptions(
+            column_names=[str(place) for place in range(width)],
+            block_size=min(len(text) + 1, 2**30),
+            use_threads=False,
+        ),
+        csv.ParseOptions(
+            delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=width > 1
+        ),
+        csv.ConvertOptions(
+            include_columns=keys, column_types=dict.fromkeys(keys, pa.string()), check_utf8=False
+        ),
+    )
+    return [buffers.whole(column) for column in cells.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Text that starts with a record. Every position is a byte's index in it."""
+
+    text: bytes
+    separator: str
+    # Whether spaces at the start of a cell are dropped, so that a quote can follow them.
+    is_padded: bool
+
+    @cached_property
+    def _bytes(self) -> Ints:
+        return np.frombuffer(self.text, np.uint8)
+
+    def _is_break(self, found: Ints) -> Bools:
+        return np.asarray((found == ord(self.separator)) | (found == _LF) | (found == _CR))
+
+    @cached_property
+    def _padding(self) -> Bools:
+        """The spaces that follow a separator or a line end, in quotes or not."""
+        is_space = self._bytes == _SPACE
+        spaces = np.flatnonzero(is_space)
+        runs = np.maximum.accumulate(np.where(np.diff(spaces, prepend=-2) > 1, spaces, 0))
+        is_space[spaces] = (runs == 0) | self._is_break(self._bytes[runs - 1])
+        if self.separator == " ":
+            is_space[spaces] |= spaces > runs
+        return np.asarray(is_space)
+
+    @cached_property
+    def quotes(self) -> Ints:
+        """The quotes that open and close cells, in turn, as Arrow reads them.
+
+        A run of an even number of quotes changes nothing. An odd run closes an open cell, and
+        otherwise opens one only at a cell's start: the inch mark in `55" TV` is text.
+        """
+        if b'"' not in self.text:
+            return np.empty(0, np.int64)
+        found = np.flatnonzero(self._bytes == _QUOTE)
+        firsts = np.flatnonzero(np.diff(found, prepend=-2) > 1)
+        odd = found[firsts[np.diff(firsts, append=len(found)) & 1 == 1]]
+        may_open = (odd == 0) | self._is_break(self._bytes[odd - 1])
+        if self.is_padded:
+            may_open |= self._padding[odd - 1]
+        count = np.arange(1, len(odd) + 1)
+        is_open = (count - np.maximum.accumulate(np.where(may_open, 0, count))) & 1
+        return odd[np.diff(is_open, prepend=0) != 0]
+
+    def _unquoted(self, positions: Ints) -> Bools:
+        if not len(self.quotes):
+            return np.ones(len(positions), np.bool_)
+        return np.asarray(np.searchsorted(self.quotes, positions) & 1 == 0)
+
+    @cached_property
+    def lines(self) -> tuple[Ints, Ints]:
+        """Where each line's text stops, and where its line end does."""
+        stops = np.flatnonzero(self._bytes == _LF)
+        ends = stops + 1
+        if b"\r" in self.text:
+            returns = np.flatnonzero(self._bytes == _CR)
+            alone = returns[self._bytes.take(returns + 1, mode="clip") != _LF]
+            stops = stops - (self._bytes.take(stops - 1, mode="clip") == _CR)
+            if len(alone):
+                stops, ends = np.sort(np.r_[stops, alone]), np.sort(np.r_[ends, alone + 1])
+        if self.text[-1:] not in b"\r\n":
+            stops, ends = np.r_[stops, len(self.text)], np.r_[ends, len(self.text)]
+        return stops, ends
+
+    @cached_property
+    def ends_record(self) -> Bools:
+        """For each line. A line that ends inside quotes does not."""
+        return self._unquoted(self.lines[0])
+
+    @cached_property
+    def stops(self) -> Ints:
+        return self.lines[0][self.ends_record]
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Of each record, and then the end of the last."""
+        return np.asarray(np.r_[0, self.lines[1][self.ends_record]])
+
+    @cached_property
+    def separators(self) -> Ints:
+        found = np.flatnonzero(self._bytes == ord(self.separator))
+        found = found[~self._padding[found]] if self.separator == " " else found
+        return found[self._unquoted(found)]
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """The index in `cells` of each record's first cell, and then the number of cells."""
+        return np.searchsorted(self.separators, self.starts) + np.arange(len(self.starts))
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        """All of them in one column. With a line each, rows of any length suit Arrow."""
+        text = np.append(self._bytes[: self.starts[-1]], np.uint8(_LF))
+        kept = np.ones(len(text), np.bool_)
+        kept[-1] = False
+        kept[self.starts[1:] - 1] = self.starts[1:] - self.stops < 2
+        kept[self.stops] = True
+        text[self.stops] = text[self.separators[self.separators < len(text)]] = _LF
+        if self.is_padded:
+            spaces = np.flatnonzero(self._padding[: self.starts[-1]])
+            kept[spaces[self._unquoted(spaces)]] = False
+        return parse(text[kept].tobytes(), self.separator, 1, [0])[0]
+
+    def rows(self) -> list[list[str]]:
+        cells = self.cells.to_pylist() if len(self.stops) else []
+        return [cells[start:end] for start, end in pairwise(self.firsts.tolist())]
+
+    def after_cell(self, width: int) -> tuple[Ints, Ints]:
+        """Where each record's first `width` cells stop, and how many of them it lacks."""
+        lacking = width - np.diff(self.firsts)
+        longer = np.flatnonzero(lacking < 0)
+        stops = self.stops.copy()
+        stops[longer] = self.separators[self.firsts[longer] - longer + width - 1]
+        return stops, np.maximum(lacking, 0)
+
+    def stray_quote(self, row_pattern: str | None) -> int | None:
+        """The first quote that joins lines which are rows of their own.
+
+        Its cell goes on after the closing quote, or its line and most that it takes look like rows.
+        """
+        stops, ends = self.lines
+        joined = np.flatnonzero(~self.ends_record[:-1])
+        closers = np.searchsorted(self.quotes, stops[joined])
+        cells, first, sizes = np.unique(closers, return_index=True, return_counts=True)
+        closing = buffers.slices(self.text, np.r_[self.quotes[cells], len(self.text)])
+        is_stray = ~buffers.matches(closing, f'^"+ *([{self.separator}\r\n]|$)')
+        if row_pattern is not None and len(cells):
+            is_row = buffers.matches(buffers.slices(self.text, np.r_[0, ends]), row_pattern)
+            taken = np.add.reduceat(is_row[joined + 1].astype(np.int64), first)
+            is_stray |= is_row[joined[first]] & (taken * 2 > sizes)
+        return int(self.quotes[cells[is_stray][0] - 1]) if is_stray.any() else None

@@ -1,0 +1,56 @@
+"""What holds for every command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from dashboard.cli import main
+
+SCORES = "label,score\n1,0.9\n0,0.2\n1,0.4\n0,0.5\n"
+CHOOSE = ("choose", "--threshold=0.5")
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "scores.csv").write_text(SCORES)
+    return tmp_path / "scores.csv"
+
+
+def process(*args, **streams):
+    command = [sys.executable, "-c", "from dashboard.cli import main; main()", *map(str, args)]
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, **streams)
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_an_option_that_takes_one_value_cannot_be_repeated(name):
+    options = [p for p in main.commands[name].params if isinstance(p, click.Option)]
+    for flag in (p.opts[0] for p in options if not (p.multiple or p.is_flag)):
+        done = CliRunner().invoke(main, [name, "file", flag, "1", f"{flag}=2"])
+        assert (done.exit_code, f"{flag} takes one value" in done.stderr) == (2, True)
+
+
+def test_redirected_input_is_not_written_over(path):
+    with path.open() as file:
+        done = process(*CHOOSE, "-", "--out", path, stdin=file)
+    assert (done.returncode, "is an input" in done.stderr, path.read_text()) == (2, True, SCORES)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Needs a device that is always full.")
+@pytest.mark.parametrize("more", [(), ("--json",)])
+def test_a_full_disk_behind_standard_output(path, more):
+    with Path("/dev/full").open("w") as full:
+        done = process(*CHOOSE, path, *more, stdout=full)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("Cannot write the output: No space left")
+
+
+@pytest.mark.parametrize("name", ["x" * 300 + ".csv", "scores.csv/a.csv", "no/such.csv"])
+def test_a_bad_file_name(path, name):
+    bad = str(path.parent / name)
+    for args in ([*CHOOSE, bad], [*CHOOSE, str(path), "--out", bad], ["check", bad, str(path)]):
+        done = CliRunner().invoke(main, args)
+        assert (done.exit_code, name in done.stderr) == (2, True)
