@@ -60,7 +60,7 @@ def find_layout(rows: Sequence[Row], name: str) -> Layout:
         raise InputError(f"{name} is empty. Export it again, with a row for each case.")
     limits.check_columns(max(map(len, rows)), name)
     places = places[: max(_HEAD_CELLS // len(rows[places[-1]]), 20)]
-    lines = [[cell.strip() for cell in rows[i]] for i in places]
+    lines = [[cell.lstrip("\ufeff").strip() for cell in rows[i]] for i in places]
     header, first = _find_header(lines)
     notes, has_units = [], False
     if above := first if header is None else header:
@@ -113,7 +113,8 @@ def _find_header(lines: Sequence[Row]) -> tuple[int | None, int]:
         names = sum(w and not _UNIT.fullmatch(c) for w, c in zip(word[i], lines[i], strict=False))
         return names + (lines[i][0] == ""), -repeated(i), i if numeric.any() else -i
 
-    best = max(candidates, key=header_score)
+    # Where the header is repeated, its first copy.
+    best = lines.index(lines[max(candidates, key=header_score)])
     if not numeric.any() and repeated(best) == _filled(lines[best]) > 1:
         return None, candidates[0]
     return best, best + 1
