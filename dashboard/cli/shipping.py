@@ -15,7 +15,7 @@ from metrics_core.reading import (
     write_with_column,
 )
 from metrics_core.saved import check_segments, fallback
-from metrics_core.text import formatting as show
+from metrics_core.text import plural
 
 _DONE = {
     1: "flagged",
@@ -59,7 +59,7 @@ def apply(
         sizes.append(f"{unscored:,} with no score")
     terminal.tell(f"Wrote {out}: {', '.join(sizes)}.")
     if below := len(table.source.footer):
-        kept = show.plural(below, "row")
+        kept = plural(below, "row")
         terminal.tell(f"Note: Kept {kept} of totals or remarks below the table, with no decision.")
     if scored is not None:
         terminal.tell(fallback(rule, scored).message)

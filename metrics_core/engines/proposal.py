@@ -80,7 +80,7 @@ def _with_labels(sample: Table, label: str, labels: list[Any]) -> Table:
     whole = InMemory(
         pa.concat_tables([copies, cells]),
         place=lambda row: source.place(max(row - len(absent), 0)),
-        written=source.written,
+        written=source.header,
     )
     return Table(whole, sample.name, sha256=lambda: sample.sha256, files=sample.files)
 

@@ -85,9 +85,10 @@ def _parsed(text: str, dayfirst: bool = False) -> datetime | None:
     try:
         # To dateutil, as to POSIX, GMT+1 is an hour behind.
         text = re.sub(r"(GMT|UTC)(?=[-+])", "", text)
-        return parser.parse(text, default=_DEFAULT, dayfirst=dayfirst, tzinfos=offset)
+        found: datetime = parser.parse(text, default=_DEFAULT, dayfirst=dayfirst, tzinfos=offset)
     except (ValueError, ArithmeticError):
         return None
+    return found
 
 
 def _since_midnight(text: str) -> timedelta | None:

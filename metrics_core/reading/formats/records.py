@@ -79,7 +79,7 @@ class Records:
             may_open |= self._padding[odd - 1]
         count = np.arange(1, len(odd) + 1)
         is_open = (count - np.maximum.accumulate(np.where(may_open, 0, count))) & 1
-        return odd[np.diff(is_open, prepend=0) != 0]
+        return np.asarray(odd[np.diff(is_open, prepend=0) != 0])
 
     def _unquoted(self, positions: Ints) -> Bools:
         if not len(self.quotes):
