@@ -31,7 +31,7 @@ def test_apply_gives_the_bands_that_were_promised(cutline):
     sizes = pd.read_parquet("out.parquet").groupby(["decision", "is_fraud"]).size()
     assert 0 < sizes["review"].sum() <= 500
     for band, expected in point["bands"].items():
-        assert {"positives": sizes[band, "1"], "negatives": sizes[band, "0"]} == expected
+        assert {"positives": sizes[band, 1], "negatives": sizes[band, 0]} == expected
 
 
 def test_a_threshold_per_segment_is_applied_and_checked(cutline):
