@@ -14,6 +14,7 @@ PARTS = {
     "resampling": library.resampling,
     "features": library.features,
     "script": command.beside_script,
+    "polars": command.beside_polars,
     "commands": command.other_commands,
     "app": browser.beside_usual_app,
     "dashboard": browser.dashboard,
@@ -25,7 +26,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(PARTS)}. By default, all.")
 parser.add_argument("--rows", type=int, nargs="+", default=SIZES, help="The sizes, rising.")
 asked = parser.parse_args()
-peers = ("numpy", "pyarrow", "pandas", "scikit-learn", "rapidstats", "scors", "streamlit")
+peers = ("numpy", "pyarrow", "pandas", "scikit-learn", "rapidstats", "scors", "polars", "streamlit")
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end="")
 print(", ".join(f"{name} {version(name)}" for name in peers))
 for part in asked.parts or PARTS:

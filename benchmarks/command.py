@@ -1,12 +1,13 @@
-"""Whole processes: `cutline` beside the usual script, and each other command alone."""
+"""Whole processes: `cutline` beside the usual script and Polars, and each other command alone."""
 
+import filecmp
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import duration, ratio, row, seconds, table, write_csv
+from benchmarks.measuring import duration, ratio, row, seconds, table, write_csv, write_export
 
 CUTLINE = str(Path(sys.executable).with_name("cutline"))
 COSTS = ("--cost-fp=1", "--cost-fn=10")
@@ -57,6 +58,28 @@ def beside_script(sizes):
                 f"{own_peak:.0f} MB{missed}",
                 f"{peer_peak:.0f} MB",
             )
+
+
+def beside_polars(sizes):
+    """The two must also agree: on the threshold, and on every byte that `apply` writes."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, here = Path(name), Path(__file__).parent
+        path, point = write_export(folder / "export.csv", sizes[-1]), folder / "point.json"
+        choose = (CUTLINE, "choose", path, "--score=score", *COSTS)
+        peer_choose = (sys.executable, here / "polars_choose.py", path)
+        run(*choose, "--out", point)
+        threshold = run(*peer_choose).decode().split()[0]
+        ours, theirs = folder / "ours.csv", folder / "theirs.csv"
+        apply = (CUTLINE, "apply", point, path, "--out", ours)
+        peer_apply = (sys.executable, here / "polars_apply.py", path, threshold, theirs)
+        title = f"Beside Polars, on {sizes[-1]:,} x 7 ({path.stat().st_size / 1e6:.0f} MB)"
+        table(title, "Command", "Cutline", "Polars", "Speed", "Peak memory", "Polars'")
+        for command, peer_command, target in ((choose, peer_choose, 1), (apply, peer_apply, 1.2)):
+            (own, own_peak), (peer, peer_peak) = measured(*command), measured(*peer_command)
+            missed = " **(miss)**" * (own_peak > (peer_peak if command is choose else 700))
+            times = duration(own), duration(peer), ratio(peer, own, target)
+            row(f"`{command[1]}`", *times, f"{own_peak:.0f} MB{missed}", f"{peer_peak:.0f} MB")
+        assert filecmp.cmp(ours, theirs, shallow=False)
 
 
 def other_commands(sizes):

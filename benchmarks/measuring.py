@@ -61,6 +61,24 @@ def write_csv(path, rows, seed=0, more_columns=0, for_features=False):
     return path
 
 
+def write_export(path, rows):
+    """Seven columns, as a warehouse exports them: 520 MB for 10 million rows."""
+    y, s, _ = USUAL.make(rows)
+    rng = np.random.default_rng(1)
+    columns = {
+        "id": np.arange(rows) + 10**7,
+        "label": y,
+        "score": s.round(6),
+        "rival": (s * rng.uniform(0.3, 1, rows)).round(6),
+        "amount": rng.lognormal(4, 1, rows).round(2),
+        "region": pa.array(["north", "south", "east", "west"]).take(rng.integers(0, 4, rows)),
+        "date": np.datetime64("2026-01-01") + rng.integers(0, 365, rows),
+    }
+    settings = csv.WriteOptions(quoting_header="none", quoting_style="none")
+    csv.write_csv(pa.table(columns), path, settings)
+    return path
+
+
 def seconds(work, *args):
     """The best of up to five runs. One that takes over three seconds is run once."""
     times = []
