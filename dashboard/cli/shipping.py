@@ -14,7 +14,7 @@ from metrics_core.reading import (
     read_scores,
     write_with_column,
 )
-from metrics_core.saved import check_segments, fallback
+from metrics_core.saved import ScoreFit, check_segments, fallback
 from metrics_core.text import plural
 
 _DONE = {
@@ -36,7 +36,8 @@ def apply(
     force: bool,
 ) -> None:
     refuse_overwriting([out], [point, file])
-    rule = load_point(point).rule
+    saved = load_point(point)
+    rule, fit = saved.rule, ScoreFit(saved)
     with terminal.progress_bar("Reading") as progress:
         is_dataset = engines.is_dataset(file)
         table = (
@@ -45,6 +46,8 @@ def apply(
             else open_table(file, sheet=sheet, progress=progress, hashed=False)
         )
         scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
+        fit.add(scores)
+        fit.check(force=force)
         segments = read_categories(table, rule.segment or "") if rule.segments else None
         verdicts = rule.apply(scores, segments)
         scored = None if segments is None else segments[verdicts != Verdict.NO_SCORE]
