@@ -1,6 +1,7 @@
 """The sweep: the scores sorted once, from which every count, curve and area comes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from metrics_core.counting import curves
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import SortedScores
 from metrics_core.parallel import piecewise
+from metrics_core.provenance.options import Needs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(SortedScores):
     """Exact counts at any threshold. A row is flagged when `score >= threshold`."""
+
+    # Where cost columns have blanks: counts the rows again, once a goal says which are needed.
+    with_costs: "Callable[[Needs], Sweep] | None" = field(default=None, kw_only=True)
 
     def at(self, thresholds: ArrayLike) -> Counts:
         """The counts at one threshold, or at each of an array of them."""

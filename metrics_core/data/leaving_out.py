@@ -35,9 +35,9 @@ def account_for(
     several; such a row is used if any of them is.
     """
     causes = [cause for cause in causes if cause.entries.any()]
-    if not causes and origin is None and held_out is None:
-        return None, replace(about, account=replace(about.account, used=len(is_positive)))
-    stays = ~np.logical_or.reduce([np.zeros_like(is_positive), *(c.entries for c in causes)])
+    stays = np.ones_like(is_positive)
+    for cause in causes:
+        stays &= ~cause.entries
     is_counted = np.zeros(0 if origin is None else origin.max(initial=0) + 1, np.bool_)
 
     def rows(entries: Bools) -> int:
@@ -50,10 +50,15 @@ def account_for(
     def cases(entries: Bools) -> int:
         return int(np.count_nonzero(entries) if repeats is None else repeats[entries].sum())
 
-    held = 0 if held_out is None else rows(stays & held_out)
-    about = replace(about, account=replace(about.account, held_out=held))
-    used = rows(stays if held_out is None else stays & ~held_out)
-    waiting, parts = ~stays, []
+    if held_out is None:
+        sizes = {"held_out" if about.is_held_out else "used": rows(stays)}
+    else:
+        sizes = {"held_out": rows(stays & held_out), "used": rows(stays & ~held_out)}
+    account = about.account
+    about = replace(
+        about, account=replace(account, held_out=sizes.get("held_out", account.held_out))
+    )
+    used, waiting, parts = sizes.get("used", account.used), ~stays, []
     for reason, column, entries in causes:
         own, waiting = entries & waiting, waiting & ~entries
         positives = cases(own & is_positive) if reason.keeps_class else 0

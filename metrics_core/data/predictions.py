@@ -167,8 +167,11 @@ class Predictions:
             )
 
         positive, negative = each(sort, [True, False], len(self))
-        sides = positive, negative, self.about, self.scores.dtype.type
-        return SweepWithBlanks(*sides, source=self) if self._blank_costs else Sweep(*sides)
+        again = self._sweep_with_costs if self._blank_costs else None
+        return Sweep(positive, negative, self.about, self.scores.dtype.type, with_costs=again)
+
+    def _sweep_with_costs(self, needs: Needs) -> Sweep:
+        return self.with_costs(needs).sweep
 
     def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
         """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
@@ -192,13 +195,6 @@ class Predictions:
             for name, values in self.amounts.items()
         }
         return Totals(counts, counts.positives, counts.negatives, amounts)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SweepWithBlanks(Sweep):
-    """It keeps its rows, because only a goal says which blank costs leave a row out."""
-
-    source: Predictions
 
 
 @dataclass(frozen=True, eq=False)

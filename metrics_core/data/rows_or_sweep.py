@@ -32,7 +32,7 @@ def split_holdout(data: Data, holdout: Data | None) -> tuple[Data, Data | None]:
     if marked.all() or not marked.any():
         side = "to choose on" if marked.all() else "held out"
         raise InputError(f"The split leaves no rows {side}. Check the split column or the date.")
-    return whole.take(~marked), whole.take(marked)
+    return whole.take(~marked), whole.take(marked).noting(is_held_out=True)
 
 
 def needed_rows(data: Data, what: str) -> Predictions:

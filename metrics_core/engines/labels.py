@@ -1,6 +1,6 @@
 """Which of a label column's values are positive, by the rules that hold for rows in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,12 +10,14 @@ from metrics_core.data.in_memory import from_arrays
 
 
 class Sides(NamedTuple):
-    """The values of each class, and its name. A value in neither is a missing label."""
+    """The values of each class, and its name. Any value not listed is a missing label."""
 
     positives: list[Any]
     negatives: list[Any]
     positive: str
     negative: str
+    # Labels that the user set aside by naming both classes.
+    others: Sequence[Any] = ()
 
 
 # It is given every value that occurs.

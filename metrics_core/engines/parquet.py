@@ -1,5 +1,6 @@
 """A Parquet folder, glob or large file: read into memory if it fits, and else counted on disk."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from metrics_core.engines import proposal
 from metrics_core.engines.dataset import Dataset, Part, is_glob, is_parquet
 from metrics_core.engines.frames import MAX_STEPS, count_frame
 from metrics_core.errors import InputError
+from metrics_core.provenance.copies import Copies
 from metrics_core.reading import ReadOptions, Table, interpret, open_table
 from metrics_core.reading.formats.sources import Progress
+from metrics_core.reading.roles.identifiers import id_column
 
 MAX_ROWS_IN_MEMORY = 30_000_000
 # The ordinary reader holds a file's bytes, while a dataset reads only the columns in use.
@@ -80,6 +83,7 @@ def _count_on_disk(
     dataset: Dataset, sample: Table, options: ReadOptions, progress: Progress
 ) -> Sweep:
     # Imported here because they load Narwhals.
+    from metrics_core.engines.copies import distinct_by_class
     from metrics_core.engines.database import Database
     from metrics_core.engines.survey import distinct_labels
 
@@ -93,6 +97,12 @@ def _count_on_disk(
     names = [name for name in (label, about.score, about.weight) if name is not None]
     relation = database.relation({name: sample.find(name) for name in (*names, *options.amounts)})
     classify = partial(proposal.classify_as_read, about=about)
-    sweep = count_frame(relation, about, options.amounts, classify, MAX_STEPS)
+    copies = None
+    if (column := id_column(sample)) is not None:
+        ids = database.relation({"id": column, "label": label, "score": about.score})
+        copies = Copies(column, partial(distinct_by_class, ids, classify(labels)))
+    about = replace(about, copies=copies)
+    needs = options.needs or None
+    sweep = count_frame(relation, about, options.amounts, classify, MAX_STEPS, needs)
     progress(1.0)
     return sweep

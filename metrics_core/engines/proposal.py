@@ -55,7 +55,7 @@ def propose(
 
 def classify_as_read(values: list[Any], about: About) -> Sides:
     """As the reader would: `Yes` and `yes` are one class, and a blank is none."""
-    positives, negatives = [], []
+    positives, negatives, others = [], [], []
     if values:
         classes = read_classes(open_table({"label": values}), "label")
         is_positive = classes.rows_of(about.positive)
@@ -64,7 +64,8 @@ def classify_as_read(values: list[Any], about: About) -> Sides:
         if "negative" in about.reading:
             is_negative = classes.rows_of(about.negative)
         negatives = list(compress(values, is_negative))
-    return Sides(positives, negatives, about.positive, about.negative)
+        others = list(compress(values, (classes.codes >= 0) & ~is_positive & ~is_negative))
+    return Sides(positives, negatives, about.positive, about.negative, others)
 
 
 def _with_labels(sample: Table, label: str, labels: list[Any]) -> Table:

@@ -7,10 +7,13 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from metrics_core.data.leaving_out import entered
 from metrics_core.engines.labels import Classify
 from metrics_core.engines.native import Frame, fetch, select_columns
 from metrics_core.errors import InputError
-from metrics_core.provenance.about import About, Excluded, Notice
+from metrics_core.provenance.about import About, Excluded
+from metrics_core.provenance.account import Account, LeftOut, Reason
+from metrics_core.provenance.options import Needs
 from metrics_core.reading.formats.limits import MAX_CLASSES
 
 
@@ -30,50 +33,91 @@ class Survey:
     key_range: tuple[float, float]
 
 
-def survey(frame: object, about: About, amounts: Sequence[str], classify: Classify) -> Survey:
-    """Check the columns that `about` names, in one query."""
+def survey(
+    frame: object,
+    about: About,
+    amounts: Sequence[str],
+    classify: Classify,
+    needs: Needs | None = None,
+) -> Survey:
+    """Check the columns that `about` names, in one query. Without `needs`, all rows need all."""
     amounts = tuple(dict.fromkeys(amounts))
-    numbers = {"score": about.score} | ({} if about.weight is None else {"weight": about.weight})
-    numbers |= {f"amount{place}": name for place, name in enumerate(amounts)}
+    always = {"score": about.score} | ({} if about.weight is None else {"weight": about.weight})
+    costs = {f"amount{place}": name for place, name in enumerate(amounts)}
+    numbers = always | costs
     rows = select_columns(frame, {"label": about.label, **numbers})
     schema = rows.collect_schema()
     rows = _typed(rows, about, numbers)
 
-    complete = nw.all_horizontal(*(_is_present(role) for role in numbers), ignore_nulls=False)
-    counts = complete & (nw.col("weight") > 0)
-    found = _by_label(rows, numbers, complete, counts, about)
+    needed = {
+        side: [*always, *(r for r, name in costs.items() if needs is None or (name, side) in needs)]
+        for side in (True, False)
+    }
+    found = _by_label(rows, numbers, needed, about)
     written = [group for group in found if group["label"] is not None]
     classes = classify([group["label"] for group in written])
-    sides = [
-        [group for group in written if group["label"] in labels]
-        for labels in (classes.positives, classes.negatives)
-    ]
-    labelled = [*sides[0], *sides[1]]
+    sides = {
+        side: [group for group in written if group["label"] in labels]
+        for side, labels in ((True, classes.positives), (False, classes.negatives))
+    }
+    labelled = [*sides[True], *sides[False]]
     _refuse_bad_numbers(labelled, numbers)
-    if not (counted := [group for group in labelled if group["counted"]]):
+    counted = {side: _total(groups, f"counted_{side}") for side, groups in sides.items()}
+    if not any(counted.values()):
         raise InputError(
             "There are no rows to count: each lacks a label or a number, or has weight 0."
         )
 
-    unlabelled = _total(found, "rows") - _total(labelled, "rows")
-    excluded = Excluded(_total(sides[0], "incomplete"), _total(sides[1], "incomplete"), unlabelled)
-    about = replace(about, positive=classes.positive, negative=classes.negative, excluded=excluded)
+    others = _total([group for group in written if group["label"] in classes.others], "rows")
+    unlabelled = _total(found, "rows") - _total(labelled, "rows") - others
+    parts = [
+        LeftOut(Reason.OTHER_LABEL, others, about.label),
+        LeftOut(Reason.NO_LABEL, unlabelled, about.label),
+    ]
+    for role, name in numbers.items():
+        lacking = {
+            side: _total(sides[side], f"lacks_{role}_{side}")
+            for side in sides
+            if role in needed[side]
+        }
+        reason = Reason.NO_SCORE if role == "score" else Reason.NO_VALUE
+        parts.append(LeftOut(reason, sum(lacking.values()), name, lacking.get(True, 0)))
+    used = sum(counted.values())
+    weightless = _total(found, "rows") - used - sum(part.rows for part in parts)
+    parts.append(LeftOut(Reason.ZERO_WEIGHT, weightless))
+    # What was counted before describes a sample.
+    about = replace(about, excluded=Excluded(), account=Account())
+    about = replace(about, positive=classes.positive, negative=classes.negative)
+
     label = nw.col("label")
     is_labelled = ~label.is_null()
     if len(labelled) < len(written):
         is_labelled &= label.is_in([*classes.positives, *classes.negatives])
     matches = [label == value for value in classes.positives] or [nw.lit(False)]
+    is_positive = nw.any_horizontal(*matches, ignore_nulls=False)
+    counts = _counts(needed[True])
+    if needed[True] != needed[False]:
+        counts = (is_positive & counts) | (~is_positive & _counts(needed[False]))
     rows = rows.filter(counts & is_labelled).with_columns(
-        key=_key(about), is_positive=nw.any_horizontal(*matches, ignore_nulls=False)
+        key=_key(about),
+        is_positive=is_positive,
+        **{role: nw.when(_is_present(role)).then(nw.col(role)).otherwise(0.0) for role in costs},
     )
     narrow: dict[Any, type[np.floating]] = {nw.Float32(): np.float32, nw.Float16(): np.float16}
+    ends = [
+        group[f"{end}_{side}"]
+        for side, groups in sides.items()
+        for group in groups
+        for end in ("low", "high")
+        if group[f"counted_{side}"]
+    ]
     return Survey(
         rows,
-        replace(about, warnings=about.warnings + _left_out(about)),
+        entered(about, used, [(part, part.rows) for part in parts]),
         amounts,
         narrow.get(schema["score"], np.float64),
-        (_total(sides[0], "counted"), _total(sides[1], "counted")),
-        (min(group["low"] for group in counted), max(group["high"] for group in counted)),
+        (counted[True], counted[False]),
+        (min(ends), max(ends)),
     )
 
 
@@ -109,21 +153,39 @@ def _key(about: About) -> nw.Expr:
     return nw.col("score") * (1.0 if about.lower_is_positive else -1.0)
 
 
+def _has_all(roles: Sequence[str]) -> nw.Expr:
+    return nw.all_horizontal(*map(_is_present, roles), ignore_nulls=False)
+
+
+def _counts(roles: Sequence[str]) -> nw.Expr:
+    return _has_all(roles) & (nw.col("weight") > 0)
+
+
 def _by_label(
-    rows: Frame, numbers: dict[str, str], complete: nw.Expr, counts: nw.Expr, about: About
+    rows: Frame, numbers: dict[str, str], needed: dict[bool, list[str]], about: About
 ) -> list[dict[str, Any]]:
+    """Each label is tallied as a positive and as a negative, since its class is not yet known."""
     tallies = {
-        "incomplete": ~complete,
-        "counted": counts,
         "below_zero": nw.col("weight") < 0,
         **{f"infinite_{role}": nw.col(role).abs() == np.inf for role in numbers},
     }
+    keys: dict[str, nw.Expr] = {}
+    ends: dict[str, nw.Expr] = {}
+    for side, roles in needed.items():
+        tallies[f"counted_{side}"] = _counts(roles)
+        for place, role in enumerate(roles):
+            # A row counts under its first reason, and a weight of 0 comes before a blank cost.
+            earlier = _counts if role.startswith("amount") else _has_all
+            lacks = ~_is_present(role)
+            tallies[f"lacks_{role}_{side}"] = lacks & earlier(roles[:place]) if place else lacks
+        keys[key := f"key_{side}"] = nw.when(_counts(roles)).then(_key(about))
+        ends |= {f"low_{side}": nw.col(key).min(), f"high_{side}": nw.col(key).max()}
     ones = {name: nw.when(test).then(1).otherwise(0) for name, test in tallies.items()}
     query = (
-        rows.select("label", key=nw.when(counts).then(_key(about)), **ones)
+        rows.select("label", **keys, **ones)
         .with_columns(nw.col(*ones).cast(nw.Int64))
         .group_by("label")
-        .agg(nw.col(*ones).sum(), rows=nw.len(), low=nw.col("key").min(), high=nw.col("key").max())
+        .agg(nw.col(*ones).sum(), rows=nw.len(), **ends)
     )
     return _fetch_labels(query, about.label)
 
@@ -154,13 +216,3 @@ def _refuse_bad_numbers(groups: list[dict[str, Any]], numbers: dict[str, str]) -
 def _total(groups: list[dict[str, Any]], name: str) -> int:
     # DuckDB's sums come back as decimals.
     return sum(int(group[name]) for group in groups)
-
-
-def _left_out(about: About) -> tuple[Notice, ...]:
-    out = about.excluded
-    message = (
-        f'Rows that lack a label or a number were left out: {out.positive:,} "{about.positive}", '
-        f'{out.negative:,} "{about.negative}" and {out.unlabelled:,} unlabelled. Fill them in '
-        "where you can, because they may differ from the rest."
-    )
-    return (Notice("rows_left_out", message),) if out.total else ()

@@ -2,7 +2,6 @@
 
 from typing import TypeVar, cast
 
-from metrics_core.data.predictions import Predictions, SweepWithBlanks
 from metrics_core.data.rows_or_sweep import Data
 from metrics_core.goals.goal import Goal
 from metrics_core.provenance.options import Needs
@@ -20,6 +19,6 @@ def needs_of(goal: Goal) -> Needs:
 
 def for_goal(data: D, goal: Goal) -> D:
     """The data without the rows that lack a cost which this goal gives them."""
-    if isinstance(data, SweepWithBlanks):
-        return cast(D, data.source.with_costs(needs_of(goal)).sweep)
-    return cast(D, data.with_costs(needs_of(goal))) if isinstance(data, Predictions) else data
+    if data is None or data.with_costs is None:
+        return data
+    return cast(D, data.with_costs(needs_of(goal)))

@@ -50,6 +50,8 @@ class About(RoleColumns):
     sha256: str | None = None
     excluded: Excluded = Excluded()
     account: Account = field(default=Account(), compare=False)
+    # Whether these are the rows that `account` calls held out.
+    is_held_out: bool = field(default=False, compare=False)
     # None where no row can be a copy: there is no id, or none repeats.
     copies: Copies | None = field(default=None, compare=False, repr=False)
     # Plain sentences on how the file was understood, such as a skipped title or a conversion.

@@ -10,7 +10,7 @@ from metrics_core.rules.rule import Cut
 from metrics_core.saved.schema import json_schema
 from metrics_core.saved.writing import operating_point, to_json
 from tests import brute
-from tests.support import ROOT
+from tests.support import FRAUD, ROOT
 
 # Written by the first release. It is never regenerated: every later release must open it whole.
 EXAMPLE = Path(__file__).with_name("format-1.json")
@@ -24,6 +24,18 @@ def test_the_stored_example_opens_whole():
     assert point.content.model_dump(exclude_unset=True) == stored
     assert point.reading["segment"] == "region"
     jsonschema.validate(stored, SCHEMA)
+
+
+def test_the_stored_rule_per_segment_opens_whole():
+    path = EXAMPLE.with_name("format-2.json")
+    point, stored = mc.load_point(path), json.loads(path.read_text())
+    own = {name: cut["threshold"] for name, cut in stored["rule"]["segments"].items()}
+    assert (point.rule.segment, point.rule.segment_thresholds) == ("region", own)
+    assert point.goal == mc.Goal(**stored["goal"])
+    assert point.content.model_dump(exclude_unset=True) == stored
+    jsonschema.validate(stored, SCHEMA)
+    rows = mc.read(FRAUD, **point.reading_for_check, amounts=point.goal.columns)
+    assert mc.check_point(point, rows).counts == mc.Counts(**stored["counts"])
 
 
 def test_the_documented_schema_is_the_one_in_use():
