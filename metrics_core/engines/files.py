@@ -15,5 +15,5 @@ def read(source: object, **options: Any) -> Predictions | ClassPredictions | Swe
     Parquet that is too large for memory comes back as its sweep.
     """
     if isinstance(source, str | PathLike) and is_dataset(path := fspath(source)):
-        return open_parquet(path, reading.ReadOptions(**options))
+        return open_parquet(path, reading.ReadOptions.of_keywords(options))
     return reading.read(source, **options)

@@ -1,6 +1,8 @@
 """What `read` was asked to do."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 from metrics_core.combinations import refuse_conflicts
 from metrics_core.errors import InputError
@@ -31,6 +33,11 @@ class ReadOptions(ReadingOptions):
         if self.known_misses is not None and not self.alert_log:
             raise InputError("--known-misses is for a file of flagged cases only. Add --alert-log.")
         refuse_conflicts(self.declared_features)
+
+    @classmethod
+    def of_keywords(cls, given: Mapping[str, Any]) -> Self:
+        """In Python, `alert_log=False` is an answer, and differs from leaving it out."""
+        return cls(**{"no_alert_log": given.get("alert_log") is False, **given})
 
     @property
     def side_numbers(self) -> tuple[str, ...]:

@@ -51,7 +51,7 @@ def read(
     source: object, *, sheet: str | None = None, id: str | None = None, **options: Any
 ) -> Predictions | ClassPredictions:
     """Reads a file, or a list of files joined on `id`. The options are those of `ReadOptions`."""
-    chosen = ReadOptions(**{"no_alert_log": options.get("alert_log") is False, **options})
+    chosen = ReadOptions.of_keywords(options)
     sources = source if isinstance(source, list | tuple) else [source]
     sheets = sheet_of_each(sheet, len(sources))
     tables = [open_table(each, sheet=own) for each, own in zip(sources, sheets, strict=True)]

@@ -12,7 +12,7 @@ from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Predictions
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
-from metrics_core.provenance.account import Reason
+from metrics_core.provenance.account import Account, LeftOut, Reason
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import after_date
 from metrics_core.reading.assembly.role_columns import read_roles
@@ -131,7 +131,8 @@ def _causes(
         *(Cause(Reason.NO_VALUE, name, rows) for name, rows in lacking.items()),
         *([] if mass is None else [Cause(Reason.ZERO_WEIGHT, None, mass == 0)]),
     ]
-    return about, causes
+    skipped = (LeftOut(Reason[name.upper()], rows) for name, rows in table.skipped.items())
+    return replace(about, account=Account().adding(skipped)), causes
 
 
 def _blank_rows(table: Table, suspects: Bools) -> Bools:
