@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
+from metrics_core.decisions import guarantee_scope
 from metrics_core.saved import Json, operating_point, outcome_json, rule_json, to_json
 
 if TYPE_CHECKING:
@@ -21,8 +22,11 @@ def point_text(analysis: Analysis, *, trust: bool = False) -> str:
             point[name] = _breakdown(analysis, breakdown)
             if name == "periods":
                 point["trends"] = {key: asdict(trend) for key, trend in breakdown.trends.items()}
-    if analysis.goal.confidence and (observed := analysis.unguaranteed):
-        point["without_guarantee"] = rule_json(observed)
+    if analysis.goal.confidence:
+        scope = guarantee_scope(analysis.goal, analysis.sweep)._asdict()
+        point["guarantee"] = {part: list(map(str, limits)) for part, limits in scope.items()}
+        if observed := analysis.unguaranteed:
+            point["without_guarantee"] = rule_json(observed)
     if trust:
         point |= _trust(analysis)
     point["settings"] = analysis.settings.given

@@ -115,7 +115,7 @@ def _complete(
     if weights is not None:
         lacking[about.weight or about.count or ""] = np.isnan(weights)
     is_positive = truth == (classes.index(positive) if positive else -2)
-    kept = leave_out(table, about, is_positive, truth < 0, lacking, other_labels=labels.set_aside)
+    kept = leave_out(table, about, is_positive, truth < 0, lacking, labels.set_aside, weights)
     rows = slice(None) if kept.used is None else kept.used
     return ClassPredictions(
         classes=tuple(classes),
