@@ -13,18 +13,24 @@ from playwright.sync_api import expect
 from benchmarks.browser import QUIET
 from benchmarks.command import CUTLINE
 from benchmarks.measuring import USUAL, duration, row, table, write_csv
-from dashboard.pages.visit import KEPT_SECONDS
 from metrics_core.reading.formats import limits
+from tests.driving import CUTLINE as DASHBOARD
 from tests.driving import Visitor, chromium, serving
 from tests.support import recount
 
 VISITORS = 10
+KEPT_SECONDS = 15
+SERVE = [*DASHBOARD[:-1], "--keep-visits", KEPT_SECONDS / 60, "--port"]
 MEMORY_CAP = 1024**3
 
 
 def visitors(sizes):
     rows = min(1_000_000, sizes[-1])
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser, serving(**QUIET) as server:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium() as browser,
+        serving(SERVE, **QUIET) as server,
+    ):
         memory = psutil.Process(server.pid).memory_info
         paths = [write_csv(Path(folder) / f"{seed}.csv", rows, seed) for seed in range(VISITORS)]
         sizes = []

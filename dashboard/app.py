@@ -4,5 +4,12 @@ import streamlit as st
 
 from dashboard.pages.main import main, show_failure
 from dashboard.server.guard import MIDDLEWARE, ROUTES
+from dashboard.server.launcher import keeping_visits
 
-app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, on_script_error=show_failure)
+app = st.App(
+    main,
+    routes=ROUTES,
+    middleware=MIDDLEWARE,
+    lifespan=keeping_visits,
+    on_script_error=show_failure,
+)

@@ -10,10 +10,11 @@ from metrics_core.options import GOAL_OPTIONS, SETTINGS, Kind, Settings
 from metrics_core.provenance import READ_KEYWORDS
 
 
-def _said(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    def is_blank(value: object) -> bool:
-        return value is None or value is False or value in ("", (), [], {})
+def is_blank(value: object) -> bool:
+    return value is None or value is False or value in ("", (), [], {})
 
+
+def _said(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: given[name] for name in names if not is_blank(given.get(name))}
 
 

@@ -60,6 +60,12 @@ def main() -> None:
 @click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free from 8501.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on; by default, loopback.")
 @click.option("--allow-host", multiple=True, help="A name under which visitors reach it.")
+@click.option(
+    "--keep-visits",
+    type=click.FloatRange(0, min_open=True),
+    metavar="MINUTES",
+    help="Keep an absent visitor's work so long; by default 12 hours, or 30 minutes for a team.",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @options.columns
 @options.goal
@@ -68,6 +74,7 @@ def open_dashboard(
     port: int | None,
     host: str,
     allow_host: tuple[str, ...],
+    keep_visits: float | None,
     no_browser: bool,
     **given: Any,
 ) -> None:
@@ -77,7 +84,8 @@ def open_dashboard(
 
     request = Request.of(given)
     start = request.opened(files) if files else None
-    launch(host, port, allow_host, not no_browser, start, request.reading | request.goal.given)
+    starting = request.reading | request.goal.given
+    launch(host, port, allow_host, not no_browser, start, starting, keep_visits)
 
 
 @main.command()

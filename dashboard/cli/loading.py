@@ -46,10 +46,14 @@ class Request:
             return read_source(opened, holdout, options, progress), holdout or opened
 
 
-def _pin(text: str) -> tuple[str, float]:
+def _pin(text: str) -> tuple[str, float | tuple[float, float]]:
     name, _, threshold = text.rpartition("=")
     if not name:
         raise InputError(
             f'--pin takes a name and a threshold, such as "Finance=0.4", not "{text}".'
         )
-    return name, parse_number(threshold, f'The threshold for "{name}"')
+    act, is_band, review = threshold.partition(":")
+    first = parse_number(act, f'The threshold for "{name}"')
+    if not is_band:
+        return name, first
+    return name, (first, parse_number(review, f'The review threshold for "{name}"'))

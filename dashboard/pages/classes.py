@@ -3,12 +3,11 @@
 import streamlit as st
 
 from dashboard.content import classes
-from dashboard.content.blocks import Block, Text
+from dashboard.content.blocks import Text
 from dashboard.pages import component, fields
 from dashboard.reports.html_report import class_report
 from dashboard.state.job import Job
-from metrics_core import InputError, automation, evaluate_classes
-from metrics_core.options import OF_THE_SCORE
+from metrics_core import automation, evaluate_classes
 
 _SHARES: dict[str, classes.Shares] = {
     "Counts": None,
@@ -41,19 +40,17 @@ def show(job: Job) -> None:
                 width=260,
             )
     component.blocks("classes", classes.class_sections(report, _SHARES[shares]))
-    if data.probabilities is not None:
+    if data.has_confidence:
         with st.expander(classes.AUTOMATION):
             fields.text(job, "accuracy", "Automatic answers must be right at least", "such as 99%")
             automatic = job.cache.get("automation", data, lambda: automation(data))
-            try:
-                shown: list[Block] = classes.automation_blocks(automatic, job.form.get("accuracy"))
-            except InputError as error:
-                shown = [Text(str(error), "warning")]
-            component.blocks("automation", shown)
+            with component.contained():
+                target = job.work.form.get("accuracy")
+                component.blocks("automation", classes.automation_blocks(automatic, target))
     with st.container(horizontal=True):
         st.download_button(
             "Report (HTML)",
-            lambda: class_report(data, job.form.get("accuracy")),
+            lambda: class_report(data, job.work.form.get("accuracy")),
             "report.html",
             "text/html",
             on_click="ignore",
@@ -64,7 +61,6 @@ def show(job: Job) -> None:
 
 
 def _open(job: Job) -> None:
-    for stale in ("score", *OF_THE_SCORE):
-        job.form.pop(stale, None)
-    job.form["positive"], st.session_state["one-class"] = st.session_state["one-class"], None
-    st.session_state["goes_to_start"] = True
+    # With no score named, the class's own probability is proposed.
+    job.change({"positive": st.session_state["one-class"], "score": None})
+    st.session_state["one-class"], st.session_state["goes_to_start"] = None, True

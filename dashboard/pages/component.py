@@ -1,6 +1,6 @@
 """The bridge to the browser: views in HTML, and small messages to and from the explorer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from html import escape
@@ -12,8 +12,11 @@ from streamlit.components.v2 import component
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.content.blocks import Block
+from dashboard.state.wording import for_page, html_for_page
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, render_blocks
+from metrics_core import CutlineError
 
+Tone = Literal["error", "warning", "info", "success", "plain"]
 _QUIET_SECONDS = 0.4
 
 
@@ -42,17 +45,34 @@ def style() -> None:
     st.html(f"<style>{assets('style.css', 'dashboard.css')}</style>")
 
 
-def say(text: str, tone: Literal["error", "warning", "info", "success", "plain"]) -> None:
+def say(text: str, tone: Tone) -> None:
     """The one way to show a message that may hold a user's text.
 
     Streamlit's own read it as Markdown, which fetches images and links addresses even if escaped.
     """
     role = {"error": "alert", "plain": "note"}.get(tone, "status")
-    st.html(f'<div class="say {tone}" role="{role}">{escape(text)}</div>')
+    st.html(f'<div class="say {tone}" role="{role}">{escape(for_page(text))}</div>')
+
+
+def notice(text: str, tone: Tone, buttons: Mapping[str, Callable[[], None]], key: str = "") -> None:
+    """A message with its buttons beside it."""
+    with st.container(horizontal=True, vertical_alignment="center", key=f"notice-{key or tone}"):
+        say(text, tone)
+        for label, act in buttons.items():
+            st.button(label, key=f"{label}-{key or tone}", on_click=act)
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """A part of a page that cannot be made says why in its place, and the rest is shown."""
+    try:
+        yield
+    except CutlineError as error:
+        say(str(error), "warning")
 
 
 def view(key: str, html: str, on_event: Callable[[Any], None] | None = None) -> None:
-    _renderers()[0](data={"kind": "view", "html": html}, **_listening(key, on_event))
+    _renderers()[0](data={"kind": "view", "html": html_for_page(html)}, **_listening(key, on_event))
 
 
 def blocks(key: str, content: Sequence[Block | None]) -> None:

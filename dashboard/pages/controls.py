@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.pages import fields
 from dashboard.state.job import Job
-from metrics_core.options import COLUMN, OPTIONS, Group, Kind, Option
+from metrics_core.options import COLUMN, NO_COLUMN, OPTIONS, Group, Kind, Option
 
 
 def show(
@@ -37,13 +37,12 @@ def show(
             name,
             label,
             choices,
-            clears=control.clears,
             names=lambda value: names.get(value, value),
             help=help,
             **widget,
         )
     elif option.kind is Kind.SWITCH:
-        fields.tick(job, name, label, help, control.clears)
+        fields.tick(job, name, label, help)
     elif option.kind in (Kind.INTEGER, Kind.NUMBER):
         whole = {"min_value": option.least, "step": 1} if option.kind is Kind.INTEGER else {}
         fields.number(job, name, label, option.default, help=help, **(whole | widget))
@@ -56,7 +55,11 @@ def show(
 def _choices(job: Job, option: Option) -> Sequence[str] | None:
     if option.metavar == COLUMN:
         table = job.opened().table
-        return table.number_columns() if option.role and option.role.is_numeric else table.columns
+        columns = (
+            table.number_columns() if option.role and option.role.is_numeric else table.columns
+        )
+        # The reader asks about these two, and the answer may be that no column is the one.
+        return [*columns, NO_COLUMN] if option.name in ("weight", "predicted") else columns
     if option.kind is Kind.CHOICE:
         return list((option.control.names if option.control else None) or option.choices)
     return None

@@ -28,8 +28,8 @@ def show(job: Job) -> None:
         component.blocks("reading", [reading_section(data.about, has_direction=has_score)])
     with right:
         component.blocks("balance", [balance_section(data), checks_section(warnings)])
-    if job.origin:
-        st.caption(job.origin)
+    if job.work.origin:
+        st.caption(job.work.origin)
     if table is None:
         return
     with st.expander(Group.ROWS.value):

@@ -9,12 +9,13 @@ import streamlit as st
 from dashboard.analysis.analysis import Analysis
 from dashboard.pages import component, controls, fields
 from dashboard.pages.table_shape import shape_of
-from dashboard.pages.visit import Visit
+from dashboard.pages.visit import settled_job
 from dashboard.reports.exports import export
 from dashboard.reports.html_report import report, rule_code
 from dashboard.reports.production import dialect_label
 from dashboard.state.job import Job
-from metrics_core import InputError
+from dashboard.state.visits import Visit
+from metrics_core import CutlineError, InputError
 from metrics_core.options import Dialect, Group
 
 _DOWNLOADS = (
@@ -31,17 +32,20 @@ _DOWNLOADS = (
 
 def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     st.subheader("Export", anchor="export")
+    asked = {}
     with st.container(horizontal=True):
         for label, name, mime in _DOWNLOADS:
-            content = partial(_content, visit, name[name.index(".") :])
-            st.download_button(label, content, name, mime, on_click="ignore")
+            suffix = name[name.index(".") :]
+            if st.download_button(label, partial(_content, visit, suffix), name, mime):
+                asked[label] = suffix
         prints = st.button("Save as PDF", help="Opens the browser's print dialog on the report.")
-    if prints:
-        component.message(
-            "print",
-            html=report(analysis, prints=True, **shape_of(job, analysis)),
-            number=time.time(),
-        )
+    with st.container(key="export-notices"), component.contained():
+        for label, suffix in asked.items():
+            if isinstance(why := _made(job, suffix), str):
+                component.say(f"{label} cannot be made. {why}", "error")
+        if prints:
+            html = report(analysis, prints=True, **shape_of(job, analysis))
+            component.message("print", html=html, number=time.time())
     with st.expander("Title and wording"):
         controls.group(job, Group.REPORT)
     with (
@@ -56,13 +60,28 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
             placeholder=dialect_label(None),
             width=280,
         )
-        for code in rule_code(analysis) if folded.open else ():
-            st.caption(code.caption)
-            st.code(code.text, code.language, wrap_lines=True)
+        with component.contained():
+            for code in rule_code(analysis) if folded.open else ():
+                st.caption(code.caption)
+                st.code(code.text, code.language, wrap_lines=True)
+
+
+def _made(job: Job, suffix: str) -> bytes | str:
+    """The file, or why it cannot be made. The download and the page share one attempt."""
+    if (analysis := job.analysis) is None:
+        return "There is nothing to export."
+    shape = shape_of(job, analysis, suffix)
+
+    def make() -> bytes | str:
+        try:
+            return export(analysis, suffix, **shape)
+        except CutlineError as error:
+            return str(error)
+
+    return job.cache.get("export", (analysis, suffix, shape), make)
 
 
 def _content(visit: Visit, suffix: str) -> bytes:
-    job = visit.settled_job()
-    if job.analysis is None:
-        raise InputError("There is nothing to export.")
-    return export(job.analysis, suffix, **shape_of(job, job.analysis, suffix))
+    if isinstance(made := _made(settled_job(visit), suffix), str):
+        raise InputError(made)
+    return made

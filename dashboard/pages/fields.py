@@ -12,37 +12,33 @@ import streamlit as st
 from dashboard.state.job import Job
 
 
-def _bound(job: Job, name: str, value: object, clears: Sequence[str], place: str) -> dict[str, Any]:
+def _bound(job: Job, name: str, value: object, place: str) -> dict[str, Any]:
     key = f"{place}{job.number}-{name}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
 
     def keep() -> None:
-        job.form[name] = st.session_state[key]
-        for stale in clears:
-            job.form.pop(stale, None)
+        job.change({name: st.session_state[key]})
 
     return {"key": key, "on_change": keep}
 
 
 def text(job: Job, name: str, label: str, placeholder: str = "", help: str | None = None) -> None:
-    bound = _bound(job, name, str(job.form.get(name) or ""), (), "text")
+    bound = _bound(job, name, str(job.form.get(name) or ""), "text")
     st.text_input(label, placeholder=placeholder, help=help, autocomplete="off", **bound)
 
 
 def paragraph(job: Job, name: str, label: str) -> None:
-    st.text_area(label, **_bound(job, name, job.form.get(name) or "", (), "text"))
+    st.text_area(label, **_bound(job, name, job.form.get(name) or "", "text"))
 
 
 def number(job: Job, name: str, label: str, default: float | None = None, **options: Any) -> None:
-    bound = _bound(job, name, job.form.get(name, default), (), "number")
+    bound = _bound(job, name, job.form.get(name, default), "number")
     st.number_input(label, value=None, **options, **bound)
 
 
-def tick(
-    job: Job, name: str, label: str, help: str | None = None, clears: Sequence[str] = ()
-) -> None:
-    st.checkbox(label, help=help, **_bound(job, name, bool(job.form.get(name)), clears, "tick"))
+def tick(job: Job, name: str, label: str, help: str | None = None) -> None:
+    st.checkbox(label, help=help, **_bound(job, name, bool(job.form.get(name)), "tick"))
 
 
 def choice(
@@ -52,7 +48,6 @@ def choice(
     options: Sequence[str],
     *,
     shown: str | None = None,
-    clears: Sequence[str] = (),
     names: Callable[[str], str] = str,
     placeholder: str = "None",
     place: str = "choice",
@@ -62,7 +57,7 @@ def choice(
     """`shown` is what is in use while the user has not chosen, such as a proposed column."""
     value = job.form.get(name) or shown
     listed = [*options, *([value] if value and value not in options else [])]
-    bound = _bound(job, name, value, clears, place)
+    bound = _bound(job, name, value, place)
     st.selectbox(
         label,
         listed,
@@ -84,5 +79,5 @@ def several(
     **more: Any,
 ) -> None:
     listed = list(dict.fromkeys([*options, *value]))
-    bound = _bound(job, name, list(value), (), "several")
+    bound = _bound(job, name, list(value), "several")
     st.multiselect(label, listed, format_func=names, select_all=False, **more, **bound)

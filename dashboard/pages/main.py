@@ -8,10 +8,21 @@ import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.source import Opened
-from dashboard.pages import classes, compare, component, data, decide, opening, sidebar, trust
+from dashboard.pages import (
+    classes,
+    compare,
+    component,
+    data,
+    decide,
+    notices,
+    opening,
+    sidebar,
+    trust,
+)
 from dashboard.pages.component import say
-from dashboard.pages.visit import Visit, current_visit
-from dashboard.state.job import Job
+from dashboard.pages.visit import current_visit, resume
+from dashboard.state import remembering
+from dashboard.state.visits import Visit
 from metrics_core import CutlineError
 
 
@@ -20,42 +31,31 @@ def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) 
     visit = current_visit()
     visit.is_current.clear()
     component.style()
-    component.message("visit", on_event=visit.resume, token=visit.token)
+    workspace = visit.workspace
     if start is not None and not st.session_state.get("has_started"):
         st.session_state["has_started"] = True
-        visit.pending = Job(start)
-        visit.pending.fill(options or {})
-    is_first_answer = visit.job is None
+        workspace.open(start, options)
+    is_first_answer = workspace.job is None
     with component.progress("Reading the file") as update:
-        _refresh(visit, update)
+        workspace.refresh(update)
     visit.is_current.set()
+    settings = remembering.to_text(workspace.job)
+    component.message("visit", on_event=partial(resume, visit), token=visit.token, kept=settings)
 
-    page = st.navigation(_pages(visit), position="top" if visit.job else "hidden")
+    page = st.navigation(_pages(visit), position="top" if workspace.job else "hidden")
     # The browser takes a while to load the sidebar's controls, so the first answer goes ahead.
     # Later the sidebar goes first, to be there whatever the page does.
     if not is_first_answer:
         sidebar.show(visit)
-    opening.notices(visit)
+    notices.show(visit)
     page.run()
     if is_first_answer:
         sidebar.show(visit)
 
 
-def _refresh(visit: Visit, update: Callable[[float], None]) -> None:
-    if (new := visit.pending) is not None:
-        new.refresh(update)
-        if new.problem is None:
-            if visit.job is not None:
-                visit.job.forget()
-            visit.job, visit.pending = new, None
-            return
-    if visit.job is not None:
-        visit.job.refresh(update)
-
-
 def _available(visit: Visit) -> dict[str, Callable[[], None]]:
     """The pages that the file allows. The first is the default."""
-    if (job := visit.job) is None:
+    if (job := visit.workspace.job) is None:
         return {"Cutline": partial(opening.welcome, visit)}
     of_classes = {"Classes": partial(classes.show, job)} if job.classes() is not None else {}
     if job.analysis is None:

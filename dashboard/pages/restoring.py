@@ -1,89 +1,69 @@
-"""A saved operating point in the dashboard. It applies to each file until it is put away."""
-
-import re
+"""A saved operating point in the dashboard: what was restored, and its check on later data."""
 
 import streamlit as st
 
-from dashboard.analysis.source import with_scores
 from dashboard.content.check import check_blocks
-from dashboard.pages import component
-from dashboard.pages.component import say
-from dashboard.pages.visit import Visit
+from dashboard.pages import component, fields
+from dashboard.pages.component import Tone, notice, say
+from dashboard.state import points
+from dashboard.state.depending import listed
 from dashboard.state.job import Job
-from metrics_core import InputError, check_point, load_point
+from dashboard.state.wording import FORCE
+from dashboard.state.workspace import Workspace
+from metrics_core import InputError, NeedsChoice
 from metrics_core.saved import SavedPoint
 
-_POINT_BYTES = 1 << 20
 
-
-def is_point(content: bytes) -> bool:
-    """One JSON object with a format and a rule, in UTF-8 or UTF-16."""
-    start = content[:_POINT_BYTES].replace(b"\0", b"")
-    keys = (rb"\A[^\w\[]*\{", rb'"format"\s*:\s*\d', rb'"rule"\s*:\s*\{')
-    return all(re.search(key, start) for key in keys)
-
-
-def load(visit: Visit, content: bytes) -> None:
-    try:
-        visit.point, visit.message = load_point(content), ""
-    except InputError as error:
-        visit.message = str(error)
+def show(workspace: Workspace) -> None:
+    if (point := workspace.point) is None:
         return
-    if visit.pending is None and (job := visit.job) is not None:
-        visit.pending = Job(job.files, holdout_files=job.holdout_files, cache=job.cache)
-    if visit.pending is not None:
-        fill(visit.pending, visit.point)
-
-
-def fill(job: Job, point: SavedPoint) -> None:
-    settings = point.content.settings.model_dump(exclude_defaults=True)
-    job.fill(point.reading | point.goal.given | settings)
-    job.saved_rule, job.restores_rule = point.rule, True
-
-
-def show(visit: Visit) -> None:
-    if (point := visit.point) is None:
-        return
-    saved, job = point.content.data, visit.job
-    named = f'"{saved.file}"' if saved.file else "its data"
-    source = job.source if job and job.saved_rule is point.rule and not visit.pending else None
-    is_same = bool(source and saved.sha256 and saved.sha256 == source.data.about.sha256)
-    if source is None:
-        text = f"The operating point is loaded. Now open {named}, or newer data to check it on."
-    elif is_same:
-        text = (
-            "The operating point is restored, on the same data that it was saved with. Open "
-            "newer data to check it."
-        )
-    else:
-        text = (
-            f"The operating point is restored, but these data differ from {named}, which had "
-            f"{saved.rows:,} rows and {saved.positives:,} positives. The saved threshold is kept."
-        )
-    if source and point.content.holdout and job and job.analysis and job.analysis.holdout is None:
-        text += " Its holdout was a second file: add that on the Trust page."
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        say(text, "info" if source is None else "success" if is_same else "warning")
-        st.button("Put it away", on_click=_put_away, args=(visit,))
-    if job and source and not is_same:
+    job = None if workspace.pending else workspace.job
+    notice(*_standing(point, job), {"Put it away": workspace.put_point_away}, "point")
+    if job is not None and not points.is_own_data(point, job.opened().table):
         _check(job, point)
 
 
-def _put_away(visit: Visit) -> None:
-    visit.point = None
-    if visit.pending is not None:
-        visit.pending = Job(visit.pending.files)
+def _standing(point: SavedPoint, job: Job | None) -> tuple[str, Tone]:
+    saved = point.content.data
+    named = f'"{saved.file}"' if saved.file else "its data"
+    if job is None or job.analysis is None:
+        return (
+            f"The operating point is loaded. Now open {named}, or newer data to check it on.",
+            "info",
+        )
+    decision, is_same = job.analysis.decision, points.is_own_data(point, job.opened().table)
+    if is_same:
+        said = ["The operating point is restored, on the same data that it was saved with."]
+        if point.content.holdout and job.analysis.holdout is None:
+            said.append("Its holdout was a second file: add that on the Trust page.")
+    else:
+        said = [
+            f"The operating point is restored, but these data differ from {named}, which had "
+            f"{saved.rows:,} rows and {saved.positives:,} positives."
+        ]
+    used = [name for names in points.other_columns(point).values() for name in names]
+    if lacking := [f'"{name}"' for name in used if name not in job.opened().table.columns]:
+        said.append(f"They lack {listed(lacking)}, which the rule does not need.")
+    if decision.about.score != point.rule.score:
+        said.append(
+            f'It was saved for "{point.rule.score}", and is judged here on '
+            f'"{decision.about.score}".'
+        )
+    if decision.rule.all_cuts != point.rule.all_cuts:
+        said.append("The page below shows another rule than the saved one.")
+    else:
+        said.append("Open newer data to check it." if is_same else "The saved threshold is kept.")
+    return " ".join(said), "success" if is_same else "warning"
 
 
 def _check(job: Job, point: SavedPoint) -> None:
-    assert job.source is not None
     try:
-        data = with_scores(job.source.data)
-        now = job.cache.get("check", (data, point.rule), lambda: check_point(point, data))
-        blocks = check_blocks(point, now)
+        now = points.check(job, point)
     except InputError as error:
         say(f"The saved rule cannot be checked on these data. {error}", "error")
+        if not isinstance(error, NeedsChoice):
+            fields.tick(job, "force", FORCE)
         return
     result = "a requirement fails" if now.unmet else "what moved"
     with st.expander(f"The saved rule on these data: {result}", expanded=bool(now.unmet)):
-        component.blocks("check", blocks)
+        component.blocks("check", check_blocks(point, now))

@@ -7,11 +7,12 @@ import streamlit as st
 
 from dashboard.pages import columns, controls, fields, opening
 from dashboard.pages.component import say
-from dashboard.pages.visit import Visit
 from dashboard.samples import samples
 from dashboard.state import goal_form
+from dashboard.state.depending import Part
 from dashboard.state.job import Job
-from metrics_core import METRICS, ClassPredictions, text
+from dashboard.state.visits import Visit
+from metrics_core import METRICS, ClassPredictions, NeedsChoice, text
 from metrics_core.counting import find_metric
 from metrics_core.options import OPTIONS, Group
 
@@ -21,7 +22,7 @@ _OBJECTIVES = ("f1", "f2", "f0.5", "youden", "mcc", *METRICS)
 
 
 def show(visit: Visit) -> None:
-    if (job := visit.job) is None:
+    if (job := visit.workspace.job) is None:
         return
     with st.sidebar:
         _data(visit, job)
@@ -32,7 +33,7 @@ def show(visit: Visit) -> None:
 def _data(visit: Visit, job: Job) -> None:
     assert job.source is not None
     about, table = job.source.data.about, columns.table_of(job)
-    st.header("Data", help=job.origin or None, anchor=False)
+    st.header("Data", help=job.work.origin or None, anchor=False)
     lines = [
         text.clipped(about.file or "Data"),
         f"Label: {text.clipped(about.label)}",
@@ -44,7 +45,7 @@ def _data(visit: Visit, job: Job) -> None:
     say("\n".join(lines), "plain")
     if table is not None:
         with st.expander("Change the columns"):
-            columns.main_columns(job, table)
+            columns.main_columns(job)
     with st.expander("Open other data"):
         opening.data_uploader(visit)
         opening.paste(visit)
@@ -61,9 +62,11 @@ def _goal(job: Job) -> None:
     # One container, so that the list below keeps its place and stays open as fields come and go.
     with st.container():
         _goal_fields(job)
-        if job.goal_problem is not None:
-            say(str(job.goal_problem), "warning")
-        elif job.analysis is not None and job.analysis.goal.objective is None:
+        has_goal = job.analysis is not None and job.analysis.goal.objective is not None
+        if (problem := job.problem(Part.GOAL)) is not None:
+            said = problem.question if isinstance(problem, NeedsChoice) else str(problem)
+            say(said + " The figures are still those of the goal before." * has_goal, "warning")
+        elif not has_goal:
             st.caption("Fill this in to get a recommended threshold.")
     with st.expander("Add to the goal"):
         for extra in goal_form.offered(job.form):

@@ -1,5 +1,6 @@
 """Start the dashboard."""
 
+import asyncio
 import errno
 import socket
 import threading
@@ -16,7 +17,9 @@ import streamlit as st
 
 from dashboard.analysis.source import Opened
 from dashboard.pages.main import main, show_failure
+from dashboard.pages.visit import VISITS, end_absent_visits
 from dashboard.server.guard import MIDDLEWARE, ROUTES
+from dashboard.state.visits import OWN_MINUTES, TEAM_MINUTES
 from dashboard.web.render import compile_templates
 from metrics_core import InputError
 
@@ -56,6 +59,13 @@ def free_port(host: str, wanted: int | None) -> int:
     raise InputError(f"Port {port} is in use. Choose another with --port.")
 
 
+@asynccontextmanager
+async def keeping_visits(app: st.App) -> AsyncIterator[None]:
+    task = asyncio.create_task(end_absent_visits())
+    yield
+    task.cancel()
+
+
 def launch(
     host: str,
     port: int | None,
@@ -63,6 +73,7 @@ def launch(
     opens_browser: bool,
     start: Opened | None,
     options: Mapping[str, Any],
+    kept_minutes: float | None = None,
 ) -> None:
     """Every visitor starts with the data in `start`, and with the options."""
     if not host or (host in _EVERYWHERE and not allowed_hosts):
@@ -70,6 +81,10 @@ def launch(
             "Listening on every address needs the name that visitors use: add --allow-host NAME. "
             "Cutline signs nobody in, so put it behind a proxy that does."
         )
+    if kept_minutes is None:
+        is_shared = allowed_hosts or host not in configuration()["server.allowedHosts"]
+        kept_minutes = TEAM_MINUTES if is_shared else OWN_MINUTES
+    VISITS.kept_seconds = kept_minutes * 60
     config, port = configuration(), free_port(host, port)
     names = [name.lower() for name in (host, *allowed_hosts) if name not in _EVERYWHERE]
     url = f"http://{f'[{names[0]}]' if ':' in names[0] else names[0]}:{port}"
@@ -94,7 +109,8 @@ def launch(
     async def lifespan(app: st.App) -> AsyncIterator[None]:
         click.echo(f"Cutline is at {url} (Ctrl+C stops it)", err=True)
         threading.Thread(target=welcome, daemon=True).start()
-        yield
+        async with keeping_visits(app):
+            yield
 
     def run() -> None:
         main(start, options)

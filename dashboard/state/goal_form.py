@@ -50,6 +50,7 @@ EXTRAS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_MOST_USED, ()),
     **{group.value: names for group, names in _MEMBERS.items() if group.value not in QUESTIONS},
 }
+_OWN_CONTROLS = ("question", "objective", "limited", "is_guaranteed", "amount", "times", "fixed")
 
 
 def _names(groups: Iterable[Group]) -> list[str]:
@@ -161,3 +162,8 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
     for side in given & {"maximize", "minimize"}:
         form["objective"] = f"{side} {find_metric(options[side]).name}"
     return form
+
+
+def has_control(name: str) -> bool:
+    """Whether this is one of the form's own controls, which `goal_options` turns into options."""
+    return name in _OWN_CONTROLS or name in EXTRAS or name.startswith("limit ")

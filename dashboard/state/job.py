@@ -1,158 +1,201 @@
-"""One data set in the dashboard: its files, the form that the controls fill, and its results."""
+"""One data set in the dashboard. A change is applied whole or not at all, and can be undone."""
 
 import gc
-from collections.abc import Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from threading import RLock
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.cache import Cache
-from dashboard.analysis.choosing import analyse
-from dashboard.analysis.given import goal_from, reading_from, settings_from
-from dashboard.analysis.source import (
-    File,
-    Opened,
-    Progress,
-    Source,
-    open_files,
-    read_options,
-    read_source,
-)
-from dashboard.state.goal_form import extras_of, goal_options, to_form
-from metrics_core import ClassPredictions, CutlineError, Goal, InputError, NeedsChoice, Rule
-from metrics_core.decisions import finite_threshold, starting_band
+from dashboard.analysis.given import is_blank
+from dashboard.analysis.source import Opened, Progress, Source, read_options
+from dashboard.state.changing import apply_change
+from dashboard.state.depending import Part, dependents, listed, part_of
+from dashboard.state.work import Files, Form, Results, Work, compute, open_work
+from metrics_core import ClassPredictions, Goal, InputError
+from metrics_core.options import NO_COLUMN
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Values that stay in their controls, and have no effect until they can be used."""
+
+    values: Form
+    error: InputError
+
+
+@dataclass(frozen=True)
+class Undo:
+    text: str
+    before: Work
+    after: Work
 
 
 @dataclass(eq=False)
 class Job:
-    files: Sequence[File] | Opened
-    form: dict[str, Any] = field(default_factory=dict)
-    # A sample's origin.
-    origin: str = ""
-    holdout_files: Sequence[File] = ()
+    """`results` are always those of `work`. Controls call `change`, and each run `refresh`."""
+
+    work: Work
     cache: Cache = field(default_factory=Cache)
-    # The last reading that worked, which stays in place while another fails.
-    source: Source | None = None
-    analysis: Analysis | None = None
-    problem: CutlineError | None = None
-    goal_problem: CutlineError | None = None
+    # None until the files have been read.
+    results: Results | None = None
+    refused: dict[Part, Refused] = field(default_factory=dict)
+    last: Undo | None = None
     # A typed threshold, which the slider needs as a stop of its own.
     typed: float | None = None
-    # The rule of a loaded operating point, and whether the slider has yet to be put there.
-    saved_rule: Rule | None = None
-    restores_rule: bool = False
-    # The slider cannot hold a threshold per segment, so that rule stays until this goal changes.
-    saved_goal: Goal | None = None
     # Keeps its controls apart from another job's.
     number: int = field(default_factory=count().__next__)
+    _queue: list[Form | Undo] = field(default_factory=list)
+    # A newer run of the page starts before the older one has stopped.
+    _lock: RLock = field(default_factory=RLock)
 
-    def fill(self, options: Mapping[str, Any]) -> None:
-        """Replace the form with options as the command line names them."""
-        self.form = to_form(options)
-        self.analysis = None
+    @staticmethod
+    def of(files: Files, form: Form | None = None, origin: str = "") -> "Job":
+        job = Job(Work(files, origin=origin))
+        job.change(form or {})
+        return job
 
-    def change(self, values: Mapping[str, Any]) -> None:
+    @property
+    def form(self) -> Form:
+        """What the controls show: the work, and all that has yet to take effect."""
+        form = dict(self.work.form)
+        for values in (*(each.values for each in self.refused.values()), *self._queue):
+            form |= {} if isinstance(values, Undo) else values
+        return form
+
+    @property
+    def source(self) -> Source | None:
+        return self.results.source if self.results else None
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.results.analysis if self.results else None
+
+    def problem(self, part: Part) -> InputError | None:
+        return self.refused[part].error if part in self.refused else None
+
+    def opened(self, progress: Progress | None = None) -> Opened:
+        if self.results is not None:
+            return self.results.opened
+        return open_work(replace(self.work, form=self.form), self.cache, progress)
+
+    def holdout(self) -> Opened | None:
+        return self.results.holdout if self.results else None
+
+    def change(self, values: Form) -> None:
         """The one way to change a setting. None clears it."""
-        self.form |= values
+        self._queue.append(values)
+
+    def undo(self) -> None:
+        if self.last is not None:
+            self._queue.append(self.last)
+
+    def withdraw(self, part: Part) -> None:
+        """Put the controls of a refused change back."""
+        self.refused.pop(part, None)
 
     def copy(self) -> "Job":
-        return replace(self, form=deepcopy(self.form))
+        return replace(self, refused=dict(self.refused), _queue=list(self._queue), _lock=RLock())
 
     def forget(self) -> None:
         """Let go of the data, even while Streamlit still holds this object."""
-        self.files, self.holdout_files, self.cache = (), (), Cache()
-        self.source = self.analysis = self.problem = self.goal_problem = None
+        self.work, self.cache, self.refused, self._queue = Work(), Cache(), {}, []
+        self.results = self.last = None
 
-    def opened(self, progress: Progress | None = None) -> Opened:
-        if isinstance(files := self.files, Opened):
-            return files
-        key = self.form.get("sheet"), self.form.get("id")
-        return self.cache.get("opened", key, lambda: open_files(files, self.form, progress))
-
-    def holdout(self, progress: Progress | None = None) -> Opened | None:
-        if not (files := self.holdout_files):
-            return None
-        key = files, self.form.get("sheet")
-        return self.cache.get("holdout", key, lambda: open_files(files, self.form, progress))
-
-    def refresh(self, progress: Progress) -> None:
-        """Bring the results up to date with the form. What cannot be used is named."""
-        goal, goal_problem, problem, before = Goal(), None, None, self.source
-        try:
-            goal = goal_from(goal_options(self.form))
-        except InputError as error:
-            goal_problem = error
-        try:
-            try:
-                self.source = self._read(goal, progress)
-            except InputError as error:
-                if isinstance(error, NeedsChoice) or not (goal.columns or goal.current_column):
-                    raise
-                self.source = self._read(Goal(), progress)
-                goal_problem = error
-        except InputError as error:
-            problem = error
-        analysis = None
-        if self.source is not None and not isinstance(self.source.data, ClassPredictions):
-            try:
-                analysis = None if goal_problem else self._analyse(goal)
-            except InputError as error:
-                goal_problem = error
-            try:
-                analysis = analysis or self._analyse(Goal(threshold=self.form.get("threshold")))
-            except InputError as error:
-                problem, goal_problem = error, None
-        self.analysis, self.problem, self.goal_problem = analysis, problem, goal_problem
-        if before is not None and before is not self.source:
+    def refresh(self, progress: Progress | None = None) -> None:
+        """Apply what was asked for. A step that `progress` interrupts is taken again next time."""
+        with self._lock:
+            source = self.source
+            while self._queue:
+                if isinstance(step := self._queue[0], Undo):
+                    self._go_back(step, progress)
+                elif self.results is None:
+                    self._start(step, progress)
+                else:
+                    self._change(step, progress)
+                del self._queue[:1]
+            is_replaced = source is not None and source is not self.source
+        if is_replaced:
+            del source
             gc.collect()
 
-    def _read(self, goal: Goal, progress: Progress) -> Source:
-        reading = reading_from(self.form)
-        opened, holdout = self.opened(progress), self.holdout(progress)
-        options = read_options(reading, goal)
-        return self.cache.get(
-            "source",
-            (opened, holdout, options),
-            lambda: read_source(opened, holdout, options, progress),
+    def _go_back(self, undo: Undo, progress: Progress | None) -> None:
+        later, self.results = self.work, compute(undo.before, self.cache, progress)
+        self.work, self.refused, self.last = undo.before, {}, None
+        if later is not undo.after:
+            self.last = Undo("Undone, along with the changes made since.", later, self.work)
+
+    def _start(self, values: Form, progress: Progress | None) -> None:
+        """A first reading is not held up by a goal that these data cannot serve."""
+        asked = self._merged(Part.READING, values)
+        if (error := self._try(asked, progress)) is None:
+            self.refused = {}
+            return
+        parts = {part: {k: v for k, v in asked.items() if part_of(k) is part} for part in Part}
+        reading = parts.pop(Part.READING)
+        if problem := (self._try(reading, progress) if reading != asked else error):
+            self.refused = {Part.READING: Refused(asked, problem)}
+            return
+        self.refused = {part: Refused(rest, error) for part, rest in parts.items() if rest}
+        self._retry(list(self.refused), progress)
+
+    def _change(self, values: Form, progress: Progress | None) -> None:
+        part = min(map(part_of, values), key=list(Part).index, default=Part.OTHER)
+        asked = self._merged(part, values)
+        if (error := self._try(asked, progress)) is None:
+            self.withdraw(part)
+        elif asked != values and self._try(values, progress) is None:
+            waiting = self.refused.pop(part).values if part in self.refused else {}
+            if rest := {k: v for k, v in waiting.items() if k in asked and k not in values}:
+                self.refused[part] = Refused(rest, error)
+                self._retry([part], progress)
+        else:
+            self.refused[part] = Refused(asked, error)
+            return
+        if part is not Part.OTHER:
+            # The reading and the goal can each be what the other was refused for.
+            self._retry([other for other in self.refused if other is not part], progress)
+
+    def _retry(self, parts: Sequence[Part], progress: Progress | None) -> None:
+        for part in parts:
+            if (waiting := self.refused.get(part)) is None:
+                continue
+            if error := self._try(waiting.values, progress):
+                self.refused[part] = Refused(waiting.values, error)
+            else:
+                self.withdraw(part)
+
+    def _merged(self, part: Part, values: Form) -> Form:
+        """With the refused values that it may complete, less the answers that it outdates."""
+        waiting = self.refused[part].values if part in self.refused else {}
+        stale = dependents(
+            name
+            for name in values
+            if not is_blank(was := waiting.get(name)) and was != values[name]
         )
+        kept = {k: v for k, v in waiting.items() if k not in stale or part_of(k) is not part}
+        return {**kept, **values}
 
-    def _analyse(self, goal: Goal) -> Analysis:
-        if self.restores_rule:
-            self.saved_goal = goal
-        kept = self.saved_rule if goal.per_segment and goal == self.saved_goal else None
-        analysis = self._analysis_of(goal, kept)
-        if self.restores_rule and (saved := self.saved_rule) is not None:
-            self.restores_rule = False
-            if saved.cuts != analysis.decision.rule.cuts:
-                return self._set_by_hand(analysis, saved)
-        is_band = "Review band" in extras_of(self.form)
-        if is_band and not goal.has_band:
-            # With no price on a review there is no best band, so both thresholds start by hand.
-            band = starting_band(analysis.sweep, analysis.decision.threshold)
-            return self._set_by_hand(analysis, band)
-        had_no_goal = self.analysis is not None and self.analysis.base.recommended is None
-        is_answered = analysis.base.recommended and is_band == analysis.base.goal.has_band
-        if had_no_goal and is_answered and goal.threshold is not None:
-            # The first goal moves the slider to its recommendation, wherever it was left.
-            self.form["threshold"] = self.form["review_threshold"] = None
-            return self._analysis_of(goal.following())
-        return analysis
-
-    def _analysis_of(self, goal: Goal, saved: Rule | None = None) -> Analysis:
-        assert self.source is not None
-        return analyse(self.source, goal, settings_from(self.form), self.cache, saved=saved)
-
-    def _set_by_hand(self, analysis: Analysis, rule: Rule) -> Analysis:
-        act, review = (
-            None if t is None else finite_threshold(analysis.sweep, t)
-            for t in (rule.threshold, rule.review_threshold)
-        )
-        goal = replace(analysis.goal, threshold=act, review_threshold=review)
-        found = self._analysis_of(goal)
-        self.form |= {"threshold": act, "review_threshold": review}
-        return found
+    def _try(self, values: Form, progress: Progress | None) -> InputError | None:
+        try:
+            changed = apply_change(self.work, self.results, values, self.cache, progress)
+        except InputError as error:
+            # Its traceback would keep a refused reading's arrays alive.
+            return error.with_traceback(None)
+        if changed.cleared:
+            text = f"That change cleared {listed(changed.cleared)}."
+            self.last = Undo(text, self.work, changed.work)
+        self.work, self.results = changed.work, changed.results
+        # A value that waits was meant for the reading that it was typed under.
+        stale = dependents(changed.names)
+        for part, waiting in list(self.refused.items()):
+            if rest := {k: v for k, v in waiting.values.items() if k not in stale}:
+                self.refused[part] = replace(waiting, values=rest)
+            else:
+                self.withdraw(part)
+        return None
 
     def classes(self) -> ClassPredictions | None:
         """All the classes, also while one of them is set against the rest."""
@@ -163,12 +206,11 @@ class Job:
         about, opened = self.source.data.about, self.opened()
         if about.negative != f"not {about.positive}" or opened.dataset:
             return None
+        reading: dict[str, Any] = {"label": about.label, "weight": about.weight or NO_COLUMN}
 
         def read() -> ClassPredictions | None:
             try:
-                data = opened.read(
-                    read_options({"label": about.label, "weight": about.weight}, Goal())
-                )
+                data = opened.read(read_options(reading, Goal()))
             except InputError:
                 return None
             return data if isinstance(data, ClassPredictions) else None

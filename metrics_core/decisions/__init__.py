@@ -5,7 +5,7 @@ from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, s
 from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
 from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.good_range import GoodRange
-from metrics_core.decisions.limits import unmet_requirements
+from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.table import (
     Columns,
@@ -34,6 +34,7 @@ __all__ = [
     "guarantee_scope",
     "one_class_warning",
     "propose",
+    "rescaled",
     "spaced_thresholds",
     "stacked_columns",
     "starting_band",

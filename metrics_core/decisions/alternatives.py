@@ -15,7 +15,9 @@ _RULE_NAMES: dict[Status, str] = {
 }
 
 
-def shortlist(decision: Decision, pinned: Mapping[str, float] | None = None) -> dict[str, Rule]:
+def shortlist(
+    decision: Decision, pinned: Mapping[str, float | tuple[float, float]] | None = None
+) -> dict[str, Rule]:
     """Named options for a meeting: the best, a cautious one, an aggressive one, and any pinned.
 
     Cautious catches the most with half of the false alarms. Aggressive is the strictest threshold
@@ -41,6 +43,7 @@ def shortlist(decision: Decision, pinned: Mapping[str, float] | None = None) -> 
             options["Cautious"] = Rule.on(sweep.about, cuts[cautious].threshold(finite=True))
         if at.tp < tp[-1]:
             options["Aggressive"] = Rule.on(sweep.about, cuts[aggressive].threshold(finite=True))
-    for name, threshold in (pinned or {}).items():
-        options[f"{name} (pinned)" if name in options else name] = Rule.on(sweep.about, threshold)
+    for name, thresholds in (pinned or {}).items():
+        rule = Rule.on(sweep.about, *np.atleast_1d(thresholds))
+        options[f"{name} (pinned)" if name in options else name] = rule
     return options

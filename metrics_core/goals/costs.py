@@ -8,15 +8,15 @@ from metrics_core.counting.cells import CELLS, Cell
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
-from metrics_core.goals.quantities import NUMBER, parse_number
+from metrics_core.goals.quantities import MONEY, NUMBER, parse_money, parse_number
 
 # A minus needs its spaces, so that "amount-2024" stays a column's name.
 _PER_ROW = re.compile(
-    rf"(?:(?P<base>{NUMBER})\s*\+\s*)?"
+    rf"(?:(?P<base>{MONEY})\s*\+\s*)?"
     rf"(?:(?P<times>{NUMBER}\s*%?)(?:\s*[*×]\s*|\s+(?:x|of|times)\s+))?"
     r'(?:"(?P<quoted>.+)"|(?P<column>.+?))'
     rf"(?:\s*[*×]\s*(?P<after>{NUMBER}\s*%?))?"
-    rf"(?:(?:\s*\+\s*|\s+plus\s+|\s+(?P<minus>-)\s+)(?P<fixed>{NUMBER}))?",
+    rf"(?:(?:\s*\+\s*|\s+plus\s+|\s+(?P<minus>-)\s+)(?P<fixed>{MONEY}))?",
     re.DOTALL,
 )
 _LONGEST = 300
@@ -66,13 +66,13 @@ def parse_cost(given: float | str | None, what: str) -> Cost:
     text = str(given).strip()
     if len(text) > _LONGEST:
         raise InputError(f"{what} is longer than {_LONGEST} characters.")
-    is_number = re.fullmatch(rf"{NUMBER}|[+-]?(nan|inf(inity)?)|[\W\d]*", text, re.IGNORECASE)
+    is_number = re.fullmatch(rf"{MONEY}|[+-]?(nan|inf(inity)?)|[\W\d]*", text, re.IGNORECASE)
     if is_number or not (match := _PER_ROW.fullmatch(text)):
-        return Cost(parse_number(text, what))
+        return Cost(parse_money(text, what))
     times = parse_number(match["times"] or 1, what) * parse_number(match["after"] or 1, what)
-    fixed = parse_number(match["fixed"] or 0, what) * (-1 if match["minus"] else 1)
+    fixed = parse_money(match["fixed"] or 0, what) * (-1 if match["minus"] else 1)
     column = match["quoted"] or match["column"]
-    return Cost(fixed + parse_number(match["base"] or 0, what), ((column, times),))
+    return Cost(fixed + parse_money(match["base"] or 0, what), ((column, times),))
 
 
 @dataclass(frozen=True)

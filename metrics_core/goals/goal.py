@@ -14,7 +14,15 @@ from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
 from metrics_core.goals.costs import Acting, Costs, parse_cost
 from metrics_core.goals.outcome import Figures, Outcome
-from metrics_core.goals.quantities import NUMBER, Rate, parse_number, parse_rate, parse_share
+from metrics_core.goals.quantities import (
+    TYPED_NUMBER,
+    Rate,
+    parse_money,
+    parse_number,
+    parse_rate,
+    parse_share,
+    refuse_mixed_currencies,
+)
 from metrics_core.goals.requirements import Requirement, parse_requirement
 from metrics_core.options.declaring import Given
 from metrics_core.options.goal import GoalOptions
@@ -70,7 +78,8 @@ class Goal(GoalOptions):
     def costs(self) -> Costs | None:
         cells = (self.cost_tp, self.cost_fp, self.cost_fn, self.cost_tn)
         has_cells = any(cell is not None for cell in cells)
-        review = parse_number(self.review_cost or 0, "The cost of a review")
+        refuse_mixed_currencies(*cells, self.action_cost, self.loss, self.review_cost)
+        review = parse_money(self.review_cost or 0, "The cost of a review")
         if review < 0:
             raise InputError("The cost of a review cannot be negative.")
         if all(part is None for part in (self.action_cost, self.loss, self.effectiveness)):
@@ -182,7 +191,7 @@ class Goal(GoalOptions):
 
     @property
     def current_threshold(self) -> float | None:
-        is_number = re.fullmatch(rf"{NUMBER}%?", str(self.current).strip())
+        is_number = re.fullmatch(rf"{TYPED_NUMBER}%?", str(self.current).strip())
         return (
             parse_number(self.current, "Today's threshold")
             if self.current is not None and is_number

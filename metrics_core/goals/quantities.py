@@ -10,6 +10,14 @@ from metrics_core.errors import InputError
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 # A number such as 1.500 more likely has a thousands separator than three decimals.
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
+# In threes, with one mark throughout: 1,000 or 1 000 or 1'000.
+_GROUPED = "|".join(
+    rf"[+-]?[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+(?:\.[0-9]*)?"
+    for mark in (",", r"[ \u00a0\u202f]", "['’]")
+)
+TYPED_NUMBER = rf"(?:{_GROUPED}|{NUMBER})"
+_SIGN = "[$€£¥₹₩₽₺₪]"
+MONEY = rf"(?:[+-]?{_SIGN}\s*{TYPED_NUMBER}|{TYPED_NUMBER}(?:\s*{_SIGN})?)"
 DAYS = {"day": 1.0, "week": 7.0, "month": 365.25 / 12, "year": 365.25}
 _PERIOD = re.compile(rf"(?:/|\bper\b|\ba\b)\s*({'|'.join(DAYS)})$", re.IGNORECASE)
 # Far beyond any real figure, and far enough below float64's limit that sums stay finite.
@@ -17,14 +25,18 @@ _LARGEST = 1e100
 
 
 def parse_number(given: float | str, what: str) -> float:
-    """A finite number. `5%` is 0.05."""
+    """A finite number. `5%` is 0.05, and `1,000` is a thousand."""
     text = str(given).strip()
     digits = text.removesuffix("%").strip()
-    if not re.fullmatch(NUMBER, digits):
+    if re.fullmatch(_GROUPED, text):
+        digits = re.sub(r"[^0-9.+-]", "", text)
+    if re.fullmatch(r"[+-]?[0-9][0-9.]*,[0-9]+", digits):
         raise InputError(
-            f'{what} must be a number such as 1500 or 0.25, not "{text}". '
-            "Write it with a decimal point, and no thousands mark or currency sign."
+            f'{what} is "{text}", where the comma may mark decimals or thousands. Write decimals '
+            "with a point, as in 1.5, and thousands in threes, as in 1,500."
         )
+    if not re.fullmatch(NUMBER, digits):
+        raise InputError(f'{what} must be a number such as 1,500 or 0.25, not "{text}".')
     if isinstance(given, str) and THOUSANDS.fullmatch(text):
         raise InputError(
             f'{what} is "{text}", which could be {text.replace(".", "")} or {float(text):g}. '
@@ -34,6 +46,23 @@ def parse_number(given: float | str, what: str) -> float:
     if not math.isfinite(number) or abs(number) > _LARGEST:
         raise InputError(f"{what} is too large: {text}.")
     return number
+
+
+def without_currency(text: str) -> str:
+    return re.sub(rf"{_SIGN}\s*", "", text, count=1).strip()
+
+
+def parse_money(given: float | str, what: str) -> float:
+    """A number that may have a currency sign, such as `$300` or `1,000 €`."""
+    is_signed = isinstance(given, str) and re.fullmatch(MONEY, given.strip())
+    return parse_number(without_currency(str(given)) if is_signed else given, what)
+
+
+def refuse_mixed_currencies(*amounts: float | str | None) -> None:
+    beside_a_digit = rf"{_SIGN}(?=\s*[0-9.])|(?:(?<=[0-9])|(?<=[0-9] )){_SIGN}"
+    signs = sorted({sign for each in amounts for sign in re.findall(beside_a_digit, str(each))})
+    if len(signs) > 1:
+        raise InputError(f"The costs are in {' and '.join(signs)}. Give them in one currency.")
 
 
 def parse_share(given: float | str, what: str, *, may_be_one: bool = False) -> float:

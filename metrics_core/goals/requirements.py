@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.arrays import Numbers
 from metrics_core.counting.metrics import Metric, find_metric
 from metrics_core.errors import InputError
-from metrics_core.goals.quantities import Rate, parse_rate
+from metrics_core.goals.quantities import Rate, parse_rate, without_currency
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12
@@ -60,7 +60,7 @@ def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
     metric, what = find_metric(name), f'The limit in "{text}"'
     if metric.name == "flagged" and limit_text.strip().endswith("%"):
         metric = find_metric("flag_rate")
-    rate = parse_rate(limit_text, what)
+    rate = parse_rate(without_currency(limit_text) if metric.unit == "money" else limit_text, what)
     adds_up = metric.unit in ("count", "money")
     if (rate.period and not adds_up) or (adds_up and "%" in limit_text):
         raise InputError(f"{what} is in the wrong unit for {metric.name}.")

@@ -3,9 +3,20 @@
 The classes that only list fields get their constructors from `Goal`, `ReadOptions` and `About`.
 """
 
-from metrics_core.options.declaring import Control, Group, Kind, Option, Section, declared
+from metrics_core.options.declaring import (
+    FILE,
+    NO_COLUMN,
+    TABLE,
+    THE_SCORE,
+    Control,
+    Group,
+    Kind,
+    Option,
+    Section,
+    declared,
+)
 from metrics_core.options.goal import GOAL_OPTIONS
-from metrics_core.options.reading import OF_THE_SCORE, READING_OPTIONS, SAVED_READING
+from metrics_core.options.reading import READING_OPTIONS, SAVED_READING
 from metrics_core.options.roles import COLUMN, ROLES
 from metrics_core.options.settings import SETTINGS, Dialect, Settings
 
@@ -13,13 +24,16 @@ OPTIONS = READING_OPTIONS | GOAL_OPTIONS | SETTINGS
 
 __all__ = [
     "COLUMN",
+    "FILE",
     "GOAL_OPTIONS",
-    "OF_THE_SCORE",
+    "NO_COLUMN",
     "OPTIONS",
     "READING_OPTIONS",
     "ROLES",
     "SAVED_READING",
     "SETTINGS",
+    "TABLE",
+    "THE_SCORE",
     "Control",
     "Dialect",
     "Group",

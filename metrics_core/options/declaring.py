@@ -17,6 +17,11 @@ Given = int | float | str | None
 # In place of a column's name, this declines a question about one.
 NO_COLUMN = "none"
 
+# What an option can depend on besides other options. Another sheet of a file is another table.
+FILE, TABLE = "file", "table"
+# All that gives a threshold its meaning.
+THE_SCORE = ("score", "positive", "lower_is_positive", "predicted")
+
 
 class Kind(Enum):
     TEXT = auto()
@@ -74,9 +79,8 @@ class Control:
     first: bool = False
     beside: bool = False
     is_paragraph: bool = False
-    # The option that must be set before this one shows, and those that a change makes stale.
+    # The option that must be set before this one shows.
     needs: str | None = None
-    clears: tuple[str, ...] = ()
     # A choice's wording, by value.
     names: Mapping[str, str] = field(default_factory=dict)
     # Keywords for the widget, such as its width.
@@ -128,6 +132,10 @@ class Option:
     saved: bool = True
     # Whether `check` reads next month's file with it too.
     carries_over: bool = False
+    # On the page it is cleared when one of these changes: other options, `FILE` or `TABLE`.
+    depends_on: tuple[str, ...] = ()
+    # Its name in the page's messages, where it has no control or the label cannot stand alone.
+    called: str | None = None
     # `declared` fills these in from the field.
     name: str = ""
     annotation: Any = None
@@ -142,6 +150,10 @@ class Option:
     @property
     def label(self) -> str:
         return self.control.label if self.control else self.flag
+
+    @property
+    def title(self) -> str:
+        return self.called or (self.control.label if self.control else "")
 
     @property
     def group(self) -> Group | None:

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from metrics_core.options.declaring import Control, Given, Group, Options, Section, declared, option
+from metrics_core.options.declaring import (
+    THE_SCORE,
+    Control,
+    Given,
+    Group,
+    Options,
+    Section,
+    declared,
+    option,
+)
 
 _goal = partial(option, section=Section.GOAL)
 _COST = "A number, or a formula on a column such as 0.8\\*amount+15."
@@ -50,12 +59,15 @@ class GoalOptions(Options):
     minimize: str | None = _goal(
         "Such as error_rate or flagged.", "METRIC", Control("Metric", group=Group.METRIC)
     )
-    threshold: float | None = _goal("Set the threshold by hand.")
+    threshold: float | None = _goal(
+        "Set the threshold by hand.", depends_on=THE_SCORE, called="Exact value"
+    )
     require: Sequence[str] = _goal(
         "Such as 'recall>=0.9'. Repeatable.",
         "LIMIT",
         Control("Put a limit on", group=Group.REQUIREMENTS),
         default=(),
+        called="Requirements",
     )
     capacity: Given = _goal(
         "At most so many alerts: 200, 200/day or 5%.",
@@ -71,6 +83,7 @@ class GoalOptions(Options):
             "Give it if the file was downsampled, such as 0.5%.",
             Group.PRODUCTION,
         ),
+        depends_on=("positive",),
     )
     volume: Given = _goal(
         "Cases in production, such as 5000/day.",
@@ -92,6 +105,7 @@ class GoalOptions(Options):
             "Or the name of a column that holds today's decisions.",
             Group.TODAY,
         ),
+        depends_on=THE_SCORE,
     )
     review_cost: Given = _goal(
         "Add a review band, at this cost per review.",
@@ -109,7 +123,9 @@ class GoalOptions(Options):
         Control("Reviews at most", "no limit", _RATE, Group.BAND),
     )
     review_threshold: float | None = _goal(
-        "With --threshold: review from here.", control=Control("Review from", group=Group.BAND)
+        "With --threshold: review from here.",
+        control=Control("Review from", group=Group.BAND),
+        depends_on=THE_SCORE,
     )
     per_segment: bool = _goal(
         "Choose a threshold for each --segment.",
@@ -120,6 +136,7 @@ class GoalOptions(Options):
         "The requirements must hold on new data.",
         "CONFIDENCE",
         Control("With confidence", "95%", group=Group.REQUIREMENTS, needs="is_guaranteed"),
+        called="Guarantee it on new data",
     )
     currency: str | None = _goal(
         "Such as $ or EUR.", "LABEL", Control("Currency", "such as $ or EUR", group=Group.CURRENCY)

@@ -5,14 +5,19 @@ from functools import partial
 from typing import Literal
 
 from metrics_core.combinations import Feature
-from metrics_core.options.declaring import Control, Group, Options, Section, declared, option
+from metrics_core.options.declaring import (
+    FILE,
+    TABLE,
+    Control,
+    Group,
+    Options,
+    Section,
+    declared,
+    option,
+)
 from metrics_core.options.roles import COLUMN, RoleColumns
 
-# A threshold means nothing once the score is another.
-OF_THE_SCORE = ("conversion", "predicted", "threshold", "review_threshold", "pinned")
-_DIRECTIONS = ("lower_for", "higher_for")
-
-_reading = partial(option, section=Section.COLUMNS)
+_reading = partial(option, section=Section.COLUMNS, depends_on=(TABLE,))
 _of_the_rule = partial(_reading, saved=False, carries_over=True)
 
 
@@ -20,14 +25,13 @@ _of_the_rule = partial(_reading, saved=False, carries_over=True)
 class _FileOptions:
     """These act before there is a table, so they are not among the `ReadOptions`."""
 
-    id: str | None = _reading("Join several files on this.", COLUMN, Control("Join on"))
+    id: str | None = _reading(
+        "Join several files on this.", COLUMN, Control("Join on"), depends_on=(FILE,)
+    )
     sheet: str | None = _reading(
         "The sheet of a workbook, or A/B for two.",
-        control=Control(
-            "Sheet",
-            "The one with data",
-            clears=("label", "score", "positive", "negative", *OF_THE_SCORE),
-        ),
+        control=Control("Sheet", "The one with data"),
+        depends_on=(FILE,),
     )
 
 
@@ -36,51 +40,59 @@ class _LabelAndScore:
     label: str | None = _of_the_rule(
         "The true labels.",
         COLUMN,
-        Control("True label", "Choose", clears=("positive", "negative", "conversion")),
+        Control("True label", "Choose"),
     )
     score: str | None = _of_the_rule(
         "The scores. Repeat it for more models.",
         COLUMN,
-        Control("Score", "Choose", clears=(*OF_THE_SCORE, "rivals", *_DIRECTIONS)),
+        Control("Score", "Choose"),
         repeatable=True,
     )
     positive: str | None = _of_the_rule(
         "The class to catch.",
         "CLASS",
-        Control(
-            "Positive class", "Choose", "The class that you want to catch.", clears=OF_THE_SCORE
-        ),
+        Control("Positive class", "Choose", "The class that you want to catch."),
+        depends_on=("label",),
     )
     negative: str | None = _reading(
         "The class to tell it from. Other labels are left out.",
         "CLASS",
         Control("Negative class", "All the others", "Rows with any other label are left out."),
         carries_over=True,
+        depends_on=("positive",),
     )
     lower_is_positive: bool = _of_the_rule(
         "Flag when the score is at or below.",
-        control=Control("A lower score means positive", clears=(*OF_THE_SCORE, *_DIRECTIONS)),
+        control=Control("A lower score means positive"),
         default=False,
+        depends_on=("score", "positive"),
     )
     predicted: str | None = _reading(
         "The class that the score is a confidence in, or none.",
         COLUMN,
         Control("Predicted class"),
         carries_over=True,
+        depends_on=("score",),
     )
     # Other models' score columns. On the command line they are the repeats of --score.
-    rivals: tuple[str, ...] = option(default=(), features=(Feature.MODELS,))
+    rivals: tuple[str, ...] = option(
+        default=(), features=(Feature.MODELS,), depends_on=("score",), called="Other models' scores"
+    )
     lower_for: tuple[str, ...] = _reading(
         "Of several models, one whose lower scores mean positive. Repeatable.",
         COLUMN,
         default=(),
         features=(Feature.MODELS,),
+        depends_on=("lower_is_positive",),
+        called="A lower score means positive for",
     )
     higher_for: tuple[str, ...] = _reading(
         "Of several models, one whose higher scores mean positive. Repeatable.",
         COLUMN,
         default=(),
         features=(Feature.MODELS,),
+        depends_on=("lower_is_positive",),
+        called="A higher score means positive for",
     )
 
 
@@ -89,12 +101,18 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
     # The columns that costs are made from.
     amounts: tuple[str, ...] = option(default=(), from_goal=True)
     date_order: Literal["dmy", "mdy"] | None = _reading(
-        "For dates like 01/02/2026.", control=Control("Order of day, month and year")
+        "For dates like 01/02/2026.",
+        control=Control(
+            "Order of day, month and year",
+            names={"dmy": "Day first (dmy)", "mdy": "Month first (mdy)"},
+        ),
+        depends_on=("time",),
     )
     test_value: str | None = option(
         "The value of --split that is held out.",
         control=Control("Rows to report on"),
         section=Section.HOLDOUT,
+        depends_on=("split",),
     )
     split_date: str | None = option(
         "With --time: hold out the rows from this date.",
@@ -104,9 +122,11 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
         ),
         section=Section.HOLDOUT,
         features=(Feature.HOLDOUT,),
+        depends_on=("time", "split"),
     )
     decimal: Literal[".", ","] | None = _reading(
-        "The decimal mark, if it is unclear.", control=Control("Decimal mark")
+        "The decimal mark, if it is unclear.",
+        control=Control("Decimal mark", names={".": "A point: 1.5", ",": "A comma: 1,5"}),
     )
     alert_log: bool = _reading(
         "The file holds only flagged cases.",
@@ -114,14 +134,17 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
             "This file holds only flagged cases (an alert log)",
             help="Recall, and whatever else needs the unflagged cases, is then unknown.",
             group=Group.ROWS,
-            clears=("known_misses",),
         ),
         default=False,
         features=(Feature.ALERT_LOG,),
         carries_over=True,
+        called="This file holds only flagged cases",
     )
     no_alert_log: bool = _reading(
-        "It holds all cases, though its scores look cut off.", default=False, carries_over=True
+        "It holds all cases, though its scores look cut off.",
+        default=False,
+        carries_over=True,
+        called="No, all cases",
     )
     known_misses: int | None = _reading(
         "Positives that the log lacks.",
@@ -137,6 +160,7 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
         least=0,
         most=2**53 - 1,
         features=(Feature.KNOWN_MISSES,),
+        depends_on=("alert_log", "positive"),
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from metrics_core.combinations import Feature
 from metrics_core.options.declaring import (
     NO_COLUMN,
+    TABLE,
     Content,
     Control,
     Group,
@@ -16,7 +17,7 @@ from metrics_core.options.declaring import (
 )
 
 COLUMN = "COLUMN"
-_column = partial(option, metavar=COLUMN, section=Section.COLUMNS)
+_column = partial(option, metavar=COLUMN, section=Section.COLUMNS, depends_on=(TABLE,))
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False, kw_only=True)
@@ -51,22 +52,18 @@ class RoleColumns:
     )
     split: str | None = _column(
         "Marks the rows to choose on and the test rows.",
-        control=Control(
-            "Or a column that marks the test rows",
-            group=Group.HOLDOUT,
-            clears=("test_value", "split_date"),
-        ),
+        control=Control("Or a column that marks the test rows", group=Group.HOLDOUT),
         section=Section.HOLDOUT,
         role=Role(Content.SPLIT, "held_out"),
         features=(Feature.SPLIT, Feature.HOLDOUT),
+        called="A column that marks the test rows",
     )
     time: str | None = _column(
         "Break the result down by this date.",
-        control=Control(
-            "Or a date column", group=Group.HOLDOUT, clears=("date_order", "split_date")
-        ),
+        control=Control("Or a date column", group=Group.HOLDOUT),
         role=Role(Content.DATES, "times"),
         features=(Feature.TIMES,),
+        called="Date",
     )
     group: str | None = _column(
         "Keep a customer's or patient's rows together in resamples.",

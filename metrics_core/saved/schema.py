@@ -113,7 +113,7 @@ def _field(option: Option) -> tuple[Any, Any]:
     if option.kind is Kind.TEXTS:
         return list[str], []
     if option.kind is Kind.NAMED_NUMBERS:
-        return dict[str, float], {}
+        return dict[str, float | tuple[float, float]], {}
     return option.annotation, Field(option.default, ge=option.least, le=option.most)
 
 

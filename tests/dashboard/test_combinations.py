@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from dashboard.reports.exports import export
+from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job
 from dashboard.web.explorer import build_explorer, slider_threshold
 from tests import brute
@@ -128,9 +129,8 @@ def test_everything_agrees(cutline, seed):
     ]
     assert cells == pytest.approx([*point["counts"].values(), point["metrics"]["cost"]])
 
-    job = Job(["data.csv"])
-    job.fill(options)
-    job.refresh(lambda share: None)
+    job = Job.of(["data.csv"], to_form(options))
+    job.refresh()
     assert json.loads(export(job.analysis, ".json", trust=True)) == point
     stops = build_explorer(job.analysis)
     at = stops.index(slider_threshold(job.analysis))

@@ -12,9 +12,8 @@ import pytest
 import metrics_core as mc
 from dashboard.analysis.given import goal_from, reading_from, settings_from
 from dashboard.cli import main
-from dashboard.pages import restoring
 from dashboard.state import goal_form
-from dashboard.state.job import Job
+from dashboard.state.workspace import Workspace
 from metrics_core.options import (
     GOAL_OPTIONS,
     OPTIONS,
@@ -92,8 +91,11 @@ def test_options_are_saved_and_restored(run, frame, cutline):
             frame[["key", column]].to_excel(file, sheet_name="May", index=False)
     cutline("choose", *files, *arguments(given), "--out", "point.json")
 
-    job = Job(files)
-    restoring.fill(job, mc.load_point("point.json"))
+    workspace = Workspace(next_point=mc.load_point("point.json"))
+    workspace.open(files)
+    workspace.refresh()
+    job = workspace.job
+    assert not job.refused
     restored = (
         goal_from(goal_form.goal_options(job.form)).given
         | reading_from(job.form)

@@ -47,13 +47,44 @@ function printReport({ data }) {
   document.body.append(page.frame);
 }
 
-// The tab remembers its visit, so that a reload finds it again. No other tab or visitor can.
+// The tab remembers its visit, so that a reload finds it again. No other tab or visitor can. It also
+// keeps the settings, which hold no row, for when the server has let the visit go.
 function rememberVisit({ data, setTriggerValue }) {
-  if (page.visit === data.token) return;
-  page.visit = data.token;
-  const earlier = sessionStorage.getItem("cutline-visit");
-  sessionStorage.setItem("cutline-visit", data.token);
-  if (earlier && earlier !== data.token) setTriggerValue("event", earlier);
+  if (page.visit !== data.token) {
+    if (!page.visit) watchConnection();
+    Object.assign(page, { visit: data.token, sent: 0 });
+    const [token, settings] = ["cutline-visit", "cutline-settings"].map((key) => sessionStorage.getItem(key));
+    sessionStorage.setItem("cutline-visit", data.token);
+    if (token && token !== data.token) return setTriggerValue("event", { token, settings });
+  }
+  if (data.kept) sessionStorage.setItem("cutline-settings", data.kept);
+}
+
+function watchConnection() {
+  const app = document.querySelector('[data-testid="stApp"]');
+  const notice = Object.assign(document.createElement("div"), { className: "offline", role: "alert" });
+  notice.textContent =
+    "Cutline is not answering, so this page is paused. It carries on when the connection returns. " +
+    "If Cutline was stopped, start it again and open the same file in this tab to get your settings back.";
+  new MutationObserver(() => {
+    app.inert = app.dataset.testConnectionState !== "CONNECTED";
+    document.body.classList.toggle("is-offline", app.inert);
+    if (app.inert) return document.body.append(notice);
+    notice.remove();
+    // A move that was sent as the connection broke gets no answer.
+    page.sent = 0;
+    syncExplorer();
+  }).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
+function revealNotices({ data }) {
+  if (page.revealed === data.about) return;
+  page.revealed = data.about;
+  const [notices, sidebar] = [".st-key-notices", '[data-testid="stSidebar"]'].map((name) => document.querySelector(name));
+  notices?.scrollIntoView({ block: "nearest" });
+  // On a phone the sidebar lies over the page.
+  const isCovered = sidebar?.getBoundingClientRect().right > notices?.getBoundingClientRect().left;
+  if (isCovered) sidebar.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
 }
 
 export default function (component) {
@@ -61,6 +92,7 @@ export default function (component) {
   if (kind === "view") return showView(component);
   if (kind === "print") return printReport(component);
   if (kind === "visit") return rememberVisit(component);
+  if (kind === "reveal") return revealNotices(component);
   page[kind] = data.value;
   syncExplorer();
 }

@@ -10,9 +10,8 @@ import pytest
 import metrics_core as mc
 from dashboard import reports
 from dashboard.analysis.analysis import Analysis
-from dashboard.pages.restoring import fill
 from dashboard.reports.command import command
-from dashboard.state.job import Job
+from dashboard.state.workspace import Workspace
 from tests.support import FRAUD, SAMPLES, Page, csv_rows, recount, sheet_rows, strict_json
 
 PER_SEGMENT = ("--cost-fp", 1, "--cost-fn", 3, "--segment", "store", "--per-segment")
@@ -54,11 +53,11 @@ def test_a_checked_point_keeps_its_rule_in_every_export(cutline, goal):
     assert point.rule.describe() in text and "was not chosen again" in text
     assert "Cost" in reports.figures(checked) or "Mistakes" in reports.figures(checked)
 
-    job = Job(["new.csv"])
-    fill(job, point)
+    workspace = Workspace(next_point=point)
+    workspace.open(["new.csv"])
     for _ in range(2):
-        job.refresh(lambda share: None)
-        assert job.analysis.decision.rule == point.rule
+        workspace.refresh()
+        assert workspace.job.analysis.decision.rule == point.rule
 
 
 @pytest.mark.parametrize("more", [(), ("--require", "recall>=0.9"), ("--volume", "900/day")])

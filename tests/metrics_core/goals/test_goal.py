@@ -40,7 +40,7 @@ def test_requirements_as_people_write_them(options, limits):
     [
         ({"cost_fn": 10}, "cost of a false alarm"),
         ({"cost_fp": 1, "capacity": 200}, "cost of a miss"),
-        ({"cost_fp": "1,000", "cost_fn": 1}, "thousands mark"),
+        ({"cost_fp": "1,00", "cost_fn": 1}, "decimals or thousands"),
         ({"cost_fp": float("nan"), "cost_fn": 1}, "must be a number"),
         ({"cost_fp": "1.500", "cost_fn": 1}, "could be 1500 or 1.5"),
         ({"cost_fp": 1, "loss": 2}, "not both"),

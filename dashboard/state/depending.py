@@ -1,0 +1,97 @@
+"""What each setting depends on, which part of the page it is in, and what to call it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from enum import Enum, auto
+from typing import Any
+
+from dashboard.analysis.given import is_blank
+from dashboard.state import goal_form
+from dashboard.state.work import Form
+from metrics_core import text as show
+from metrics_core.options import (
+    FILE,
+    GOAL_OPTIONS,
+    OPTIONS,
+    READING_OPTIONS,
+    TABLE,
+    THE_SCORE,
+    Group,
+)
+
+BY_HAND = ("threshold", "review_threshold")
+
+# The options declare their own. These are the settings that only the page has.
+DEPENDS_ON: dict[str, tuple[str, ...]] = {
+    TABLE: (FILE, "sheet"),
+    "holdout_files": (FILE,),
+    "amount": (TABLE,),
+    "conversion": THE_SCORE,
+    "step": ("score",),
+    "point": THE_SCORE,
+    "saved_rule": (*THE_SCORE, Group.BAND.value),
+    "force": ("point",),
+} | {name: option.depends_on for name, option in OPTIONS.items()}
+
+_CALLED = {
+    "threshold": "the threshold set by hand",
+    "review_threshold": "the review threshold",
+    "holdout_files": "the holdout file",
+    "amount": "the column of costs",
+    "step": "the table's step",
+    "point": "the loaded operating point",
+    "saved_rule": "the saved rule",
+}
+
+
+class Part(Enum):
+    """Settings that are validated together. One part's refusal holds up no other."""
+
+    READING = auto()
+    GOAL = auto()
+    OTHER = auto()
+
+
+def part_of(name: str) -> Part:
+    if name in READING_OPTIONS or name in ("conversion", "holdout_files"):
+        return Part.READING
+    is_of_goal = name in GOAL_OPTIONS or goal_form.has_control(name)
+    return Part.GOAL if is_of_goal and name not in BY_HAND else Part.OTHER
+
+
+def dependents(changed: Iterable[str]) -> set[str]:
+    """All that the changed settings make stale, directly or through another setting."""
+    stale, causes = set[str](), set(changed)
+    while causes:
+        causes = {name for name, on in DEPENDS_ON.items() if causes & {*on}} - stale
+        stale |= causes
+    return stale
+
+
+def stale_in(form: Form, changed: Collection[str], columns: Collection[str]) -> set[str]:
+    """The settings of a form that a change clears."""
+    stale = dependents(changed)
+    if form.get("current") in columns and TABLE not in stale:
+        # A column of today's decisions holds for any score, unlike today's threshold.
+        stale.discard("current")
+    return {name for name in stale if not is_blank(form.get(name))}
+
+
+def called(name: str, value: Any) -> str:
+    """A setting and its value, for a sentence. Blank for one that the visitor never sees."""
+    if name == "pinned":
+        pins = listed([f'"{show.clipped(pin, 30)}"' for pin in value])
+        return f"the pin{'s' * (len(value) > 1)} {pins}"
+    title = OPTIONS[name].title if name in OPTIONS else ""
+    named = _CALLED.get(name) or (f"“{title}”" if title else "")
+    if named and isinstance(value, float):
+        return f"{named} ({show.threshold(value)})"
+    return f"{named} ({show.clipped(value, 30)})" if named and isinstance(value, str) else named
+
+
+def named(form: Form, names: Collection[str]) -> list[str]:
+    """In the order of the form, which is the order in which they were set."""
+    return list(filter(None, (called(name, form[name]) for name in form if name in names)))
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,89 @@
+"""A saved operating point as settings, on the data that it was saved with or on later data."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from dashboard.analysis.source import read_options, with_scores
+from dashboard.state.goal_form import to_form
+from dashboard.state.job import Job
+from dashboard.state.work import Form
+from metrics_core import check_point
+from metrics_core.data import size_of
+from metrics_core.decisions import rescaled
+from metrics_core.options import READING_OPTIONS, ROLES, Group
+from metrics_core.reading import Table
+from metrics_core.saved import Checked, SavedPoint
+
+_POINT_BYTES = 1 << 20
+
+
+def is_point(content: bytes) -> bool:
+    """One JSON object with a format and a rule, in UTF-8 or UTF-16."""
+    start = content[:_POINT_BYTES].replace(b"\0", b"")
+    keys = (rb"\A[^\w\[]*\{", rb'"format"\s*:\s*\d', rb'"rule"\s*:\s*\{')
+    return all(re.search(key, start) for key in keys)
+
+
+def is_own_data(point: SavedPoint, table: Table) -> bool:
+    return table.sha256 is not None and table.sha256 == point.content.data.sha256
+
+
+def form_of(point: SavedPoint, table: Table) -> Form:
+    """Later data are read as `cutline check` reads them, with only what the rule needs."""
+    settings: dict[str, Any] = point.content.settings.model_dump(exclude_defaults=True)
+    if is_own_data(point, table):
+        options = point.reading | point.goal.given | settings
+    else:
+        # Whether the earlier rows trained the model says nothing about these.
+        settings.pop("trained_on", None)
+        options = point.reading_for_check | point.goal_for_check.given | settings
+    return to_form(options) | {"point": point, "saved_rule": point.rule}
+
+
+def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:
+    """By option, the columns that the point was saved with and that its rule does not need."""
+    given = point.reading | {"current": point.goal.current_column}
+    names = (name for name in (*ROLES, "rivals") if name not in point.reading_for_check)
+    return {
+        name: (value,) if isinstance(value, str) else value
+        for name in names
+        if (value := given.get(name))
+    }
+
+
+def adapt(job: Job, point: SavedPoint) -> None:
+    """On later data, scale the limits as the check does, and use the other columns that are there.
+
+    Each is a change of its own, so that none can hold up the rule. No row is held out: all are new.
+    """
+    table = job.opened().table
+    if job.analysis is None or is_own_data(point, table):
+        return
+    goal = rescaled(point.goal_for_check, point.size, size_of(job.analysis.sweep))
+    if point.goal.current_column in (None, *table.columns):
+        goal = replace(goal, current=point.goal.current)
+    form = to_form(goal.following().given)
+    # A capacity that is scaled becomes a requirement.
+    job.change({"capacity": None, Group.CAPACITY.value: None, "saved_rule": point.rule} | form)
+    found = [name for name, used in other_columns(point).items() if {*used} <= {*table.columns}]
+    for name in (name for name in found if name not in ("split", "current")):
+        theirs = [key for key, option in READING_OPTIONS.items() if name in option.depends_on]
+        job.change({k: point.reading.get(k) for k in (name, *theirs) if k != "split_date"})
+
+
+def check(job: Job, point: SavedPoint) -> Checked:
+    """The verdict of `cutline check`, with the page's answers in the place of its options."""
+    form, opened = job.work.form, job.opened()
+    answers = {
+        name: form[name]
+        for name, option in READING_OPTIONS.items()
+        if name in form and (option.carries_over or name in ("decimal", "known_misses"))
+    }
+    options = read_options(point.reading_for_check | answers, point.goal_for_check)
+    force = bool(form.get("force"))
+    return job.cache.get(
+        "check",
+        (opened, options, point.rule, point.goal, force),
+        lambda: check_point(point, with_scores(opened.read(options)), force=force),
+    )
