@@ -131,7 +131,7 @@ def segments_section(analysis: Analysis) -> Section | None:
         return None if found is None else Section("Segments", [Text(found, "warning")])
     label = show.clipped(analysis.sweep.about.segment or "Segment")
     lead = found.verdict
-    if (gap := found.gaps.get("recall")) and gap.interval and gap.interval.low > 0:
+    if (gap := found.gaps.get("recall")) and gap.interval.low > 0:
         lead += (
             f' The share caught is lowest in "{gap.lowest}": {show.share(gap.lowest_value)}, '
             f'against {show.share(gap.highest_value)} in "{gap.highest}".'
@@ -145,7 +145,7 @@ def segments_section(analysis: Analysis) -> Section | None:
             Cell(show.share(gap.lowest_value), labels[gap.lowest]),
             Cell(
                 f"{gap.difference * 100:.1f} points",
-                " to ".join(f"{end * 100:.1f}" for end in gap.interval or ()),
+                " to ".join(f"{end * 100:.1f}" for end in gap.interval),
             ),
             show.number(gap.ratio, 2),
         )

@@ -37,7 +37,6 @@ class Breakdown:
     rows: Ints
     # Like `intervals` and `gaps`, on the planned scale. NaN without costs.
     cost_per_row: Floats
-    # Empty with weights.
     intervals: dict[str, Interval]
     # Too few rows, or too few of one class, to be ranked.
     is_small: Bools
@@ -147,7 +146,7 @@ def _breakdown(
     if period:
         order = np.sort(order)
     shown = slices[order]
-    with_intervals = () if weighted else (*_SHARES, *([COST_PER_ROW] if goal.costs else []))
+    with_intervals = (*_SHARES, *([COST_PER_ROW] if goal.costs else []))
     return Breakdown(
         names=tuple(names[order]),
         outcome=shown.outcome,

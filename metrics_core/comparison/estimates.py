@@ -6,8 +6,9 @@ That keeps the lopsidedness of a small count, and a slice with no miss yet still
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.rules.verdicts import verdict_totals
 
 ShareInterval = Callable[[Numbers, Numbers, float], Interval]
+# Amounts are summed by weight, so the weights as an amount give the sum of their squares.
+_SQUARED_WEIGHT = "\0weight"
 
 # The figures of a slice that are not in the core's list, because no goal can ask for them.
 PREVALENCE = Metric(
@@ -72,7 +75,6 @@ class Slices:
     factors: tuple[Numbers, Numbers]
     # How many rows tell as much as one independent row would.
     design_effect: float
-    is_weighted: bool
 
     @staticmethod
     def of(rows: Predictions, verdicts: Ints, by: Categories, goal: Goal) -> "Slices":
@@ -80,12 +82,14 @@ class Slices:
         products = {
             _product(a, b): rows.amounts[a] * rows.amounts[b] for a, b in product(columns, columns)
         }
+        if rows.weights is not None:
+            products[_SQUARED_WEIGHT] = rows.weights
         totals = verdict_totals(replace(rows, amounts={**rows.amounts, **products}), verdicts, by)
         factors = (1, 1)
         if goal.is_projected:
             factors = goal.projection(totals.positives.sum(), totals.negatives.sum())
-        effect = _design_effect(rows, verdicts, by, totals.counts)
-        return Slices(totals, goal, factors, effect, rows.weights is not None)
+        effect = _design_effect(rows, verdicts, by)
+        return Slices(totals, goal, factors, effect)
 
     @property
     def as_measured(self) -> "Slices":
@@ -114,7 +118,7 @@ class Slices:
 
     def interval(self, metric: Metric, confidence: float = CONFIDENCE) -> Interval:
         """Wilson's own interval where the figure is a plain share of the rows."""
-        if self.goal.true_prevalence is None:
+        if self.goal.true_prevalence is None and _SQUARED_WEIGHT not in self.totals.amounts:
             shares = count_intervals(self._independent, confidence=confidence)
             if metric.name in shares:
                 return shares[metric.name]
@@ -125,7 +129,7 @@ class Slices:
     ) -> Estimate:
         prices, within = self._prices() if metric is COST_PER_ROW else (None, 0)
         spread = within * self.design_effect * z_score(confidence) ** 2
-        reach = _squared_reach(self._figure(metric, prices), self._known, confidence, share)
+        reach = _squared_reach(self._figure(metric, prices), self._shares, confidence, share)
         return _around(self.value(metric), reach + spread, metric)
 
     def on_cases_of(
@@ -133,8 +137,10 @@ class Slices:
     ) -> Estimate:
         """The figure at these slices' recall and FPR, with the other's positives and prices."""
         figure = other._figure(metric, other._prices()[0] if metric is COST_PER_ROW else None)
-        prevalence, counts = other.totals.counts.prevalence, self._known
-        reach = _squared_reach(lambda r, f, _: figure(r, f, prevalence), counts, confidence, share)
+        prevalence, counts = other.totals.counts.prevalence, self.totals.counts
+        reach = _squared_reach(
+            lambda r, f, _: figure(r, f, prevalence), self._shares, confidence, share
+        )
         return _around(figure(counts.recall, counts.fpr, prevalence), reach, metric)
 
     def _figure(self, metric: Metric, prices: Counts | None) -> Callable[..., Numbers]:
@@ -147,10 +153,38 @@ class Slices:
 
         return figure
 
-    @property
-    def _known(self) -> Counts:
-        """An alert log knows only its flagged cells, which are all that its precision needs."""
-        return Counts(*(np.nan_to_num(getattr(self._independent, cell)) for cell in CELLS))
+    @cached_property
+    def _row_weights(self) -> Counts:
+        """Each cell's Σw² / Σw, with one more row of its class so that none is empty."""
+        if (squares := self.totals.amounts.get(_SQUARED_WEIGHT)) is None:
+            return Counts(1, 1, 1, 1)
+        counts, weights = self.totals.counts, []
+        for cell, side in zip(CELLS, ("positives", "negatives") * 2, strict=True):
+            usual = np.nan_to_num(ratio(getattr(squares, side), getattr(counts, side)), nan=1)
+            own = (getattr(squares, cell) + usual**2) / (getattr(counts, cell) + usual)
+            weights.append(np.nan_to_num(own, nan=1))
+        return Counts(*weights)
+
+    @cached_property
+    def _shares(self) -> list[tuple[Numbers, Numbers]]:
+        """Recall, FPR and prevalence, as successes and trials at the effective sample size."""
+        # An alert log knows only its flagged cells, which are all that its precision needs.
+        c = Counts(*(np.nan_to_num(getattr(self._independent, cell)) for cell in CELLS))
+        w = self._row_weights
+
+        def mixed(a: Numbers, of_a: Numbers, b: Numbers, of_b: Numbers) -> Numbers:
+            return np.nan_to_num(ratio(a * of_a + b * of_b, a + b), nan=1)
+
+        of_classes = mixed(c.tp, w.tp, c.fn, w.fn), mixed(c.fp, w.fp, c.tn, w.tn)
+        shares = []
+        for some, others, of_some, of_others in (
+            (c.tp, c.fn, w.tp, w.fn),
+            (c.fp, c.tn, w.fp, w.tn),
+            (c.positives, c.negatives, *of_classes),
+        ):
+            unit = mixed(others, of_some, some, of_others)
+            shares.append((some / unit, (some + others) / unit))
+        return shares
 
     @property
     def _independent(self) -> Counts:
@@ -176,7 +210,7 @@ class Slices:
                 expected = size * getattr(means[a], cell) * getattr(means[b], cell)
                 together = getattr(totals.amounts[_product(a, b)], cell)
                 spread = spread + times_a * times_b * (together - expected)
-            squares.append(np.maximum(spread, 0))
+            squares.append(np.maximum(spread, 0) * getattr(self._row_weights, cell))
         within = Counts(*squares).scaled(*(factor**2 for factor in self.factors)).total
         return Counts(*prices), ratio(within, np.square(counts.scaled(*self.factors).total * 1.0))
 
@@ -190,10 +224,12 @@ def _around(value: Numbers, squared_reach: Numbers, metric: Metric) -> Estimate:
 
 
 def _squared_reach(
-    figure: Callable[..., Numbers], c: Counts, confidence: float, share: ShareInterval
+    figure: Callable[..., Numbers],
+    parts: Sequence[tuple[Numbers, Numbers]],
+    confidence: float,
+    share: ShareInterval,
 ) -> Numbers:
     """How far below and above its value a figure of the three shares may lie, squared."""
-    parts = [(c.tp, c.positives), (c.fp, c.negatives), (c.positives, c.total)]
     shares = [np.nan_to_num(ratio(*part), nan=0.5) for part in parts]
     middle = figure(*shares)
 
@@ -244,15 +280,15 @@ def _cell_means(sums: Counts, counts: Counts) -> Counts:
     return Counts(*map(mean, CELLS, ("positives", "negatives") * 2))
 
 
-def _design_effect(rows: Predictions, verdicts: Ints, by: Categories, whole: Counts) -> float:
+def _design_effect(rows: Predictions, verdicts: Ints, by: Categories) -> float:
     """How much more the three shares vary between groups than between independent rows."""
     if rows.groups is None:
         return 1.0
     size = len(by.names)
     pairs, codes = np.unique(rows.groups.codes.astype(np.int64) * size + by.codes, False, True)
-    bare = replace(rows, amounts={})
+    bare = replace(rows, amounts={}, weights=None)
     own = verdict_totals(bare, verdicts, Categories(codes, ("",) * len(pairs))).counts
-    around = whole[pairs % size]
+    around = verdict_totals(bare, verdicts, by).counts[pairs % size]
     effects = [1.0]
     for some, of in (("tp", "positives"), ("fp", "negatives"), ("positives", "total")):
         trials, share = getattr(own, of), ratio(getattr(around, some), getattr(around, of))

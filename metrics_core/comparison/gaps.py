@@ -22,8 +22,8 @@ class Gap:
     highest_value: float
     lowest_value: float
     difference: float
-    # Widened for the number of pairs from which these two were picked. None with weights.
-    interval: Interval | None
+    # Widened for the number of pairs from which these two were picked.
+    interval: Interval
     # The lowest over the highest, as the four-fifths rule reads it.
     ratio: float
 
@@ -47,7 +47,7 @@ def find_gaps(slices: Slices, names: Sequence[str], judged: Bools) -> dict[str, 
             top.value,
             bottom.value,
             difference.value,
-            None if slices.is_weighted else Interval(float(difference.low), float(difference.high)),
+            Interval(float(difference.low), float(difference.high)),
             float(ratio(bottom.value, top.value)),
         )
     return gaps

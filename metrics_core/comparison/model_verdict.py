@@ -10,7 +10,6 @@ from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
 
 _NO_RANGE = "These rows give no range for the difference, so it may be chance."
-_WEIGHTED = "The rows have weights, so there is no telling whether the difference is chance."
 
 
 def model_verdict(comparison: ComparedModels) -> str:
@@ -66,7 +65,7 @@ def _by_auc(comparison: ComparedModels) -> str:
     )
     leads = _leads(comparison, best, others, "auc_interval", 1)
     if leads is None:
-        return f"{first} {_WEIGHTED if best.sweep.is_weighted else _NO_RANGE}"
+        return f"{first} {_NO_RANGE}"
     if close := [name for name, lead in leads.items() if lead.low <= 0]:
         return f'{first} Its lead over "{close[0]}" could be chance; {advice}.'
     return f"{first} The lead is too large to be chance; {advice}."
@@ -96,7 +95,7 @@ def _by_objective(comparison: ComparedModels, decided: list[ModelResult]) -> str
     sign = 1 if goal.objective.maximize else -1
     leads = _leads(comparison, best, others, "objective_interval", sign)
     if leads is None:
-        return f"{first} {_WEIGHTED if best.sweep.is_weighted else _NO_RANGE}"
+        return f"{first} {_NO_RANGE}"
     close = [name for name, lead in leads.items() if lead.low <= 0]
     name = close[0] if close else others[0].name
     low, high = (gap(abs(end), metric, goal) for end in leads[name])

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
+from metrics_core.counting.cells import ratio
 from metrics_core.counting.metrics import Metric
 from metrics_core.counting.proportions import CONFIDENCE, Interval, z_score
 from metrics_core.counting.totals import Totals, cellwise
@@ -34,7 +35,7 @@ _UNSEEN_ROWS = 0.5
 @dataclass(frozen=True)
 class Difference:
     value: float
-    # None with weights, with one group, and where the value is undefined.
+    # None with one group, and where the value is undefined.
     interval: Interval | None
 
 
@@ -91,7 +92,7 @@ def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
 
 def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
     value = a.value - b.value
-    if rows.weights is not None or math.isnan(value):
+    if math.isnan(value):
         return Difference(value, None)
     margin = _margin(rows, a.influence - b.influence, a.typical - b.typical[:, ::-1])
     return Difference(
@@ -101,14 +102,20 @@ def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
 
 def _margin(rows: Predictions, influence: Floats, unseen: Floats) -> float:
     """Half the width of the interval for a figure with these influences."""
+    if rows.weights is not None:
+        influence = influence * rows.weights
+        weight, squares = (
+            np.bincount(rows.is_positive, w, 2) for w in (rows.mass, rows.mass * rows.weights)
+        )
+        unseen = unseen * ratio(squares, weight)[:, np.newaxis]
     influence = influence - np.average(influence, weights=rows.repeats)
     summed = influence if rows.repeats is None else influence * rows.repeats
     if rows.groups is None:
         units = len(rows) if rows.repeats is None else int(rows.repeats.sum())
-        squares = float(np.sum(summed * influence))
+        squares = np.sum(summed * influence)
     else:
         units = int(np.count_nonzero(np.bincount(rows.groups.codes, rows.repeats)))
-        squares = float(np.sum(np.bincount(rows.groups.codes, summed) ** 2))
+        squares = np.sum(np.bincount(rows.groups.codes, summed) ** 2)
     if units < 2:
         return math.nan
     variance = squares * units / (units - 1) + _UNSEEN_ROWS * np.nansum(unseen**2)
@@ -175,7 +182,7 @@ class _Influence:
     def of(totals: Totals, goal: Goal, metric: Metric) -> "_Influence":
         is_positive, verdicts = np.repeat([False, True], 3), np.tile(np.arange(3), 2)
         each = Categories(np.arange(6), tuple("012345"))
-        sizes = np.maximum(np.where(is_positive, totals.positives, totals.negatives), 1)
+        sizes = np.where(is_positive, totals.positives or 1, totals.negatives or 1)
         step, start = _STEP * sizes, goal.outcome(totals).planned.value(metric)
 
         def moved(amounts: dict[str, Numbers]) -> Floats:

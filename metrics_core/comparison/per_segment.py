@@ -39,7 +39,7 @@ class SegmentThresholds:
     apparent_saving: float
     # On the held-out rows, or else on all rows by cross-fitting. NaN where it cannot be known.
     held_out_saving: float
-    # Of `held_out_saving`. None with weights.
+    # Of `held_out_saving`. None where the rows give no range.
     interval: Interval | None
     # True for real held-out rows, and false for cross-fitting.
     held_out: bool
@@ -96,7 +96,7 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
         saving = _saving(trial) if trial else Difference(math.nan, None)
         verdict = _verdict(goal, apparent, saving, trial, slip, held_out)
     else:
-        saving = Difference(0.0, None if rows.weights is not None else Interval(0.0, 0.0))
+        saving = Difference(0.0, Interval(0.0, 0.0))
         verdict = NO_OWN_THRESHOLDS.message
     on_shared = [rows.segments.names[code] for code in np.flatnonzero(~free & (sum(sizes) > 0))]
     return SegmentThresholds(

@@ -81,7 +81,7 @@ class Ranking:
     def is_worse(self) -> Bools:
         """Than the rest together. Among slices that are alike, 1 data set in 20 at most has one."""
         looks = int(np.count_nonzero(self.judged))
-        if looks < 2 or self.slices.is_weighted:
+        if looks < 2:
             return np.zeros_like(self.judged)
         least = self._shortfall(for_many(looks), exact_share).low
         return np.asarray(self.judged & (least > TOLERANCE * np.abs(self.expected)))
@@ -90,7 +90,7 @@ class Ranking:
     def order(self) -> Ints:
         """Worst first by the least that each may fall short, so a slice leads only on evidence."""
         value, least, _ = self._shortfall(CONFIDENCE, wilson)
-        order = np.lexsort((-value, -(value if self.slices.is_weighted else least), ~self.is_worse))
+        order = np.lexsort((-value, -least, ~self.is_worse))
         return np.concatenate([order[self.judged[order]], np.flatnonzero(~self.judged)])
 
     def verdict(self, names: Sequence[str], period: str | None) -> str:
@@ -99,7 +99,7 @@ class Ranking:
             return f"There is only one {kind}, so there is nothing to compare."
         if judged < 2:
             return f"Too few {kind}s have enough cases of both classes to be compared."
-        if not self.slices.is_weighted and not self.is_worse.any():
+        if not self.is_worse.any():
             aside = f", of the {judged:,} with enough cases," if judged < len(names) else ""
             mix = "" if metric.name in _RATES or self.is_alert_log else ", given its mix of cases"
             return f"No {kind}{aside} is served clearly worse than the rest on {noun(metric)}{mix}."
@@ -113,8 +113,6 @@ class Ranking:
         is_plain = metric.name in _RATES or self.is_alert_log
         against = "for the rest" if is_plain else "if it were served like the rest"
         figures = f"{versus(own, expected, metric, goal)} {against}"
-        if self.slices.is_weighted:
-            return f"{subject} looks worst ({figures}), but with weights that may be chance."
         others = np.count_nonzero(self.is_worse) - 1
         also = f" {others:,} more {'are' if others > 1 else 'is'} clearly worse than the rest too."
         return f"{subject} is served worst, by more than chance: {figures}.{also if others else ''}"

@@ -40,7 +40,7 @@ def test_each_segment_is_counted_and_the_projection_adds_up(kind):
         assert found.rows[index] == np.count_nonzero(mass)
     assert found.outcome.projected.cost.sum() == pytest.approx(decision.outcome.projected.cost)
     assert found.outcome.projected.counts.total.sum() == pytest.approx(900)
-    assert (found.intervals, found.worst, found.gaps["recall"].interval) == ({}, None, None)
+    assert found.worst is None
 
 
 def test_shares_have_wilson_intervals():
@@ -58,8 +58,13 @@ def test_shares_have_wilson_intervals():
 
 
 @pytest.mark.parametrize("goal", [COSTS, mc.Goal(cost_fp=1, cost_fn="amount", prevalence=0.05)])
-def test_intervals_cover_the_value_that_all_segments_share(goal):
-    decision = mc.choose(segmented(0, 100_000, 400), goal)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_intervals_cover_the_value_that_all_segments_share(goal, weighted):
+    rows = segmented(0, 100_000, 400)
+    if weighted:
+        uneven = np.random.default_rng(1).lognormal(0, 0.5, len(rows))
+        rows = replace(rows, weights=uneven * np.where(rows.is_positive, 0.01, 0.1))
+    decision = mc.choose(rows, goal)
     whole = decision.outcome.planned
     for name, (low, high) in by_segment(decision).intervals.items():
         is_cost = name == "cost_per_row"
@@ -193,3 +198,12 @@ def test_what_is_missing_is_named():
     assert "only one day" in by_period(dated).verdict
     with pytest.raises(mc.InputError, match='not "year"'):
         by_period(dated, "year")
+
+
+def test_the_worst_of_weighted_rows_is_named_only_when_it_is_real():
+    def worst(seed, blind):
+        weights = np.random.default_rng([seed, 1]).lognormal(3, 0.7, 4000)
+        return by_segment(mc.choose(segmented(seed, 4000, 8, blind, weights=weights), COSTS)).worst
+
+    assert sum(worst(seed, None) is not None for seed in range(40)) <= 2
+    assert worst(0, 3) == "3"

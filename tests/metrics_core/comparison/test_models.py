@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import metrics_core as mc
 from metrics_core.comparison import compare_models
+from metrics_core.comparison.paired import Decided, paired_difference
 from tests import brute
 
 COSTS = mc.Goal(cost_fp=1, cost_fn=10)
@@ -141,10 +142,20 @@ def test_identical_models_tie():
     assert "equally well" in found.verdict
 
 
-def test_weights_give_no_intervals():
-    found = compare_models(models(0, weights=np.linspace(1, 2, 1500)), COSTS)
-    assert found.pairs[0].cost_interval is None and math.isnan(found.pairs[0].p_value)
-    assert "weights" in found.verdict
+def test_weighted_cost_differences_cover_the_truth():
+    def covers(seed):
+        def sample(seed):
+            rows = models(seed)
+            uneven = np.random.default_rng([seed, 1]).lognormal(0, 0.5, 1500)
+            return replace(rows, weights=uneven * np.where(rows.is_positive, 0.1, 0.3))
+
+        a, b = sample(seed), sample(seed).with_model("rival")
+        rule = mc.Rule.on(a.about, 1.0)
+        sides = Decided.by(rule, a), Decided.by(rule, b)
+        low, high = paired_difference(COSTS, mc.METRICS["cost"], *sides).interval
+        return low <= 0 <= high
+
+    assert 0.92 <= np.mean([covers(seed) for seed in range(200)]) <= 0.99
 
 
 def test_what_cannot_be_compared():
