@@ -96,19 +96,21 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     columns.append(Column(f"{label_of_metric} {_LIKE_THE_REST}", _EXPECTED, slot="expected"))
     for slot, numbers in (("ranked", values), ("expected", expected)):
         texts[slot] = [show.in_unit(found.metric, value, words.currency) for value in numbers]
-    labels = show.clipped_apart(found.names[:_MOST_ROWS], 40)
+    # The worst segments matter most, and the latest periods.
+    listed = range(len(found))[-_MOST_ROWS:] if found.period else range(len(found))[:_MOST_ROWS]
+    labels = show.clipped_apart([found.names[i] for i in listed], 40)
     rows = [
         Row(
             [
-                Cell(labels[name], "too few to judge" if found.is_small[i] else ""),
+                Cell(labels[found.names[i]], "too few to judge" if found.is_small[i] else ""),
                 Cell(f"{found.rows[i]:,}"),
                 Cell(show.share(prevalence[i])),
                 *figure_cells(columns, texts, i),
             ],
-            is_marked=name == found.worst,
+            is_marked=found.names[i] == found.worst,
             is_muted=bool(found.is_small[i]),
         )
-        for i, name in enumerate(found.names[:_MOST_ROWS])
+        for i in listed
     ]
     heads = [name_column(label), Column("Rows"), Column("Share positive"), *columns]
     caption = _whose(analysis, found) + " The worst served come first." * (not found.period)
@@ -116,14 +118,15 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     if len(rows) <= _FIRST_ROWS + 5:
         return [Table(heads, rows, caption)]
     cut = (
-        f"These are the first {_MOST_ROWS:,}; the operating point (JSON) has all."
+        f"Only {_MOST_ROWS:,} are listed; the operating point (JSON) has all."
         if len(found) > _MOST_ROWS
         else ""
     )
-    rest = Section(
-        f"The other {len(found) - _FIRST_ROWS:,}", [Table(heads, rows[_FIRST_ROWS:], cut)], True
-    )
-    return [Table(heads, rows[:_FIRST_ROWS], caption), rest]
+    shown, others, title = rows[:_FIRST_ROWS], rows[_FIRST_ROWS:], "other"
+    if found.period:
+        shown, others, title = rows[-_FIRST_ROWS:], rows[:-_FIRST_ROWS], "earlier"
+    rest = Section(f"The {title} {len(found) - _FIRST_ROWS:,}", [Table(heads, others, cut)], True)
+    return [Table(heads, shown, caption), rest]
 
 
 def segments_section(analysis: Analysis) -> Section | None:

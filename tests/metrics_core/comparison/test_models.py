@@ -144,18 +144,15 @@ def test_identical_models_tie():
 
 def test_weighted_cost_differences_cover_the_truth():
     def covers(seed):
-        def sample(seed):
-            rows = models(seed)
-            uneven = np.random.default_rng([seed, 1]).lognormal(0, 0.5, 1500)
-            return replace(rows, weights=uneven * np.where(rows.is_positive, 0.1, 0.3))
-
-        a, b = sample(seed), sample(seed).with_model("rival")
+        rows, uneven = models(seed), np.random.default_rng([seed, 1]).lognormal(0, 0.5, 1500)
+        a = replace(rows, weights=uneven * np.where(rows.is_positive, 0.1, 0.3))
+        b = a.with_model("rival")
         rule = mc.Rule.on(a.about, 1.0)
         sides = Decided.by(rule, a), Decided.by(rule, b)
         low, high = paired_difference(COSTS, mc.METRICS["cost"], *sides).interval
         return low <= 0 <= high
 
-    assert 0.92 <= np.mean([covers(seed) for seed in range(200)]) <= 0.99
+    assert 0.92 <= np.mean([covers(seed) for seed in range(800)]) <= 0.99
 
 
 def test_what_cannot_be_compared():
