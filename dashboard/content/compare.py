@@ -115,6 +115,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     heads = [name_column(label), Column("Rows"), Column("Share positive"), *columns]
     caption = _whose(analysis, found) + " The worst served come first." * (not found.period)
     caption += " Small figures are likely ranges (95%)." * bool(intervals)
+    caption += " The marked one is served worst." * bool(found.period and found.worst)
     if len(rows) <= _FIRST_ROWS + 5:
         return [Table(heads, rows, caption)]
     cut = (
@@ -125,6 +126,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     shown, others, title = rows[:_FIRST_ROWS], rows[_FIRST_ROWS:], "other"
     if found.period:
         shown, others, title = rows[-_FIRST_ROWS:], rows[:-_FIRST_ROWS], "earlier"
+        caption = f"The latest {_FIRST_ROWS}. {caption}"
     rest = Section(f"The {title} {len(found) - _FIRST_ROWS:,}", [Table(heads, others, cut)], True)
     return [Table(heads, shown, caption), rest]
 
@@ -201,9 +203,7 @@ def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
     style: Literal["points", "line"] = "points" if len(x) <= _MOST_POINTS else "line"
 
     def line(name: str, values: Numbers, colour: str) -> Series:
-        trend = next((t for t in found.trends.values() if METRICS[t.metric].label == name), None)
-        note = f" ({trend.direction})" if trend and trend.direction else ""
-        return Series(name + note, x, values[dated], colour, style)
+        return Series(name, x, values[dated], colour, style)
 
     time, shares = Axis(kind="date"), Axis(kind="share", from_zero=True)
     label, values, expected = _ranked(analysis, found)
@@ -216,11 +216,11 @@ def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
         line("Share positive", counts.prevalence, MUTED),
     ]
     ranked = [
-        Series("As it was", x, values[dated], COST, style),
+        line("As it was", values, COST),
         Series(_LIKE_THE_REST.capitalize(), x, expected[dated], MUTED, "dash"),
     ]
     return [
-        Chart("Recall and precision", time, Axis("", SHARE, "share"), quality),
+        Chart("Results", time, Axis("", SHARE, "share"), quality),
         Chart("Cases flagged", time, shares, load),
         Chart(label, time, shares if found.metric.unit == "share" else Axis(), ranked),
     ]

@@ -49,7 +49,7 @@ def models_section(analysis: Analysis, *, has_buttons: bool = False) -> Section 
     if found.left_out:
         note = (
             f"Left out here for lack of a model's score: {show.plural(found.left_out, 'row')}. "
-            "The main decision uses all that its own model scored, so its figures may differ."
+            "The decision itself keeps every row that the main model scored, so may differ."
         )
         blocks.append(Text(note, "note"))
     blocks += [_models_table(analysis, found), _charts(analysis, found)]

@@ -163,9 +163,8 @@ def _verdict(
             "keep the shared threshold."
         )
     where = "the held-out rows" if held_out else "rows that did not choose it"
-    first = (
-        f"On {where} and against the best shared threshold, one per segment {change(saving.value)}"
-    )
+    first = f"On {where}, a threshold per segment {change(saving.value)}"
+    first += ", against the best shared one"
     if np.array_equal(trial.own.verdicts, trial.shared.verdicts):
         return (
             f"On {where}, a threshold per segment changes no decision. Keep the shared threshold."
