@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.arrays import Ints, Numbers
+from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counting.cells import CELLS, ratio
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.metrics import METRICS, Metric
@@ -79,7 +79,7 @@ class Slices:
     @staticmethod
     def of(rows: Predictions, verdicts: Ints, by: Categories, goal: Goal) -> "Slices":
         columns = [name for name in goal.columns if name in rows.amounts]
-        products = {
+        products: dict[str, Floats] = {
             _product(a, b): rows.amounts[a] * rows.amounts[b] for a, b in product(columns, columns)
         }
         if rows.weights is not None:

@@ -104,10 +104,10 @@ def _margin(rows: Predictions, influence: Floats, unseen: Floats) -> float:
     """Half the width of the interval for a figure with these influences."""
     if rows.weights is not None:
         influence = influence * rows.weights
-        weight, squares = (
+        weight, squared = (
             np.bincount(rows.is_positive, w, 2) for w in (rows.mass, rows.mass * rows.weights)
         )
-        unseen = unseen * ratio(squares, weight)[:, np.newaxis]
+        unseen = unseen * ratio(squared, weight)[:, np.newaxis]
     influence = influence - np.average(influence, weights=rows.repeats)
     summed = influence if rows.repeats is None else influence * rows.repeats
     if rows.groups is None:
