@@ -1,6 +1,7 @@
 """Labels and scores in two files, or several models in several files, joined on an id."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -76,7 +77,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     if len(tables) == 1:
         return tables[0]
     keys = _propose_keys(tables) if on is None else [table.find(on) for table in tables]
-    rows, warnings = _match(tables, keys)
+    rows, warnings, skipped = _match(tables, keys)
     parts = [_Part(*each) for each in zip(tables, keys, rows, strict=True)]
     digests = [table.sha256 or "" for table in tables]
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
@@ -93,6 +94,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
         separator=separator,
         notes=(*notes, f'The files were joined on "{keys[0]}".'),
         warnings=warnings,
+        skipped=sum((Counter(table.skipped) for table in tables), skipped),
         progress=tables[0].progress,
         files=tuple(file for table in tables for file in table.files),
         opened_with={"sheet": "/".join(sheets) if len(set(sheets)) > 1 else sheets[0], "id": on},
@@ -140,7 +142,9 @@ def _is_row_number(tables: Sequence[Table], key: str, rivals: Sequence[Profile])
     return False
 
 
-def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tuple[Notice, ...]]:
+def _match(
+    tables: Sequence[Table], keys: Sequence[str]
+) -> tuple[list[Ints], tuple[Notice, ...], Counter[str]]:
     coded = [table.coded(key) for table, key in zip(tables, keys, strict=True)]
     # A column of whole numbers with a gap is written as 17.0.
     written = pa.concat_arrays([column.values for column in coded])
@@ -164,7 +168,9 @@ def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tu
             "same cases and write their ids the same way, leading zeros included."
         )
     order = np.flatnonzero(usable)[np.argsort(firsts[0][usable])]
-    unmatched = _tally(tables, [int(count[~shared].sum()) for count in counts])
+    strays = [int(count[~shared].sum()) for count in counts]
+    extra = sum(int(count[shared].sum()) - len(order) for count in counts)
+    unmatched = _tally(tables, strays)
     repeated = _tally(tables, [int((count[shared] - 1).sum()) for count in counts])
     warnings = []
     if unmatched:
@@ -179,7 +185,11 @@ def _match(tables: Sequence[Table], keys: Sequence[str]) -> tuple[list[Ints], tu
             f"differ ({(shared & ~usable).sum():,}) were left out. Give each case its own id."
         )
         warnings.append(Notice("repeated_ids", message))
-    return [first[order] for first in firsts], tuple(warnings)
+    return (
+        [first[order] for first in firsts],
+        tuple(warnings),
+        Counter(unmatched=sum(strays), repeated_id=extra),
+    )
 
 
 def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:

@@ -34,9 +34,11 @@ def without(whole: Words, part: Words) -> Words | None:
 class Vocabulary:
     single: frozenset[str]
     phrases: tuple[Words, ...]
+    # Rules most names out at once, which matters in a file of thousands of columns.
+    first_words: frozenset[str]
 
     def is_in(self, name: Words) -> bool:
-        return self.strip(name) != name
+        return not self.first_words.isdisjoint(name) and self.strip(name) != name
 
     def is_all(self, name: Words) -> bool:
         return bool(name) and not self.strip(name)
@@ -53,6 +55,7 @@ def _vocabulary(entries: str) -> Vocabulary:
     return Vocabulary(
         frozenset(entry[0] for entry in split if len(entry) == 1),
         tuple(entry for entry in split if len(entry) > 1),
+        frozenset(entry[0] for entry in split),
     )
 
 

@@ -101,7 +101,9 @@ def score_candidates(table: Table, label: str) -> list[str]:
 def for_label(columns: Sequence[Profile], label: str) -> list[Profile]:
     """In a file of several labels that each have a score, drops the other labels' columns."""
     own = w.topic(label)
-    if not own or not any(c.is_fractional and w.topic(c.name) == own for c in columns):
+    if not own or not any(
+        own[0] in c.words and c.is_fractional and w.topic(c.name) == own for c in columns
+    ):
         return list(columns)
     rivals = {
         w.topic(c.name)

@@ -45,3 +45,10 @@ def test_the_id_is_asked_for_or_missed():
     assert read(files, id="b_id", label="y").scores.tolist() == [0.1, 0.9]
     with pytest.raises(InputError, match="share no id"):
         read([b"y\n1\n0\n", b"s\n0.9\n0.1\n"])
+
+
+def test_the_rows_in_no_joined_row_are_counted():
+    labels = open_table(b"id,label\na,1\na,1\nb,0\nc,1\nd,1\n")
+    scores = open_table(b"id,score\nb,0.2\na,0.1\nc,0.5\nc,0.6\ne,0.3\n")
+    # Unmatched: d and e. Repeated: the copy of a, and all three rows of c.
+    assert join_tables([labels, scores]).skipped == {"unmatched": 2, "repeated_id": 4}
