@@ -64,7 +64,7 @@ def _changes(point: SavedPoint, now: Checked, words: Words) -> list[Row]:
     saved, rows = point.content.holdout or point.content, []
     figures, before, then = now.outcome.planned, (saved.projected or saved).metrics, saved.counts
     size = sum(cell or 0 for cell in (then.tp, then.fp, then.fn, then.tn))
-    if size and not words.is_alert_log:
+    if size > 0 and not words.is_alert_log:
         name = "Total weight" if now.sweep.is_weighted else "Rows"
         share = ((then.tp or 0) + (then.fn or 0)) / size
         rows.append(text_row(name, show.count(size), show.count(now.counts.total), ""))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 # Fewer copies than this share of a class hardly narrow an interval.
 _TOLERATED = 0.01
@@ -19,7 +19,7 @@ class Distinct(NamedTuple):
 
     @property
     def copies(self) -> int:
-        """None where the id is a shop's, say, and the scores are rounded: pairs then recur."""
+        """0 where the id is a shop's, say, and the scores are rounded: pairs then recur."""
         names_a_row = self.ids > 0.5 * self.pairs or self.scores > 0.9 * self.pairs
         return self.rows - self.pairs if names_a_row else 0
 
@@ -35,3 +35,7 @@ class Copies:
         classes = self.by_class()
         matter = any(side.copies > _TOLERATED * side.rows for side in classes)
         return sum(side.copies for side in classes) if matter else 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Counts now, because an open file cannot be pickled or copied."""
+        return Copies, (self.column, partial(list, self.by_class()))

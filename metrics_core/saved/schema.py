@@ -18,6 +18,8 @@ from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, 
 from metrics_core.scoring import AnyConversion
 
 Value = float | None
+# A figure is shown as a percentage, and subtracted from another, so it needs room to grow.
+Figure = Annotated[float, Field(ge=-1e300, le=1e300)] | None
 Size = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -144,15 +146,15 @@ else:
 class Counts(Part):
     """Rows, or their weights. A count that an alert log cannot know is null."""
 
-    tp: Value
-    fp: Value
-    fn: Value
-    tn: Value
+    tp: Figure
+    fp: Figure
+    fn: Figure
+    tn: Figure
 
 
 class Figures(Part):
     counts: Counts
-    metrics: dict[str, Value]
+    metrics: dict[str, Figure]
 
 
 class Outcome(Figures):

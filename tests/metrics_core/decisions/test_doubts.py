@@ -1,5 +1,7 @@
 """Alert logs and repeated rows must not buy a guarantee."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,3 +101,9 @@ def test_repeated_rows_get_no_guarantee(load):
 def test_an_id_that_names_a_shop_makes_no_copies(load):
     shops = ALL.assign(shop_id=np.arange(len(ALL)) % 7, p_fraud=ALL.p_fraud.round(2))
     assert mc.choose(load(shops), GUARANTEE).is_chosen
+
+
+def test_pickled_rows_still_know_their_copies():
+    twice = pd.concat([ALL.assign(id=np.arange(len(ALL)))] * 2).to_csv(index=False).encode()
+    with pytest.raises(mc.InputError, match="10,000 rows repeat"):
+        mc.choose(pickle.loads(pickle.dumps(mc.read(twice))), GUARANTEE)

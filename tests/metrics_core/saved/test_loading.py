@@ -66,6 +66,9 @@ def test_what_is_written_fits_the_schema_and_comes_back(cost_fn, band):
         ({"rule": {"threshold": float("nan")}}, "finite"),
         ({"rule": {"operator": ">"}}, "rule.operator"),
         ({"goal": {"budget": 5}}, "goal.budget"),
+        ({"goal": {"volume": "0/day"}}, 'damaged at "goal"'),
+        ({"reading": {"known_misses": 3}}, 'damaged at "reading"'),
+        ({"metrics": {"recall": 1e308}}, "metrics.recall"),
     ],
 )
 def test_what_cannot_be_run_is_refused(change, cause):
