@@ -21,7 +21,10 @@ Times = NDArray[np.datetime64]
 
 _UNIT = "datetime64[us]"
 _NONE = np.datetime64("NaT", "us")
-_DAY_AND_TIME = r"^(?P<day>.*?)(?:(?:T|,?\s+)(?P<time>\d\d?:\d\d.*))?$"
+_PARTS = (
+    r"^(?P<day>.*?)(?:(?:T|,?\s+)(?P<clock>\d\d?:\d\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?(?P<rest>.*))?$"
+)
 # dateutil knows the English names.
 _OTHER_MONTHS = {
     "jan": "ene|jän|janv|janu|janei", "feb": "fév|fev|febr", "mar": "mär|mrz|mar[sz]",
@@ -60,18 +63,23 @@ def parse_date(text: str, order: str | None) -> np.datetime64:
 def _parse(text: pa.Array, order: str | None, what: str) -> Times:
     if (numbers := plain_floats(text, ".")) is not None:
         return _from_numbers(numbers)
-    text = pc.replace_substring_regex(text, " *UTC$", "Z")
-    for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            return buffers.to_numpy(text.cast(pa.timestamp("us", zone)).cast("int64")).view(_UNIT)
-    # dateutil is slow, and there are far fewer days and times of day than pairs of them.
-    parts = pc.extract_regex(pc.replace_substring_regex(text, r"\s+", " "), _DAY_AND_TIME)
-    days, times = (parts.field(name).dictionary_encode() for name in ("day", "time"))
-    midnights = _days(days.dictionary.to_pylist(), order, what)
-    since = np.array(list(map(_since_midnight, times.dictionary.to_pylist())), "timedelta64[us]")
-    return np.asarray(
-        midnights[buffers.to_numpy(days.indices)] + since[buffers.to_numpy(times.indices)]
+    with suppress(pa.ArrowInvalid):
+        return buffers.to_numpy(text.cast(pa.timestamp("us")).cast(pa.int64())).view(_UNIT)
+    # dateutil is slow, so it gets each distinct day and each distinct minute of the day once.
+    parts = pc.extract_regex(
+        pc.replace_substring_regex(text.cast(pa.string()), r"\s+", " "), _PARTS
     )
+    day, clock, seconds, rest = parts.flatten()
+    days = day.dictionary_encode()
+    minutes = pc.binary_join_element_wise(
+        clock, rest, buffers.from_strings([""])[0]
+    ).dictionary_encode()
+    midnights = _days(days.dictionary.to_pylist(), order, what)[buffers.to_numpy(days.indices)]
+    since = np.array(list(map(_since_midnight, minutes.dictionary.to_pylist())), "timedelta64[us]")
+    extra = plain_floats(seconds, ".")
+    assert extra is not None
+    micros = np.rint(np.nan_to_num(extra) * 1e6).astype("timedelta64[us]")
+    return np.asarray(midnights + since[buffers.to_numpy(minutes.indices)] + micros)
 
 
 def _parsed(text: str, dayfirst: bool = False) -> datetime | None:
@@ -145,6 +153,9 @@ def _day(text: str, order: str) -> date | None:
     for month, starts in _OTHER_MONTHS.items():
         text = re.sub(rf"\b({starts})[^\W\d]*", month, text)
     numbers = re.findall(r"\d+", text := text.replace(".", " "))
+    if len(numbers) == 1 and len(numbers[0]) == 2:
+        # Excel writes a month as Jan-24.
+        text = f"1 {text}"
     is_ordered = len(numbers) == 3 and len(numbers[0]) < 4
     found = _parsed(text, dayfirst=is_ordered and order == "dmy")
     if found is None or found.year == _DEFAULT.year:

@@ -115,3 +115,21 @@ def test_the_held_out_value_is_asked_for(cells):
     with pytest.raises(NeedsChoice, match="--test-value"):
         read(beside(*cells), split="x")
     assert read(beside(*cells), split="x", test_value=cells[1]).held_out.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [
+        ("Apr-24", "2024-04-01"),
+        ("04/2024", "2024-04-01"),
+        ("2024-04", "2024-04-01"),
+        ("2024Q2", "2024-04-01"),
+        ("2024-W14", "2024-04-01"),
+        ("01APR2024", "2024-04-01"),
+        ("1 de abril de 2024", "2024-04-01"),
+        ("4/13/2024 12:00:07.25 AM", "2024-04-13T00:00:07.25"),
+        ("2024-04-01 23:30:59-0230", "2024-04-02T02:00:59"),
+    ],
+)
+def test_periods_and_seconds(cell, time):
+    assert read(beside(cell, cell), time="x").times[0] == np.datetime64(time)
