@@ -22,10 +22,11 @@ from metrics_core import (
 )
 from metrics_core.arrays import Ints
 from metrics_core.choosing import Hull, cost_hull
-from metrics_core.counting import Cell, Interval, count_intervals, why_no_intervals
+from metrics_core.counting import Cell, Interval, count_intervals, share_intervals, why_no_intervals
 from metrics_core.data import Data, sweep_of
 from metrics_core.decisions import (
     GoodRange,
+    Measured,
     ThresholdTable,
     one_class_warning,
     threshold_tables,
@@ -34,7 +35,7 @@ from metrics_core.goals import Outcome
 from metrics_core.options import Settings
 from metrics_core.provenance import Notice
 from metrics_core.rules import rows_in_cell
-from metrics_core.uncertainty import area_intervals, rule_intervals
+from metrics_core.uncertainty import area_intervals, decision_intervals
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown, ModelComparison, SegmentThresholds
@@ -82,12 +83,28 @@ class Analysis:
         return not self.decision.rule.segments
 
     @property
+    def is_recommended(self) -> bool:
+        """Whether the rule on show is the one that the goal chose."""
+        return self.decision.rule == self.base.recommended
+
+    @property
     def warnings(self) -> tuple[Notice, ...]:
-        """The decision's, and what trying its thresholds per segment on other rows adds."""
-        if self.status == "following" and self.goal.per_segment and self.goal.requirements:
-            found = self.per_segment
-            return self.decision.warnings if isinstance(found, str) else found.decision.warnings
-        return self.decision.warnings
+        """The decision's, and those that take a comparison: of segments, and over time."""
+        found = self.decision.warnings
+        is_limited = self.status == "following" and self.goal.per_segment and self.goal.requirements
+        if is_limited and not isinstance(tried := self.per_segment, str):
+            found = tried.decision.warnings
+        return (*found, *self.time_warnings)
+
+    @property
+    def time_warnings(self) -> tuple[Notice, ...]:
+        if self.rows is None or self.rows.times is None:
+            return ()
+        from metrics_core.comparison import time_warnings
+
+        period = self.settings.period
+        key = self.key, self.decision.rule, period
+        return self.cache.get("time warnings", key, lambda: time_warnings(self.decision, period))
 
     @property
     def sweep(self) -> Sweep:
@@ -113,23 +130,41 @@ class Analysis:
             return {}
         return count_intervals(outcome.measured.counts, (goal or self.goal).true_prevalence)
 
+    def share_intervals(self, measured: Measured) -> dict[str, Interval]:
+        """For thresholds that were fixed beforehand. They need only counts, so any number do."""
+        if self.is_grouped:
+            return {}
+        rows, counts = measured.rows, measured.outcome.measured.counts
+        return share_intervals(rows.sweep, counts, rows.goal.true_prevalence)
+
     def intervals_on(self, data: Data) -> dict[str, Interval]:
-        """For the decision's figures and for the two areas."""
-        name, seed, rule = (
-            "held" if data is self.holdout else "chosen",
-            self.settings.seed,
-            self.decision.rule,
+        """For the decision's figures and for the two areas, under the library's names."""
+        held_out, seed = data is self.holdout, self.settings.seed
+        areas = self.cache.get(
+            f"areas {held_out}", (data, seed), lambda: area_intervals(data, seed)
         )
-        areas = self.cache.get(f"areas {name}", (data, seed), lambda: area_intervals(data, seed))
-        return areas | self.cache.get(
-            f"intervals {name}",
-            (self.key, rule, seed),
-            lambda: rule_intervals(data, self.goal, rule, seed),
+        return areas | self._rule_intervals(self.decision, held_out)
+
+    @property
+    def recommended_intervals(self) -> dict[str, Interval]:
+        """On the rows of the headline, allowing for the rule having been chosen on them."""
+        has_rule = self.base.recommended is not None
+        return self._rule_intervals(self.base, self.holdout is not None) if has_rule else {}
+
+    def _rule_intervals(self, decision: Decision, held_out: bool) -> dict[str, Interval]:
+        seed, is_base = self.settings.seed, decision.rule == self.base.rule
+        return self.cache.get(
+            f"intervals {held_out} {is_base}",
+            (self.key, decision.rule, seed),
+            lambda: decision_intervals(decision, held_out=held_out, seed=seed),
         )
 
     @property
     def intervals(self) -> dict[str, Interval]:
-        return self.intervals_on(self.reported)
+        """For the headline figures, in which `saving` is against the baseline."""
+        found = self.intervals_on(self.reported)
+        over = f"saving_over_{self.reported_on.baseline.name.lower()}"
+        return found | {"saving": found[over]} if over in found else found
 
     @property
     def scale(self) -> Scale:

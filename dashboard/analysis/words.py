@@ -9,7 +9,7 @@ from metrics_core import Goal, Rule
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.decisions import Baseline, Measured, RowSet
-from metrics_core.goals import Cost
+from metrics_core.goals import Cost, Requirement
 from metrics_core.options import Settings
 from metrics_core.provenance import About
 
@@ -178,6 +178,11 @@ class Words:
             f"Costs {{change}}{per} more than {baseline}{totals}.",
         )
 
+    def limit(self, requirement: Requirement) -> str:
+        """For the middle of a sentence: `at most 200 alerts a day`."""
+        adds_up = requirement.metric.unit in ("count", "money")
+        return requirement.phrase + self.per_period * adds_up
+
     def costs(self, cost: Cost) -> str:
         """`costs 15`, or for a negative cost `earns 15`."""
         parts = [cost.fixed, *(times for _, times in cost.per)]
@@ -216,7 +221,7 @@ def _positives(about: About) -> str:
 
 
 def _how_real(tp: float, fp: float) -> str:
-    if not tp + fp:
+    if not tp + fp > 0:
         return ""
     if not fp or not tp:
         return "Every alert is real." if tp else "No alert is real."

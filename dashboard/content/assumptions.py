@@ -69,10 +69,10 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
             f"A miss {words.costs(costs.fn)}, and a false alarm {words.costs(costs.fp)}."
             + "".join(rest)
         )
-    lines += [f"{requirement_text(requirement, words)}." for requirement in goal.requirements]
+    lines += [f"Required: {requirement_text(r, words)}." for r in goal.requirements]
     if goal.confidence:
         lines.append(
-            f"The requirements must hold on new data with {goal.confidence * 100:g}% confidence."
+            f"The goal asks for a guarantee on new data, at {goal.confidence * 100:g}% confidence."
         )
     if goal.has_band:
         price = f" Each costs {words.money(costs.review)}." if costs else ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dashboard.content.chart import Chart
+from dashboard.content.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Section:
     is_folded: bool = False
 
 
-Block = Text | Bullets | Code | Table | Charts | Section
+Block = Text | Bullets | Code | Table | Charts | Ranges | Section
 
 
 def text_row(*texts: str | Cell, is_marked: bool = False, is_muted: bool = False) -> Row:

@@ -105,12 +105,12 @@ def change_from_today(analysis: Analysis) -> str:
 def shortlist_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     """Each with a word on what it does, and on any requirement that its figures break."""
     why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
-    options = []
+    options, labels = [], show.clipped_apart(list(analysis.shortlist), 60)
     for name, rule in analysis.shortlist.items():
         is_chosen = rule == analysis.decision.rule
         measured = analysis.measured if is_chosen else analysis.reported_on.measure(rule)
         notes = (why.get(name), "breaks a requirement" if measured.unmet else "")
-        options.append((Cell(show.clipped(name), "; ".join(filter(None, notes))), measured))
+        options.append((Cell(labels[name], "; ".join(filter(None, notes))), measured))
     return options
 
 

@@ -44,7 +44,8 @@ def headline_ranges(analysis: Analysis) -> str:
         if name in analysis.intervals and (span := show.share_range(*analysis.intervals[name])):
             value = show.share(outcome.planned.value(name))
             parts.append(f"{METRICS[name].label} ({name}): {value}, likely {span}, from {basis}.")
-    return " ".join(parts)
+    whose = f"On {analysis.reported_on.name}: " if parts and analysis.holdout is not None else ""
+    return whose + " ".join(parts)
 
 
 def assumptions(analysis: Analysis) -> list[str]:
@@ -62,9 +63,18 @@ def assumptions(analysis: Analysis) -> list[str]:
 def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
     blocks: list[Block] = [Text(analysis.settings.note)] if analysis.settings.note else []
     blocks.append(Text(decide.sentence(analysis), "lead"))
+    broken = outlook.broken_line(analysis)
+    trust = (
+        outlook.trust_line(analysis)
+        if with_trust
+        else ""
+        if analysis.time_warnings
+        else outlook.guarantee_line(analysis)
+    )
+    trust = "" if trust == broken else trust
     lines = [
-        [standing(analysis), decide.change_from_today(analysis), good_range_line(analysis)],
-        [headline_ranges(analysis), outlook.trust_line(analysis) if with_trust else ""],
+        [standing(analysis), broken, decide.change_from_today(analysis), good_range_line(analysis)],
+        [headline_ranges(analysis), trust],
     ]
     blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
     if bands := decide.band_table(analysis):

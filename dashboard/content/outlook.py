@@ -5,25 +5,27 @@ from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
 from metrics_core import text as show
-from metrics_core.counting import why_no_intervals
-from metrics_core.data import sweep_of
+from metrics_core.decisions import guarantee_scope
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty import Expectation
 
 # A threshold right at a limit holds on unseen rows about half of the time.
 _USUALLY = 0.8
+# A likely range of the share caught that is wider than this is only a rough guide.
+_WIDE = 0.2
 TRAINED = (
-    "These rows were used to train the model, so the figures flatter it and say nothing about new "
-    "data. Score rows that the model has never seen."
+    "These rows were used to train the model, so the figures are too good and say nothing about "
+    "new data. Score rows that the model has never seen."
 )
+_UNTESTED = "The held-out rows lack one class, so they cannot test the rule."
 
 
 def training_answer(analysis: Analysis) -> str:
     return {
-        "yes": "Were these rows used to train the model? Yes.",
-        "no": "Were these rows used to train the model? No.",
-        None: "Were these rows used to train the model? Not answered.",
+        "yes": "The model was trained on these rows.",
+        "no": "The model was not trained on these rows.",
+        None: "The figures assume that the model was not trained on these rows.",
     }[analysis.settings.trained_on]
 
 
@@ -31,76 +33,144 @@ def assuming(analysis: Analysis) -> str:
     return "" if analysis.settings.trained_on else ", if these rows did not train the model"
 
 
-def _outlook(analysis: Analysis, figures: dict[str, float]) -> str:
-    words = analysis.words
+def expected_figures(analysis: Analysis, figures: dict[str, float]) -> dict[str, float]:
+    """An expectation's figures as they are shown: the total, and the saving over the baseline."""
+    baseline = analysis.chosen_on.measure_baseline().outcome.planned
+    money = {
+        "cost": analysis.words.total(figures["cost"]),
+        "saving": figures["saving"] - baseline.saving,
+    }
+    hidden = ("precision",) if analysis.words.has_band else ()
+    return {
+        name: value
+        for name, value in (figures | money).items()
+        if name not in hidden and not math.isnan(value)
+    }
+
+
+def _outlook(analysis: Analysis, expected: "Expectation") -> str:
+    words, figures = analysis.words, expected_figures(analysis, expected.corrected)
     parts = [
         f"{show.share(figures[name])} {label}"
         for name, label in (("recall", "caught"), ("precision", "of alerts real"))
-        if not math.isnan(figures[name]) and not (name == "precision" and words.has_band)
+        if name in figures
     ]
-    costs = analysis.goal.costs
-    name = "saving" if costs and (costs.acting or words.is_alert_log) else "cost"
-    if costs:
-        parts.append(f"a {name} of {words.money(figures[name])}{words.per_period}")
-    return ", ".join(parts[:-1]) + " and " * (len(parts) > 1) + "".join(parts[-1:])
+    if (gain := figures.get("saving")) is not None:
+        size = f"{words.money(show.rounded(abs(gain)))}{words.per_period}"
+        kind = "a loss" if gain < 0 else "an extra profit" if words.is_profit else "a saving"
+        parts.append(f"{kind} of {size} against {words.baseline_name}")
+    return show.listed(parts)
+
+
+def broken_line(analysis: Analysis) -> str:
+    """The requirements that the rule on show breaks, and on which rows."""
+    if _has_warning(analysis, "holdout_one_class"):
+        sets = [analysis.chosen_on]
+    else:
+        sets = [analysis.reported_on, analysis.chosen_on]
+    for rows in sets:
+        if unmet := rows.measure(analysis.decision.rule).unmet:
+            return f"On {rows.name}, this rule breaks the requirement of {' and of '.join(unmet)}."
+    return ""
+
+
+def guarantee_line(analysis: Analysis) -> str:
+    """What the guarantee covers, and what it does not."""
+    confidence, best = analysis.goal.confidence, analysis.base.recommended
+    if not confidence or best is None:
+        return ""
+    if not analysis.is_recommended:
+        return f"The guarantee covers only the recommended threshold ({best.label}), not this one."
+    words, scope = analysis.words, guarantee_scope(analysis.goal, analysis.sweep)
+    lines = [
+        f"With {confidence * 100:g}% confidence, new cases like these will give "
+        f"{show.listed(map(words.limit, scope.guaranteed))}{assuming(analysis)}."
+    ]
+    if any(requirement.metric.counts_alerts for requirement in scope.guaranteed):
+        lines.append("The limit on alerts is a long-run average: single days will exceed it.")
+    if scope.observed:
+        observed = show.listed(map(words.limit, scope.observed))
+        lines.append(f"Not guaranteed, only seen on these rows: {observed}.")
+    return " ".join(lines)
 
 
 def trust_line(analysis: Analysis) -> str:
-    """The one line that the Decide page and the memo carry."""
-    best, confidence = analysis.base.recommended, analysis.goal.confidence
+    """The one line that the Decide page and the memo carry. It is about the rule on show."""
     if analysis.settings.trained_on == "yes":
         return TRAINED
-    for warning in analysis.warnings:
-        if warning.code == "holdout_requirement_not_met":
-            return warning.message
-    if best is None or analysis.status == "saved":
-        return ""
-    if confidence:
-        return (
-            f"The recommended threshold meets the requirements on new data with "
-            f"{confidence * 100:g}% confidence{assuming(analysis)}."
-        )
-    if analysis.holdout is not None:
-        if analysis.status == "by_hand":
+    if _has_warning(analysis, "holdout_one_class"):
+        return _UNTESTED
+    if _has_warning(analysis, "holdout_requirement_not_met"):
+        return broken_line(analysis)
+    if declines := analysis.time_warnings:
+        # Any estimate for new data takes them to be like the old.
+        return declines[0].message
+    if line := guarantee_line(analysis):
+        return line
+    if analysis.holdout is not None and analysis.base.recommended and analysis.status != "saved":
+        if not analysis.is_recommended:
             return "A threshold tuned by hand on the held-out figures is no longer tested by them."
-        return f"The held-out figures are a fair guide to new data{assuming(analysis)}."
-    expected = analysis.expectation()
-    if isinstance(expected, str) or not (outlook := _outlook(analysis, expected.corrected)):
+        guide = "only a rough" if _is_rough(analysis) else "a fair"
+        return f"The held-out figures are {guide} guide to new data{assuming(analysis)}."
+    expected = own_expectation(analysis)
+    if expected is None or not (outlook := _outlook(analysis, expected)):
         return ""
-    subject = " at the recommended threshold" if analysis.status == "by_hand" else ""
-    risk = "; it may well break a requirement there" if _is_tight(expected) else ""
-    return f"On new data{subject}, expect about {outlook}{assuming(analysis)}{risk}."
+    risk = " It may well break a requirement there." if _is_tight(expected) else ""
+    return f"On new data, expect about {outlook}{assuming(analysis)}.{risk}"
+
+
+def own_expectation(analysis: Analysis) -> "Expectation | None":
+    """The estimate for new data, where it is about the rule on show."""
+    if not analysis.is_recommended or isinstance(expected := analysis.expectation(), str):
+        return None
+    return expected
+
+
+def verdict(analysis: Analysis) -> str:
+    """Will it hold? The answer first, for a reader with no statistics."""
+    if analysis.settings.trained_on == "yes":
+        return TRAINED
+    if _has_warning(analysis, "holdout_one_class"):
+        return f"{_UNTESTED} Hold out more rows, or other ones."
+    if broken := broken_line(analysis):
+        return f"It does not meet the goal. {broken}"
+    line = trust_line(analysis)
+    if declines := analysis.time_warnings:
+        return f"It may not hold. {declines[0].message}"
+    if analysis.goal.confidence and analysis.is_recommended:
+        return line
+    expected = own_expectation(analysis) if analysis.holdout is None else None
+    if expected is not None and expected.requirements_hold is not None and _is_tight(expected):
+        return (
+            "It may not hold. It only just meets the requirements: in trials on unseen rows they "
+            f"held {expected.requirements_hold:.0%} of the time. A guarantee would leave room. "
+            f"On new data, expect about {_outlook(analysis, expected)}{assuming(analysis)}."
+        )
+    name = _main_share(analysis)
+    what = "share caught" if name == "recall" else "share of alerts that are real"
+    span = show.share_range(*analysis.intervals[name]) if name in analysis.intervals else ""
+    if not span:
+        return f"These rows cannot tell how well it will hold. {line}".strip()
+    basis = show.plural(analysis.reported_on.sweep.positive_rows, "positive case")
+    likely = f"With {basis} to go on, the true {what} is likely {span}"
+    if _is_rough(analysis):
+        return f"These figures are only a rough guide. {likely}. {line}".strip()
+    detail = line or f"{likely}{assuming(analysis)}."
+    return f"These figures should hold, within their ranges, on new cases like these. {detail}"
+
+
+def _main_share(analysis: Analysis) -> str:
+    return "precision" if analysis.words.is_alert_log else "recall"
+
+
+def _is_rough(analysis: Analysis) -> bool:
+    low, high = analysis.intervals.get(_main_share(analysis), (0, 1))
+    return not high - low <= _WIDE
 
 
 def _is_tight(expected: "Expectation") -> bool:
     return expected.requirements_hold is not None and expected.requirements_hold < _USUALLY
 
 
-def verdict(analysis: Analysis) -> str:
-    """Two or three sentences for a reader with no statistics."""
-    if analysis.settings.trained_on == "yes":
-        return TRAINED
-    sweep, intervals = sweep_of(analysis.reported), analysis.intervals
-    sentences = [trust_line(analysis)]
-    name = "precision" if analysis.words.is_alert_log else "recall"
-    if name in intervals and (span := show.share_range(*intervals[name])):
-        what = "share caught" if name == "recall" else "share of alerts that are real"
-        basis = show.plural(sweep.positive_rows, "positive case")
-        caveat = "" if sentences[0] else assuming(analysis)
-        sentences.append(f"With {basis} to go on, the true {what} is likely {span}{caveat}.")
-    if analysis.status == "saved":
-        sentences.append("The rule was saved earlier, and was not chosen on these rows here.")
-    elif analysis.base.recommended is None:
-        sentences.append("Set a goal that can be met to see what to expect on new data.")
-    elif not isinstance(expected := analysis.expectation(), str):
-        if _is_tight(expected) and analysis.holdout is None:
-            sentences.append(
-                "It only just meets the requirements: in trials on unseen rows they held "
-                f"{expected.requirements_hold:.0%} of the time."
-            )
-        elif expected.stability and expected.stability.low != expected.stability.high:
-            low, high = map(show.threshold, expected.stability)
-            sentences.append(
-                f"Another sample could have put the threshold anywhere between {low} and {high}."
-            )
-    return " ".join(filter(None, sentences)) or why_no_intervals(sweep) or ""
+def _has_warning(analysis: Analysis, code: str) -> bool:
+    return any(warning.code == code for warning in analysis.decision.warnings)

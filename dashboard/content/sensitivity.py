@@ -8,6 +8,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import Block, Charts, Section, Text
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.stop_charts import thinned
+from metrics_core import Goal
 from metrics_core import text as show
 from metrics_core.counting import net_benefit
 from metrics_core.decisions import finite_threshold
@@ -18,34 +19,39 @@ def good_range_line(analysis: Analysis) -> str:
     if good is None or good.loose == good.strict:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
-    over = " over flagging everything" if good.over_everything else ""
-    return f"Any threshold from {low} to {high} keeps 99% of the best saving{over}."
+    return f"Any threshold from {low} to {high} could be the best: these data cannot tell which."
+
+
+def cost_ratio(goal: Goal) -> float | None:
+    """How many false alarms one catch is worth. None without two costs above zero."""
+    if goal.costs is None:
+        return None
+    gain, loss = goal.costs.gain_per_catch.fixed, goal.costs.loss_per_false_alarm.fixed
+    return gain / loss if min(gain, loss) > 0 else None
 
 
 def implied_costs(analysis: Analysis) -> str:
-    """The ratio of the costs for which the threshold is best, said the other way round."""
-    hull, rule = analysis.hull, analysis.decision.rule
-    if hull is None:
+    """For which costs the threshold on show is the cheapest, beside the costs that were given."""
+    own, hull = cost_ratio(analysis.goal), analysis.hull if analysis.goal.costs else None
+    if hull is None or own is None:
         return ""
-    low, high = (float(end) for end in hull.ratio_range(analysis.sweep.cuts_at(rule.threshold)))
-    shown = show.number(low), show.number(high)
+    cut = analysis.sweep.cuts_at(analysis.decision.threshold)
+    low, high = (float(end) for end in hull.ratio_range(cut))
+    allowed = " allowed" if analysis.goal.requirements else ""
     if low == high and low in (0, math.inf):
-        return "No costs make this threshold the best: an allowed one beats it whatever they are."
-    if low == high:
-        return (
-            f"Choosing this threshold says that a miss is worth about {shown[0]} false alarms. "
-            "A neighbouring threshold is cheaper at that ratio, and at any other."
-        )
+        return f"Whatever the costs, another{allowed} threshold does at least as well as this one."
+    if analysis.decision.unmet:
+        return ""
     if low == 0 and high == math.inf:
-        return "This threshold is the best allowed, whatever the costs."
-    span = f"at least {shown[0]}" if high == math.inf else f"{shown[0]} to {shown[1]}"
-    span = f"at most {shown[1]}" if low == 0 else span
-    text = f"Choosing this threshold says that a miss is worth {span} false alarms"
-    costs = analysis.goal.costs
-    if costs is None or costs.loss_per_false_alarm.fixed <= 0:
-        return f"{text}: it stays the best over that whole range."
-    own = costs.gain_per_catch.fixed / costs.loss_per_false_alarm.fixed
-    return f"{text}: it stays the best over that whole range. Your costs say {show.number(own)}."
+        return f"This is the cheapest{allowed} threshold, whatever the costs."
+    span = f"{show.number(low)} to {show.number(high)}"
+    span = f"at least {show.number(low)}" if high == math.inf else span
+    span = f"at most {show.number(high)}" if low == 0 else span
+    span = f"about {show.number(low)}" if show.number(low) == show.number(high) else span
+    yours = f"By your costs, one catch is worth {show.number(own)} false alarms."
+    if low < high and low <= own <= high:
+        return f"{yours} This stays the cheapest{allowed} threshold while it is worth {span}."
+    return f"{yours} This threshold would suit costs by which it is worth {span}."
 
 
 def ratio_chart(analysis: Analysis) -> Chart | None:
@@ -57,34 +63,33 @@ def ratio_chart(analysis: Analysis) -> Chart | None:
     thresholds = [finite_threshold(sweep, threshold) for threshold in hull.thresholds]
     heights = scale.position([*thresholds, thresholds[-1]])
     series = [Series("Best threshold", ratios, heights, COST, "steps")]
-    costs = analysis.goal.costs
-    if costs and min(costs.loss_per_false_alarm.fixed, costs.gain_per_catch.fixed) > 0:
-        own = costs.gain_per_catch.fixed / costs.loss_per_false_alarm.fixed
+    if (own := cost_ratio(analysis.goal)) is not None:
         series.append(Series("Your costs", [own, own], [0, 1], MUTED, "dash"))
     return Chart(
         "Best threshold as the costs change",
-        Axis("A miss is worth this many false alarms", kind="log"),
+        Axis("One catch is worth this many false alarms", kind="log"),
         Axis("Threshold", (0, 1), ticks=scale.ticks),
         series,
     )
 
 
 def sensitivity_section(analysis: Analysis) -> Section:
+    title = "How much do the costs matter?"
+    if analysis.goal.costs is None:
+        return Section(title, [Text("Say what mistakes cost to see how much they matter.", "note")])
+    if analysis.hull is None:
+        why = (
+            "This is shown only for fixed costs and one threshold, where the goal can be met and "
+            "has no guarantee and no limit on cost. Try other costs to see what changes."
+        )
+        return Section(title, [Text(why, "note")])
     blocks: list[Block] = [Text(line) for line in [implied_costs(analysis)] if line]
     if chart := ratio_chart(analysis):
-        blocks.append(Charts([chart]))
-    if analysis.hull is None:
-        blocks.append(
-            Text(
-                "No one ratio of costs decides this goal. That needs constant costs and a single "
-                "threshold that can be met, with no guarantee and no requirement on cost.",
-                "note",
-            )
-        )
-    return Section("How much do the costs matter?", blocks)
+        blocks += [Charts([chart]), Text(f"{analysis.chosen_on.source}.", "note")]
+    return Section(title, blocks)
 
 
-def gains_charts(analysis: Analysis) -> Charts | Text:
+def gains_charts(analysis: Analysis) -> Block:
     sweep, goal = analysis.sweep, analysis.goal
     if sweep.about.alert_log:
         return Text("Gains and lift need the cases that were not flagged.", "note")
@@ -118,4 +123,6 @@ def gains_charts(analysis: Analysis) -> Charts | Text:
         ]
         y = Axis("Net benefit", (-0.15 * top, 1.08 * top))
         charts.append(Chart("Decision curve", Axis("Threshold"), y, series))
-    return Charts(charts)
+    # The headline is then of other rows than these.
+    has_holdout = analysis.holdout is not None
+    return Section(analysis.chosen_on.source, [Charts(charts)]) if has_holdout else Charts(charts)

@@ -110,15 +110,20 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
     return Table([first, *columns], rows, " ".join(notes))
 
 
+def segment_labels(tables: Sequence[ThresholdTable], length: int = 60) -> dict[str, str]:
+    return show.clipped_apart([table.segment or "" for table in tables], length)
+
+
 def table_blocks(
     analysis: Analysis, tables: Sequence[ThresholdTable], *, intervals: bool = True
 ) -> list[Block]:
     """The one table, or each segment's in a fold."""
     blocks: list[Block] = []
+    column, labels = show.clipped(analysis.decision.rule.segment or "", 24), segment_labels(tables)
     for found in tables[:_MOST_TABLES]:
         rows = threshold_rows(analysis, found, intervals=intervals)
-        title = f"{show.clipped(analysis.decision.rule.segment or '')}: {found.segment}"
-        blocks.append(rows if found.segment is None else Section(show.clipped(title), [rows], True))
+        title = f"{column}: {labels[found.segment or '']}"
+        blocks.append(rows if found.segment is None else Section(title, [rows], True))
     if more := len(tables[_MOST_TABLES:]):
         blocks.append(Text(f"The CSV table has the other {show.plural(more, 'segment')}.", "note"))
     return blocks
@@ -134,9 +139,10 @@ def segment_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     # The whole's projection, so that the segments add up.
     whole = replace(totals, positives=totals.positives.sum(), negatives=totals.negatives.sum())
     outcome = analysis.goal.outcome(whole)
+    labels = show.clipped_apart(by.names, 60)
     rules = [rule.for_segment(name) for name in (*rule.segments, None)]
     return [
-        (Cell(show.clipped(name)), Measured(rules[i], analysis.reported_on, outcome[i]))
+        (Cell(labels[name]), Measured(rules[i], analysis.reported_on, outcome[i]))
         for i, name in enumerate(by.names)
     ]
 
@@ -155,14 +161,14 @@ def segment_rule_table(analysis: Analysis) -> Table | None:
 
 def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Charts:
     """The first few segments' curves, each with a dot at its threshold."""
-    scale, words = analysis.scale, analysis.words
+    scale, words, labels = analysis.scale, analysis.words, segment_labels(tables, 24)
 
     def chart(title: str, y: Axis, value: Callable[[Figures], Numbers]) -> Chart:
         series = []
         for table, colour in zip(tables, MODELS, strict=False):
             x, values = scale.position(table.thresholds), value(table.outcome.planned)
             chosen = table.columns["chosen"]
-            series.append(Series(show.clipped(table.segment or "", 24), x, values, colour))
+            series.append(Series(labels[table.segment or ""], x, values, colour))
             series.append(Series("", x[chosen], values[chosen], colour, "dots"))
         stretched = " (uneven scale)" if scale.is_stretched else ""
         return Chart(title, Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks), y, series)

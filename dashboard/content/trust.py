@@ -20,15 +20,46 @@ from dashboard.content.blocks import (
 from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.decide import COUNTS, ranking_line, which_rows
 from dashboard.content.figures import rule_table
-from dashboard.content.outlook import TRAINED, assuming
+from dashboard.content.outlook import expected_figures, own_expectation
+from dashboard.content.ranges import Range, Ranges
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, thinned
 from metrics_core import METRICS
 from metrics_core import text as show
-from metrics_core.counting import why_no_intervals
 from metrics_core.data import sweep_of
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty import Calibration
+
+
+def range_picture(analysis: Analysis) -> Ranges | None:
+    """The share caught, the alerts that are real, and each share that a requirement names."""
+    words, planned = analysis.words, analysis.measured.outcome.planned
+    limits = {r.metric.name: r.limit for r in analysis.goal.requirements}
+    expected = own_expectation(analysis) if analysis.holdout is None else None
+    corrected = expected.corrected if expected and analysis.settings.trained_on != "yes" else {}
+    items = []
+    for name in dict.fromkeys(["recall", *["precision"] * (not words.has_band), *limits]):
+        if name not in analysis.intervals or METRICS[name].unit != "share":
+            continue
+        low, high = analysis.intervals[name]
+        if not (span := show.share_range(low, high)):
+            continue
+        # A small share gets a line of its own length, on which its range can be seen.
+        end = min(1.0, 10.0 ** math.ceil(math.log10(max(high, limits.get(name, 0), 1e-9))))
+        value, marks = planned.value(name), (corrected.get(name), limits.get(name))
+        items.append(
+            Range(
+                METRICS[name].label,
+                f"{show.share(value)}, likely {span}",
+                show.share(end),
+                value / end,
+                low / end,
+                high / end,
+                *(None if mark is None else mark / end for mark in marks),
+            )
+        )
+    caption = f"{words.rule(analysis.decision.rule)}. {which_rows(analysis)}"
+    return Ranges(items, caption) if items else None
 
 
 def interval_section(analysis: Analysis) -> Section:
@@ -46,24 +77,23 @@ def interval_section(analysis: Analysis) -> Section:
         metric = METRICS[name]
         if math.isnan(value := outcome.planned.value(metric)):
             continue
-        ends = [end for end in intervals.get(name, ()) if not math.isnan(end)]
-        span = " to ".join(show.in_unit(metric, end, words.currency) for end in ends)
-        label = metric.label + (words.per_period if name == "cost" else "")
-        shown = show.in_unit(metric, value, words.currency)
-        rows.append(text_row(Cell(label, f"{name} = {metric.formula}"), shown, span or "–", basis))
+        ends = intervals.get(name, (math.nan, math.nan))
+        if name == "cost":
+            label, shown = (
+                Cell(words.total_label + words.per_period),
+                words.money(words.total(value)),
+            )
+            span = words.money_range(name, ends)
+        else:
+            label, shown = Cell(metric.label, f"{name} = {metric.formula}"), show.share(value)
+            span = show.share_range(*ends)
+        rows.append(text_row(label, shown, span or "–", basis))
     columns = [name_column("Figure"), *map(Column, ("Value", "Likely range (95%)", "From"))]
-    caption = which_rows(analysis)
-    if analysis.holdout is None and analysis.base.recommended:
-        caption += (
-            " The ranges hold for a threshold fixed beforehand; here they are a little hopeful."
-        )
-    blocks: list[Block] = [Table(columns, rows, caption)]
-    if reason := why_no_intervals(sweep):
-        blocks.append(Text(reason, "note"))
-    blocks.append(Text(ranking_line(analysis)))
+    caption = f"{words.rule(analysis.decision.rule)}. {which_rows(analysis)}"
+    blocks: list[Block] = [Table(columns, rows, caption), Text(ranking_line(analysis))]
     if not words.is_alert_log:
         blocks += [Text(partial_auc_line(analysis)), *_bands(analysis)]
-    return Section("How sure are the figures?", blocks)
+    return Section("Ranges, curves and areas, for the analyst", blocks, is_folded=True)
 
 
 def partial_auc_line(analysis: Analysis) -> str:
@@ -76,9 +106,10 @@ def partial_auc_line(analysis: Analysis) -> str:
     )
 
 
-def _bands(analysis: Analysis) -> list[Charts]:
-    outcome = analysis.goal.outcome(thinned(sweep_of(analysis.reported)).totals)
-    counts, intervals = outcome.planned.counts, analysis.quick_intervals(outcome)
+def _bands(analysis: Analysis) -> list[Block]:
+    rows = analysis.reported_on
+    along = rows.of_totals(None, thinned(rows.sweep).totals)
+    counts, intervals = along.outcome.planned.counts, analysis.share_intervals(along)
     if not intervals:
         return []
 
@@ -89,58 +120,46 @@ def _bands(analysis: Analysis) -> list[Charts]:
 
     roc = chart("ROC curve", (FPR, RECALL), "fpr", "recall", POSITIVE)
     pr = chart("Precision-recall curve", (RECALL, PRECISION_AXIS), "recall", "precision", PRECISION)
-    return [Charts([roc, pr])]
+    return [Charts([roc, pr]), Text(f"{analysis.reported_on.source}.", "note")]
 
 
-def new_data_section(analysis: Analysis) -> Section:
-    title, words = "What to expect on new data", analysis.words
+def new_data_section(analysis: Analysis) -> Section | None:
+    """None where the verdict has said all that there is to say."""
+    title, words, rule = "What to expect on new data", analysis.words, analysis.decision.rule
     if analysis.settings.trained_on == "yes":
-        return Section(title, [Text(TRAINED)])
-    blocks: list[Block] = []
-    if analysis.decision.holdout is not None:
+        return None
+    if analysis.holdout is not None:
         both = [
-            (Cell("Choosing"), analysis.chosen_on.measure(analysis.decision.rule)),
+            (Cell("Choosing"), analysis.chosen_on.measure(rule)),
             (Cell("Testing"), analysis.measured),
         ]
-        blocks.append(
-            rule_table("Step", both, [*COUNTS, "precision", "recall", "cost", "saving"], words)
-        )
+        names = [*COUNTS, "precision", "recall", "cost", "saving"]
+        return Section(title, [rule_table("Step", both, names, words)])
+    if not analysis.is_recommended or analysis.goal.confidence:
+        return None
     if isinstance(expected := analysis.expectation(), str):
-        return Section(title, [*blocks, Text(expected, "note")])
-
-    if analysis.holdout is None:
-        labels = {"recall": "Share caught", "precision": "Alerts that are real"}
-        if analysis.goal.costs:
-            labels |= {"cost": f"Cost{words.per_period}", "saving": f"Saving{words.per_period}"}
-        rows = []
-        for name, label in labels.items():
-            as_text = show.share if name in ("recall", "precision") else words.money
-            values = expected.apparent[name], expected.corrected[name]
-            if not math.isnan(values[0]):
-                rows.append(text_row(label, *map(as_text, values)))
-        heads = [
-            name_column("At the recommended threshold"),
-            Column("On these rows"),
-            Column("Expected on new data"),
-        ]
-        caption = (
-            "A threshold looks best on the rows that chose it. The estimate repeats the "
-            "whole choice "
-            f"on {expected.resamples:,} resamples and tests each on the rows left out. It holds "
-            f"for new data like these{assuming(analysis)}."
-        )
-        blocks.append(Table(heads, rows, caption))
-    if expected.stability is not None:
-        between = " and ".join(map(show.threshold, expected.stability))
-        blocks.append(
-            Text(f"Stability range: in 95% of the resamples the threshold lay between {between}.")
-        )
-    if expected.indistinguishable is not None:
-        low, high = map(show.threshold, expected.indistinguishable)
-        blocks.append(
-            Text(f"These data cannot tell the thresholds from {low} to {high} from the best.")
-        )
-    return Section(title, blocks)
+        return Section(title, [Text(expected, "note")])
+    labels = {
+        "recall": "Share caught",
+        "precision": "Alerts that are real",
+        "cost": f"{words.total_label}{words.per_period}",
+        "saving": f"{words.gain_label}{words.per_period} against {words.baseline_name}",
+    }
+    seen, new = (expected_figures(analysis, f) for f in (expected.apparent, expected.corrected))
+    rows = []
+    for name in (name for name in labels if name in seen):
+        as_text = show.share if name in ("recall", "precision") else words.money
+        rows.append(text_row(labels[name], as_text(seen[name]), as_text(new[name])))
+    heads = [
+        name_column(f"At {rule.label}" if rule.only_threshold is not None else "This rule"),
+        Column(f"On {analysis.chosen_on.name}"),
+        Column("Expected on new data"),
+    ]
+    caption = (
+        "A threshold looks best on the rows that chose it. The estimate makes the whole choice "
+        f"again on half of the rows, {expected.resamples:,} times, and tests it on the other half."
+    )
+    return Section(title, [Table(heads, rows, caption)])
 
 
 def guarantee_section(analysis: Analysis) -> Section | None:
@@ -158,7 +177,7 @@ def guarantee_section(analysis: Analysis) -> Section | None:
         (Cell(name), analysis.chosen_on.measure(rule)) for name, rule in rules.items() if rule
     ]
     names = ["alerts", "recall", "precision", "fpr", "cost"]
-    caption = f"A guarantee holds for new data drawn as these were{assuming(analysis)}."
+    caption = "The gap between the two is the room that the guarantee leaves for chance."
     if analysis.settings.trained_on == "yes":
         caption = "The guarantee is void, because these rows trained the model."
     if options:
@@ -166,14 +185,16 @@ def guarantee_section(analysis: Analysis) -> Section | None:
     return Section("Guarantee", blocks)
 
 
-def calibration_section(found: "Calibration | None") -> Section | None:
+def calibration_section(
+    found: "Calibration | None", source: str = "Measured on all rows"
+) -> Section | None:
     if found is None:
         return None
     scores = (
-        f"Brier score {show.number(found.brier)} and log loss {show.number(found.log_loss)}; "
-        "lower is better for both."
+        f"{source}. For the analyst: Brier score {show.number(found.brier)} "
+        f"and log loss {show.number(found.log_loss)}; lower is better for both."
     )
-    blocks: list[Block] = [Text(found.verdict), Text(scores)]
+    blocks: list[Block] = [Text(found.verdict)]
     if found.implied_threshold is not None:
         implied = show.number(found.implied_threshold)
         blocks.append(
@@ -191,14 +212,18 @@ def calibration_section(found: "Calibration | None") -> Section | None:
     ]
     axes = Axis("Score", span), Axis("Share that is positive", span, "share")
     chart = Charts([Chart("Reliability diagram", *axes, series)])
-    return Section("Does 0.8 mean 80%?", [*blocks, chart] if len(found.predicted) else blocks)
+    return Section(
+        "Does 0.8 mean 80%?", [*blocks, *[chart] * bool(len(found.predicted)), Text(scores, "note")]
+    )
 
 
-def trust_sections(analysis: Analysis) -> list[Section]:
-    sections = [
+def trust_sections(analysis: Analysis) -> list[Block]:
+    """What follows the verdict: one picture, and then the reasons."""
+    blocks = [
+        range_picture(analysis),
         guarantee_section(analysis),
         new_data_section(analysis),
+        calibration_section(analysis.calibration, analysis.reported_on.source),
         interval_section(analysis),
-        calibration_section(analysis.calibration),
     ]
-    return [section for section in sections if section is not None]
+    return [block for block in blocks if block is not None]

@@ -56,12 +56,17 @@ def _explorer_parts(analysis: Analysis, step: float | None, every: bool) -> dict
 
 def details(analysis: Analysis) -> list[Block]:
     return [
-        *([sensitivity.sensitivity_section(analysis)] if analysis.hull else []),
+        *(
+            [sensitivity.sensitivity_section(analysis)]
+            if analysis.goal.costs and analysis.hull
+            else []
+        ),
         Section(
             "Gains, lift and net benefit", [sensitivity.gains_charts(analysis)], is_folded=True
         ),
         Section(
-            "Will it hold?", [Text(outlook.verdict(analysis)), *trust.trust_sections(analysis)]
+            "Will it hold?",
+            [Text(outlook.verdict(analysis), "lead"), *trust.trust_sections(analysis)],
         ),
         *compare.compare_sections(analysis),
     ]
@@ -95,7 +100,7 @@ def page(title: str, opening: Sequence[Block], rest: Sequence[Block], **parts: A
         title=title,
         memo=opening,
         rest=rest,
-        css=assets("style.css", "report.css"),
+        css=assets("style.css", "ranges.css", "report.css"),
         js=assets(*EXPLORER_SCRIPTS, "report.js"),
         plotly=_packed_plotly(),
         **{"explorer": None, "start": {}} | parts,

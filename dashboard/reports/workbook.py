@@ -10,6 +10,7 @@ import xlsxwriter
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.chart import COST, POSITIVE, PRECISION
 from dashboard.content.editable_costs import editable_costs
+from dashboard.content.threshold_table import segment_labels
 from dashboard.reports.sheet_styles import Styles
 from dashboard.reports.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
@@ -64,14 +65,16 @@ def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[Threshol
     sheet.set_print_scale(80)
     money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
     shares = [s for s in (("precision", PRECISION), ("recall", POSITIVE)) if s[0] in listed.places]
-    start, place, page_ends = FIRST_ROW, 1, []
+    start, place, page_ends, labels = FIRST_ROW, 1, [], segment_labels(tables)
     for table in tables[:_CHARTED_SEGMENTS]:
         last = start + len(table.thresholds) - 1
         # Precision is undefined where nothing is flagged, and a chart would draw that as zero.
         flagging = start + int(np.argmax(table.outcome.planned.counts.flagged > 0))
         for lines, first in ((money, start), (shares, flagging)):
             if lines:
-                chart = _chart(book, listed, lines, (first, last), table.segment, lines is money)
+                chart = _chart(
+                    book, listed, lines, (first, last), labels[table.segment or ""], lines is money
+                )
                 sheet.insert_chart(place, 1, chart)
                 place += 18
         start = last + 1
@@ -84,7 +87,7 @@ def _chart(
     listed: TableSheet,
     lines: Sequence[tuple[str, str]],
     rows: tuple[int, int],
-    segment: str | None,
+    segment: str,
     is_money: bool,
 ) -> Any:
     def cells(place: int) -> list[Any]:
@@ -106,7 +109,7 @@ def _chart(
     names = [money.get(name, name) for name, _ in lines]
     title = f"{show.capital(' and '.join(names))} by threshold"
     # The brackets keep a segment's name from being taken for a reference to a cell.
-    title += "" if segment is None else f" ({show.clipped(printable(segment))})"
+    title += f" ({printable(segment)})" if segment else ""
     chart.set_title({"name": title, "name_font": {"size": 13}})
     is_rising = listed.analysis.sweep.about.lower_is_positive
     order = {} if is_rising else {"reverse": True, "crossing": "max"}

@@ -99,7 +99,7 @@ class RowSet:
 class Measured:
     """What a rule does on some rows. Whatever shows a figure takes one of these."""
 
-    # None for a column of today's decisions.
+    # None for a column of today's decisions, and for a whole curve.
     rule: Rule | None
     rows: RowSet
     outcome: Outcome

@@ -213,7 +213,8 @@ class Rule:
         column, own = show.clipped(self.segment or ""), self.segment_thresholds
         if len(own) > _MOST_NAMED:
             return f"the threshold for its {column}"
-        named = [f"{show.clipped(name, 24)} {self.for_segment(name).label}" for name in own]
+        labels = show.clipped_apart(list(own), 24)
+        named = [f"{labels[name]} {self.for_segment(name).label}" for name in own]
         fallback = self.for_segment(None).label
         return f"the threshold for its {column} ({', '.join(named)}, any other {fallback})"
 

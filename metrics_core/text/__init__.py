@@ -18,6 +18,7 @@ from metrics_core.text.formatting import (
     threshold,
 )
 from metrics_core.text.printing import printable
+from metrics_core.text.sentences import listed, rounded
 
 __all__ = [
     "UNDEFINED",
@@ -29,10 +30,12 @@ __all__ = [
     "count",
     "currency_affixes",
     "in_unit",
+    "listed",
     "money",
     "number",
     "plural",
     "printable",
+    "rounded",
     "share",
     "share_range",
     "threshold",
