@@ -93,7 +93,9 @@ def choose(
 
 
 def _decision(analysis: Analysis, trust: bool) -> list[Block]:
-    blocks = [*memo.memo(analysis, with_trust=trust), Text(f"\n{decide.ranking_line(analysis)}")]
+    # With --trust the verdict says it below, and a decline is among the warnings.
+    line = "" if trust or analysis.time_warnings else outlook.guarantee_line(analysis)
+    blocks = [*memo.memo(analysis, on_new_data=line), Text(f"\n{decide.ranking_line(analysis)}")]
     if implied := sensitivity.implied_costs(analysis):
         blocks.append(Text(implied))
     if trust:

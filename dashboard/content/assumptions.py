@@ -69,7 +69,8 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
             f"A miss {words.costs(costs.fn)}, and a false alarm {words.costs(costs.fp)}."
             + "".join(rest)
         )
-    lines += [f"Required: {requirement_text(r, words)}." for r in goal.requirements]
+    if goal.requirements:
+        lines.append(f"It requires {show.listed(map(words.limit, goal.requirements))}.")
     if goal.confidence:
         lines.append(
             f"The goal asks for a guarantee on new data, at {goal.confidence * 100:g}% confidence."

@@ -60,17 +60,12 @@ def assumptions(analysis: Analysis) -> list[str]:
     return [line for line in lines if line]
 
 
-def memo(analysis: Analysis, *, with_trust: bool = True) -> list[Block]:
+def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
+    """`on_new_data` replaces the line on what to expect, which can be slow to estimate."""
     blocks: list[Block] = [Text(analysis.settings.note)] if analysis.settings.note else []
     blocks.append(Text(decide.sentence(analysis), "lead"))
     broken = outlook.broken_line(analysis)
-    trust = (
-        outlook.trust_line(analysis)
-        if with_trust
-        else ""
-        if analysis.time_warnings
-        else outlook.guarantee_line(analysis)
-    )
+    trust = outlook.trust_line(analysis) if on_new_data is None else on_new_data
     trust = "" if trust == broken else trust
     lines = [
         [standing(analysis), broken, decide.change_from_today(analysis), good_range_line(analysis)],

@@ -120,7 +120,7 @@ def _bands(analysis: Analysis) -> list[Block]:
 
     roc = chart("ROC curve", (FPR, RECALL), "fpr", "recall", POSITIVE)
     pr = chart("Precision-recall curve", (RECALL, PRECISION_AXIS), "recall", "precision", PRECISION)
-    return [Charts([roc, pr]), Text(f"{analysis.reported_on.source}.", "note")]
+    return [Charts([roc, pr]), Text(f"{rows.source}, at every threshold.", "note")]
 
 
 def new_data_section(analysis: Analysis) -> Section | None:

@@ -17,9 +17,9 @@ from dashboard.content.outlook import trust_line
 from dashboard.content.threshold_table import segment_rule_table, segment_sections
 from dashboard.pages import component, exporting, table_shape
 from dashboard.pages.component import say
-from dashboard.pages.visit import Visit
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.job import Job
+from dashboard.state.visits import Visit
 from dashboard.web.explorer import (
     Explorer,
     build_explorer,

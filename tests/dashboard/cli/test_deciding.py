@@ -71,7 +71,7 @@ def test_a_refusal_is_one_message(cutline, args, status, message):
         ("label,score\n1,0.9\n0,0.1\n", 0, "catches 1 of 1"),
         ("label,score\n1,0.5\n0,0.5\n1,0.5\n", 0, "Flag everything"),
         ("label,score\n0,0.9\n0,0.1\n", 2, "other class"),
-        ("label,score\n1,0.9\n0,0.1\n1,\n,0.3\n", 0, "1 positive, 0 negative and 1 unlabelled"),
+        ("label,score\n1,0.9\n0,0.1\n1,\n,0.3\n", 0, 'Left out 1 row with no label in "label"'),
         ("label,score\n1,5e-324\n0,0\n1,1e-320\n0,1e-322\n", 0, "catches 2 of 2"),
         ("label,score\n1,1e308\n0,-1e308\n0,5e-324\n", 0, "catches 1 of 1"),
     ],
