@@ -112,10 +112,10 @@ def _margin(rows: Predictions, influence: Floats, unseen: Floats) -> float:
     summed = influence if rows.repeats is None else influence * rows.repeats
     if rows.groups is None:
         units = len(rows) if rows.repeats is None else int(rows.repeats.sum())
-        squares = np.sum(summed * influence)
+        squares = float(np.sum(summed * influence))
     else:
         units = int(np.count_nonzero(np.bincount(rows.groups.codes, rows.repeats)))
-        squares = np.sum(np.bincount(rows.groups.codes, summed) ** 2)
+        squares = float(np.sum(np.bincount(rows.groups.codes, summed) ** 2))
     if units < 2:
         return math.nan
     variance = squares * units / (units - 1) + _UNSEEN_ROWS * np.nansum(unseen**2)

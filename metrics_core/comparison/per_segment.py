@@ -27,6 +27,9 @@ from metrics_core.uncertainty.folds import assign_folds, refitted
 _WHAT = "A threshold per segment"
 _PRINTED = 25
 _FOLDS = 5
+# With this many of each class in the typical segment, half of the rows choose nearly as well as all,
+# and two folds take a quarter of the sorting.
+_AMPLE_CASES = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +90,8 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
     if isinstance(held := decision.holdout_data, Predictions):
         trial = _tried(held, chosen.holdout_goal, rule)
     elif rule.segments:
-        trial = _cross_fitted(rows, goal, free, seed)
+        is_ample = np.median(np.minimum(*sizes)[free]) >= _AMPLE_CASES
+        trial = _cross_fitted(rows, goal, free, seed, 2 if is_ample else _FOLDS)
     slip = _missed_requirement(trial) if trial else None
     if slip:
         message = f"On rows that did not choose them, these thresholds fall short of {slip}."
@@ -115,12 +119,14 @@ def _tried(rows: Predictions, goal: Goal, own: Rule) -> _Trial:
     return _Trial(goal, Decided.by(own, rows), Decided.by(own.for_segment(None), rows))
 
 
-def _cross_fitted(rows: Predictions, goal: Goal, free: Bools, seed: int) -> _Trial | None:
+def _cross_fitted(
+    rows: Predictions, goal: Goal, free: Bools, seed: int, count: int
+) -> _Trial | None:
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
-    rows, folds = assign_folds(replace(rows, rivals={}, times=None), seed, _FOLDS)
+    rows, folds = assign_folds(replace(rows, rivals={}, times=None), seed, count)
     trial = _Trial(goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)))
-    for fold in range(_FOLDS):
+    for fold in range(count):
         inside = folds == fold
         if (rule := refitted(rows.take(~inside), goal, size, free)) is None:
             return None

@@ -147,3 +147,12 @@ def test_too_little_data_is_said_plainly():
 def test_what_cannot_be_done_right_is_refused(goal, message):
     with pytest.raises(mc.InputError, match=message):
         choose_per_segment(mc.choose(shifted(0), goal))
+
+
+def test_ample_segments_are_cross_fitted_in_halves_to_nearly_the_apparent_saving():
+    rng = np.random.default_rng(0)
+    y, segments = rng.random(60_000) < 0.3, rng.integers(0, 2, 60_000)
+    rows = mc.from_arrays(y, rng.normal(size=60_000) + 2 * y + segments, segments=segments)
+    found = choose_per_segment(mc.choose(rows, mc.Goal(cost_fp=1, cost_fn=3)))
+    assert found.held_out_saving == pytest.approx(found.apparent_saving, rel=0.1)
+    assert found.interval.low < found.apparent_saving < found.interval.high
