@@ -78,7 +78,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     if found.period and goal.is_projected:
         # One month's part of a day in production would mean nothing, so periods stay as measured.
         goal, outcome = replace(goal, prevalence=None), Outcome(outcome.measured)
-        words, intervals = replace(words, per_period=""), analysis.quick_intervals(outcome, goal)
+        words, intervals = replace(words, per_period=""), found.measured_intervals
     names = ["caught", "missed", "false_alarms", "precision", "recall", "fpr", "flag_rate", "cost"]
     columns = figure_columns(["alerts", *names] if found.period else names, goal, words)
     if goal.costs and goal.costs.acting:

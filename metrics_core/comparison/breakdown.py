@@ -38,6 +38,8 @@ class Breakdown:
     # Like `intervals` and `gaps`, on the planned scale. NaN without costs.
     cost_per_row: Floats
     intervals: dict[str, Interval]
+    # For the shares as measured. They differ only at a true prevalence.
+    measured_intervals: dict[str, Interval]
     # Too few rows, or too few of one class, to be ranked.
     is_small: Bools
     # The metric that ranks, its values, and what each would be if served like the rest.
@@ -147,12 +149,16 @@ def _breakdown(
         order = np.sort(order)
     shown = slices[order]
     with_intervals = (*_SHARES, *([COST_PER_ROW] if goal.costs else []))
+    intervals = measured = {figure.name: shown.interval(figure) for figure in with_intervals}
+    if goal.true_prevalence is not None:
+        measured = {figure.name: shown.as_measured.interval(figure) for figure in _SHARES}
     return Breakdown(
         names=tuple(names[order]),
         outcome=shown.outcome,
         rows=size[order],
         cost_per_row=shown.value(COST_PER_ROW),
-        intervals={figure.name: shown.interval(figure) for figure in with_intervals},
+        intervals=intervals,
+        measured_intervals=measured,
         is_small=is_small[order],
         metric=metric,
         values=values[order],

@@ -27,7 +27,7 @@ from metrics_core.uncertainty.folds import assign_folds, refitted
 _WHAT = "A threshold per segment"
 _PRINTED = 25
 _FOLDS = 5
-# With this many of each class in the typical segment, half of the rows choose nearly as well as all,
+# With this many of each class in the typical segment, half of the rows choose about as well,
 # and two folds take a quarter of the sorting.
 _AMPLE_CASES = 5000
 

@@ -207,3 +207,14 @@ def test_the_worst_of_weighted_rows_is_named_only_when_it_is_real():
 
     assert sum(worst(seed, None) is not None for seed in range(40)) <= 2
     assert worst(0, 3) == "3"
+
+
+def test_periods_are_judged_as_measured_whatever_the_projection():
+    rows = segmented(0, times=np.datetime64("2024-01-01") + np.arange(3000) // 30)
+    plain = replace(COSTS, threshold=1)
+    a, b = (
+        by_period(mc.choose(rows, goal))
+        for goal in (plain, replace(plain, prevalence=0.01, volume="900/day"))
+    )
+    assert (a.verdict, a.values.tolist()) == (b.verdict, b.values.tolist())
+    assert np.array_equal(a.intervals["precision"], b.measured_intervals["precision"])
