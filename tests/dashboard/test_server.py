@@ -5,6 +5,8 @@ import json
 import os
 import socket
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import psutil
 import pytest
@@ -36,6 +38,24 @@ sys.addaudithook(watch)
 """
 
 
+@pytest.fixture
+def theme_server():
+    """On loopback, for a theme that the user's own Streamlit settings name."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'[theme]\nbase = "light"\n')
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}/theme.toml"
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
 def get(server, path, **headers):
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
     connection.request("GET", path, headers=headers)
@@ -46,10 +66,12 @@ def get(server, path, **headers):
 
 
 @pytest.mark.parametrize("command", [CUTLINE, STREAMLIT], ids=["cutline", "streamlit run"])
-def test_nothing_leaks(command, tmp_path):
+def test_nothing_leaks(command, tmp_path, theme_server):
     (tmp_path / "sitecustomize.py").write_text(WATCH)
     (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit" / "config.toml").write_text('[server]\naddress = "127.0.0.2"\n')
+    (tmp_path / ".streamlit" / "config.toml").write_text(
+        f'[server]\naddress = "127.0.0.2"\n[theme]\nbase = "{theme_server.url}"\n'
+    )
     (home := tmp_path / "home").mkdir()
     env = os.environ | {
         "PYTHONPATH": str(tmp_path),
@@ -62,6 +84,8 @@ def test_nothing_leaks(command, tmp_path):
         "Sec-WebSocket-Version": "13",
         "Sec-WebSocket-Key": "A" * 22 + "==",
     }
+    if command is CUTLINE:
+        env["STREAMLIT_THEME_BASE"] = theme_server.url
     with serving(command, cwd=tmp_path, env=env) as server:
         listening = [
             c for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"
@@ -78,6 +102,7 @@ def test_nothing_leaks(command, tmp_path):
         ):
             assert get(server, "/", **headers).status == 403
             assert get(server, "/_stcore/stream", **headers, **upgrade).status == 403
+    assert theme_server.asked == []
     assert not (tmp_path / "outside").exists()
     assert not list(home.iterdir())
 

@@ -50,6 +50,7 @@ function printReport({ data }) {
 // The tab remembers its visit, so that a reload finds it again. No other tab or visitor can. It also
 // keeps the settings, which hold no row, for when the server has let the visit go.
 function rememberVisit({ data, setTriggerValue }) {
+  page.rerun = () => setTriggerValue("event", { token: page.visit });
   if (page.visit !== data.token) {
     if (!page.visit) watchConnection();
     Object.assign(page, { visit: data.token, sent: 0 });
@@ -74,6 +75,8 @@ function watchConnection() {
     // A move that was sent as the connection broke gets no answer.
     page.sent = 0;
     syncExplorer();
+    // Streamlit runs nothing on a reconnect, even where the session is a new and empty one.
+    page.rerun();
   }).observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
