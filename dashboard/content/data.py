@@ -18,7 +18,10 @@ from metrics_core.data import sweep_of
 from metrics_core.provenance import About, Account, Notice
 
 
-def reading_section(about: About, *, has_direction: bool = True) -> Section:
+def reading_section(
+    about: About, *, has_direction: bool = True, holdout: About | None = None
+) -> Section:
+    """`holdout` is the reading of a second file."""
     direction = "lower" if about.lower_is_positive else "higher"
     parts = {
         "File": about.file,
@@ -37,17 +40,20 @@ def reading_section(about: About, *, has_direction: bool = True) -> Section:
     rows = [text_row(name, value) for name, value in parts.items() if value]
     blocks: list[Block] = [Table([name_column("Part"), name_column("Read as")], rows)]
     blocks += [Bullets(about.notes)] if about.notes else []
-    return Section("How the file was read", [*blocks, _account_table(about.account)])
+    blocks.append(_account_table(about.account, "What became of the rows"))
+    if holdout is not None:
+        blocks.append(_account_table(holdout.account, "In the held-out file"))
+    return Section("How the file was read", blocks)
 
 
-def _account_table(account: Account) -> Table:
+def _account_table(account: Account, title: str) -> Table:
     held = account.held_out
     sizes = {"Used to choose" if held else "Used": account.used}
     sizes |= {"Held out": held} if held else {}
     sizes |= {f"Left out: rows {part.why}": part.rows for part in account.left_out}
     sizes["All rows read"] = account.in_file
     rows = [text_row(name, f"{size:,}") for name, size in sizes.items()]
-    return Table([name_column("What became of the rows"), Column("Rows")], rows)
+    return Table([name_column(title), Column("Rows")], rows)
 
 
 def balance_section(data: Predictions | Sweep | ClassPredictions) -> Section | None:

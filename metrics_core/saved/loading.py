@@ -124,7 +124,7 @@ def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
         place = ".".join(str(part) for part in first["loc"])
         raise _damaged(place, first["msg"]) from None
     with _damaged_at("goal"):
-        goal = Goal(**content.goal.model_dump())
+        goal = Goal(**{k: v for k, v in content.goal.model_dump().items() if v != ""})
         if content.rule.segment is not None:
             # In format 1 only the rule says so.
             goal = replace(goal, per_segment=True)

@@ -149,3 +149,10 @@ def test_several_classes_are_accounted_for(cutline):
     assert (account["in_file"], account["used"]) == (6, 4)
     assert [part["reason"] for part in account["left_out"]] == ["no_label", "no_score"]
     assert "Of 6 rows read, 4 were used." in cutline("evaluate", "-", stdin=text).stdout
+
+
+def test_a_join_accounts_for_the_rows_of_both_files():
+    labels = b"id,label\n1,1\n2,0\n3,1\n3,1\n4,0\n5,1\nid,label\n6,0\n"
+    scores = b"id,score\n1,.9\n2,.2\n3,.1\n4,\n6,.7\n7,.5\n8,.4\n"
+    expected = {"used": 4, "no_score": 1, "unmatched": 3, "repeated_id": 1, "repeated_header": 1}
+    assert fates(mc.read([labels, scores]).about.account) == expected

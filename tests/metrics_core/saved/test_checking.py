@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,9 @@ import pandas as pd
 import pytest
 
 import metrics_core as mc
+from dashboard.content.check import check_blocks
+from dashboard.state import points
+from dashboard.state.workspace import Workspace
 from metrics_core.saved import ScoreFit, operating_point, to_json
 from tests.support import FRAUD, strict_json
 
@@ -160,3 +164,18 @@ def test_an_edited_point_gives_a_result_or_a_message(cutline):
         for command in (["check"], ["check", "--json"], ["apply", "--out=out.csv"]):
             statuses.add(cutline(*command, "point.json", "rows.csv", status=None).exit_code)
     assert statuses == {0, 1, 2}
+
+
+def test_the_page_opens_an_edited_point_or_gives_a_message():
+    rows = pd.read_csv(FRAUD).sort_values("is_fraud").tail(300).to_csv(index=False).encode()
+    outcomes = set()
+    for text in edits(1, 60):
+        workspace = Workspace()
+        workspace.load_point(text.encode())
+        outcomes.add(bool(workspace.error))
+        if (point := workspace.point) is not None:
+            workspace.open([("rows.csv", rows)])
+            workspace.refresh()
+            with suppress(mc.InputError):
+                check_blocks(point, points.check(workspace.job or workspace.pending, point))
+    assert outcomes == {True, False}

@@ -38,6 +38,12 @@ def test_the_stored_rule_per_segment_opens_whole():
     assert mc.check_point(point, rows).counts == mc.Counts(**stored["counts"])
 
 
+def test_a_part_of_the_goal_that_was_emptied_is_not_set():
+    stored = json.loads(EXAMPLE.read_text())
+    stored["goal"]["maximize"] = ""
+    assert mc.load_point(json.dumps(stored).encode()).goal == mc.load_point(EXAMPLE).goal
+
+
 def test_the_documented_schema_is_the_one_in_use():
     assert json_schema() == SCHEMA
 
