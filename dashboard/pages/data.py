@@ -25,7 +25,9 @@ def show(job: Job) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        component.blocks("reading", [reading_section(data.about, has_direction=has_score)])
+        held = None if job.source.holdout is None else job.source.holdout.about
+        reading = reading_section(data.about, has_direction=has_score, holdout=held)
+        component.blocks("reading", [reading])
     with right:
         component.blocks("balance", [balance_section(data), checks_section(warnings)])
     if job.work.origin:

@@ -161,7 +161,11 @@ def test_an_edited_point_gives_a_result_or_a_message(cutline):
     statuses = set()
     for text in edits(0, 60):
         Path("point.json").write_text(text)
-        for command in (["check"], ["check", "--json"], ["apply", "--out=out.csv"]):
+        for command in (
+            ["check", "--require=recall>=1"],
+            ["check", "--json"],
+            ["apply", "--out=out.csv"],
+        ):
             statuses.add(cutline(*command, "point.json", "rows.csv", status=None).exit_code)
     assert statuses == {0, 1, 2}
 
