@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 
@@ -208,8 +209,9 @@ def _sheet_cell(value: object) -> object:
     """A workbook has only floats and no time zone, so what needs more is written as text."""
     if isinstance(value, float):
         return _InFull(value)
-    if isinstance(value, int):
-        return value if abs(value) <= 2**53 else str(value)
+    # Excel keeps 15 digits of a number.
+    if isinstance(value, int | Decimal) and -(10**15) < value < 10**15:
+        return _InFull(value) if isinstance(value, Decimal) else value
     if value is None or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
         return value
     if len(text := buffers.spell(value)) > _SHEET_TEXT:
@@ -225,12 +227,16 @@ def _write_workbook(records: Records, out: BinaryIO, rows: int) -> None:
     settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     # Zipped in memory, so that a full disk is met by one write and not inside the library.
     zipped = io.BytesIO()
-    with xlsxwriter.Workbook(zipped, settings) as book:
-        sheet = book.add_worksheet()
-        # Text stays text, even where it looks like a formula or a link.
-        sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell) if cell[2] else 0)
-        for line, record in enumerate(records, start=1):
-            if line == 1:
-                sheet.write_row(0, 0, list(record))
-            sheet.write_row(line, 0, [_sheet_cell(value) for value in record.values()])
+    try:
+        with xlsxwriter.Workbook(zipped, settings) as book:
+            sheet = book.add_worksheet()
+            # Text stays text, even where it looks like a formula or a link.
+            sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell) if cell[2] else 0)
+            for line, record in enumerate(records, start=1):
+                if line == 1:
+                    sheet.write_row(0, 0, list(record))
+                sheet.write_row(line, 0, [_sheet_cell(value) for value in record.values()])
+    except xlsxwriter.exceptions.FileCreateError as error:
+        # It wraps the OSError from its temporary files.
+        raise error.args[0] from None
     out.write(zipped.getbuffer())

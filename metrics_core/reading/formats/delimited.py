@@ -19,7 +19,7 @@ from metrics_core.reading.formats.records import Records, parse
 from metrics_core.reading.formats.sources import Batches, Source
 from metrics_core.reading.formats.unpacking import Bytes
 
-BLOCK = 1 << 20
+BLOCK = 1 << 21
 # How many blocks are worked on while the caller takes one.
 _PREFETCH = 3
 _BOM = "\ufeff".encode()
@@ -115,7 +115,7 @@ class Delimited(Source):
 
     def _first_rows(self, begin: int) -> tuple[list[int], list[list[str]]]:
         starts = [begin]
-        for start, text in self._split(begin, BLOCK >> 4):
+        for start, text in self._split(begin, BLOCK >> 5):
             starts += (start + self.records(start, start + len(text)).starts[1:]).tolist()
             if len(starts := starts[: layout.HEAD_ROWS + 1]) > layout.HEAD_ROWS:
                 break

@@ -42,7 +42,7 @@ def is_blank(row: Row) -> bool:
 
 def is_remark(row: Row) -> bool:
     """A comment or a code fence."""
-    return _filled(row) == 1 and re.match(REMARK, row[0]) is not None
+    return bool(row and re.match(REMARK, row[0])) and _filled(row) == 1
 
 
 def _filled(row: Row) -> int:

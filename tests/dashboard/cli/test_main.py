@@ -54,3 +54,15 @@ def test_a_bad_file_name(path, name):
     for args in ([*CHOOSE, bad], [*CHOOSE, str(path), "--out", bad], ["check", bad, str(path)]):
         done = CliRunner().invoke(main, args)
         assert (done.exit_code, name in done.stderr) == (2, True)
+
+
+def test_apply_keeps_a_total_and_refuses_another_scale(path):
+    point, new, out = (path.with_name(name) for name in ("point.json", "new.csv", "out.csv"))
+    CliRunner().invoke(main, [*CHOOSE, str(path), "--out", str(point)])
+    apply = ["apply", str(point), str(new), "--out", str(out)]
+    new.write_bytes(b"id,score\r\na,90\r\nb,0.2\r\nc,40\r\nTotal,130.2\r\n")
+    assert (CliRunner().invoke(main, apply).exit_code, out.exists()) == (2, False)
+    assert "Kept 1 row of totals" in CliRunner().invoke(main, [*apply, "--force"]).stderr
+    assert (
+        out.read_bytes() == b"id,score,flagged\r\na,90,1\r\nb,0.2,0\r\nc,40,1\r\nTotal,130.2,\r\n"
+    )

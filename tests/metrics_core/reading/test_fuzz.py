@@ -7,11 +7,12 @@ import random
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.reading import read
+from metrics_core.reading import open_table, read, write_with_column
 
 NAMES = [
     "label",
@@ -131,5 +132,28 @@ def test_damaged_files(seed):
     files = [text.encode(), text.encode("utf-16"), gzip.compress(text.encode(), mtime=0)]
     files += [frame.to_parquet(), book.getvalue()]
     files += [frame.to_json(orient=shape).encode() for shape in ("records", "split", "columns")]
+    arrays, feather = io.BytesIO(), io.BytesIO()
+    np.savez(arrays, label=frame.label, score=frame.score)
+    frame.to_feather(feather)
+    files += [arrays.getvalue(), feather.getvalue()]
     for _ in range(120):
         check(rng, damaged(rng, rng.choice(files)), {})
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_is_read_can_be_written(seed):
+    rng = random.Random(seed)
+    for _ in range(60):
+        data, out = made_up(rng)[0].replace(b"\n", rng.choice([b"\n", b"\r\n"])), io.BytesIO()
+        with contextlib.suppress(InputError):
+            table = open_table(data, name="a.csv")
+            values = pa.array(["@"] * len(table.head(99)))
+            write_with_column(table, "§", values, out, ".csv")
+            added = "§@" + table.separator
+            kept = (
+                text.decode().translate(dict.fromkeys(map(ord, added)))
+                for text in (data, out.getvalue())
+            )
+            assert table.separator == " " or len(set(kept)) == 1
+            assert out.getvalue().count(b"@") == len(values)
+            write_with_column(table, "§", values, out, rng.choice([".parquet", ".jsonl", ".tsv"]))

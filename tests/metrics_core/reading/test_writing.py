@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -161,3 +162,9 @@ def test_parquet_keeps_its_types():
     )
     found = pd.read_parquet(written(frame.to_parquet(), ".parquet")).drop(columns="flagged")
     pd.testing.assert_frame_equal(found, frame, check_freq=False)
+
+
+def test_typed_numbers_in_a_workbook():
+    frame = pd.DataFrame({"id": [10**15 + 1, 2, 3], "amount": [Decimal("12.50")] * 3})
+    sheet = openpyxl.load_workbook(written(frame.to_parquet(), ".xlsx")).active
+    assert list(sheet.values)[1:3] == [("1000000000000001", 12.5, 1), (2, 12.5, None)]
