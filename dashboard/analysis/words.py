@@ -180,8 +180,10 @@ class Words:
 
     def limit(self, requirement: Requirement) -> str:
         """For the middle of a sentence: `at most 200 alerts a day`."""
-        adds_up = requirement.metric.unit in ("count", "money")
-        return requirement.phrase + self.per_period * adds_up
+        metric = requirement.metric
+        if metric.unit == "share":
+            return f"{requirement.phrase} ({metric.label.lower()})"
+        return requirement.phrase + self.per_period * (metric.unit != "number")
 
     def costs(self, cost: Cost) -> str:
         """`costs 15`, or for a negative cost `earns 15`."""

@@ -43,7 +43,11 @@ def analysed(
         opened = None
     analysis = analyse(source, request.goal, request.settings)
     if analysis.status == "unmet" and (failure := analysis.decision.failure) is not None:
-        nearest = "" if failure.nearest is None else f"\nThe nearest: {decide.sentence(analysis)}"
+        nearest = (
+            ""
+            if failure.nearest is None or len(failure.offers) > 1
+            else f"\nThe nearest: {decide.sentence(analysis)}"
+        )
         raise GoalNotMet(f"{failure}{nearest}")
     return analysis, opened
 

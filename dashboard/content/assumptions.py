@@ -34,11 +34,13 @@ def requirement_text(requirement: Requirement, words: Words) -> str:
     return f"{metric.label}{name}: {side} {shown}{per}"
 
 
-def objective_text(goal: Goal) -> str:
+def objective_text(goal: Goal, words: Words) -> str:
     """`the lowest cost`."""
     objective = goal.objective
     assert objective is not None
     metric = objective.metric
+    if metric.unit == "money" and words.is_profit:
+        return f"the {('highest', 'lowest')[objective.maximize]} profit"
     best = ("fewest", "most") if metric.unit == "count" else ("lowest", "highest")
     named = metric.unit in ("count", "money")
     label = metric.label.lower() if named else f'{metric.name} ("{metric.label}")'
@@ -49,7 +51,7 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
     lines = []
     if goal.objective is not None:
         within = " that meets the requirements" if goal.requirements else ""
-        lines.append(f"The goal is {objective_text(goal)}{within}.")
+        lines.append(f"The goal is {objective_text(goal, words)}{within}.")
     if goal.per_segment:
         lines.append("Each segment has a threshold of its own.")
     if goal.threshold is not None:
@@ -77,7 +79,7 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
         )
     if goal.has_band:
         price = f" Each costs {words.money(costs.review)}." if costs else ""
-        limit = f" At most {goal.review_capacity} are allowed." if goal.review_limit else ""
+        limit = f" The capacity for them is {goal.review_capacity}." if goal.review_limit else ""
         taken = (
             "A warning is taken to stop a positive"
             if words.steps is WARN

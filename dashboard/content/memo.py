@@ -8,7 +8,6 @@ from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from metrics_core import METRICS
 from metrics_core import text as show
-from metrics_core.data import sweep_of
 
 
 def title(analysis: Analysis) -> str:
@@ -55,7 +54,10 @@ def assumptions(analysis: Analysis) -> list[str]:
         f"Data{f', from {about.file}' if about.file else ''}: {reading_line(analysis.sweep)}"
     )
     if analysis.holdout is not None:
-        lines.append(f"Held out: {reading_line(sweep_of(analysis.holdout))}")
+        held = analysis.reported_on.sweep
+        own = f"{held.rows:,} rows, of which {held.positive_rows:,} are positive."
+        is_second_file = held.about.files != about.files
+        lines.append(f"Held out: {reading_line(held) if is_second_file else own}")
     lines.append(f"{decide.which_rows(analysis)} {outlook.training_answer(analysis)}")
     return [line for line in lines if line]
 

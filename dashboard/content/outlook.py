@@ -141,11 +141,15 @@ def verdict(analysis: Analysis) -> str:
         return line
     expected = own_expectation(analysis) if analysis.holdout is None else None
     if expected is not None and expected.requirements_hold is not None and _is_tight(expected):
+        can_be_guaranteed = analysis.decision.rule.only_threshold is not None
+        remedy = "A guarantee would leave room." if can_be_guaranteed else "Leave some room."
         return (
             "It may not hold. It only just meets the requirements: in trials on unseen rows they "
-            f"held {expected.requirements_hold:.0%} of the time. A guarantee would leave room. "
+            f"held {expected.requirements_hold:.0%} of the time. {remedy} "
             f"On new data, expect about {_outlook(analysis, expected)}{assuming(analysis)}."
         )
+    if doubt := _doubt_of_gain(analysis):
+        return f"{doubt} {line}".strip()
     name = _main_share(analysis)
     what = "share caught" if name == "recall" else "share of alerts that are real"
     span = show.share_range(*analysis.intervals[name]) if name in analysis.intervals else ""
@@ -154,9 +158,19 @@ def verdict(analysis: Analysis) -> str:
     basis = show.plural(analysis.reported_on.sweep.positive_rows, "positive case")
     likely = f"With {basis} to go on, the true {what} is likely {span}"
     if _is_rough(analysis):
+        if analysis.holdout is not None and analysis.is_recommended:
+            return f"{line} {likely}."
         return f"These figures are only a rough guide. {likely}. {line}".strip()
     detail = line or f"{likely}{assuming(analysis)}."
     return f"These figures should hold, within their ranges, on new cases like these. {detail}"
+
+
+def _doubt_of_gain(analysis: Analysis) -> str:
+    """Where the headline has a saving that chance could explain."""
+    ends, words = analysis.intervals.get("saving"), analysis.words
+    if ends is None or not ends.low <= 0 < analysis.measured.gain:
+        return ""
+    return f"It may not pay: these rows cannot tell that it does better than {words.baseline_name}."
 
 
 def _main_share(analysis: Analysis) -> str:

@@ -19,7 +19,8 @@ def good_range_line(analysis: Analysis) -> str:
     if good is None or good.loose == good.strict:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
-    return f"Any threshold from {low} to {high} could be the best: these data cannot tell which."
+    best = "the best that meets the goal" if analysis.goal.requirements else "the best"
+    return f"Any threshold from {low} to {high} could be {best}: these data cannot tell which."
 
 
 def cost_ratio(goal: Goal) -> float | None:
@@ -33,15 +34,13 @@ def cost_ratio(goal: Goal) -> float | None:
 def implied_costs(analysis: Analysis) -> str:
     """For which costs the threshold on show is the cheapest, beside the costs that were given."""
     own, hull = cost_ratio(analysis.goal), analysis.hull if analysis.goal.costs else None
-    if hull is None or own is None:
+    if hull is None or own is None or analysis.decision.unmet:
         return ""
     cut = analysis.sweep.cuts_at(analysis.decision.threshold)
     low, high = (float(end) for end in hull.ratio_range(cut))
     allowed = " allowed" if analysis.goal.requirements else ""
     if low == high and low in (0, math.inf):
         return f"Whatever the costs, another{allowed} threshold does at least as well as this one."
-    if analysis.decision.unmet:
-        return ""
     if low == 0 and high == math.inf:
         return f"This is the cheapest{allowed} threshold, whatever the costs."
     span = f"{show.number(low)} to {show.number(high)}"

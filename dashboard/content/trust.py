@@ -194,6 +194,7 @@ def calibration_section(
         f"{source}. For the analyst: Brier score {show.number(found.brier)} "
         f"and log loss {show.number(found.log_loss)}; lower is better for both."
     )
+    scores = f"{source}." if math.isnan(found.brier) else scores
     blocks: list[Block] = [Text(found.verdict)]
     if found.implied_threshold is not None:
         implied = show.number(found.implied_threshold)

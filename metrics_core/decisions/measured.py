@@ -60,7 +60,8 @@ class RowSet:
 
     @property
     def source(self) -> str:
-        return f"{'Projected from' if self.goal.is_projected else 'Measured on'} {self.name}"
+        how = "Projected from" if self.goal.is_projected else "Measured on"
+        return f"{how} {self.name}{', with their weights' * self.sweep.is_weighted}"
 
     @property
     def baseline_rule(self) -> Rule | None:

@@ -51,7 +51,7 @@ def test_json_is_what_is_saved_and_standard_input_is_the_same_file(cutline):
         (("choose", *APPLES, *COSTS, "--out", "no/folder.json"), 2, "Cannot write"),
         (("choose", *APPLES, "--cost-fn", "price", "--cost-fp", 1), 2, "price"),
         (("choose", *APPLES, "--threshold", "inf"), 2, "finite"),
-        (("choose", *APPLES, "--require", "recall>=1", "--capacity", 40), 1, "The nearest: Flag"),
+        (("choose", *APPLES, "--require", "recall>=1", "--capacity", 40), 1, "Within 40 alerts"),
         (("choose", *APPLES, "--require", "recall>=0.9", "--threshold", 0.9), 1, "does not meet"),
         (("choose", SAMPLES / "digits.csv", *COSTS), 2, "--positive"),
         (("table", *APPLES, "--step", 0), 2, "above 0"),

@@ -104,3 +104,20 @@ def test_a_holdout_with_no_positives_tests_nothing(cutline, frame):
         assert "cannot test the rule" in text and "fair guide" not in text
     args = ("choose", "data.csv", "--label=label", "--score=score", "--maximize=f1", "--split=part")
     assert "none of the held-out rows" in cutline(*args, "--prevalence=1%", status=2).stderr
+
+
+def test_a_saving_that_chance_could_explain_is_doubted(cutline, frame):
+    costs = ("--cost-fp=1", "--cost-fn=3", "--trust")
+    assert "It may not pay" not in choose(cutline, *costs)[0]
+    best = strict_json(Path("out.json").read_text())["rule"]["threshold"]
+    said = choose(cutline, *costs, f"--current={best + 0.01}")[0]
+    assert "It may not pay: these rows cannot tell that it does better than today's rule" in said
+
+
+def test_a_guarantee_says_what_it_covers(cutline, frame):
+    goal = ("--require=recall>=0.6", "--require=f1>=0.2", "--capacity=300/day", "--volume=1000/day")
+    for text in choose(cutline, *goal, "--guarantee=0.95"):
+        assert "at least 60% (share caught) and at most 300 alerts a day" in text
+        assert "single days will exceed it" in text
+        assert "Not guaranteed, only seen on these rows: f1 of at least 0.2" in text
+        assert "is worth" not in text
