@@ -119,9 +119,7 @@ def build_explorer(
         "costs": None,
     }
     if reported is not chosen_on:
-        data["tableTexts"] = all_texts(
-            chosen_on, words, analysis.quick_intervals(chosen_on.outcome)
-        )
+        data["tableTexts"] = all_texts(chosen_on, words, analysis.share_intervals(chosen_on))
     if editable:
         data["costs"] = {
             "inputs": [asdict(each) for each in editable.inputs],

@@ -9,6 +9,7 @@ from dashboard.analysis.words import Words
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from metrics_core import Counts, Rule
 from metrics_core import text as show
+from metrics_core.counting import Interval
 from metrics_core.decisions import Measured, finite_threshold
 from metrics_core.goals import Outcome
 
@@ -16,7 +17,8 @@ from metrics_core.goals import Outcome
 def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) -> Texts:
     """`measured` holds arrays, with an entry for each of the `rules`."""
     words, outcome = analysis.words, measured.outcome
-    texts = all_texts(measured, words, analysis.quick_intervals(outcome))
+    at_base = _stops_at(analysis, rules, analysis.base.rule)
+    texts = all_texts(measured, words, _intervals(analysis, measured, at_base))
     texts["label"] = [show.threshold(rule.threshold) for rule in rules]
     texts["effect"] = effects(outcome.planned, words)
     steps = [words.rule_steps(rule) for rule in rules]
@@ -24,6 +26,8 @@ def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) ->
     if outcome.measured.totals.reviewed is not None:
         texts |= _band_texts(outcome, words) | {"acting": [acting for acting, _ in steps]}
     _name_the_ends(analysis, texts["rule"], rules)
+    for stop in at_base:
+        texts["rule"][stop] = words.rule(analysis.base.rule)
 
     counts = outcome.measured.counts
     positives = show.plural(listed(counts.positives)[0], "positive")
@@ -49,6 +53,22 @@ def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) ->
         for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
     ]
     return texts
+
+
+def _stops_at(analysis: Analysis, rules: Sequence[Rule], wanted: Rule) -> list[int]:
+    thresholds = [finite_threshold(analysis.sweep, cut.threshold) for cut in wanted.cuts]
+    return [i for i, rule in enumerate(rules) if [cut.threshold for cut in rule.cuts] == thresholds]
+
+
+def _intervals(analysis: Analysis, measured: Measured, at_base: list[int]) -> dict[str, Interval]:
+    """Those at the recommended stop allow for its having been chosen on these rows."""
+    intervals = analysis.share_intervals(measured)
+    chosen = analysis.recommended_intervals if at_base and intervals else {}
+    is_base = np.isin(np.arange(len(measured.outcome.measured.counts.tp)), at_base)
+    return intervals | {
+        name: Interval(*np.where(is_base, np.array(chosen[name])[:, None], intervals[name]))
+        for name in intervals.keys() & chosen.keys()
+    }
 
 
 def _band_texts(outcome: Outcome, words: Words) -> Texts:
@@ -80,8 +100,3 @@ def _name_the_ends(analysis: Analysis, names: list[str], rules: Sequence[Rule]) 
             for stop in np.flatnonzero((thresholds == at).all(axis=1)):
                 when = f"{words.score} {end.operator} {show.threshold(at)}"
                 names[stop] = f"{words.rule(end)} ({when})"
-    base = analysis.base.rule
-    if len(base.cuts) == thresholds.shape[1]:
-        at_base = [finite_threshold(sweep, cut.threshold) for cut in base.cuts]
-        for stop in np.flatnonzero((thresholds == at_base).all(axis=1)):
-            names[stop] = words.rule(base)

@@ -48,8 +48,8 @@ def user(visit, server):
 
 @pytest.fixture
 def opened(cutline, visit):
-    def open_report(*args, **options):
-        cutline("choose", *args, "--out", "report.html")
+    def open_report(*args, status=0, **options):
+        cutline("choose", *args, "--out", "report.html", status=status)
         return visit(Path("report.html").resolve().as_uri(), offline=True, **options)
 
     return open_report
