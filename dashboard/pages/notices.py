@@ -14,6 +14,7 @@ from dashboard.state.work import file_names
 from metrics_core import InputError, NeedsChoice, text
 from metrics_core.decisions import MaybeAlertLog
 from metrics_core.options import OPTIONS
+from metrics_core.scoring import Complement
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
 
@@ -26,11 +27,12 @@ def show(visit: Visit) -> None:
             notice(workspace.error, "error", {"Dismiss": partial(setattr, workspace, "error", "")})
         if workspace.news:
             notice(workspace.news, "success", {"Dismiss": partial(setattr, workspace, "news", "")})
-        if (was := workspace.remembered) and not (workspace.job or workspace.pending):
-            say(
+        if (was := workspace.remembered) and not workspace.pending:
+            notice(
                 "Your visit ended, and its data were let go. "
                 f'Open "{text.clipped(was.file)}" again to get back your goal, threshold and pins.',
                 "warning",
+                {"Dismiss": partial(setattr, workspace, "remembered", None)},
             )
         if workspace.pending is not None:
             _pending(visit, workspace.pending)
@@ -53,6 +55,9 @@ def _current(job: Job) -> None:
         notice(job.last.text, "info", {"Undo": job.undo, "Dismiss": dismiss}, "undo")
     if job.analysis and any(warning.code == "low_auc" for warning in job.analysis.base.warnings):
         about = job.analysis.decision.about
+        if isinstance(about.conversion, Complement):
+            # The reader would drop the complement, and so rank the rows as before.
+            return
         flip = partial(job.change, {"lower_is_positive": not about.lower_is_positive})
         side = "higher" if about.lower_is_positive else "lower"
         notice(f"Does a {side} score mean positive?", "warning", {"Flip the scores": flip}, "flip")

@@ -84,6 +84,8 @@ def _goal_fields(job: Job) -> None:
         # One menu sets both `maximize` and `minimize`, and the slider sets the review threshold.
         "minimize": lambda: None,
         "review_threshold": lambda: None,
+        # It follows both the requirements and the capacity.
+        "guarantee": lambda: None,
     }
     if goal_form.PER_ROW in goal_form.extras_of(job.form):
         custom |= {name: partial(_per_row_cost, job, name) for name in ("cost_fn", "loss")}
@@ -92,8 +94,12 @@ def _goal_fields(job: Job) -> None:
             name: partial(controls.show, job, name, label=label)
             for name, label in _OF_WARNINGS.items()
         }
-    for group in goal_form.groups_in_sight(job.form):
+    groups = goal_form.groups_in_sight(job.form)
+    limits = [group for group in groups if group in (Group.REQUIREMENTS, Group.CAPACITY)]
+    for group in groups:
         controls.group(job, group, custom)
+        if group in limits[-1:]:
+            _guarantee(job)
 
 
 def _metric(job: Job) -> None:
@@ -153,6 +159,9 @@ def _requirements(job: Job) -> None:
         )
     with st.popover("Other requirements", width="stretch"):
         fields.several(job, "limited", OPTIONS["require"].label, usual, chosen, _limit)
+
+
+def _guarantee(job: Job) -> None:
     fields.tick(
         job,
         "is_guaranteed",
@@ -160,3 +169,5 @@ def _requirements(job: Job) -> None:
         "A threshold that just meets a requirement on these rows misses it on new data about "
         "half of the time. A guarantee leaves enough room.",
     )
+    if job.form.get("is_guaranteed"):
+        controls.show(job, "guarantee")

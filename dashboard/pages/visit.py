@@ -45,7 +45,8 @@ def resume(visit: Visit, earlier: dict[str, Any]) -> None:
     """Restore what this browser tab had before a reload or a long break in the connection."""
     if earlier["token"] == visit.token:
         return
-    if (found := VISITS.by_token.get(earlier["token"])) is None:
+    found = VISITS.by_token.get(earlier["token"])
+    if found is None or found.workspace.is_empty:
         if remembered := remembering.from_text(earlier.get("settings")):
             visit.workspace.remember(remembered)
         return

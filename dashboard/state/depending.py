@@ -78,7 +78,7 @@ def stale_in(form: Form, changed: Collection[str], columns: Collection[str]) -> 
 
 def called(name: str, value: Any) -> str:
     """A setting and its value, for a sentence. Blank for one that the visitor never sees."""
-    if name == "pinned":
+    if name == "pinned" and value:
         pins = listed([f'"{show.clipped(pin, 30)}"' for pin in value])
         return f"the pin{'s' * (len(value) > 1)} {pins}"
     title = OPTIONS[name].title if name in OPTIONS else ""
@@ -86,6 +86,12 @@ def called(name: str, value: Any) -> str:
     if named and isinstance(value, float):
         return f"{named} ({show.threshold(value)})"
     return f"{named} ({show.clipped(value, 30)})" if named and isinstance(value, str) else named
+
+
+def cause(values: Form, changed: Collection[str]) -> str:
+    """What to call a change. Its first value is the one that the visitor chose."""
+    name = next((name for name in values if name in changed), "")
+    return "the goal" if part_of(name) is Part.GOAL else called(name, None) or "a setting"
 
 
 def named(form: Form, names: Collection[str]) -> list[str]:

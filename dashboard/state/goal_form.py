@@ -92,7 +92,8 @@ def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
     if "require" in names:
         limits = {start: form.get(f"limit {start}") for start in limited(form)}
         options["require"] = [start + limit for start, limit in limits.items() if limit]
-        wanted = form.get("is_guaranteed") and options["require"]
+    if {"require", "capacity"} & {*names}:
+        wanted = form.get("is_guaranteed") and (options.get("require") or options.get("capacity"))
         options["guarantee"] = (form.get("guarantee") or "95%") if wanted else None
     if "maximize" in names:
         side, _, metric = (form.get("objective") or " ").partition(" ")
@@ -142,7 +143,8 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
         has_costs = given & {"cost_tp", "cost_tn"}
         question = TARGET if given & {"require", "capacity"} and not has_costs else MISTAKES
     form["question"] = question
-    form |= {extra: True for extra in offered(form) if given & {*EXTRAS[extra]}}
+    # A guarantee has its control with a capacity too.
+    form |= {extra: True for extra in offered(form) if (given - {"guarantee"}) & {*EXTRAS[extra]}}
     for name in given & {*GOAL_OPTIONS}:
         is_typed = GOAL_OPTIONS[name].kind is Kind.NUMBER_OR_TEXT
         if is_typed and isinstance(value := options[name], int | float):

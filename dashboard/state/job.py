@@ -12,7 +12,7 @@ from dashboard.analysis.cache import Cache
 from dashboard.analysis.given import is_blank
 from dashboard.analysis.source import Opened, Progress, Source, read_options
 from dashboard.state.changing import apply_change
-from dashboard.state.depending import Part, dependents, listed, part_of
+from dashboard.state.depending import Part, cause, dependents, listed, part_of
 from dashboard.state.work import Files, Form, Results, Work, compute, open_work
 from metrics_core import ClassPredictions, Goal, InputError
 from metrics_core.options import NO_COLUMN
@@ -185,7 +185,7 @@ class Job:
             # Its traceback would keep a refused reading's arrays alive.
             return error.with_traceback(None)
         if changed.cleared:
-            text = f"That change cleared {listed(changed.cleared)}."
+            text = f"Changing {cause(values, changed.names)} cleared {listed(changed.cleared)}."
             self.last = Undo(text, self.work, changed.work)
         self.work, self.results = changed.work, changed.results
         # A value that waits was meant for the reading that it was typed under.

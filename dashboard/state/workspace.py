@@ -20,7 +20,7 @@ from metrics_core.options import FILE
 if TYPE_CHECKING:
     from metrics_core.saved import SavedPoint
 
-# Rough memory: of an empty visit, of an upload and its table for each byte, and of each cell read.
+# Rough memory: of an empty visit, of an upload and its table for each byte, and of each row read.
 _VISIT_BYTES, _PER_BYTE, _PER_ROW = 5_000_000, 2, 100
 
 
@@ -47,6 +47,10 @@ class Workspace:
         """It applies to each file until it is put away."""
         job = self.pending or self.job
         return self.next_point or (job.form.get("point") if job else None)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.job or self.pending or self.next_point)
 
     @property
     def size(self) -> int:

@@ -36,7 +36,7 @@ def test_another_score_clears_what_was_set_for_the_old_one(workspace):
     before = workspace.job.work
     job = change(workspace, score="score_b")
     assert job.last.text == (
-        'That change cleared the threshold set by hand (0.4), the pin "Ops" and '
+        'Changing “Score” cleared the threshold set by hand (0.4), the pin "Ops" and '
         "“Today's threshold” (0.5)."
     )
     assert (job.analysis.status, job.form["positives_noun"]) == ("following", "defaults")
@@ -173,3 +173,8 @@ def test_messages_name_controls():
             assert "--" not in for_page(f"Give it (with {option.flag})."), option.flag
     html = "<p>&#34;a --score&#34;: use --score.</p><pre>cutline --score</pre><td> --score</td>"
     assert html_for_page(html) == html.replace("use --score", "use “Score”")
+
+
+def test_a_capacity_alone_can_be_guaranteed(workspace):
+    job = change(workspace, **{"Alert capacity": True}, capacity="20%", is_guaranteed=True)
+    assert (job.refused, job.analysis.goal.confidence) == ({}, 0.95)
