@@ -1,8 +1,11 @@
 """Changing how a file is read, in a browser."""
 
+import sys
+
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.driving import serving
 from tests.outcomes import outcomes
 from tests.support import recount
 
@@ -33,7 +36,7 @@ def test_a_change_is_whole_and_named_and_can_be_undone(user, tmp_path):
     expect(user.sentence).to_have_text(sentence)
 
     user.pick("Score", "points")
-    expect(notices).to_contain_text("cleared the threshold set by hand (0.4321)")
+    expect(notices).to_contain_text("“Score” cleared the threshold set by hand (0.4321)")
     user.click("Undo")
     expect(user.sentence).to_have_text(sentence)
     user.pick("Score", "points")
@@ -90,3 +93,15 @@ def test_labels_follow_scores_and_each_answer_can_be_changed(user, tmp_path):
     assert user.counts["tp"] + user.counts["fn"] == frame.outcome.sum()
     for label in ("Join on", "Decimal mark"):
         expect(user.page.get_by_role("combobox", name=label)).to_be_visible()
+
+
+def test_an_export_that_cannot_be_made_says_why(visit):
+    # With a low limit, so that a small table is too long for a workbook.
+    start = "import dashboard.reports.workbook as w, dashboard.cli as c; w._MOST_ROWS = 5; c.main()"
+    with serving([sys.executable, "-c", start, "--no-browser", "--port"]) as server:
+        user = visit(server.url)
+        user.click("Apples among bananas")
+        user.click("Workbook")
+        expect(user.page.get_by_text("Workbook (Excel) cannot be made")).to_be_in_viewport()
+        expect(user.page.get_by_text("a workbook takes at most 5")).to_be_visible()
+        expect(user.slider).to_be_attached()
