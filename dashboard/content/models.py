@@ -21,6 +21,8 @@ from dashboard.content.chart import MODELS, MUTED, Axis, Chart, Series
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, thinned
 from metrics_core import text as show
+from metrics_core.counting import Interval
+from metrics_core.uncertainty import decision_intervals
 
 if TYPE_CHECKING:
     from metrics_core.comparison import ModelComparison, ModelPair, ModelResult, Winner
@@ -78,6 +80,20 @@ def _name(found: "ModelComparison", model: "ModelResult") -> Cell:
     return Cell(_labels(found)[model.name], ", ".join(details))
 
 
+def _intervals(analysis: Analysis, found: "ModelComparison") -> dict[str, dict[str, Interval]]:
+    """By model. They allow for each threshold having been chosen."""
+    seed = analysis.settings.seed
+    return analysis.cache.get(
+        "intervals of models",
+        (found, seed),
+        lambda: {
+            model.name: decision_intervals(model.decision, held_out=found.held_out, seed=seed)
+            for model in found.models
+            if model.decision
+        },
+    )
+
+
 def _models_table(analysis: Analysis, found: "ModelComparison") -> Table:
     goal, words = analysis.goal, analysis.words
     decided = any(model.decision for model in found.models)
@@ -93,14 +109,13 @@ def _models_table(analysis: Analysis, found: "ModelComparison") -> Table:
             cells += [Cell(show.area(sweep.average_precision))]
             if decision := model.decision:
                 measured = decision.reported_on.measure(decision.rule)
-                texts = all_texts(measured, words, analysis.quick_intervals(measured.outcome))
+                texts = all_texts(measured, words, _intervals(analysis, found)[model.name])
                 cells += [Cell(decision.rule.label), *figure_cells(columns, texts)]
             elif decided:
                 cells.append(Cell("goal not met"))
         rows.append(Row(cells + [Cell("–")] * (len(heads) - len(cells))))
     is_projected = found.goal.is_projected
-    caption = f"{'Projected from' if is_projected else 'Measured on'} {found.rows_name}"
-    caption += ", like the charts."
+    caption = f"{'Projected from' if is_projected else 'Measured on'} {found.rows_name}."
     if decided and found.held_out:
         caption += " Each model's threshold was chosen on the other rows."
     elif decided:

@@ -39,3 +39,12 @@ def test_compare_asks_for_a_direction_and_takes_the_answer(frame, cutline):
     assert rival["holdout"]["metrics"]["roc_auc"] == pytest.approx(auc)
     difference = roc_auc_score(held.label, held.model) - auc
     assert found["pairs"][0]["auc_difference"] == pytest.approx(difference)
+
+
+def test_a_decline_reaches_the_terminal_the_json_and_the_report(frame, cutline, tmp_path):
+    given = ("choose", "rows.csv", "--score", "model", "--time", "date", *COSTS)
+    point = json.loads(cutline(*given, "--json", "--out", "report.html").stdout)
+    (message,) = [w["message"] for w in point["warnings"] if w["code"] == "getting_worse"]
+    assert point["trends"]["recall"]["direction"] == "falling"
+    assert message in (tmp_path / "report.html").read_text()
+    assert message in " ".join(cutline(*given).output.split())
