@@ -83,7 +83,7 @@ class _LabelAndScore:
         COLUMN,
         default=(),
         features=(Feature.MODELS,),
-        depends_on=("lower_is_positive",),
+        depends_on=("score", "lower_is_positive", "alert_log"),
         called="A lower score means positive for",
     )
     higher_for: tuple[str, ...] = _reading(
@@ -91,7 +91,7 @@ class _LabelAndScore:
         COLUMN,
         default=(),
         features=(Feature.MODELS,),
-        depends_on=("lower_is_positive",),
+        depends_on=("score", "lower_is_positive", "alert_log"),
         called="A higher score means positive for",
     )
 
