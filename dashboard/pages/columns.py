@@ -45,8 +45,8 @@ def main_columns(job: Job) -> None:
 def _other_answers(job: Job, table: Table) -> None:
     """Whatever the reader asked, or a saved point said, can be changed here."""
     for name, option in READING_OPTIONS.items():
-        # Once the data are read, a control with a group is on its own page.
-        is_elsewhere = option.group is Group.ROWS or (option.group and job.results)
+        # Once the data are read, the roles and the groups have their controls on other pages.
+        is_elsewhere = option.group is Group.ROWS or (job.results and (option.group or option.role))
         if name in job.form and option.control and name not in _MAIN and not is_elsewhere:
             choices = _values(table, job.form.get("split")) if name == "test_value" else None
             controls.show(job, name, choices, label=option.title)

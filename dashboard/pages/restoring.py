@@ -38,9 +38,11 @@ def _standing(point: SavedPoint, job: Job | None) -> tuple[str, Tone]:
             said.append("Its holdout was a second file: add that on the Trust page.")
     else:
         said = [
-            f"The operating point is restored, but these data differ from {named}, which had "
-            f"{saved.rows:,} rows and {saved.positives:,} positives."
+            f"The operating point is restored, but these data differ from {named}, where it was "
+            f"chosen on {saved.rows:,} rows with {saved.positives:,} positives."
         ]
+        if points.goal_on(job.analysis, point) != point.goal_for_check:
+            said.append("Its limits on counts and money are scaled to these rows.")
     used = [name for names in points.other_columns(point).values() for name in names]
     if lacking := [f'"{name}"' for name in used if name not in job.opened().table.columns]:
         said.append(f"They lack {listed(lacking)}, which the rule does not need.")
@@ -57,13 +59,14 @@ def _standing(point: SavedPoint, job: Job | None) -> tuple[str, Tone]:
 
 
 def _check(job: Job, point: SavedPoint) -> None:
-    try:
-        now = points.check(job, point)
-    except InputError as error:
-        say(f"The saved rule cannot be checked on these data. {error}", "error")
-        if not isinstance(error, NeedsChoice):
-            fields.tick(job, "force", FORCE)
+    now = points.check(job, point)
+    if isinstance(now, InputError):
+        say(f"The saved rule cannot be checked on these data. {now}", "error")
+    if job.form.get("force") or (isinstance(now, InputError) and not isinstance(now, NeedsChoice)):
+        fields.tick(job, "force", FORCE)
+    if isinstance(now, InputError):
         return
-    result = "a requirement fails" if now.unmet else "what moved"
+    holds = "every requirement holds" if now.goal.requirements else "what moved"
+    result = "a requirement fails" if now.unmet else holds
     with st.expander(f"The saved rule on these data: {result}", expanded=bool(now.unmet)):
         component.blocks("check", check_blocks(point, now))

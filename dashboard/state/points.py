@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.source import read_options, with_scores
 from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job
 from dashboard.state.work import Form
-from metrics_core import check_point
+from metrics_core import Goal, InputError, check_point
 from metrics_core.data import size_of
 from metrics_core.decisions import rescaled
 from metrics_core.options import READING_OPTIONS, ROLES, Group
@@ -52,6 +53,11 @@ def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:
     }
 
 
+def goal_on(analysis: Analysis, point: SavedPoint) -> Goal:
+    """The saved goal, with its limits scaled to the size of later data."""
+    return rescaled(point.goal_for_check, point.size, size_of(analysis.sweep))
+
+
 def adapt(job: Job, point: SavedPoint) -> None:
     """On later data, scale the limits as the check does, and use the other columns that are there.
 
@@ -60,7 +66,7 @@ def adapt(job: Job, point: SavedPoint) -> None:
     table = job.opened().table
     if job.analysis is None or is_own_data(point, table):
         return
-    goal = rescaled(point.goal_for_check, point.size, size_of(job.analysis.sweep))
+    goal = goal_on(job.analysis, point)
     if point.goal.current_column in (None, *table.columns):
         goal = replace(goal, current=point.goal.current)
     form = to_form(goal.following().given)
@@ -72,8 +78,8 @@ def adapt(job: Job, point: SavedPoint) -> None:
         job.change({k: point.reading.get(k) for k in (name, *theirs) if k != "split_date"})
 
 
-def check(job: Job, point: SavedPoint) -> Checked:
-    """The verdict of `cutline check`, with the page's answers in the place of its options."""
+def check(job: Job, point: SavedPoint) -> Checked | InputError:
+    """The verdict of `cutline check`, or its refusal. The page's answers serve as its options."""
     form, opened = job.work.form, job.opened()
     answers = {
         name: form[name]
@@ -82,8 +88,11 @@ def check(job: Job, point: SavedPoint) -> Checked:
     }
     options = read_options(point.reading_for_check | answers, point.goal_for_check)
     force = bool(form.get("force"))
-    return job.cache.get(
-        "check",
-        (opened, options, point.rule, point.goal, force),
-        lambda: check_point(point, with_scores(opened.read(options)), force=force),
-    )
+
+    def judge() -> Checked | InputError:
+        try:
+            return check_point(point, with_scores(opened.read(options)), force=force)
+        except InputError as error:
+            return error.with_traceback(None)
+
+    return job.cache.get("check", (opened, options, point.rule, point.goal, force), judge)

@@ -144,7 +144,8 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
         "It holds all cases, though its scores look cut off.",
         default=False,
         carries_over=True,
-        called="No, all cases",
+        control=Control("The file holds all cases, though its scores look cut off"),
+        depends_on=("alert_log",),
     )
     known_misses: int | None = _reading(
         "Positives that the log lacks.",
