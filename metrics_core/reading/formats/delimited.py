@@ -15,7 +15,7 @@ from metrics_core.arrays import Bools
 from metrics_core.errors import InputError
 from metrics_core.reading.cells.buffers import from_numpy, from_strings, matches
 from metrics_core.reading.formats import footers, layout, spacing
-from metrics_core.reading.formats.records import Records, parse
+from metrics_core.reading.formats.records import Records
 from metrics_core.reading.formats.sources import Batches, Source
 from metrics_core.reading.formats.unpacking import Bytes
 
@@ -207,7 +207,7 @@ class Delimited(Source):
         if not self._padded:
             spare = range(len(self.columns), self.width)
             with suppress(pa.ArrowInvalid):
-                columns = parse(found.text, self.separator, self.width, [*wanted, *spare])
+                columns = found.columns(self.width, [*wanted, *spare])
                 if not any(matches(cells, r"\S").any() for cells in columns[len(wanted) :]):
                     if b'"' in found.text and len(columns[0]) != len(found.lines[0]):
                         self._refuse_stray_quote(block[0], found)

@@ -140,6 +140,32 @@ class Records:
             kept[spaces[self._unquoted(spaces)]] = False
         return parse(text[kept].tobytes(), self.separator, 1, [0])[0]
 
+    def _grid(self, width: int) -> Ints | None:
+        """The separator or line feed after each cell, if every line has `width` unquoted cells."""
+        if b'"' in self.text or not self.text.endswith(b"\n"):
+            return None
+        is_end = self._bytes == _LF
+        marks = np.flatnonzero((self._bytes == ord(self.separator)) | is_end)
+        ends = marks[width - 1 :: width]
+        if len(marks) != np.count_nonzero(is_end) * width or not is_end[ends].all():
+            return None
+        if b"\r" in self.text and not np.array_equal(np.flatnonzero(self._bytes == _CR), ends - 1):
+            return None
+        return marks.reshape(-1, width)
+
+    def columns(self, width: int, wanted: Sequence[int]) -> list[pa.Array]:
+        """As `parse`, which takes half as long again as cutting a few columns out of a grid."""
+        if len(wanted) * 3 > width or (grid := self._grid(width)) is None:
+            return parse(self.text, self.separator, width, wanted)
+        columns = []
+        for place in wanted:
+            starts = grid[:, place - 1] + 1 if place else np.r_[0, grid[:-1, -1] + 1]
+            stops = grid[:, place] - (place == width - 1 and b"\r" in self.text)
+            with_gaps = buffers.slices(self.text, np.column_stack([starts, stops]).ravel())
+            cells = with_gaps.take(buffers.from_numpy(np.arange(0, len(with_gaps), 2)))
+            columns.append(cells.cast(pa.string()))
+        return columns
+
     def rows(self) -> list[list[str]]:
         cells = self.cells.to_pylist() if len(self.stops) else []
         return [cells[start:end] for start, end in pairwise(self.firsts.tolist())]

@@ -4,12 +4,13 @@ import csv
 import io
 import random
 
+import pyarrow as pa
 import pytest
 
 from metrics_core.errors import InputError
 from metrics_core.reading import open_table
 from metrics_core.reading.formats import delimited
-from metrics_core.reading.formats.records import Records
+from metrics_core.reading.formats.records import Records, parse
 
 
 @pytest.mark.parametrize(("separator", "is_padded"), [(",", False), (",", True), (" ", True)])
@@ -45,3 +46,21 @@ def test_a_stray_quote_never_swallows_rows(monkeypatch, block, closing, pattern,
     text = "\n".join([header.format("note"), *map(pattern.format, notes)])
     with pytest.raises(InputError, match=f"line {first + 2}: a quote is not closed"):
         open_table(text.encode()).head(999)
+
+
+def outcome(work, *args):
+    try:
+        return work(*args)[0].to_pylist()
+    except pa.ArrowInvalid:
+        return "uneven"
+
+
+@pytest.mark.parametrize("ends", [["\n"], ["\r\n"], ["\n", "\r\n", "\r", "\n\n"]])
+def test_a_column_that_is_cut_out_is_the_one_that_arrow_parses(ends):
+    rng = random.Random(0)
+    for _ in range(200):
+        rows = [rng.choices(["", "é", " 0.5"], k=rng.choice([2, 4, *[3] * 8])) for _ in range(3)]
+        text = "".join(",".join(row) + rng.choice(ends) for row in rows).encode()
+        wanted = [rng.randrange(3)]
+        found = outcome(Records(text, ",", False).columns, 3, wanted)
+        assert found == outcome(parse, text, ",", 3, wanted), text
