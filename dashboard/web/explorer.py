@@ -1,7 +1,7 @@
 """The explorer's stops: everything that follows the slider, computed before it moves."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from dashboard.web.stop_texts import stop_texts
 from metrics_core import InputError, Rule, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats
-from metrics_core.decisions import Measured, finite_threshold, threshold_tables
+from metrics_core.decisions import Baseline, Measured, finite_threshold, threshold_tables
 from metrics_core.errors import Offer
 
 
@@ -128,7 +128,7 @@ def build_explorer(
             "hull": np.searchsorted(thresholds, on_hull).tolist(),
             "reported": _coefficients(editable, reported),
             "chosenOn": _coefficients(editable, chosen_on),
-            "templates": words.money_templates(goal),
+            "baselines": _baselines(analysis, editable),
             "currency": show.currency_affixes(words.currency),
         }
     plain = (
@@ -154,6 +154,24 @@ def _coefficients(editable: EditableCosts, measured: Measured) -> dict[str, list
         for name, parts in editable.coefficients(measured).items()
         if not np.isnan(parts).any()
     }
+
+
+def _baselines(analysis: Analysis, editable: EditableCosts) -> list[dict[str, Any]]:
+    """Those that other costs could make the baseline, in the order that breaks a tie."""
+    possible = [Baseline.NOTHING, Baseline.EVERYTHING]
+    found = []
+    for baseline in possible if analysis.words.baseline in possible else [analysis.words.baseline]:
+        words = replace(analysis.words, baseline=baseline)
+        entry: dict[str, Any] = {
+            "name": words.baseline_name,
+            "templates": words.money_templates(analysis.goal),
+        }
+        for name, rows in (("reported", analysis.reported_on), ("chosenOn", analysis.chosen_on)):
+            other = replace(rows, baseline=baseline)
+            measured = rows.of_totals(other.baseline_rule, other.baseline_totals)
+            entry[name] = _coefficients(editable, measured)
+        found.append(entry)
+    return found
 
 
 def position(analysis: Analysis) -> dict[str, Any]:

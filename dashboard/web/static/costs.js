@@ -4,6 +4,8 @@ class EditedCosts {
   constructor(costs, values) {
     this.costs = costs;
     this.values = values;
+    const saving = (baseline) => this.priced(baseline.chosenOn.saving, 0);
+    this.baseline = costs.baselines.reduce((best, other) => (saving(other) > saving(best) ? other : best));
   }
 
   // Whether both mistakes still cost something, which the look-up on the hull needs.
@@ -13,9 +15,15 @@ class EditedCosts {
     return gain > 0 && this.values.every((value, i) => Number.isFinite(value) && value > floors[i]);
   }
 
-  sum(rows, name, stop) {
-    const [base, first, second] = this.costs[rows][name];
+  priced([base, first, second], stop) {
     return base[stop] + first[stop] * this.values[0] + second[stop] * this.values[1];
+  }
+
+  // Python's savings are against the memo's baseline, which these costs may have replaced.
+  sum(rows, name, stop) {
+    if (name === "baseline") return this.priced(this.baseline[rows].cost, 0);
+    const sum = this.priced(this.costs[rows][name], stop);
+    return name === "saving" ? sum - this.priced(this.baseline[rows].saving, 0) : sum;
   }
 
   // The hull runs from strict to loose, so the first of several tied stops flags fewest.
@@ -31,6 +39,7 @@ class EditedCosts {
   text(rows, slot, stop) {
     if (slot in this.costs[rows]) return FORMATS.money(this.sum(rows, slot, stop), this.costs.currency);
     if (slot !== "money") return undefined;
-    return moneySentence(this.costs, this.sum(rows, "saving", stop), (name) => this.text(rows, name, stop));
+    const words = { templates: this.baseline.templates, currency: this.costs.currency };
+    return moneySentence(words, this.sum(rows, "saving", stop), (name) => this.text(rows, name, stop));
   }
 }

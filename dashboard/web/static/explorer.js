@@ -252,6 +252,13 @@ class Explorer {
     }
   }
 
+  // In the table's caption and the tooltips, which Python wrote for the first costs.
+  nameBaseline(name) {
+    const renamed = (text) => this.data.costs.baselines.reduce((all, other) => all.replace(other.name, name), text);
+    for (const element of this.all("[title]")) element.title = renamed(element.title);
+    for (const caption of this.all(".scroll + .note")) setText(caption, renamed(caption.textContent));
+  }
+
   // The recommendation moves, and the slider goes with it.
   editCosts(values) {
     const edited = new EditedCosts(this.data.costs, values);
@@ -261,6 +268,7 @@ class Explorer {
     }
     this.edited = edited;
     this.recommended = edited.best;
+    this.nameBaseline(edited.baseline.name);
     // That range was found for the first costs.
     for (const element of this.all(".good, .good-key")) element.hidden = true;
     this.fitCostChart();
