@@ -38,7 +38,7 @@ def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **set
     """Write the report (.html), workbook (.xlsx), table (.csv) or operating point (.json).
 
     The settings are `title`, `note`, `cases_noun`, `positives_noun`, `pinned`, `trained_on`,
-    `warn_and_block`, `seed`, `period`, `min_fpr` and `max_fpr`.
+    `wording`, `language`, `warn_and_block`, `seed`, `period`, `min_fpr` and `max_fpr`.
     Several classes have only the report, with a `title` and a `seed`.
     """
     content = _content(decision, Path(path).suffix, settings)

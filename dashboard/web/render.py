@@ -1,5 +1,7 @@
 """Templates and assets. User text is escaped here, once, by the template engine."""
 
+import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -7,42 +9,65 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import escape
 
 from dashboard.content.blocks import Block
+from metrics_core.language import Message, Voice, joined, msg, nmsg
+from metrics_core.text import capital
 
 # Joined in this order, they share one scope, and so need no build step.
 EXPLORER_SCRIPTS = (
+    "messages.js",
     *("pointing.js", "tables.js", "charts.js", "markers.js", "formats.js", "costs.js", "band.js"),
     *("boxes.js", "slider.js", "explorer.js", "view.js"),
 )
 
 _HERE = Path(__file__).parent
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(_HERE / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters["kind"] = lambda block: type(block).__name__
-_TEMPLATES.policies["json.dumps_kwargs"] = {
-    "separators": (",", ":"),
-    "ensure_ascii": False,
-    "allow_nan": False,
-}
+_PLAIN = Voice()
+_SCRIPT_MESSAGE = re.compile(r'(?<=\bmsg\()\s*"(?:[^"\\]|\\.)*"')
 
 
-def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(**values)
+@cache
+def _templates(voice: Voice) -> Environment:
+    """One for each voice, which says every message that is printed or written as JSON."""
+    templates = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: voice.say(value, escape) if isinstance(value, Message) else value,
+    )
+    templates.globals |= {"msg": msg, "nmsg": nmsg, "joined": joined, "language": voice.language}
+    templates.filters |= {"kind": lambda block: type(block).__name__, "capital": capital}
+    templates.policies["json.dumps_function"] = lambda data, **how: json.dumps(voice(data), **how)
+    templates.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "ensure_ascii": False,
+        "allow_nan": False,
+    }
+    return templates
+
+
+def render(template: str, voice: Voice = _PLAIN, /, **values: Any) -> str:
+    return _templates(voice).get_template(template).render(**values)
 
 
 def compile_templates() -> None:
-    for name in _TEMPLATES.list_templates():
-        _TEMPLATES.get_template(name)
+    for name in _templates(_PLAIN).list_templates():
+        _templates(_PLAIN).get_template(name)
 
 
-def render_blocks(blocks: Sequence[Block]) -> str:
-    return render("page.html", blocks=blocks)
+def render_blocks(blocks: Sequence[Block], voice: Voice = _PLAIN) -> str:
+    return render("page.html", voice, blocks=blocks)
+
+
+def scripts(voice: Voice, *names: str) -> str:
+    """With the template of each `msg("...")` in this voice."""
+    return _SCRIPT_MESSAGE.sub(
+        lambda found: json.dumps(voice(msg(json.loads(found[0]))), ensure_ascii=False),
+        assets(*names),
+    )
 
 
 @cache

@@ -136,12 +136,13 @@ class Option:
     depends_on: tuple[str, ...] = ()
     # Its name in the page's messages, where it has no control or the label cannot stand alone.
     called: str | None = None
+    # Where no `Literal` lists them.
+    choices: tuple[str, ...] = ()
     # `declared` fills these in from the field.
     name: str = ""
     annotation: Any = None
     default: Any = None
     kind: Kind = Kind.OBJECT
-    choices: tuple[str, ...] = ()
 
     @property
     def flag(self) -> str:
@@ -212,13 +213,14 @@ def declared(owner: type[Any]) -> dict[str, Option]:
         is_union = get_origin(each.type) in (Union, UnionType)
         types = [t for t in (get_args(each.type) if is_union else [each.type]) if t is not NoneType]
         kind = _KINDS.get(tuple(get_origin(t) or t for t in types), Kind.OBJECT)
+        choices = get_args(types[0]) if kind is Kind.CHOICE else each.metadata["option"].choices
         options[each.name] = replace(
             each.metadata["option"],
             name=each.name,
             annotation=each.type,
             default=each.default if each.default_factory is MISSING else each.default_factory(),
-            kind=kind,
-            choices=get_args(types[0]) if kind is Kind.CHOICE else (),
+            kind=Kind.CHOICE if choices else kind,
+            choices=choices,
         )
     return options
 

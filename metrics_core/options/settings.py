@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from metrics_core.errors import InputError
+from metrics_core.language import LANGUAGES, WORDINGS, Voice
 from metrics_core.options.declaring import (
     FILE,
     THE_SCORE,
@@ -47,6 +48,27 @@ class Settings(Options):
         "WORDS",
         Control("The positives are", "such as frauds", group=Group.REPORT, beside=True),
         depends_on=("positive",),
+    )
+    wording: str | None = _wording(
+        "Use a field's own terms and figures.",
+        control=Control(
+            "Wording",
+            "Alerts and misses",
+            group=Group.REPORT,
+            names={name: name.capitalize() for name in WORDINGS},
+        ),
+        choices=WORDINGS,
+    )
+    language: str | None = _wording(
+        "Of the report and the workbook; by default, English.",
+        control=Control(
+            "Language of the report and workbook",
+            "English",
+            group=Group.REPORT,
+            beside=True,
+            names=LANGUAGES,
+        ),
+        choices=tuple(LANGUAGES),
     )
     warn_and_block: bool = _wording(
         "Call a band's steps so, not review and act.",
@@ -113,6 +135,16 @@ class Settings(Options):
                 "The partial AUC's range of false positive rates must rise within 0 to 1, not "
                 f"{self.min_fpr} to {self.max_fpr}."
             )
+
+    @property
+    def voice(self) -> Voice:
+        """For the page, the terminal and the CSV table, which stay in English."""
+        return Voice(self.wording)
+
+    @property
+    def report_voice(self) -> Voice:
+        """For the report and the workbook."""
+        return Voice(self.wording, self.language or "en")
 
 
 SETTINGS = declared(Settings)

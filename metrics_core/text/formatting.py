@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from os.path import commonprefix
 
 from metrics_core.counting.metrics import Metric
+from metrics_core.language import Message, joined, msg, nmsg
 
-UNDEFINED = "undefined"
-UNKNOWN = "unknown"
+UNDEFINED = msg("undefined")
+UNKNOWN = msg("unknown")
 
 
 def count(value: float) -> str:
@@ -79,12 +80,13 @@ def share_range(low: float, high: float) -> str:
     """`66 to 93%`, or nothing where there is no interval."""
     if math.isnan(low) or math.isnan(high):
         return ""
-    return f"{share(low).removesuffix('%')} to {share(high)}"
+    return joined((share(low).removesuffix("%"), share(high)), " to ")
 
 
 def plural(value: float, one: str, many: str = "") -> str:
+    """The nouns must be literals, which are extracted as `{n} alert` and `{n} alerts`."""
     shown = count(value)
-    return f"{shown} {one if shown == '1' else many or one + 's'}"
+    return nmsg(f"{{n}} {one}", f"{{n}} {many or one + 's'}", 1 if shown == "1" else 2, n=shown)
 
 
 def clipped(text: str, length: int = 60) -> str:
@@ -115,4 +117,4 @@ def clipped_apart(names: Iterable[str], length: int = 60) -> dict[str, str]:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return text.styled(capital) if isinstance(text, Message) else text[:1].upper() + text[1:]

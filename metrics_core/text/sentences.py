@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from metrics_core.language import joined
+
 
 def listed(parts: Iterable[str]) -> str:
     """
@@ -9,7 +11,7 @@ def listed(parts: Iterable[str]) -> str:
     ('a', 'a, b and c')
     """
     *first, last = list(parts) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined((joined(first, ", "), last), " and ")
 
 
 def rounded(estimate: float) -> float:

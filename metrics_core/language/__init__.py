@@ -1,0 +1,18 @@
+"""Sentences that can be said again later, in a field's own words or in another language."""
+
+from metrics_core.language.catalog import LANGUAGES
+from metrics_core.language.messages import Message, joined, msg, nmsg
+from metrics_core.language.vocabulary import WORDINGS, Vocabulary, vocabulary
+from metrics_core.language.voice import Voice
+
+__all__ = [
+    "LANGUAGES",
+    "WORDINGS",
+    "Message",
+    "Vocabulary",
+    "Voice",
+    "joined",
+    "msg",
+    "nmsg",
+    "vocabulary",
+]

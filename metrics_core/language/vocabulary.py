@@ -1,0 +1,30 @@
+"""A field's own words. Each is one file in `wordings/`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent / "wordings"
+WORDINGS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    # The field's sentence or label, by the template that it replaces.
+    sentences: Mapping[str, str] = field(default_factory=dict)
+    # Words to swap in every other template. A user's text is never in a template.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    # The metrics that it leads with.
+    metrics: Sequence[str] = ()
+    # The summaries, tables and charts that it adds.
+    adds: Sequence[str] = ()
+
+
+@cache
+def vocabulary(wording: str | None) -> Vocabulary:
+    if wording is None:
+        return Vocabulary()
+    import tomllib
+
+    return Vocabulary(**tomllib.loads((_FOLDER / f"{wording}.toml").read_text(encoding="utf-8")))
