@@ -41,7 +41,7 @@ RUNS = [
     {"minimize": "flagged", "require": ("recall>=0.5",), "guarantee": "90%", "no_alert_log": True}
     | {"time": "day", "date_order": "dmy", "split_date": "2026-06-01", "period": "month"},
     {"maximize": "f1", "lower_is_positive": True, "positive": "0", "sheet": "May", "id": "key"}
-    | {"negative": "1", "weight": "none"},
+    | {"negative": "1", "weight": "none", "wording": "diagnosis", "language": "zh"},
 ]
 ALWAYS = {"label": "label", "score": "p"}
 

@@ -22,7 +22,7 @@ FORMAT_1 = {
 ADDED_IN_FORMAT_2 = {
     "goal": "per_segment",
     "reading": "no_alert_log negative",
-    "settings": "dialect",
+    "settings": "wording language dialect",
 }
 
 
