@@ -1,9 +1,9 @@
 """Do the intervals cover, the guarantees hold and the corrected figures come true?
 
-    python -m benchmarks.simulation [--runs N] [--only coverage|guarantees|mapie|new_data]
+    python -m benchmarks.simulation [--runs N] [--only STUDY ...] [--scores FILE]
 
-Each study draws samples from synthetic populations whose true figures are known, and gives one
-average for each population and column.
+Each study draws samples from populations whose true figures are known, and gives one average for
+each population and column. They are synthetic, except for those of a file of real scores.
 """
 
 import argparse
@@ -11,70 +11,114 @@ import math
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
 import metrics_core as mc
-from benchmarks.populations import POPULATIONS, Population
+from benchmarks.populations import POPULATIONS, Population, real
 from metrics_core.choosing.guarantees import guaranteed_threshold
-from metrics_core.counting.proportions import z_score
-from metrics_core.uncertainty.delong import auc_variance
-from metrics_core.uncertainty.new_data import WHOLE_TO_HALF, expect
-from metrics_core.uncertainty.summary import area_intervals, rule_intervals
+from metrics_core.choosing.search import losses
+from metrics_core.uncertainty import area_intervals, decision_intervals
+from metrics_core.uncertainty.new_data import expect
 
 Findings = Iterator[tuple[str, float]]
 Study = Callable[[Population, mc.Predictions, int], Findings]
 CONFIDENCE = 0.95
 TRUE_PREVALENCE = 0.01
+SHOWN_SHARES = ("recall", "precision", "fpr", "flag_rate")
+_ROUNDING = 1e-9
+
+
+def _goals(population: Population) -> dict[str, mc.Goal]:
+    costs = mc.Goal(cost_fp=1, cost_fn=population.miss)
+    return {
+        "costs": costs,
+        "per-row costs": replace(costs, cost_fn=f"{population.miss}*amount"),
+        "at 1%": replace(costs, cost_fn=50, prevalence=TRUE_PREVALENCE, volume=population.rows),
+        "F1": mc.Goal(maximize="f1"),
+        "recall floor": replace(costs, require="recall>=0.8"),
+    }
+
+
+@lru_cache(maxsize=8)
+def _true_losses(population: Population, goal: mc.Goal) -> np.ndarray:
+    """At each of the population's thresholds, whatever the requirements."""
+    return losses(replace(goal, require=()), population.totals(population.thresholds))
+
+
+def good_range(population: Population, data: mc.Predictions, seed: int) -> Findings:
+    """How often the good range holds the truly best threshold of those that the sample allows."""
+    for name, goal in _goals(population).items():
+        good, loss = mc.good_range(mc.choose(data, goal)), _true_losses(population, goal)
+        if goal.requirements:
+            seen = goal.outcome(data.sweep.cuts_at(population.thresholds).totals).planned
+            loss = np.where(goal.allows(seen), loss, np.inf)
+        # Thresholds that flag the same rows of the sample are one choice.
+        best = population.thresholds[np.argmin(loss)]
+        strict, true, loose = data.sweep.cuts_at([good.strict, best, good.loose]).rank
+        yield name, strict <= true <= loose
 
 
 def coverage(population: Population, data: mc.Predictions, seed: int) -> Findings:
-    """How often each 95% interval holds the true figure, at a threshold fixed beforehand."""
-    threshold, miss = population.best_threshold, population.miss
-    rule, true = mc.Rule.on(data.about, threshold), population.counts(threshold)
-    projected = true.scaled(
-        TRUE_PREVALENCE / true.positives, (1 - TRUE_PREVALENCE) / true.negatives
+    """How often each 95% interval holds the true figure, at the threshold that the sample chose."""
+    # The goals take turns. Each figure is given for each goal, and over them all.
+    goals = _goals(population)
+    name = list(goals)[seed % len(goals)]
+    goal, scores = goals[name], population.scores
+    # Today's rule flags two thirds as many as the best, so the saving over it is small.
+    today = float(scores[np.count_nonzero(scores >= population.best_threshold) * 2 // 3])
+    decision = mc.choose(data, replace(goal, current=today))
+    found = decision_intervals(decision, seed=seed)
+    true, now, everything = (
+        goal.outcome(population.totals(threshold)).planned
+        for threshold in (decision.threshold, today, -np.inf)
     )
-
-    def intervals(**goal):
-        return rule_intervals(data, mc.Goal(**goal), rule, seed)
-
-    plain = intervals(cost_fp=1, cost_fn=miss)
-    per_row = intervals(cost_fp=1, cost_fn=f"{miss}*amount")
-    shifted = intervals(prevalence=TRUE_PREVALENCE)
-    checks = [
-        (name, ends, population.areas[name]) for name, ends in area_intervals(data, seed).items()
-    ]
-    if data.groups is None:
-        reach = z_score() * math.sqrt(auc_variance(data.sweep)) * np.array([-1, 1])
-        checks.append(
-            ("roc_auc, never widened", data.sweep.roc_auc + reach, population.areas["roc_auc"])
-        )
-    for name in ("recall", "precision", "specificity", "npv", "accuracy", "flag_rate"):
-        checks.append((name, plain[name], true.metric(name)))
-    for name in ("precision", "npv", "accuracy", "flag_rate"):
-        checks.append((f"{name} at 1% positive", shifted[name], projected.metric(name)))
-    for name, value in (("cost", population.cost(threshold)), ("saving", miss * true.tp - true.fp)):
-        checks += [(name, plain[name], value), (f"{name}, per-row", per_row[name], value)]
-    for name, (low, high), value in checks:
+    values = {share: true.value(share) for share in SHOWN_SHARES}
+    if goal.costs:
+        # Without a volume, money is for the sample's own total weight.
+        scale = decision.outcome.planned.counts.total / true.counts.total
+        values |= {
+            "cost": scale * true.cost,
+            "saving": scale * true.saving,
+            "saving_over_today": scale * (true.saving - now.saving),
+            "saving_over_everything": scale * (true.saving - everything.saving),
+        }
+    for figure, value in values.items():
+        low, high = found[figure]
         if not math.isnan(low):
-            yield name, low <= value <= high
+            holds = low - _ROUNDING <= value <= high + _ROUNDING
+            yield from ((figure, holds), (f"{name}: {figure}", holds))
+
+
+def areas(population: Population, data: mc.Predictions, seed: int) -> Findings:
+    """How often the 95% interval of each area holds the true one."""
+    for name, (low, high) in area_intervals(data, seed).items():
+        yield name, low <= population.areas[name] <= high
 
 
 def guarantees(population: Population, data: mc.Predictions, seed: int) -> Findings:
     """How often a 95% guarantee is given and is untrue, and how often one is found."""
-    if data.groups is not None:
+    if data.groups is not None or data.weights is not None:
         return
     precision = f"precision>={population.precision}"
     goals = {
-        "recall>=0.9": ["recall>=0.9"],
-        "fpr<=0.1": ["fpr<=0.1"],
-        "precision": [precision],
-        "recall>=0.5, fpr<=0.4": ["recall>=0.5", "fpr<=0.4"],
-        "precision, recall>=0.1": [precision, "recall>=0.1"],
+        "recall": {"require": "recall>=0.9"},
+        "fpr": {"require": "fpr<=0.1"},
+        "precision": {"require": precision},
+        "alerts": {"capacity": population.rows // 10},
+        "alerts at 1%": {
+            "capacity": "500/day",
+            "volume": "5000/day",
+            "prevalence": TRUE_PREVALENCE,
+        },
+        "recall and alerts": {"require": "recall>=0.3", "capacity": "40%"},
+        "precision and recall": {"require": [precision, "recall>=0.1"]},
     }
-    for name, require in goals.items():
-        goal = mc.Goal(require=require, guarantee=CONFIDENCE)
+    for name, options in goals.items():
+        goal = mc.Goal(**options, guarantee=CONFIDENCE)
         threshold = _guaranteed(data, goal)
         yield f"{name}: fails", threshold is not None and not _holds(population, goal, threshold)
         yield f"{name}: found", threshold is not None
@@ -84,7 +128,7 @@ def mapie(population: Population, data: mc.Predictions, seed: int) -> Findings:
     """The true recall that each precision guarantee keeps, as 0 where it finds no threshold."""
     from mapie.risk_control import BinaryClassificationController
 
-    if data.groups is not None:
+    if data.groups is not None or data.weights is not None:
         return
     controller = BinaryClassificationController(
         lambda scores: np.column_stack([1 - scores, scores]),
@@ -115,14 +159,10 @@ def new_data(population: Population, data: mc.Predictions, seed: int) -> Finding
         yield f"{name}: apparent", (apparent - true) / least
         yield f"{name}: corrected", (corrected - true) / least
         if name == "cost":
-            unscaled = apparent + (corrected - apparent) / WHOLE_TO_HALF
-            yield "cost: less a half's whole optimism", (unscaled - true) / least
             for metric in ("recall", "precision"):
                 share = population.counts(decision.threshold).metric(metric)
                 yield f"its {metric}: apparent", found.apparent[metric] - share
                 yield f"its {metric}: corrected", found.corrected[metric] - share
-            strict, loose = population.counts(np.array(found.indistinguishable)[::-1]).flagged
-            yield "best is indistinguishable", strict <= population.counts(best).flagged <= loose
 
     for metric, floor in (("recall", 0.9), ("precision", population.precision)):
         try:
@@ -138,20 +178,19 @@ def new_data(population: Population, data: mc.Predictions, seed: int) -> Finding
 
 
 STUDIES: dict[str, Study] = {
-    study.__name__: study for study in (coverage, guarantees, mapie, new_data)
+    study.__name__: study for study in (good_range, coverage, areas, guarantees, mapie, new_data)
 }
 
 
 def _guaranteed(data: mc.Predictions, goal: mc.Goal) -> float | None:
     try:
-        return guaranteed_threshold(data.sweep, goal)
+        return guaranteed_threshold(data, goal)
     except mc.GoalNotMet:
         return None
 
 
 def _holds(population: Population, goal: mc.Goal, threshold: float) -> bool:
-    true = population.counts(threshold)
-    return all(r.is_met(true.metric(r.metric.name)) for r in goal.requirements)
+    return bool(goal.allows(goal.outcome(population.totals(threshold)).planned))
 
 
 def simulate(study: Study, population: Population, runs: int) -> dict[str, float]:
@@ -164,8 +203,8 @@ def simulate(study: Study, population: Population, runs: int) -> dict[str, float
     return {name: float(np.nanmean(values)) for name, values in findings.items()}
 
 
-def _table(study: Study, runs: int) -> str:
-    results = {p.name: found for p in POPULATIONS if (found := simulate(study, p, runs))}
+def _table(study: Study, populations: list[Population], runs: int) -> str:
+    results = {p.name: found for p in populations if (found := simulate(study, p, runs))}
     lines = [["%", *results], ["---", *["--:"] * len(results)]]
     for name in dict.fromkeys(name for found in results.values() for name in found):
         values = (found.get(name, math.nan) for found in results.values())
@@ -176,13 +215,15 @@ def _table(study: Study, runs: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--only", choices=STUDIES)
+    parser.add_argument("--only", choices=STUDIES, nargs="+", default=STUDIES)
+    parser.add_argument("--scores", type=Path, help="a CSV file: label, amount and score columns")
     options = parser.parse_args()
+    populations = [*(real(options.scores) if options.scores else ()), *POPULATIONS]
     error = math.sqrt(CONFIDENCE * (1 - CONFIDENCE) / options.runs)
     print(f"{options.runs:,} samples each: a rate near 5% or 95% is good to ±{196 * error:.1f}.")
     for name, study in STUDIES.items():
-        if options.only in (None, name):
-            print(f"\n{study.__doc__}\n\n{_table(study, options.runs)}", flush=True)
+        if name in options.only:
+            print(f"\n{study.__doc__}\n\n{_table(study, populations, options.runs)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
 
 # The deviance up to which a cut is close. The best was picked from many, so no table gives it:
-# it is set by simulation, for the range to hold the true best in about 95% of samples.
+# it is set by simulation, for the range to hold the true best in at least 95% of samples.
 _MOST_DEVIANCE = 3.5
 # The size of a row is judged from at least so many scores to each side of the best.
 _FEWEST_NEAR = 100

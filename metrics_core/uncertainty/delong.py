@@ -20,6 +20,7 @@ from metrics_core.parallel import each, pieces
 
 _FEWEST_OF_CLASS = 30
 # The normal approximation needs about so many misplaced rows in the smaller class, as for a share.
+# On the logit scale it needs half as many.
 _FEWEST_MISPLACED = 10
 # So many rows, once sorted, lie close enough together to be looked up within the cache.
 _STRETCH = 1 << 20
@@ -70,9 +71,11 @@ def auc_interval(sweep: Sweep) -> Interval:
     delong = _interval(sweep.roc_auc, variance, lowest=0)
     fewest = min(sweep.positive.effective_rows, sweep.negative.effective_rows)
     misplaced = fewest * min(sweep.roc_auc, 1 - sweep.roc_auc)
-    is_small = fewest < _FEWEST_OF_CLASS or misplaced < _FEWEST_MISPLACED
+    is_small = fewest < _FEWEST_OF_CLASS or misplaced < _FEWEST_MISPLACED / 2
     if variance == 0 or (is_small and variance > 0):
         return widest(delong, Interval(_score_limit(sweep, 0), _score_limit(sweep, 1)))
+    if misplaced < _FEWEST_MISPLACED and variance > 0:
+        return widest(delong, _logit_interval(sweep.roc_auc, variance))
     return delong
 
 
@@ -102,6 +105,11 @@ def _variance_of_mean(squares: float, side: SortedClass) -> float:
 def _interval(value: float, variance: float, lowest: float) -> Interval:
     reach = z_score() * math.sqrt(variance)
     return Interval(*np.clip([value - reach, value + reach], lowest, 1).tolist())
+
+
+def _logit_interval(auc: float, variance: float) -> Interval:
+    factor = math.exp(z_score() * math.sqrt(variance) / (auc * (1 - auc)))
+    return Interval(auc / (auc + (1 - auc) * factor), auc / (auc + (1 - auc) / factor))
 
 
 def _score_limit(sweep: Sweep, outer: float) -> float:

@@ -13,9 +13,11 @@ import numpy as np
 from metrics_core.choosing.search import false_alarms_never_help
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.proportions import CONFIDENCE, Interval
-from metrics_core.data.rows_or_sweep import needed_rows
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, needed_rows, size_of, sweep_of
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.good_range import good_range
+from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import InputError
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
@@ -25,10 +27,11 @@ from metrics_core.uncertainty.halves import (
     try_halves,
     try_halves_per_segment,
 )
-from metrics_core.uncertainty.resampling import between_cuts
+from metrics_core.uncertainty.resampling import BLOCKS, between_cuts
 
 # Optimism falls as the rows to the power -2/3, so the whole has this share of a half's.
-WHOLE_TO_HALF = 2 ** (-2 / 3)
+_DECAY = 2 / 3
+WHOLE_TO_HALF = 2**-_DECAY
 _BINS = 400
 _SPLITS_AT_ONCE = 50
 # A band is searched for one resample at a time.
@@ -36,6 +39,7 @@ _MOST_BAND_RESAMPLES = 300
 _FEWEST_USABLE = 0.05
 # For intervals, which are on the first screen. Bands and segments take a search for each resample.
 _QUICK_RESAMPLES, _QUICK_SEARCHES = 100, 16
+_QUICK_ROWS, _QUICK_OF_CLASS = 200_000, 2000
 # For a threshold per segment: the rows to go through in all, with one search counted as so many.
 _SEGMENT_WORK, _ROWS_PER_SEARCH, _MOST_SEGMENT_SPLITS = 2_000_000, 5000, 50
 
@@ -93,16 +97,39 @@ def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
     It is empty where the choice cannot be repeated on half of the rows.
     """
     # Half of the rows could not repeat a guarantee, but the choice under it is as optimistic.
-    decision = replace(decision, goal=replace(decision.goal, guarantee=None))
+    goal, part = replace(decision.goal, guarantee=None), _thinned(decision.data, seed)
+    size, part_size = size_of(decision.sweep), size_of(sweep_of(part))
+    decision = replace(decision, data=part, goal=rescaled(goal, size, part_size))
     try:
         rule = _recommended(decision, _QUICK_RESAMPLES)
         if not _is_fitted(rule):
             return {}
         repeat = _repeat_per_segment if rule.segments else _repeat
-        count = _QUICK_SEARCHES if rule.segments or decision.goal.has_band else _QUICK_RESAMPLES
-        return _optimism(repeat(decision, rule, seed, count, lambda _: None).trials)
+        count = _QUICK_SEARCHES if rule.segments or goal.has_band else _QUICK_RESAMPLES
+        found = _optimism(repeat(decision, rule, seed, count, lambda _: None).trials)
     except InputError:
         return {}
+    if goal.volume is None:
+        found |= {name: found[name] * size / part_size for name in ("cost", "saving")}
+    return {name: value * (part_size / size) ** _DECAY for name, value in found.items()}
+
+
+def _thinned(data: Data, seed: int) -> Data:
+    """A random part of very many rows, where resampling would have to visit each."""
+    if not isinstance(data, Predictions) or data.about.alert_log:
+        return data
+    if data.weights is None and not (data.amounts or data.groups or data.segments):
+        return data
+    rarer = min(data.sweep.positive_rows, data.sweep.negative_rows)
+    share = max(_QUICK_ROWS / len(data), _QUICK_OF_CLASS / max(rarer, 1))
+    if share > 0.5:
+        return data
+    rng = np.random.default_rng(seed)
+    if data.groups is None:
+        return data.take(np.flatnonzero(rng.random(len(data), np.float32) < share))
+    groups = len(data.groups.names)
+    kept = rng.random(groups) < max(share, BLOCKS / groups)
+    return data.take(np.flatnonzero(kept[data.groups.codes]))
 
 
 def _is_fitted(rule: Rule) -> bool:

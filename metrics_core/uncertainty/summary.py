@@ -60,6 +60,12 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
         aucs = np.sum(gained * (c.specificity[:, 1:] + c.specificity[:, :-1]) / 2, axis=1)
         auc = widest(auc, _wilson_from_spread(sweep.roc_auc, aucs, resampler))
     precision = _wilson_from_spread(sweep.average_precision, precisions, resampler)
+    if sweep.is_weighted:
+        # A few heavy negatives among the top scores bias it upwards. The resamples show about half
+        # of that, because they lack the negatives that the sample missed.
+        binned = resampler.whole.totals.counts
+        bias = precisions.mean() - np.nansum(np.diff(binned.recall) * binned.precision[:, 1:])
+        precision = widest(precision, Interval(max(precision.low - 2 * bias, 0), precision.high))
     if sweep.positive.effective_rows < _FEW_POSITIVES or np.isnan(precision.low):
         precision = widest(precision, _precision_from_few(sweep, cuts))
     return {"roc_auc": auc, "average_precision": precision}

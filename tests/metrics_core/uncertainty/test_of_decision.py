@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import metrics_core as mc
-from metrics_core.uncertainty import decision_intervals, rule_intervals
+from metrics_core.uncertainty import decision_intervals, new_data, rule_intervals
 
 GOAL = mc.Goal(cost_fp=1, cost_fn=4)
 
@@ -47,3 +47,14 @@ def test_a_saving_over_a_baseline_has_the_spread_of_the_paired_differences(basel
 def test_todays_own_rule_saves_exactly_nothing():
     decision = mc.choose(rows(), replace(GOAL, threshold=1, current=1))
     assert mc.intervals(decision)["saving_over_today"] == (0, 0)
+
+
+@pytest.mark.parametrize("volume", [None, "500/day"])
+def test_the_optimism_of_many_rows_is_judged_from_a_part(volume, monkeypatch):
+    data = rows(size=40_000)
+    decision = mc.choose(
+        replace(data, weights=np.full(len(data), 2.0)), replace(GOAL, volume=volume)
+    )
+    whole = new_data.optimism(decision)["cost"]
+    monkeypatch.setattr(new_data, "_QUICK_ROWS", 4000)
+    assert whole != new_data.optimism(decision)["cost"] == pytest.approx(whole, rel=0.5)
