@@ -61,14 +61,24 @@ def area_intervals(data: Data, seed: int = 0) -> dict[str, Interval]:
         auc = widest(auc, _wilson_from_spread(sweep.roc_auc, aucs, resampler))
     precision = _wilson_from_spread(sweep.average_precision, precisions, resampler)
     if sweep.is_weighted:
-        # A few heavy negatives among the top scores bias it upwards. The resamples show about half
-        # of that, because they lack the negatives that the sample missed.
-        binned = resampler.whole.totals.counts
-        bias = precisions.mean() - np.nansum(np.diff(binned.recall) * binned.precision[:, 1:])
-        precision = widest(precision, Interval(max(precision.low - 2 * bias, 0), precision.high))
+        precision = widest(precision, _precision_from_weighted(sweep, resampler, precisions))
     if sweep.positive.effective_rows < _FEW_POSITIVES or np.isnan(precision.low):
         precision = widest(precision, _precision_from_few(sweep, cuts))
     return {"roc_auc": auc, "average_precision": precision}
+
+
+def _precision_from_weighted(sweep: Sweep, resampler: Resampler, samples: Floats) -> Interval:
+    """Average precision turns on a few heavy negatives among the top scores.
+
+    Resamples lack those that the sample missed, and so show too little spread and about half of
+    the bias. It is taken as a share of the positives, in rows of a weight between the two classes'.
+    """
+    c, sides = resampler.whole.totals.counts, (sweep.positive, sweep.negative)
+    bias = max(samples.mean() - np.nansum(np.diff(c.recall) * c.precision[:, 1:]), 0)
+    unit = math.sqrt(math.prod(side.typical_weight(0, np.inf) for side in sides))
+    trials = sweep.positive.total / unit
+    low, high = wilson(sweep.average_precision * trials, trials)
+    return Interval(max(low - 2 * bias, 0), high)
 
 
 def _precision_from_few(sweep: Sweep, cuts: Cuts) -> Interval:
