@@ -54,6 +54,9 @@ def good_range(population: Population, data: mc.Predictions, seed: int) -> Findi
     for name, goal in _goals(population).items():
         good, loss = mc.good_range(mc.choose(data, goal)), _true_losses(population, goal)
         if goal.requirements:
+            # Where the requirement decides the threshold, no range is shown.
+            if good.strict == good.loose:
+                continue
             seen = goal.outcome(data.sweep.cuts_at(population.thresholds).totals).planned
             loss = np.where(goal.allows(seen), loss, np.inf)
         # Thresholds that flag the same rows of the sample are one choice.

@@ -44,6 +44,7 @@ def good_range(decision: Decision) -> GoodRange | None:
     """The thresholds that these data cannot tell from the best, of those that are allowed.
 
     None for a band, a threshold per segment or a guarantee, and where nothing is recommended.
+    Where a requirement decides the threshold, both ends are the recommendation.
     """
     goal, rule = decision.goal, decision.recommended
     if not rule or rule.only_threshold is None or goal.confidence or not goal.objective:
@@ -53,9 +54,10 @@ def good_range(decision: Decision) -> GoodRange | None:
     test = Closeness.to(best, goal)
     ends = test.ends()
     if isinstance(rows := decision.data, Predictions) and rows.groups is not None:
-        ends = replace(test, design_effect=_design_effect(rows, test, *ends)).ends()
+        test = replace(test, design_effect=_design_effect(rows, test, *ends))
+        ends = test.ends()
     if goal.requirements:
-        ends = _allowed_run(goal, best, sweep.between(*ends))
+        ends = (best, best) if _is_pinned(test) else _allowed_run(goal, best, sweep.between(*ends))
 
     strict, loose = (
         rule.threshold
@@ -208,6 +210,21 @@ def _design_effect(rows: Predictions, test: Closeness, strict: Cuts, loose: Cuts
     group = np.unique(rows.groups.codes[near], return_inverse=True)[1]
     together = np.sum(np.bincount(group, values * times) ** 2)
     return float(np.fmax(ratio(together, np.sum(values**2 * times)), 1))
+
+
+def _is_pinned(test: Closeness) -> bool:
+    """Whether, but for the requirements, another cut would beat the best by more than chance.
+
+    The doubt is then about where the requirement is truly met, which is a guarantee's question.
+    """
+    objective, sweep = test.goal.objective, test.best.sweep
+    assert objective is not None
+    name = objective.metric.name
+    maximize, minimize = (name, None) if objective.maximize else (None, name)
+    free = replace(test.goal, require=(), capacity=None, maximize=maximize, minimize=minimize)
+    other = sweep.outline[int(np.argmin(cut_losses(free, sweep.outline)))]
+    own = sweep.between(test.best, test.best)
+    return not replace(test, goal=free, best=other).is_close(own, cut_losses(free, own))[0]
 
 
 def _allowed_run(goal: Goal, best: Cuts, cuts: Cuts) -> tuple[Cuts, Cuts]:

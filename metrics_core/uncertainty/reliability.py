@@ -172,6 +172,8 @@ def _verdict(
     if wrong.any():
         direction = "high" if predicted[shown] > observed[shown] else "low"
         return False, f"Do not read these scores as chances: some are too {direction}. {example}"
+    if abs(observed[shown] - predicted[shown]) > trivial[shown]:
+        example += f" With only {np.diff(_rows(cuts))[shown]:,} such cases, that gap could be luck."
     if round(min(sweep.positive.effective_rows, sweep.negative.effective_rows)) < _ENOUGH_OF_CLASS:
         return None, f"Too few cases to tell if the scores can be read as chances. {example}"
     return True, f"The scores can be read as chances, as far as these rows show. {example}"

@@ -84,3 +84,10 @@ def test_an_alert_log_has_a_range():
 )
 def test_a_band_and_a_guarantee_have_none(more):
     assert mc.good_range(mc.choose(mc.sweep(*rows()), mc.Goal(**COSTS, **more))) is None
+
+
+def test_a_requirement_that_decides_the_threshold_leaves_one_point():
+    sweep = mc.sweep(*rows())
+    for goal in (COSTS | {"require": "recall>=0.97"}, {"capacity": 200}):
+        assert set(found(sweep, **goal)) == {mc.choose(sweep, mc.Goal(**goal)).threshold}
+    assert found(sweep, **COSTS, require="recall>=0.2") == found(sweep, **COSTS)
