@@ -35,6 +35,6 @@ def export(
         from dashboard.reports.csv_files import table_csv
 
         return table_csv(analysis, analysis.tables(step=step, every=every))
-    from dashboard.reports.workbook import workbook
+    from dashboard.reports.excel.workbook import workbook
 
     return workbook(analysis, step=step, every=every)

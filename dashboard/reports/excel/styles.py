@@ -38,9 +38,9 @@ class Styles(dict[str, Any]):
             "indented": {"indent": 1},
             "indented header": {**header, "indent": 1},
             "right": {"align": "right"},
-            "count": {"num_format": "#,##0"},
+            "count": {"num_format": "#,##0", "align": "right"},
             "fraction": {"num_format": "#,##0.0"},
-            "share": {"num_format": "0.0%"},
+            "share": {"num_format": "0.0%", "align": "right"},
             "money": {"num_format": f"{before}#,##0{after}"},
             "small money": {"num_format": f"{before}#,##0.00{after}"},
         }

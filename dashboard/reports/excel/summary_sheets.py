@@ -1,4 +1,4 @@
-"""The workbook's sheets of fixed figures: the summary, and each breakdown."""
+"""The workbook's summary, and each breakdown."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,12 @@ import numpy as np
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
 from dashboard.content.blocks import Cell, Text
+from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import baseline_note, figure_columns, figure_values
 from dashboard.content.threshold_table import segment_options
-from dashboard.reports.sheet_styles import Styles, write_figure, write_threshold
+from dashboard.reports.excel.choice import Choice
+from dashboard.reports.excel.live_costs import LiveFigures
+from dashboard.reports.excel.styles import Styles, write_figure, write_threshold
 from metrics_core.decisions import Measured
 from metrics_core.goals import Outcome
 
@@ -23,13 +26,19 @@ _WIDTH = 9
 _CHARACTERS_PER_LINE = 125
 
 
-def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
+def write_summary(
+    sheet: Any,
+    styles: Styles,
+    analysis: Analysis,
+    editable: EditableCosts | None,
+    choice: Choice | None,
+) -> None:
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, 30)
     sheet.set_column(1, _WIDTH, 13)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    row = 0
+    row, this = 0, Cell("This choice")
 
     def paragraph(text: str, style: str = "text", size: float = 1) -> None:
         nonlocal row
@@ -43,38 +52,48 @@ def write_summary(sheet: Any, styles: Styles, analysis: Analysis) -> None:
         nonlocal row
         row += 1
         paragraph(title, "heading", 1.2)
-        values = [figure_values(measured, analysis.words) for _, measured in listed]
-        names = [*decide.COUNTS, "precision", *(n for n in decide.MONEY if n in values[0])]
+        figures = [LiveFigures(measured, analysis.words, editable) for _, measured in listed]
+        names = [*decide.COUNTS, "precision", *(n for n in decide.MONEY if n in figures[0].values)]
         columns = figure_columns(names, analysis.goal, analysis.words)
         sheet.set_row(row, 32)
         sheet.write_string(row, 0, "Rule", styles["left header"])
         for place, label in enumerate(["Threshold", *(column.label for column in columns)], 1):
             sheet.write_string(row, place, label, styles["header"])
-        for (name, measured), own in zip(listed, values, strict=True):
+        for (name, measured), own in zip(listed, figures, strict=True):
             row += 1
             text = f"{name.text} ({name.detail})" if name.detail else name.text
             sheet.write_string(row, 0, text, styles["text"])
+            if choice is not None and name is this:
+                choice.write_label(sheet, row, 1)
+                for place, column in enumerate(columns, 2):
+                    choice.write_figure(sheet, row, place, column.slot)
+                continue
             if (rule := measured.rule) is not None:
                 only = rule.only_threshold
                 is_number = only is not None and math.isfinite(only)
                 write_threshold(sheet, styles, row, 1, rule.threshold if is_number else rule.label)
             for place, column in enumerate(columns, 2):
-                write_figure(sheet, styles, row, place, column.slot, own[column.slot])
+                own.write(sheet, styles, row, place, column.slot)
         note = f"{listed[0][1].rows.source}. {baseline_note(columns, analysis.words)}"
         sheet.write_string(row + 1, 0, note, styles["note"])
         row += 2
 
     paragraph(memo.title(analysis), "title", 1.6)
-    for block in memo.memo(analysis):
-        if isinstance(block, Text):
-            paragraph(block.text, *(("lead", 1.3) if block.tone == "lead" else ("text", 1)))
+    sentence = decide.sentence(analysis)
+    paragraph(sentence, "lead", 1.3)
+    if choice is not None:
+        sheet.write_formula(row - 1, 0, choice.sentence_formula, styles["lead"], sentence)
+        choice.write_input(sheet)
+        row += 1
     if by_segment := segment_options(analysis):
         options("Thresholds by segment", by_segment)
-    compared = {"This choice": analysis.measured, **decide.baselines(analysis)}
-    options("Against the alternatives", [(Cell(name), each) for name, each in compared.items()])
+    others = [(Cell(name), each) for name, each in decide.baselines(analysis).items()]
+    options("Against the alternatives", [(this, analysis.measured), *others])
     if len(shortlist := decide.shortlist_options(analysis)) > 1:
         options("Shortlist", shortlist)
+    remarks = [b.text for b in memo.memo(analysis) if isinstance(b, Text) and b.tone != "lead"]
     for title, lines in (
+        ("At the analyst's threshold and costs", remarks),
         ("Assumptions", memo.assumptions(analysis)),
         ("Caveats", memo.caveats(analysis)),
     ):

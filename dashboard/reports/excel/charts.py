@@ -1,70 +1,33 @@
-"""The Excel workbook: a summary, the table with live costs, and native charts."""
+"""The workbook's native charts, each with a bar at the chosen threshold."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import xlsxwriter
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from dashboard.analysis.analysis import Analysis
 from dashboard.content.chart import COST, POSITIVE, PRECISION
-from dashboard.content.editable_costs import editable_costs
 from dashboard.content.threshold_table import segment_labels
-from dashboard.reports.sheet_styles import Styles
-from dashboard.reports.summary_sheets import write_breakdown, write_summary
-from dashboard.reports.table_sheet import FIRST_ROW, TableSheet
-from metrics_core import InputError
+from dashboard.reports.excel.table_sheet import FIRST_ROW, TableSheet
 from metrics_core import text as show
 from metrics_core.decisions import ThresholdTable
 from metrics_core.text import printable
 
-_MOST_ROWS = 100_000
-_LISTED_BESTS = 30
 _CHARTED_SEGMENTS = 12
 
 
-def workbook(analysis: Analysis, *, step: float | None = None, every: bool = False) -> bytes:
-    editable = editable_costs(analysis)
-    bests = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
-    # With these rows in the table, its best row stays at or near the true best for any costs.
-    spread = np.linspace(0, len(bests) - 1, 0 if step else min(len(bests), _LISTED_BESTS))
-    also = [*bests[spread.round().astype(int)], *([analysis.base.threshold] if editable else [])]
-    tables = analysis.tables(step=step, every=every, also=also)
-    if (size := sum(len(table.thresholds) for table in tables)) > _MOST_ROWS:
-        raise InputError(
-            f"The table has {size:,} rows, and a workbook takes at most "
-            f"{_MOST_ROWS:,}. Write a .csv file, or use a step."
-        )
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        styles = Styles(book, analysis.words.currency)
-        write_summary(book.add_worksheet("Summary"), styles, analysis)
-        listed = TableSheet(book.add_worksheet("Thresholds"), styles, analysis, tables, editable)
-        _charts(book, book.add_worksheet("Charts"), listed, tables)
-        listed.write()
-        exact = listed
-        if len(spread) < len(bests):
-            sheet, everything = (
-                book.add_worksheet("Best for any costs"),
-                analysis.tables(also=bests, marks_rule=False),
-            )
-            exact = TableSheet(sheet, styles, analysis, everything, editable)
-            exact.write()
-        if editable:
-            listed.write_inputs(exact)
-        for name, breakdown in (("Segments", analysis.segments), ("Periods", analysis.periods)):
-            if breakdown is not None and not isinstance(breakdown, str):
-                write_breakdown(book.add_worksheet(name), styles, analysis, breakdown)
-    return out.getvalue()
+_MARK_COLOUR = "#c9d6e6"
 
 
-def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[ThresholdTable]) -> None:
+def write_charts(
+    book: Any, sheet: Any, listed: TableSheet, tables: Sequence[ThresholdTable]
+) -> None:
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.set_print_scale(80)
     money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
     shares = [s for s in (("precision", PRECISION), ("recall", POSITIVE)) if s[0] in listed.places]
+    marks = _write_marks(book, listed, [name for name, _ in money])
     start, place, page_ends, labels = FIRST_ROW, 1, [], segment_labels(tables)
     for table in tables[:_CHARTED_SEGMENTS]:
         last = start + len(table.thresholds) - 1
@@ -73,7 +36,13 @@ def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[Threshol
         for lines, first in ((money, start), (shares, flagging)):
             if lines:
                 chart = _chart(
-                    book, listed, lines, (first, last), labels[table.segment or ""], lines is money
+                    book,
+                    listed,
+                    marks,
+                    lines,
+                    (first, last),
+                    labels[table.segment or ""],
+                    lines is money,
                 )
                 sheet.insert_chart(place, 1, chart)
                 place += 18
@@ -85,6 +54,7 @@ def _charts(book: Any, sheet: Any, listed: TableSheet, tables: Sequence[Threshol
 def _chart(
     book: Any,
     listed: TableSheet,
+    marks: str,
     lines: Sequence[tuple[str, str]],
     rows: tuple[int, int],
     segment: str,
@@ -104,6 +74,16 @@ def _chart(
                 "line": {"color": colour, "width": 2.25},
             }
         )
+    bar, place = book.add_chart({"type": "column"}), int(is_money)
+    bar.add_series(
+        {
+            "name": "Chosen",
+            "categories": cells(listed.threshold_place),
+            "values": [marks, rows[0], place, rows[1], place],
+            "fill": {"color": _MARK_COLOUR},
+        }
+    )
+    chart.combine(bar)
     words = listed.analysis.words
     money = {"cost": words.total_label, "saving": words.gain_label}
     names = [money.get(name, name) for name, _ in lines]
@@ -119,6 +99,21 @@ def _chart(
         {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
         | ({"num_format": listed.styles.money_format} if is_money else share)
     )
-    chart.set_legend({"position": "bottom"} if len(lines) > 1 else {"none": True})
+    chart.set_legend({"position": "bottom"})
     chart.set_size({"width": 960, "height": 340})
     return chart
+
+
+def _write_marks(book: Any, listed: TableSheet, money: Sequence[str]) -> str:
+    """A hidden sheet with the bars' heights: on a chart of shares, and on the chart of money."""
+    sheet = book.add_worksheet("Marks")
+    sheet.hide()
+    for index, is_chosen in enumerate(listed.is_chosen.tolist()):
+        row = FIRST_ROW + index
+        test = f'(LEFT(Thresholds!{xl_rowcol_to_cell(row, listed.note)},1)="◀")'
+        sheet.write_formula(row, 0, f"={test}*1", None, int(is_chosen))
+        for name in money:
+            height = f"N(Thresholds!{xl_rowcol_to_cell(row, listed.places[name])})"
+            value = float(np.nan_to_num(listed.values[name][index])) * is_chosen
+            sheet.write_formula(row, 1, f"={test}*{height}", None, value)
+    return str(sheet.name)

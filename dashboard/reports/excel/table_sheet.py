@@ -11,12 +11,12 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import sums
 from dashboard.content.threshold_table import table_columns, table_measured, table_note
-from dashboard.reports.sheet_styles import Styles, threshold_cell, write_figure, write_threshold
+from dashboard.reports.excel.choice import Choice
+from dashboard.reports.excel.live_costs import FIRST_COST, SECOND_COST
+from dashboard.reports.excel.styles import Styles, threshold_cell, write_figure, write_threshold
 from metrics_core.decisions import ThresholdTable, stacked_columns
 
 FIRST_ROW = 6
-# The cells of the two costs: what a miss costs, and what a false alarm or acting costs.
-_FIRST, _SECOND = "Thresholds!$C$1", "Thresholds!$C$2"
 _PLACES = 8
 
 
@@ -28,10 +28,11 @@ class TableSheet:
         analysis: Analysis,
         tables: Sequence[ThresholdTable],
         editable: EditableCosts | None,
+        choice: Choice | None = None,
     ) -> None:
         self.sheet, self.styles, self.analysis = sheet, styles, analysis
         self.table = table = stacked_columns(tables)
-        self.editable = editable
+        self.editable, self.choice = editable, choice
         self.baseline = analysis.chosen_on.measure_baseline().outcome.planned.counts
         money = [sums(table_measured(analysis, each), analysis.words) for each in tables]
         planned = "projected_" if analysis.goal.is_projected else ""
@@ -59,6 +60,9 @@ class TableSheet:
         self.size = len(table["threshold"])
         self.last_row = FIRST_ROW + self.size - 1
         self.allowed = table.get("allowed", np.ones(self.size, bool))
+        self.is_chosen = table.get("chosen", np.zeros(self.size, bool))
+        if choice is not None:
+            self.is_chosen = np.arange(self.size) == choice.start
         self.note = max(self.places.values()) + 1
         self.rank = self.note + 2
 
@@ -105,7 +109,8 @@ class TableSheet:
         for index in range(self.size):
             self._write_row(index)
         marks = self.note + 1 if self.editable else self.note
-        marked = {"criteria": f'=LEFT({xl_rowcol_to_cell(FIRST_ROW, marks, col_abs=True)},1)="◀"'}
+        mark = xl_rowcol_to_cell(FIRST_ROW, self.note if self.choice else marks, col_abs=True)
+        marked = {"criteria": f'=LEFT({mark},1)="◀"'}
         sheet.conditional_format(
             FIRST_ROW,
             0,
@@ -129,10 +134,13 @@ class TableSheet:
                 sheet.write_formula(row, place, f"={formulas[slot]}", styles.of(slot, value), value)
             else:
                 write_figure(sheet, styles, row, place, slot, value)
-        if "chosen" in self.table and self.table["chosen"][index]:
-            sheet.write_string(row, self.note, "in the summary" if self.editable else "◀ chosen")
-        elif not self.allowed[index]:
-            sheet.write_string(row, self.note, "not allowed")
+        other = " " if self.allowed[index] else "not allowed"
+        note = "◀ chosen" if self.is_chosen[index] else other
+        if self.choice is None:
+            sheet.write_string(row, self.note, note)
+        else:
+            formula = f'=IF({self.choice.picked}={index + 1},"◀ chosen","{other}")'
+            sheet.write_formula(row, self.note, formula, None, note)
 
     def _formulas(self, row: int) -> dict[str, str]:
         at = {slot: xl_rowcol_to_cell(row, place) for slot, place in self.places.items()}
@@ -144,14 +152,14 @@ class TableSheet:
 
         caught, alarms = more("caught", old.tp), more("false_alarms", old.fp)
         if costs.acting:
-            prevented = f"{_FIRST}*{costs.acting.effectiveness!r}"
+            prevented = f"{FIRST_COST}*{costs.acting.effectiveness!r}"
             return {
-                "spent": f"{at['alerts']}*{_SECOND}",
+                "spent": f"{at['alerts']}*{SECOND_COST}",
                 "loss_prevented": f"{at['caught']}*{prevented}",
-                "saving": f"{caught}*{prevented}-{more('alerts', old.flagged)}*{_SECOND}",
+                "saving": f"{caught}*{prevented}-{more('alerts', old.flagged)}*{SECOND_COST}",
             }
-        cost = f"{at['missed']}*{_FIRST}+{at['false_alarms']}*{_SECOND}"
-        saving = f"{caught}*{_FIRST}-{alarms}*{_SECOND}"
+        cost = f"{at['missed']}*{FIRST_COST}+{at['false_alarms']}*{SECOND_COST}"
+        saving = f"{caught}*{FIRST_COST}-{alarms}*{SECOND_COST}"
         if costs.tp.fixed:
             cost += f"+{at['caught']}*({costs.tp.fixed!r})"
             saving += f"-{caught}*({costs.tp.fixed!r})"

@@ -1,0 +1,59 @@
+"""The Excel workbook: a summary, the table with live costs, and native charts."""
+
+import io
+
+import numpy as np
+import xlsxwriter
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.content.editable_costs import editable_costs
+from dashboard.reports.excel.charts import write_charts
+from dashboard.reports.excel.choice import Choice
+from dashboard.reports.excel.styles import Styles
+from dashboard.reports.excel.summary_sheets import write_breakdown, write_summary
+from dashboard.reports.excel.table_sheet import TableSheet
+from metrics_core import InputError
+
+_MOST_ROWS = 100_000
+_LISTED_BESTS = 30
+
+
+def workbook(analysis: Analysis, *, step: float | None = None, every: bool = False) -> bytes:
+    editable = editable_costs(analysis)
+    bests = analysis.hull.thresholds if editable and analysis.hull else np.zeros(0)
+    # With these rows in the table, its best row stays at or near the true best for any costs.
+    spread = np.linspace(0, len(bests) - 1, 0 if step else min(len(bests), _LISTED_BESTS))
+    also = [*bests[spread.round().astype(int)], *([analysis.base.threshold] if editable else [])]
+    also += [analysis.decision.threshold] * analysis.has_slider
+    tables = analysis.tables(step=step, every=every, also=also)
+    if (size := sum(len(table.thresholds) for table in tables)) > _MOST_ROWS:
+        raise InputError(
+            f"The table has {size:,} rows, and a workbook takes at most "
+            f"{_MOST_ROWS:,}. Write a .csv file, or use a step."
+        )
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
+        styles = Styles(book, analysis.words.currency)
+        summary, thresholds, charts = map(book.add_worksheet, ("Summary", "Thresholds", "Charts"))
+        choice = None
+        if analysis.has_slider:
+            choice = Choice(book.add_worksheet("Lookup"), styles, analysis, tables[0], editable)
+            choice.write()
+        write_summary(summary, styles, analysis, editable, choice)
+        listed = TableSheet(thresholds, styles, analysis, tables, editable, choice)
+        write_charts(book, charts, listed, tables)
+        listed.write()
+        exact = listed
+        if len(spread) < len(bests):
+            sheet, everything = (
+                book.add_worksheet("Best for any costs"),
+                analysis.tables(also=bests, marks_rule=False),
+            )
+            exact = TableSheet(sheet, styles, analysis, everything, editable)
+            exact.write()
+        if editable:
+            listed.write_inputs(exact)
+        for name, breakdown in (("Segments", analysis.segments), ("Periods", analysis.periods)):
+            if breakdown is not None and not isinstance(breakdown, str):
+                write_breakdown(book.add_worksheet(name), styles, analysis, breakdown)
+    return out.getvalue()
