@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from dashboard.analysis.cache import Cache
 from dashboard.analysis.scale import Scale
 from dashboard.analysis.words import Words
 from metrics_core import (
     Decision,
-    Goal,
     GoalNotMet,
     InputError,
     Predictions,
@@ -20,9 +21,9 @@ from metrics_core import (
     good_range,
     shortlist,
 )
-from metrics_core.arrays import Ints
+from metrics_core.arrays import Bools, Ints
 from metrics_core.choosing import Hull, cost_hull
-from metrics_core.counting import Cell, Interval, count_intervals, share_intervals, why_no_intervals
+from metrics_core.counting import Cell, Interval, share_intervals
 from metrics_core.data import Data, sweep_of
 from metrics_core.decisions import (
     GoodRange,
@@ -31,7 +32,6 @@ from metrics_core.decisions import (
     one_class_warning,
     threshold_tables,
 )
-from metrics_core.goals import Outcome
 from metrics_core.options import Settings
 from metrics_core.provenance import Notice
 from metrics_core.rules import rows_in_cell
@@ -124,12 +124,6 @@ class Analysis:
         """Whether rows come in groups, whose intervals need resampling and not only counts."""
         return self.rows is not None and self.rows.groups is not None
 
-    def quick_intervals(self, outcome: Outcome, goal: Goal | None = None) -> dict[str, Interval]:
-        """Those that need only the counts, for many thresholds at once."""
-        if self.is_grouped or why_no_intervals(self.sweep):
-            return {}
-        return count_intervals(outcome.measured.counts, (goal or self.goal).true_prevalence)
-
     def share_intervals(self, measured: Measured) -> dict[str, Interval]:
         """For thresholds that were fixed beforehand. They need only counts, so any number do."""
         if self.is_grouped:
@@ -145,11 +139,17 @@ class Analysis:
         )
         return areas | self._rule_intervals(self.decision, held_out)
 
-    @property
-    def recommended_intervals(self) -> dict[str, Interval]:
-        """On the rows of the headline, allowing for the rule having been chosen on them."""
-        has_rule = self.base.recommended is not None
-        return self._rule_intervals(self.base, self.holdout is not None) if has_rule else {}
+    def allowing_for_choice(
+        self, intervals: dict[str, Interval], is_recommended: Bools
+    ) -> dict[str, Interval]:
+        """Intervals for many thresholds on the headline's rows, with the recommended rule's own."""
+        if self.base.recommended is None or not (intervals and is_recommended.any()):
+            return intervals
+        own = self._rule_intervals(self.base, self.holdout is not None)
+        return {
+            name: Interval(*np.where(is_recommended, np.array(own[name])[:, None], plain))
+            for name, plain in intervals.items()
+        }
 
     def _rule_intervals(self, decision: Decision, held_out: bool) -> dict[str, Interval]:
         seed, is_base = self.settings.seed, decision.rule == self.base.rule

@@ -32,7 +32,7 @@ from dashboard.content.stop_charts import SHARE
 from metrics_core import InputError, Predictions
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
-from metrics_core.counting import finite_threshold
+from metrics_core.counting import Interval, finite_threshold
 from metrics_core.decisions import Measured, ThresholdTable
 from metrics_core.goals import Figures
 from metrics_core.rules import verdict_totals
@@ -48,6 +48,14 @@ def table_measured(analysis: Analysis, found: ThresholdTable) -> Measured:
     if found.segment is not None:
         return Measured(rule, rows, found.outcome)
     return rows.of_totals(rule, found.outcome.measured.totals)
+
+
+def _table_intervals(analysis: Analysis, found: ThresholdTable) -> dict[str, Interval]:
+    if analysis.holdout is not None or found.segment is not None:
+        return found.intervals
+    rule, best = analysis.decision.rule, analysis.base.rule
+    is_best = (found.thresholds == best.threshold) & (rule.cuts[1:] == best.cuts[1:])
+    return analysis.allowing_for_choice(found.intervals, is_best)
 
 
 def table_columns(analysis: Analysis) -> list[Column]:
@@ -78,7 +86,9 @@ def table_note(analysis: Analysis) -> str:
 def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool = True) -> Table:
     table, thresholds, goal = found.columns, found.thresholds, analysis.goal
     texts = all_texts(
-        table_measured(analysis, found), analysis.words, found.intervals if intervals else {}
+        table_measured(analysis, found),
+        analysis.words,
+        _table_intervals(analysis, found) if intervals else {},
     )
     extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
     texts["extra"] = [

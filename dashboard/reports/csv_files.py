@@ -37,6 +37,8 @@ def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
         same["baseline"] = analysis.words.baseline_name
     if about.excluded.total:
         same |= {f"left_out_{name}": str(rows) for name, rows in vars(about.excluded).items()}
+    if account := about.account.sentence():
+        same["rows_read"] = account
     arrays = {name: pa.array(values, from_pandas=True) for name, values in table.items()}
     if "segment" in arrays:
         arrays["segment"] = _as_text(arrays["segment"])

@@ -61,14 +61,8 @@ def _stops_at(analysis: Analysis, rules: Sequence[Rule], wanted: Rule) -> list[i
 
 
 def _intervals(analysis: Analysis, measured: Measured, at_base: list[int]) -> dict[str, Interval]:
-    """Those at the recommended stop allow for its having been chosen on these rows."""
-    intervals = analysis.share_intervals(measured)
-    chosen = analysis.recommended_intervals if at_base and intervals else {}
     is_base = np.isin(np.arange(len(measured.outcome.measured.counts.tp)), at_base)
-    return intervals | {
-        name: Interval(*np.where(is_base, np.array(chosen[name])[:, None], intervals[name]))
-        for name in intervals.keys() & chosen.keys()
-    }
+    return analysis.allowing_for_choice(analysis.share_intervals(measured), is_base)
 
 
 def _band_texts(outcome: Outcome, words: Words) -> Texts:

@@ -8,7 +8,6 @@ from metrics_core.counting.proportions import (
     Interval,
     count_intervals,
     share_intervals,
-    why_no_intervals,
 )
 from metrics_core.counting.rounding import shortest_key
 from metrics_core.counting.spacing import finite_threshold
@@ -31,5 +30,4 @@ __all__ = [
     "round_between",
     "share_intervals",
     "shortest_key",
-    "why_no_intervals",
 ]

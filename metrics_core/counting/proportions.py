@@ -46,17 +46,6 @@ def wilson(successes: Numbers, trials: Numbers, confidence: float = CONFIDENCE) 
     return _around(share, middle - margin, middle + margin)
 
 
-def why_no_intervals(sweep: SortedScores) -> str | None:
-    """The reason that these data get no intervals, or None when they do."""
-    if not sweep.is_weighted:
-        return None
-    return (
-        "The rows have weights, so no ranges are given: sampling weights need other methods, "
-        "which depend on how the sample was drawn. If the column counts identical rows, give it "
-        "as counts instead (--count)."
-    )
-
-
 def share_intervals(
     sweep: SortedScores,
     counts: Counts,

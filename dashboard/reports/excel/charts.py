@@ -16,7 +16,7 @@ from metrics_core.text import printable
 _CHARTED_SEGMENTS = 12
 
 
-_MARK_COLOUR = "#c9d6e6"
+_MARK_COLOUR = "#a9b8cc"
 
 
 def write_charts(
@@ -24,7 +24,7 @@ def write_charts(
 ) -> None:
     sheet.hide_gridlines(2)
     sheet.set_landscape()
-    sheet.set_print_scale(80)
+    sheet.set_print_scale(65)
     money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
     shares = [s for s in (("precision", PRECISION), ("recall", POSITIVE)) if s[0] in listed.places]
     marks = _write_marks(book, listed, [name for name, _ in money])

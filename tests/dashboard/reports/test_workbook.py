@@ -6,7 +6,7 @@ import pytest
 
 import metrics_core as mc
 from dashboard import reports
-from tests.support import recount, recalculated, sheet_rows
+from tests.support import recalculated, recount, sheet_rows
 
 
 @pytest.mark.parametrize(

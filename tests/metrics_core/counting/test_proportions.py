@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import metrics_core as mc
-from metrics_core.counting.proportions import count_intervals, why_no_intervals, wilson
+from metrics_core.counting.proportions import count_intervals, wilson
 from tests import brute
 
 
@@ -44,8 +44,3 @@ def test_an_alert_log_has_only_what_it_saw():
     intervals = count_intervals(mc.Counts(20, 5, np.nan, np.nan))
     known = {name for name, ends in intervals.items() if not np.isnan(ends).any()}
     assert known == {"precision", "fdr"}
-
-
-def test_weights_are_refused_with_the_remedy():
-    assert why_no_intervals(mc.sweep([1, 0], [2, 1])) is None
-    assert "--count" in why_no_intervals(mc.sweep([1, 0], [2, 1], weights=[1, 2]))
