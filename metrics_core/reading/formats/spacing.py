@@ -17,7 +17,7 @@ _WITH_POINT = re.compile(r"-?\d*\.\d+(%|[eE][-+]?\d+)?")
 def find_separator(head: bytes) -> str:
     """The mark that the longest run of lines holds. A space counts only where nothing else does."""
     text = b"\n".join(head.split(b"\n", 4 * HEAD_ROWS)[: 4 * HEAD_ROWS]).decode(errors="ignore")
-    lines = re.sub(r'(?<!\w)"[^"]*"|\[[^]\n]*\]', "x", text).splitlines()[:HEAD_ROWS]
+    lines = re.sub(r'"(?<!\w")[^"]*"|\[[^]\n]*\]', "x", text).splitlines()[:HEAD_ROWS]
     held = [
         [m for m in _SEPARATORS if m in line] or [" "] * (" " in line.strip()) for line in lines
     ]
@@ -62,12 +62,13 @@ def without_comment_marks(rows: list[list[str]]) -> list[list[str]]:
 
 def has_split_numbers(rows: Sequence[Row], found: Layout, end: str, is_quoted: bool) -> bool:
     """Whether commas have cut numbers such as 0,9 in two. `end` is the last of the file's text."""
-    body = [[cell.strip() for cell in row] for row in rows[found.first :] if not is_blank(row)]
+    body = [list(map(str.strip, row)) for row in rows[found.first :] if not is_blank(row)]
     # A label is 0 in all the first rows of a file that is sorted by it.
     last = [line.split(",") for line in end.splitlines()[1:]]
     body += [row for row in last[-10:] if len(rows) == HEAD_ROWS and len(row) == len(rows[-1])]
     header = [] if found.header is None else rows[found.header]
-    longer = [row for row in body if len(row) > max(extent(header), 2 * (not header))]
+    width = max(extent(header), 2 * (not header))
+    longer = [row for row in body if len(row) > width]
     if not longer or any(_WITH_POINT.fullmatch(cell) for row in body for cell in row):
         return False
     splits = [
