@@ -109,17 +109,25 @@ class Job:
         with self._lock:
             source = self.source
             while self._queue:
-                if isinstance(step := self._queue[0], Undo):
-                    self._go_back(step, progress)
-                elif self.results is None:
-                    self._start(step, progress)
-                else:
-                    self._change(step, progress)
+                try:
+                    self._take(self._queue[0], progress)
+                except Exception:
+                    # It would fail again on every run. An interruption is no `Exception`.
+                    del self._queue[:1]
+                    raise
                 del self._queue[:1]
             is_replaced = source is not None and source is not self.source
         if is_replaced:
             del source
             gc.collect()
+
+    def _take(self, step: Form | Undo, progress: Progress | None) -> None:
+        if isinstance(step, Undo):
+            self._go_back(step, progress)
+        elif self.results is None:
+            self._start(step, progress)
+        else:
+            self._change(step, progress)
 
     def _go_back(self, undo: Undo, progress: Progress | None) -> None:
         later, self.results = self.work, compute(undo.before, self.cache, progress)

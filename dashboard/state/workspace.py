@@ -119,22 +119,29 @@ class Workspace:
         with self._lock:
             if self.job is not None:
                 self.job.refresh(progress)
-            if (new := self.pending) is None:
-                return
-            if not self._is_filled:
-                self._fill(new, progress)
+            try:
+                if self.pending is not None:
+                    self._advance(self.pending, progress)
+            except Exception:
+                # Such as too little memory. The work from before must stay within reach.
+                self.cancel()
+                raise
+
+    def _advance(self, new: Job, progress: Progress | None) -> None:
+        if not self._is_filled:
+            self._fill(new, progress)
+        new.refresh(progress)
+        if new.results is None:
+            return
+        if self.next_point is not None:
+            points.adapt(new, self.next_point)
             new.refresh(progress)
-            if new.results is None:
-                return
-            if self.next_point is not None:
-                points.adapt(new, self.next_point)
-                new.refresh(progress)
-                new.last = None
-            if self.job is not None:
-                _succeed(self.job, new, progress)
-                self.job.forget()
-            self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
-            self._welcome_back(new)
+            new.last = None
+        if self.job is not None:
+            _succeed(self.job, new, progress)
+            self.job.forget()
+        self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
+        self._welcome_back(new)
 
     def _await(self, job: Job) -> None:
         self.pending, self._is_filled, self.error, self.news = job, False, "", ""

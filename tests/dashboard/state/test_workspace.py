@@ -178,3 +178,18 @@ def test_messages_name_controls():
 def test_a_capacity_alone_can_be_guaranteed(workspace):
     job = change(workspace, **{"Alert capacity": True}, capacity="20%", is_guaranteed=True)
     assert (job.refused, job.analysis.goal.confidence) == ({}, 0.95)
+
+
+@pytest.mark.parametrize(
+    ("failure", "score"), [(MemoryError, "score_a"), (KeyboardInterrupt, "score_b")]
+)
+def test_a_failed_change_is_dropped_and_an_interrupted_one_is_finished(workspace, failure, score):
+    def progress(share):
+        raise failure
+
+    workspace.job.change({"score": "score_b"})
+    with pytest.raises(failure):
+        workspace.refresh(progress)
+    assert workspace.job.analysis.decision.threshold == 0.4
+    workspace.refresh()
+    assert workspace.job.source.data.about.score == score
