@@ -84,8 +84,7 @@ def paired_test(a: Predictions, b: Predictions) -> PairedAuc:
     if not np.array_equal(a.is_positive, b.is_positive):
         raise InputError("Two models can be compared only on the same rows, in the same order.")
     difference = a.sweep.roc_auc - b.sweep.roc_auc
-    is_known = _has_variance(a.sweep) and not a.sweep.is_weighted
-    variance = _paired_variance(a, b, difference) if is_known else math.nan
+    variance = _paired_variance(a, b, difference) if _has_variance(a.sweep) else math.nan
     # Models that rank every pair alike have no difference and no spread.
     z = 0.0 if difference == variance == 0 else float(ratio(difference, math.sqrt(variance)))
     interval = _interval(difference, variance, lowest=-1)

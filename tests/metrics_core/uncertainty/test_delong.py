@@ -109,3 +109,5 @@ def test_weighted_variance_against_every_pair():
     )
     data = mc.from_arrays(y, s, weights=w)
     assert auc_variance(data.sweep) == pytest.approx(expected)
+    constant = mc.from_arrays(y, np.zeros(200), weights=w)
+    assert paired_test(data, constant).z == pytest.approx((auc - 0.5) / math.sqrt(expected))
