@@ -95,8 +95,11 @@ class Delimited(Source):
             'cell. Remove the quote, or export the file with its quotes escaped, as in "a ""b".',
         )
 
-    def _split(self, start: int, size: int) -> Iterator[tuple[int, bytes]]:
-        """Runs of whole records, of about `size` bytes or one record, and where they start."""
+    def _split(self, start: int, size: int) -> Iterator[tuple[int, int, bytes]]:
+        """Runs of whole records, of about `size` bytes or one record.
+
+        Each is its start, its length, and text that begins with it, which spares a copy.
+        """
         reach = size
         while start < len(self.data):
             text = self.data[start : start + reach]
@@ -110,13 +113,13 @@ class Delimited(Source):
                     raise self._unclosed(start + int(found.quotes[-1]))
                 stop = int(found.starts[-1])
             if stop:
-                yield start, text[:stop]
+                yield start, stop, text
             start, reach = start + stop, size if stop else reach * 2
 
     def _first_rows(self, begin: int) -> tuple[list[int], list[list[str]]]:
         starts = [begin]
-        for start, text in self._split(begin, BLOCK >> 5):
-            starts += (start + self.records(start, start + len(text)).starts[1:]).tolist()
+        for start, length, _ in self._split(begin, BLOCK >> 5):
+            starts += (start + self.records(start, start + length).starts[1:]).tolist()
             if len(starts := starts[: layout.HEAD_ROWS + 1]) > layout.HEAD_ROWS:
                 break
         rows = self.records(begin, starts[-1]).rows()
@@ -125,18 +128,18 @@ class Delimited(Source):
     def _between_headers(self, first: int, header: bytes) -> Iterator[Span]:
         """Files joined end to end repeat their header."""
         letters = sorted(set(header), reverse=True) if len(self.columns) > 1 else []
-        for start, text in self._split(first, BLOCK):
+        for start, length, text in self._split(first, BLOCK):
             done = 0
             # Looking for one byte is ten times as fast, and rows of numbers lack most letters.
             if letters and all(byte in text for byte in letters) and header in text:
-                starts = self.records(start, start + len(text)).starts
+                starts = self.records(start, start + length).starts
                 pattern = b"(?:%b)?%b(?:\r\n?|\n|$)" % (_BOM, re.escape(header))
-                for found in re.finditer(pattern, text):
+                for found in re.finditer(pattern, text[:length]):
                     if starts[np.searchsorted(starts, found.start())] == found.start():
                         self.headers.append(start + found.start())
                         yield from [(start + done, start + found.start())] * (found.start() > done)
                         done = found.end()
-            yield from [(start + done, start + len(text))] * (len(text) > done)
+            yield from [(start + done, start + length)] * (length > done)
 
     def _take_off_footer(self, body: Sequence[layout.Row]) -> None:
         """Ends the blocks at the last data row."""
