@@ -72,6 +72,8 @@ def open_files(
     reading: Mapping[str, Any],
     progress: Progress | None = None,
     sheets: Mapping[str, str | None] | None = None,
+    *,
+    hashed: bool = True,
 ) -> Opened:
     """`sheets` gives a workbook, by name, its own sheet in place of the reading's."""
     names = tuple(file if isinstance(file, str) else file[0] for file in files)
@@ -82,7 +84,9 @@ def open_files(
         source, given = (file, None) if isinstance(file, str) else (file[1], name)
         try:
             own = (sheets or {}).get(name, sheet)
-            tables.append(open_table(source, name=given, sheet=own, progress=progress))
+            tables.append(
+                open_table(source, name=given, sheet=own, progress=progress, hashed=hashed)
+            )
         except NeedsChoice as choice:
             if choice.option != "sheet":
                 raise

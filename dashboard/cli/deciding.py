@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ def choose(
     rows: Cell | None,
     **given: Any,
 ) -> None:
-    request = Request.of(given)
+    request = replace(Request.of(given), as_json=as_json)
     if request.goal.objective is None and request.goal.threshold is None:
         raise InputError(NO_GOAL)
     if as_json + bool(show) + bool(rows) > 1:
@@ -115,7 +116,9 @@ def _decision(analysis: Analysis, trust: bool) -> list[Block]:
 def table(
     files: tuple[str, ...], out: tuple[Path, ...], step: float | None, every: bool, **given: Any
 ) -> None:
-    analysis, _ = analysed(Request.of(given), files, out, (".csv", ".xlsx", ".html"))
+    analysis, _ = analysed(
+        replace(Request.of(given), as_json=False), files, out, (".csv", ".xlsx", ".html")
+    )
     save({path: export(analysis, path.suffix, step=step, every=every) for path in out})
     terminal.warn(analysis.sweep.about, analysis.warnings)
     if out:

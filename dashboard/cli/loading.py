@@ -20,6 +20,8 @@ class Request:
     goal: Goal
     settings: Settings
     holdout: str | None
+    # Whether JSON is printed. Only it, a written file and a holdout need the data's hash.
+    as_json: bool = True
 
     @staticmethod
     def of(given: dict[str, Any]) -> "Request":
@@ -40,7 +42,8 @@ class Request:
         held = [self.holdout] if self.holdout else []
         refuse_overwriting(outputs, [*files, *held])
         with progress_bar("Reading") as progress:
-            opened = open_files(files, self.reading, progress)
+            hashed = bool(self.as_json or outputs or held)
+            opened = open_files(files, self.reading, progress, hashed=hashed)
             holdout = open_files(held, self.reading, progress) if held else None
             options = read_options(self.reading, self.goal)
             return read_source(opened, holdout, options, progress), holdout or opened
