@@ -155,7 +155,7 @@ def test_a_reload_and_a_saved_point_restore_the_work(user, visit, server, tmp_pa
     user.click("Card fraud")
     user.add_to_goal("Alert capacity")
     user.enter("Alerts that the team", 300)
-    expect(user.page.locator(".allowed")).to_have_count(1)
+    expect(user.page.locator(".track .allowed")).to_have_count(1)
     sentence, saved = user.sentence.inner_text(), user.download("Operating point", tmp_path)
     user.click("Trust", "link")
     user.page.reload()
@@ -220,7 +220,7 @@ def test_every_closer_look_opens_and_the_pdf_prints(user, tmp_path):
     user.click("Card fraud")
     for title, inside in {
         "A shortlist for the meeting": "half the misses",
-        "How much do the costs matter?": "a miss is worth",
+        "How much do the costs matter?": "one catch is worth",
         "The rows behind a cell": "most confident first",
         "Gains, lift and net benefit": "Decision curve",
         "Every metric": "always guessing the larger class",
