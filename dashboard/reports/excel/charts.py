@@ -8,9 +8,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from dashboard.content.chart import COST, POSITIVE, PRECISION
 from dashboard.content.threshold_table import segment_labels
+from dashboard.reports.excel.sheets import THRESHOLDS, add_sheet
 from dashboard.reports.excel.table_sheet import FIRST_ROW, TableSheet
-from metrics_core import text as show
+from metrics_core import METRICS
 from metrics_core.decisions import ThresholdTable
+from metrics_core.language import joined, msg
 from metrics_core.text import printable
 
 _CHARTED_SEGMENTS = 12
@@ -61,14 +63,15 @@ def _chart(
     is_money: bool,
 ) -> Any:
     def cells(place: int) -> list[Any]:
-        return ["Thresholds", rows[0], place, rows[1], place]
+        return [listed.sheet.name, rows[0], place, rows[1], place]
 
+    voice = listed.sheet.voice
     # Each row gets the same room, so that scores crowded near 0 still spread out.
     chart = book.add_chart({"type": "line"})
     for name, colour in lines:
         chart.add_series(
             {
-                "name": ["Thresholds", FIRST_ROW - 1, listed.places[name]],
+                "name": [listed.sheet.name, FIRST_ROW - 1, listed.places[name]],
                 "categories": cells(listed.threshold_place),
                 "values": cells(listed.places[name]),
                 "line": {"color": colour, "width": 2.25},
@@ -77,7 +80,7 @@ def _chart(
     bar, place = book.add_chart({"type": "column"}), int(is_money)
     bar.add_series(
         {
-            "name": "Chosen",
+            "name": voice(msg("Chosen")),
             "categories": cells(listed.threshold_place),
             "values": [marks, rows[0], place, rows[1], place],
             "fill": {"color": _MARK_COLOUR},
@@ -85,15 +88,20 @@ def _chart(
     )
     chart.combine(bar)
     words = listed.analysis.words
-    money = {"cost": words.total_label, "saving": words.gain_label}
-    names = [money.get(name, name) for name, _ in lines]
-    title = f"{show.capital(' and '.join(names))} by threshold"
+    labels = {"cost": words.total_label, "saving": words.gain_label}
+    names = [labels.get(name) or METRICS[name].label for name, _ in lines]
+    title = voice(
+        msg(
+            "{figures} by threshold",
+            figures=joined([names[0], *(n.lower() for n in names[1:])], " and "),
+        )
+    )
     # The brackets keep a segment's name from being taken for a reference to a cell.
     title += f" ({printable(segment)})" if segment else ""
     chart.set_title({"name": title, "name_font": {"size": 13}})
     is_rising = listed.analysis.sweep.about.lower_is_positive
     order = {} if is_rising else {"reverse": True, "crossing": "max"}
-    chart.set_x_axis({"name": "Threshold", "label_position": "low", **order})
+    chart.set_x_axis({"name": voice(msg("Threshold")), "label_position": "low", **order})
     share = {"min": 0, "max": 1, "num_format": "0%"}
     chart.set_y_axis(
         {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
@@ -106,14 +114,14 @@ def _chart(
 
 def _write_marks(book: Any, listed: TableSheet, money: Sequence[str]) -> str:
     """A hidden sheet with the bars' heights: on a chart of shares, and on the chart of money."""
-    sheet = book.add_worksheet("Marks")
+    sheet = add_sheet(book, "Marks", listed.sheet.voice)
     sheet.hide()
     for index, is_chosen in enumerate(listed.is_chosen.tolist()):
         row = FIRST_ROW + index
-        test = f'(LEFT(Thresholds!{xl_rowcol_to_cell(row, listed.note)},1)="◀")'
+        test = f'(LEFT({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, listed.note))},1)="◀")'
         sheet.write_formula(row, 0, f"={test}*1", None, int(is_chosen))
         for name in money:
-            height = f"N(Thresholds!{xl_rowcol_to_cell(row, listed.places[name])})"
+            height = f"N({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, listed.places[name]))})"
             value = float(np.nan_to_num(listed.values[name][index])) * is_chosen
             sheet.write_formula(row, 1, f"={test}*{height}", None, value)
     return str(sheet.name)

@@ -11,13 +11,14 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import effects, money_texts
 from dashboard.reports.excel.live_costs import LiveFigures
+from dashboard.reports.excel.sheets import SUMMARY
 from dashboard.reports.excel.styles import Styles, threshold_cell, write_threshold
 from metrics_core import text as show
 from metrics_core.counting import finite_threshold
 from metrics_core.decisions import ThresholdTable
+from metrics_core.language import joined, msg
 
 INPUT_ROW, INPUT_COLUMN = 2, 1
-_INPUT = f"Summary!{xl_rowcol_to_cell(INPUT_ROW, INPUT_COLUMN, True, True)}"
 # The hidden sheet's first row holds single values, and each later one a row of the table.
 _PICKED, _GAIN, _LOSS, _BEFORE, _AFTER, _SAME, _MOVED, _NEAREST, _BREAKS = range(9)
 _THRESHOLD, _DISTANCE, _LABEL, _SENTENCE, _ALLOWED, _FIRST_FIGURE = range(6)
@@ -35,6 +36,7 @@ class Choice:
         editable: EditableCosts | None,
     ) -> None:
         self.sheet, self.styles, self.analysis, self.editable = sheet, styles, analysis, editable
+        self.input = sheet.cell_of(SUMMARY, xl_rowcol_to_cell(INPUT_ROW, INPUT_COLUMN, True, True))
         rule, self.thresholds = analysis.decision.rule, table.thresholds
         own = finite_threshold(analysis.sweep, rule.threshold)
         # The analyst's row, on which the cell starts.
@@ -55,24 +57,29 @@ class Choice:
         rules[self.start] = rule
         planned = self.measured.outcome.planned
         sentences = [
-            f"{words.rule(r)}: {e}" for r, e in zip(rules, effects(planned, words), strict=True)
+            joined([words.rule(r), e], ": ")
+            for r, e in zip(rules, effects(planned, words), strict=True)
         ]
         if planned.costs is not None and not self.editable:
             money = money_texts(self.measured, words)["money"]
-            sentences = [" ".join(parts) for parts in zip(sentences, money, strict=True)]
+            sentences = [joined(parts) for parts in zip(sentences, money, strict=True)]
         allowed = self.measured.rows.goal.allows(planned)
         for index, threshold in enumerate(self.thresholds.tolist()):
             row, distance = index + 1, abs(threshold - self.thresholds[self.start])
             write_threshold(sheet, self.styles, row, _THRESHOLD, threshold)
-            sheet.write_formula(row, _DISTANCE, f"=ABS({threshold!r}-N({_INPUT}))", None, distance)
+            sheet.write_formula(
+                row, _DISTANCE, f"=ABS({threshold!r}-N({self.input}))", None, distance
+            )
             sheet.write_string(row, _LABEL, rules[index].label)
             sheet.write_string(row, _SENTENCE, sentences[index])
             sheet.write_boolean(row, _ALLOWED, bool(allowed[index]))
             for name, place in self.places.items():
                 self.figures.write(sheet, self.styles, row, place, name, index)
         distances = self._column(_DISTANCE)
-        nearest = f"IF(ISNUMBER({_INPUT}),MATCH(MIN({distances}),{distances},0),{self.start + 1})"
-        found = f"=IFERROR(MATCH({_INPUT},{self._column(_THRESHOLD)},0),{nearest})"
+        nearest = (
+            f"IF(ISNUMBER({self.input}),MATCH(MIN({distances}),{distances},0),{self.start + 1})"
+        )
+        found = f"=IFERROR(MATCH({self.input},{self._column(_THRESHOLD)},0),{nearest})"
         sheet.write_formula(0, _PICKED, found, None, self.start + 1)
         texts = (*words.money_templates(self.analysis.goal), *show.currency_affixes(words.currency))
         for place, text in enumerate((*texts, *self._remarks), _GAIN):
@@ -80,7 +87,7 @@ class Choice:
 
     def write_input(self, summary: Any) -> None:
         styles, (same, _, _, breaks) = self.styles, self._remarks
-        summary.write_string(INPUT_ROW, 0, "My threshold", styles["bold"])
+        summary.write_string(INPUT_ROW, 0, msg("My threshold"), styles["bold"])
         start = threshold_cell(float(self.thresholds[self.start]))
         write = summary.write_string if isinstance(start, str) else summary.write_number
         write(INPUT_ROW, INPUT_COLUMN, start, styles["input"])
@@ -89,7 +96,7 @@ class Choice:
         summary.data_validation(INPUT_ROW, INPUT_COLUMN, INPUT_ROW, INPUT_COLUMN, listed)
         remark = "&".join(
             [
-                f'IF({_INPUT}={self._at(_THRESHOLD)},"",{self._single(_NEAREST)})',
+                f'IF({self.input}={self._at(_THRESHOLD)},"",{self._single(_NEAREST)})',
                 f"IF({self.picked}={self.start + 1},{self._single(_SAME)},{self._single(_MOVED)})",
                 f'IF({self._at(_ALLOWED)},"",{self._single(_BREAKS)})',
             ]
@@ -102,12 +109,12 @@ class Choice:
     def _remarks(self) -> tuple[str, ...]:
         label = self.analysis.decision.rule.label
         remarks = (
-            "Pick or type another: this summary and the charts follow.",
-            f"The analyst chose {label}.",
-            "The table's nearest row is used.",
-            "It breaks a requirement.",
+            msg("Pick or type another: this summary and the charts follow."),
+            msg("The analyst chose {threshold}.", threshold=label),
+            msg("The table's nearest row is used."),
+            msg("It breaks a requirement."),
         )
-        return tuple(f" {remark}" for remark in remarks)
+        return tuple(" " + remark for remark in remarks)
 
     @property
     def sentence_formula(self) -> str:

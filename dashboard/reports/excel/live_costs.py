@@ -7,11 +7,14 @@ import numpy as np
 from dashboard.analysis.words import Words
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import figure_values
+from dashboard.reports.excel.sheets import THRESHOLDS
 from dashboard.reports.excel.styles import Styles, write_figure
 from metrics_core.decisions import Measured
 
-# The cells of the two costs: what a miss costs, and what a false alarm or acting costs.
-FIRST_COST, SECOND_COST = "Thresholds!$C$1", "Thresholds!$C$2"
+
+def cost_cells(sheet: Any) -> tuple[str, str]:
+    """What a miss costs, and what a false alarm or acting costs."""
+    return sheet.cell_of(THRESHOLDS, "$C$1"), sheet.cell_of(THRESHOLDS, "$C$2")
 
 
 class LiveFigures:
@@ -28,6 +31,7 @@ class LiveFigures:
         if name not in self._terms or np.isnan(value):
             write_figure(sheet, styles, row, column, name, value)
             return
+        cells = cost_cells(sheet)
         base, first, second = (float(np.atleast_1d(term)[index]) for term in self._terms[name])
-        formula = f"={base!r}+({first!r})*{FIRST_COST}+({second!r})*{SECOND_COST}"
+        formula = f"={base!r}+({first!r})*{cells[0]}+({second!r})*{cells[1]}"
         sheet.write_formula(row, column, formula, styles.of(name, value), value)

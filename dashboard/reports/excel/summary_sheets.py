@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
@@ -18,10 +19,12 @@ from dashboard.reports.excel.live_costs import LiveFigures
 from dashboard.reports.excel.styles import Styles, write_figure, write_threshold
 from metrics_core.decisions import Measured
 from metrics_core.goals import Outcome
+from metrics_core.language import joined, msg
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
+_PERIODS: dict[str | None, str] = {"day": msg("Day"), "week": msg("Week"), "month": msg("Month")}
 _WIDTH = 9
 _CHARACTERS_PER_LINE = 125
 
@@ -38,13 +41,14 @@ def write_summary(
     sheet.set_column(1, _WIDTH, 13)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    row, this = 0, Cell("This choice")
+    row, this = 0, Cell(msg("This choice"))
 
     def paragraph(text: str, style: str = "text", size: float = 1) -> None:
         nonlocal row
         sheet.merge_range(row, 0, row, _WIDTH, "", styles[style])
         sheet.write_string(row, 0, text, styles[style])
-        lines = sum(math.ceil(len(line) * size / _CHARACTERS_PER_LINE) for line in text.split("\n"))
+        widths = map(cell_len, sheet.voice(text).split("\n"))
+        lines = sum(math.ceil(width * size / _CHARACTERS_PER_LINE) for width in widths)
         sheet.set_row(row, min(400, 15 * size * max(lines, 1) + 5))
         row += 1
 
@@ -56,12 +60,16 @@ def write_summary(
         names = [*decide.COUNTS, "precision", *(n for n in decide.MONEY if n in figures[0].values)]
         columns = figure_columns(names, analysis.goal, analysis.words)
         sheet.set_row(row, 32)
-        sheet.write_string(row, 0, "Rule", styles["left header"])
-        for place, label in enumerate(["Threshold", *(column.label for column in columns)], 1):
+        sheet.write_string(row, 0, msg("Rule"), styles["left header"])
+        for place, label in enumerate([msg("Threshold"), *(column.label for column in columns)], 1):
             sheet.write_string(row, place, label, styles["header"])
         for (name, measured), own in zip(listed, figures, strict=True):
             row += 1
-            text = f"{name.text} ({name.detail})" if name.detail else name.text
+            text = (
+                msg("{name} ({detail})", name=name.text, detail=name.detail)
+                if name.detail
+                else name.text
+            )
             sheet.write_string(row, 0, text, styles["text"])
             if choice is not None and name is this:
                 choice.write_label(sheet, row, 1)
@@ -74,7 +82,12 @@ def write_summary(
                 write_threshold(sheet, styles, row, 1, rule.threshold if is_number else rule.label)
             for place, column in enumerate(columns, 2):
                 own.write(sheet, styles, row, place, column.slot)
-        note = f"{listed[0][1].rows.source}. {baseline_note(columns, analysis.words)}"
+        note = joined(
+            [
+                msg("{clause}.", clause=listed[0][1].rows.source),
+                baseline_note(columns, analysis.words),
+            ]
+        )
         sheet.write_string(row + 1, 0, note, styles["note"])
         row += 2
 
@@ -86,16 +99,16 @@ def write_summary(
         choice.write_input(sheet)
         row += 1
     if by_segment := segment_options(analysis):
-        options("Thresholds by segment", by_segment)
+        options(msg("Thresholds by segment"), by_segment)
     others = [(Cell(name), each) for name, each in decide.baselines(analysis).items()]
-    options("Against the alternatives", [(this, analysis.measured), *others])
+    options(msg("Against the alternatives"), [(this, analysis.measured), *others])
     if len(shortlist := decide.shortlist_options(analysis)) > 1:
-        options("Shortlist", shortlist)
+        options(msg("Shortlist"), shortlist)
     remarks = [b.text for b in memo.memo(analysis) if isinstance(b, Text) and b.tone != "lead"]
     for title, lines in (
-        ("At the analyst's threshold and costs", remarks),
-        ("Assumptions", memo.assumptions(analysis)),
-        ("Caveats", memo.caveats(analysis)),
+        (msg("At the analyst's threshold and costs"), remarks),
+        (msg("Assumptions"), memo.assumptions(analysis)),
+        (msg("Caveats"), memo.caveats(analysis)),
     ):
         row += 1
         paragraph(title, "heading", 1.2)
@@ -113,11 +126,14 @@ def write_breakdown(sheet: Any, styles: Styles, analysis: Analysis, found: "Brea
         Measured(analysis.decision.rule, analysis.reported_on, Outcome(found.outcome.measured)),
         words,
     )
-    rows = "the held-out rows" if found.held_out else "all rows"
-    sheet.write_string(0, 0, found.verdict, styles["bold"])
-    sheet.write_string(
-        1, 0, f"{words.rule(analysis.decision.rule)}, measured on {rows}.", styles["note"]
+    rule = words.rule(analysis.decision.rule)
+    source = (
+        msg("{rule}, measured on the held-out rows.", rule=rule)
+        if found.held_out
+        else msg("{rule}, measured on all rows.", rule=rule)
     )
+    sheet.write_string(0, 0, found.verdict, styles["bold"])
+    sheet.write_string(1, 0, source, styles["note"])
     sheet.set_column(0, 0, 26)
     sheet.set_column(1, len(columns) + 2, 14)
     sheet.set_row(3, 32)
@@ -125,9 +141,9 @@ def write_breakdown(sheet: Any, styles: Styles, analysis: Analysis, found: "Brea
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.write_string(
-        3, 0, (found.period or "").title() or analysis.sweep.about.segment, styles["left header"]
+        3, 0, _PERIODS.get(found.period) or analysis.sweep.about.segment, styles["left header"]
     )
-    for place, label in enumerate(["Rows", *(column.label for column in columns)], 1):
+    for place, label in enumerate([msg("Rows"), *(column.label for column in columns)], 1):
         sheet.write_string(3, place, label, styles["header"])
     for index, name in enumerate(found.names):
         row = 4 + index
@@ -137,4 +153,4 @@ def write_breakdown(sheet: Any, styles: Styles, analysis: Analysis, found: "Brea
             cells = np.broadcast_to(values[column.slot], len(found))
             write_figure(sheet, styles, row, place, column.slot, float(cells[index]))
         if found.is_small[index]:
-            sheet.write_string(row, len(columns) + 2, " too few to judge", styles["note"])
+            sheet.write_string(row, len(columns) + 2, " " + msg("too few to judge"), styles["note"])

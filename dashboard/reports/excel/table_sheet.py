@@ -12,12 +12,21 @@ from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import sums
 from dashboard.content.threshold_table import table_columns, table_measured, table_note
 from dashboard.reports.excel.choice import Choice
-from dashboard.reports.excel.live_costs import FIRST_COST, SECOND_COST
+from dashboard.reports.excel.live_costs import cost_cells
 from dashboard.reports.excel.styles import Styles, threshold_cell, write_figure, write_threshold
 from metrics_core.decisions import ThresholdTable, stacked_columns
+from metrics_core.language import msg
 
 FIRST_ROW = 6
 _PLACES = 8
+_CELLS = {
+    "caught": msg("caught"),
+    "false_alarms": msg("false alarms"),
+    "missed": msg("missed"),
+    "cleared": msg("cleared"),
+}
+# The highlight and the charts' bars look for this sign.
+_CHOSEN, _BEST = "◀ " + msg("chosen"), "◀ " + msg("best row")
 
 
 class TableSheet:
@@ -39,21 +48,24 @@ class TableSheet:
         self.labels = {c.slot: c.label for c in table_columns(analysis) if c.slot != "in_file"}
         self.labels = {
             **dict(list(self.labels.items())[: 4 + analysis.goal.has_band]),
-            "cleared": "Cleared",
+            "cleared": msg("Cleared"),
             **self.labels,
         }
         names = {"extra": "extra_alerts_per_catch"}
         self.values = {slot: table[planned + names.get(slot, slot)] for slot in self.labels}
         for slot in self.labels.keys() & money[0].keys():
             self.values[slot] = np.concatenate([each[slot] for each in money])
-        for name in ("caught", "false_alarms", "missed", "cleared") if planned else ():
-            self.labels[f"measured_{name}"] = f"In the file: {name.replace('_', ' ')}"
+        for name in _CELLS if planned else ():
+            self.labels[f"measured_{name}"] = msg("In the file: {figure}", figure=_CELLS[name])
             self.values[f"measured_{name}"] = table[name]
         for name in (
             n for n in ("precision", "recall") if n in self.labels and f"{planned}{n}_low" in table
         ):
-            for end, word in (("low", "from"), ("high", "to")):
-                self.labels[f"{name}_{end}"] = f"{self.labels[name]}: likely {word}"
+            for end, word in (
+                ("low", msg("{figure}: likely from")),
+                ("high", msg("{figure}: likely to")),
+            ):
+                self.labels[f"{name}_{end}"] = word.format(figure=self.labels[name])
                 self.values[f"{name}_{end}"] = table[f"{planned}{name}_{end}"]
         self.threshold_place = int("segment" in table)
         self.places = {s: place for place, s in enumerate(self.labels, self.threshold_place + 1)}
@@ -98,14 +110,19 @@ class TableSheet:
         sheet.write_string(4, 0, reading_line(analysis.sweep), styles["note"])
         if not self.editable:
             sheet.write_string(
-                0, 0, "The costs are fixed here." if analysis.goal.costs else "", styles["bold"]
+                0,
+                0,
+                msg("The costs are fixed here.") if analysis.goal.costs else "",
+                styles["bold"],
             )
-            sheet.write_string(1, 0, "The goal and its assumptions are on the Summary sheet.")
+            sheet.write_string(1, 0, msg("The goal and its assumptions are on the Summary sheet."))
         if self.threshold_place:
-            sheet.write_string(FIRST_ROW - 1, 0, "Segment", styles["left header"])
-        for place, label in enumerate(["Threshold", *self.labels.values()], self.threshold_place):
+            sheet.write_string(FIRST_ROW - 1, 0, msg("Segment"), styles["left header"])
+        for place, label in enumerate(
+            [msg("Threshold"), *self.labels.values()], self.threshold_place
+        ):
             sheet.write_string(FIRST_ROW - 1, place, label, styles["header"])
-        sheet.write_string(FIRST_ROW - 1, self.note, "Note", styles["indented header"])
+        sheet.write_string(FIRST_ROW - 1, self.note, msg("Note"), styles["indented header"])
         for index in range(self.size):
             self._write_row(index)
         marks = self.note + 1 if self.editable else self.note
@@ -134,17 +151,19 @@ class TableSheet:
                 sheet.write_formula(row, place, f"={formulas[slot]}", styles.of(slot, value), value)
             else:
                 write_figure(sheet, styles, row, place, slot, value)
-        other = " " if self.allowed[index] else "not allowed"
-        note = "◀ chosen" if self.is_chosen[index] else other
+        other = " " if self.allowed[index] else msg("not allowed")
+        note = _CHOSEN if self.is_chosen[index] else other
         if self.choice is None:
             sheet.write_string(row, self.note, note)
         else:
-            formula = f'=IF({self.choice.picked}={index + 1},"◀ chosen","{other}")'
+            texts = ",".join(map(sheet.literal, (_CHOSEN, other)))
+            formula = f"=IF({self.choice.picked}={index + 1},{texts})"
             sheet.write_formula(row, self.note, formula, None, note)
 
     def _formulas(self, row: int) -> dict[str, str]:
         at = {slot: xl_rowcol_to_cell(row, place) for slot, place in self.places.items()}
         costs, old = self.analysis.goal.costs, self.baseline
+        first, second = cost_cells(self.sheet)
         assert costs is not None
 
         def more(slot: str, before: float) -> str:
@@ -152,14 +171,14 @@ class TableSheet:
 
         caught, alarms = more("caught", old.tp), more("false_alarms", old.fp)
         if costs.acting:
-            prevented = f"{FIRST_COST}*{costs.acting.effectiveness!r}"
+            prevented = f"{first}*{costs.acting.effectiveness!r}"
             return {
-                "spent": f"{at['alerts']}*{SECOND_COST}",
+                "spent": f"{at['alerts']}*{second}",
                 "loss_prevented": f"{at['caught']}*{prevented}",
-                "saving": f"{caught}*{prevented}-{more('alerts', old.flagged)}*{SECOND_COST}",
+                "saving": f"{caught}*{prevented}-{more('alerts', old.flagged)}*{second}",
             }
-        cost = f"{at['missed']}*{FIRST_COST}+{at['false_alarms']}*{SECOND_COST}"
-        saving = f"{caught}*{FIRST_COST}-{alarms}*{SECOND_COST}"
+        cost = f"{at['missed']}*{first}+{at['false_alarms']}*{second}"
+        saving = f"{caught}*{first}-{alarms}*{second}"
         if costs.tp.fixed:
             cost += f"+{at['caught']}*({costs.tp.fixed!r})"
             saving += f"-{caught}*({costs.tp.fixed!r})"
@@ -173,7 +192,7 @@ class TableSheet:
         sheet, best = self.sheet, self.best
         sheet.set_column(self.rank, self.rank, None, None, {"hidden": True})
         sheet.write_string(
-            FIRST_ROW - 1, self.note + 1, "For your costs", self.styles["indented header"]
+            FIRST_ROW - 1, self.note + 1, msg("For your costs"), self.styles["indented header"]
         )
         sheet.write_formula(0, self.rank, f"={self.best_formula}", None, best + 1)
         winner = xl_rowcol_to_cell(0, self.rank, row_abs=True, col_abs=True)
@@ -181,10 +200,8 @@ class TableSheet:
             row, value = FIRST_ROW + index, round(float(self.values["saving"][index]), _PLACES)
             saving = xl_rowcol_to_cell(row, self.places["saving"])
             sheet.write_formula(row, self.rank, f"=ROUND({saving},{_PLACES})", None, value)
-            mark = f'=IF({winner}={index + 1},"◀ best row"," ")'
-            sheet.write_formula(
-                row, self.note + 1, mark, None, "◀ best row" if index == best else " "
-            )
+            mark = f'=IF({winner}={index + 1},{sheet.literal(_BEST)}," ")'
+            sheet.write_formula(row, self.note + 1, mark, None, _BEST if index == best else " ")
 
     def write_inputs(self, exact: "TableSheet") -> None:
         """The two costs, and the true best threshold for them from the sheet that has them all."""
@@ -199,9 +216,12 @@ class TableSheet:
                 row, 2, row, 2, {"validate": "decimal", "criteria": ">", "value": floor}
             )
         sheet.write_string(
-            0, 3, " Change the yellow cells: the money and the best row follow.", styles["note"]
+            0,
+            3,
+            " " + msg("Change the yellow cells: the money and the best row follow."),
+            styles["note"],
         )
-        sheet.write_string(2, 0, "Best threshold for them", styles["bold"])
+        sheet.write_string(2, 0, msg("Best threshold for them"), styles["bold"])
         found = threshold_cell(float(exact.table["threshold"][exact.best]))
         sheet.write_formula(
             2,
@@ -211,7 +231,8 @@ class TableSheet:
             found,
         )
         if exact is not self:
-            where = (
-                f' From the sheet "{exact.sheet.name}", which has every threshold that can be best.'
+            where = " " + msg(
+                'From the sheet "{name}", which has every threshold that can be best.',
+                name=exact.sheet.name,
             )
             sheet.write_string(2, 3, where, styles["note"])

@@ -1,6 +1,7 @@
 """The Excel workbook: a summary, the table with live costs, and native charts."""
 
 import io
+from functools import partial
 
 import numpy as np
 import xlsxwriter
@@ -9,10 +10,12 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content.editable_costs import editable_costs
 from dashboard.reports.excel.charts import write_charts
 from dashboard.reports.excel.choice import Choice
+from dashboard.reports.excel.sheets import SUMMARY, THRESHOLDS, add_sheet
 from dashboard.reports.excel.styles import Styles
 from dashboard.reports.excel.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.excel.table_sheet import TableSheet
 from metrics_core import InputError
+from metrics_core.language import msg
 
 _MOST_ROWS = 100_000
 _LISTED_BESTS = 30
@@ -34,10 +37,11 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         styles = Styles(book, analysis.words.currency)
-        summary, thresholds, charts = map(book.add_worksheet, ("Summary", "Thresholds", "Charts"))
+        add = partial(add_sheet, book, voice=analysis.settings.report_voice)
+        summary, thresholds, charts = map(add, (SUMMARY, THRESHOLDS, msg("Charts")))
         choice = None
         if analysis.has_slider:
-            choice = Choice(book.add_worksheet("Lookup"), styles, analysis, tables[0], editable)
+            choice = Choice(add("Lookup"), styles, analysis, tables[0], editable)
             choice.write()
         write_summary(summary, styles, analysis, editable, choice)
         listed = TableSheet(thresholds, styles, analysis, tables, editable, choice)
@@ -46,14 +50,17 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
         exact = listed
         if len(spread) < len(bests):
             sheet, everything = (
-                book.add_worksheet("Best for any costs"),
+                add(msg("Best for any costs")),
                 analysis.tables(also=bests, marks_rule=False),
             )
             exact = TableSheet(sheet, styles, analysis, everything, editable)
             exact.write()
         if editable:
             listed.write_inputs(exact)
-        for name, breakdown in (("Segments", analysis.segments), ("Periods", analysis.periods)):
+        for name, breakdown in (
+            (msg("Segments"), analysis.segments),
+            (msg("Periods"), analysis.periods),
+        ):
             if breakdown is not None and not isinstance(breakdown, str):
-                write_breakdown(book.add_worksheet(name), styles, analysis, breakdown)
+                write_breakdown(add(name), styles, analysis, breakdown)
     return out.getvalue()
