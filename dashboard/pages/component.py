@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, Literal
 
 import streamlit as st
+from streamlit import runtime
 from streamlit.components.v2 import component
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -83,6 +84,13 @@ def message(
     kind: str, key: str = "", on_event: Callable[[Any], None] | None = None, **data: Any
 ) -> None:
     _renderers()[1](data={"kind": kind, **data}, **_listening(f"message-{key or kind}", on_event))
+
+
+def download(content: bytes, name: str, mime: str, number: float) -> None:
+    """The browser saves the file, once for each `number`."""
+    files = runtime.get_instance().media_file_mgr
+    url = files.add(content, mime, "download", name, is_for_static_download=True)
+    message("download", url=url, name=name, number=number)
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     else:
         by_segment(job, analysis)
     table_shape.show(job, analysis)
-    exporting.show(visit, job, analysis)
+    exporting.show(job, analysis)
     closer_looks(job, analysis)
     if analysis.has_slider:
         rows_near_threshold(job, analysis)

@@ -1,7 +1,6 @@
 """The export buttons, the report's wording, and the rule as code."""
 
 import time
-from functools import partial
 from typing import get_args
 
 import streamlit as st
@@ -9,15 +8,15 @@ import streamlit as st
 from dashboard.analysis.analysis import Analysis
 from dashboard.pages import component, controls, fields
 from dashboard.pages.table_shape import shape_of
-from dashboard.pages.visit import settled_job
 from dashboard.reports.exports import export
 from dashboard.reports.html_report import report, rule_code
 from dashboard.reports.production import dialect_label
 from dashboard.state.job import Job
-from dashboard.state.visits import Visit
-from metrics_core import CutlineError, InputError
+from metrics_core import CutlineError
 from metrics_core.options import Dialect, Group
 
+# Later runs offer the file again, because a browser may never show the run that made it.
+_OFFERED_SECONDS = 20
 _DOWNLOADS = (
     ("Table (CSV)", "thresholds.csv", "text/csv"),
     ("Report (HTML)", "report.html", "text/html"),
@@ -30,19 +29,14 @@ _DOWNLOADS = (
 )
 
 
-def show(visit: Visit, job: Job, analysis: Analysis) -> None:
+def show(job: Job, analysis: Analysis) -> None:
     st.subheader("Export", anchor="export")
-    asked = {}
     with st.container(horizontal=True):
-        for label, name, mime in _DOWNLOADS:
-            suffix = name[name.index(".") :]
-            if st.download_button(label, partial(_content, visit, suffix), name, mime):
-                asked[label] = suffix
+        for download in _DOWNLOADS:
+            st.button(download[0], on_click=st.session_state.update, args=({"export": download},))
         prints = st.button("Save as PDF", help="Opens the browser's print dialog on the report.")
     with st.container(key="export-notices"), component.contained():
-        for label, suffix in asked.items():
-            if isinstance(why := _made(job, suffix), str):
-                component.say(f"{label} cannot be made. {why}", "error")
+        _deliver(job, analysis)
         if prints:
             html = report(analysis, prints=True, **shape_of(job, analysis))
             component.message("print", html=html, number=time.time())
@@ -66,22 +60,27 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
                 st.code(code.text, code.language, wrap_lines=True)
 
 
-def _made(job: Job, suffix: str) -> bytes | str:
-    """The file, or why it cannot be made. The download and the page share one attempt."""
-    if (analysis := job.analysis) is None:
-        return "There is nothing to export."
-    shape = shape_of(job, analysis, suffix)
+def _deliver(job: Job, analysis: Analysis) -> None:
+    """The file is made in the run of its click, so it holds all that was typed before it.
 
-    def make() -> bytes | str:
+    Streamlit's own deferred download fails when a run ends between the click and its request.
+    """
+    if (asked := st.session_state.get("export")) is not None:
+        label, name, mime = asked
+        suffix = name[name.index(".") :]
         try:
-            return export(analysis, suffix, **shape)
-        except CutlineError as error:
-            return str(error)
-
-    return job.cache.get("export", (analysis, suffix, shape), make)
-
-
-def _content(visit: Visit, suffix: str) -> bytes:
-    if isinstance(made := _made(settled_job(visit), suffix), str):
-        raise InputError(made)
-    return made
+            with st.spinner("Making the file"):
+                content = export(analysis, suffix, **shape_of(job, analysis, suffix))
+                st.session_state["exported"] = content, name, mime, time.time()
+                st.session_state["export"] = None
+        except Exception as error:
+            # It would fail again on every run. An interruption is no `Exception`.
+            st.session_state["export"] = None
+            if not isinstance(error, CutlineError):
+                raise
+            component.say(f"{label} cannot be made. {error}", "error")
+    if (made := st.session_state.get("exported")) is not None:
+        content, name, mime, number = made
+        component.download(content, name, mime, number)
+        if time.time() > number + _OFFERED_SECONDS:
+            del st.session_state["exported"]

@@ -29,7 +29,6 @@ from metrics_core import CutlineError
 def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) -> None:
     st.set_page_config("Cutline", layout="wide")
     visit = current_visit()
-    visit.is_current.clear()
     component.style()
     workspace = visit.workspace
     if start is not None and not st.session_state.get("has_started"):
@@ -38,7 +37,6 @@ def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) 
     is_first_answer = workspace.job is None
     with component.progress("Reading the file") as update:
         workspace.refresh(update)
-    visit.is_current.set()
     settings = remembering.to_text(workspace.job)
     component.message("visit", on_event=partial(resume, visit), token=visit.token, kept=settings)
 

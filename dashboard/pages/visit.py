@@ -14,15 +14,12 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.state import remembering
-from dashboard.state.job import Job
 from dashboard.state.visits import Visit, Visits
 
-__all__ = ["VISITS", "Visit", "current_visit", "end_absent_visits", "resume", "settled_job"]
+__all__ = ["VISITS", "Visit", "current_visit", "end_absent_visits", "resume"]
 
 VISITS = Visits()
 _LOOK_SECONDS = 1
-# A value that was typed and not entered reaches the server just ahead of a click on a download.
-_TYPING_SECONDS = 0.35
 
 
 def current_visit() -> Visit:
@@ -31,14 +28,6 @@ def current_visit() -> Visit:
         visit.session_id = context.session_id
     VISITS.by_token[visit.token] = visit
     return visit
-
-
-def settled_job(visit: Visit) -> Job:
-    """For a download: the job once everything typed so far has taken effect."""
-    time.sleep(_TYPING_SECONDS)
-    visit.is_current.wait(timeout=120)
-    assert visit.workspace.job is not None
-    return visit.workspace.job
 
 
 def resume(visit: Visit, earlier: dict[str, Any]) -> None:

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import Event
 
 from dashboard.state.workspace import Workspace
 
@@ -24,7 +23,6 @@ class Visit:
     uploads: int = 0
     # The number of the slider's last message that has been acted on.
     answers: int = 0
-    is_current: Event = field(default_factory=Event)
 
 
 @dataclass

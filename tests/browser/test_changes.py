@@ -97,7 +97,10 @@ def test_labels_follow_scores_and_each_answer_can_be_changed(user, tmp_path):
 
 def test_an_export_that_cannot_be_made_says_why(visit):
     # With a low limit, so that a small table is too long for a workbook.
-    start = "import dashboard.reports.workbook as w, dashboard.cli as c; w._MOST_ROWS = 5; c.main()"
+    start = (
+        "from importlib import import_module as load;"
+        "load('dashboard.reports.excel.workbook')._MOST_ROWS = 5; load('dashboard.cli').main()"
+    )
     with serving([sys.executable, "-c", start, "--no-browser", "--port"]) as server:
         user = visit(server.url)
         user.click("Apples among bananas")

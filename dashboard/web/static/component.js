@@ -47,6 +47,12 @@ function printReport({ data }) {
   document.body.append(page.frame);
 }
 
+function saveFile({ data }) {
+  if (page.saved === data.number) return;
+  page.saved = data.number;
+  Object.assign(document.createElement("a"), { href: `.${data.url}`, download: data.name }).click();
+}
+
 // The tab remembers its visit, so that a reload finds it again. No other tab or visitor can. It also
 // keeps the settings, which hold no row, for when the server has let the visit go.
 function rememberVisit({ data, setTriggerValue }) {
@@ -94,6 +100,7 @@ export default function (component) {
   const { kind, ...data } = component.data;
   if (kind === "view") return showView(component);
   if (kind === "print") return printReport(component);
+  if (kind === "download") return saveFile(component);
   if (kind === "visit") return rememberVisit(component);
   if (kind === "reveal") return revealNotices(component);
   page[kind] = data.value;
