@@ -4,7 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metrics_core.comparison import by_period, by_segment, choose_per_segment, compare_models
+    from metrics_core.comparison import (
+        by_period,
+        by_segment,
+        choose_per_segment,
+        compare_models,
+        value_offer,
+    )
     from metrics_core.counting.counts import Counts
     from metrics_core.counting.metrics import METRICS
     from metrics_core.counting.sweep import Sweep
@@ -42,7 +48,13 @@ _LATER = {
     "rules.verdicts": ("Verdict",),
     "decisions.alternatives": ("shortlist",),
     "decisions.good_range": ("good_range",),
-    "comparison": ("by_period", "by_segment", "choose_per_segment", "compare_models"),
+    "comparison": (
+        "by_period",
+        "by_segment",
+        "choose_per_segment",
+        "compare_models",
+        "value_offer",
+    ),
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),
     "engines.files": ("read",),
@@ -88,6 +100,7 @@ __all__ = [
     "shortlist",
     "sweep",
     "sweep_frame",
+    "value_offer",
 ]
 
 

@@ -14,6 +14,10 @@ class Feature(Enum):
     BAND = "a review band"
     LIMITED_BAND = "a review band with a capacity or a requirement"
     PER_SEGMENT = "a threshold per segment"
+    BY_VALUE = "ranking by value"
+    FIXED_COSTS = "a goal with no cost from a column"
+    LATE_COST = "a cost that is known only afterwards"
+    NO_ROWS = "a sweep without its rows"
     BY_HAND = "a threshold set by hand"
     GUARANTEE = "a guarantee"
     PRECISION_GUARANTEE = "a guarantee of precision"
@@ -101,6 +105,36 @@ CONFLICTS = (
         (_F.ALERT_LOG,),
         "an alert log holds only the cases that one model flagged",
         "Use a sample of all cases.",
+    ),
+    Conflict(
+        (_F.BY_VALUE,),
+        (_F.FIXED_COSTS,),
+        "where every row costs the same, it ranks them as the score does",
+        "Take a cost from a column, or leave out ranking by value.",
+    ),
+    Conflict(
+        (_F.BY_VALUE,),
+        (_F.GUARANTEE,),
+        "its proof needs a score that was not fitted on the same rows",
+    ),
+    Conflict((_F.BY_VALUE,), (_F.BAND,), "a review gains another sum than acting does"),
+    Conflict(
+        (_F.BY_VALUE,),
+        (_F.ALERT_LOG,),
+        "it would flag large amounts at low scores, which an alert log lacks",
+        "Use a sample of all cases.",
+    ),
+    Conflict(
+        (_F.BY_VALUE,),
+        (_F.LATE_COST,),
+        "the column is blank or 0 mostly for one class, so it gives the label away",
+        "Use an amount that is known for every case when it is decided.",
+    ),
+    Conflict(
+        (_F.BY_VALUE,),
+        (_F.NO_ROWS,),
+        "it needs each row's score and amount, and a sweep holds only their sums",
+        "Use a part of the data that fits in memory, or in Python pass from_arrays(...).",
     ),
     Conflict(
         (_F.KNOWN_MISSES,),

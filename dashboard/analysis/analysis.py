@@ -38,7 +38,7 @@ from metrics_core.rules import rows_in_cell
 from metrics_core.uncertainty import area_intervals, decision_intervals
 
 if TYPE_CHECKING:
-    from metrics_core.comparison import Breakdown, ModelComparison, SegmentThresholds
+    from metrics_core.comparison import Breakdown, ModelComparison, SegmentThresholds, ValueOffer
     from metrics_core.uncertainty import Calibration, Expectation
 
 _Part = TypeVar("_Part")
@@ -262,6 +262,23 @@ class Analysis:
             (self.key, seed),
             lambda: _or_reason(lambda: choose_per_segment(self.base, seed)),
         )
+
+    @property
+    def has_tried_value(self) -> bool:
+        """Whether `value_offer` would answer at once."""
+        return self.cache.has("value offer", (self.key, self.settings.seed))
+
+    @property
+    def value_offer(self) -> "ValueOffer | None":
+        """It takes a moment, so it is asked for once the answer has been given."""
+
+        def compute() -> "ValueOffer | None":
+            from metrics_core import value_offer
+
+            return value_offer(self.base, self.settings.seed)
+
+        key = self.key, self.settings.seed
+        return self.cache.get("value offer", key, compute) if self.goal.columns else None
 
     def rows_behind(self, cell: Cell) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""

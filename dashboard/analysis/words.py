@@ -209,7 +209,7 @@ def score_name(about: About) -> str:
     """What the threshold is compared with, which after a conversion is not the column itself."""
     if about.conversion is None or not about.conversion.changes_score:
         return about.score
-    return f"P({about.positive})"
+    return about.conversion.name or f"P({about.positive})"
 
 
 def _positives(about: About) -> str:

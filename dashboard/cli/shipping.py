@@ -45,11 +45,12 @@ def apply(
             if is_dataset
             else open_table(file, sheet=sheet, progress=progress, hashed=False)
         )
-        scores = read_scores(table, score or rule.score, rule.conversion, decimal=decimal)
+        scores = read_scores(table, score or rule.score, rule.own_score[0], decimal=decimal)
+        amounts = {name: read_scores(table, name, decimal=decimal) for name in rule.amounts}
         fit.add(scores)
         fit.check(force=force)
         segments = read_categories(table, rule.segment or "") if rule.segments else None
-        verdicts = rule.apply(scores, segments)
+        verdicts = rule.apply(scores, segments, amounts=amounts)
         scored = None if segments is None else segments[verdicts != Verdict.NO_SCORE]
         if scored is not None:
             check_segments(rule, scored, force=force)
@@ -59,7 +60,7 @@ def apply(
     rows = {verdict: np.count_nonzero(verdicts == verdict.value) for verdict in Verdict}
     sizes = [f"{rows[verdict]:,} {_DONE[output]}" for verdict, output in rule.outputs.items()]
     if unscored := rows[Verdict.NO_SCORE]:
-        sizes.append(f"{unscored:,} with no score")
+        sizes.append(f"{unscored:,} with no {' or no '.join(['score', *rule.amounts])}")
     terminal.tell(f"Wrote {out}: {', '.join(sizes)}.")
     if below := len(table.source.footer):
         kept = plural(below, "row")

@@ -62,7 +62,10 @@ def _selectable(analysis: Analysis, table: Table, options: Iterable[Measured]) -
     """The decision's row is marked, and a click on another moves the slider there."""
     rows = []
     for row, measured in zip(table.rows, options, strict=True):
-        threshold = measured.rule.only_threshold if measured.rule else None
+        rule = measured.rule
+        # Today's threshold may be on another score than the slider.
+        is_on_slider = rule is not None and rule.amounts == analysis.decision.rule.amounts
+        threshold = rule.only_threshold if rule and is_on_slider else None
         if threshold is not None:
             threshold = finite_threshold(analysis.sweep, threshold)
         rows.append(replace(row, is_marked=measured is analysis.measured, threshold=threshold))

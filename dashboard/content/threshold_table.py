@@ -145,7 +145,7 @@ def segment_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     if not rule.segments or not isinstance(rows, Predictions):
         return []
     by = rule.grouped(rows.segments)
-    totals = verdict_totals(rows, rule.apply(rows.scores, rows.segments), by)
+    totals = verdict_totals(rows, rule.verdicts(rows), by)
     # The whole's projection, so that the segments add up.
     whole = replace(totals, positives=totals.positives.sum(), negatives=totals.negatives.sum())
     outcome = analysis.goal.outcome(whole)

@@ -25,7 +25,7 @@ _MODELS, _SEGMENTS, _TIME = _VIEWS = ("Models", "Segments", "Over time")
 
 
 def show(job: Job, analysis: Analysis) -> None:
-    table, about = job.opened().table, analysis.sweep.about
+    table, about = job.opened().table, analysis.sweep.about.as_read
     others = [name for name in table.columns if name not in (about.label, about.score)]
     first = _MODELS if job.form.get("rivals") or not about.segment else _SEGMENTS
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -79,7 +79,7 @@ def _model_buttons(job: Job, analysis: Analysis, found: "ModelComparison") -> No
     """A button's label is Markdown, so each model's name stands beside its buttons."""
     names = [main_name(analysis.sweep.about), *(model.name for model in found.models[1:])]
     models = dict(zip(names, found.models, strict=True))
-    lower = {name: model.sweep.about.lower_is_positive for name, model in models.items()}
+    lower = {name: model.sweep.about.as_read.lower_is_positive for name, model in models.items()}
     labels = text.clipped_apart(names, 40)
     with st.container(horizontal=True, gap="large"):
         for index, (name, model) in enumerate(models.items()):

@@ -89,6 +89,8 @@ def _goal_fields(job: Job) -> None:
     }
     if goal_form.PER_ROW in goal_form.extras_of(job.form):
         custom |= {name: partial(_per_row_cost, job, name) for name in ("cost_fn", "loss")}
+    if not (job.form.get("by_value") or (job.analysis and job.analysis.goal.columns)):
+        custom["by_value"] = lambda: None
     if job.form.get("warn_and_block"):
         custom |= {
             name: partial(controls.show, job, name, label=label)

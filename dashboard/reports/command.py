@@ -11,7 +11,7 @@ from metrics_core.counting import finite_threshold
 
 def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
     """For a POSIX shell. Files are named without their folders, which may be private."""
-    decision, about = analysis.decision, analysis.decision.about
+    decision, about = analysis.decision, analysis.decision.about.as_read
     reading = dict(about.reading)
     score = about.conversion.option(about.score) if about.conversion else about.score
     scores = [score, *reading.pop("rivals", ())]
@@ -23,8 +23,8 @@ def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
         "lower_is_positive": about.lower_is_positive,
     }
     start = ["cutline", "choose"]
-    if decision.status == "saved" and not analysis.has_slider:
-        # No option can spell a threshold for each segment.
+    if decision.status == "saved" and (decision.rule.amounts or not analysis.has_slider):
+        # No option can spell a threshold for each segment, or a fit to other rows.
         start = ["cutline", "check", "POINT"]
     else:
         options |= _choice(analysis)

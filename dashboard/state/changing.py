@@ -8,6 +8,7 @@ from dashboard.analysis.given import is_blank
 from dashboard.analysis.source import Progress
 from dashboard.state.depending import BY_HAND, named, stale_in
 from dashboard.state.work import Form, Results, Work, compute
+from metrics_core.options import FIT
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def apply_change(
         after, results = without(stale)
         # A proposal can move too, as when the score's column becomes the weight.
         moved = {name for name, was in before.columns.items() if results.columns.get(name) != was}
+        moved |= {FIT} if before.fit != results.fit else set()
         more = stale_in(work.form, moved, columns) | _overruled(before.analysis, results.analysis)
         if more := {name for name in more - {*values} if not is_blank(after.form.get(name))}:
             stale |= more

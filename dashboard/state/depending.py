@@ -10,10 +10,12 @@ from dashboard.state.work import Form
 from metrics_core import text as show
 from metrics_core.options import (
     FILE,
+    FIT,
     GOAL_OPTIONS,
     OPTIONS,
     READING_OPTIONS,
     TABLE,
+    THE_RANKING,
     THE_SCORE,
     Group,
 )
@@ -26,9 +28,9 @@ DEPENDS_ON: dict[str, tuple[str, ...]] = {
     "holdout_files": (FILE,),
     "amount": (TABLE,),
     "conversion": THE_SCORE,
-    "step": ("score",),
+    "step": ("score", FIT),
     "point": THE_SCORE,
-    "saved_rule": (*THE_SCORE, Group.BAND.value),
+    "saved_rule": (*THE_RANKING, Group.BAND.value),
     "force": ("point",),
 } | {name: option.depends_on for name, option in OPTIONS.items()}
 

@@ -24,8 +24,8 @@ _MEMBERS = {
     if (names := tuple(name for name, option in GOAL_OPTIONS.items() if option.group is group))
 }
 _ASKED = {
-    MISTAKES: (Group.MISTAKES,),
-    ACTING: (Group.ACTING,),
+    MISTAKES: (Group.MISTAKES, Group.BY_VALUE),
+    ACTING: (Group.ACTING, Group.BY_VALUE),
     TARGET: (Group.REQUIREMENTS, Group.CAPACITY),
     METRIC: (Group.METRIC,),
 }
@@ -48,7 +48,11 @@ _MOST_USED = (
 )
 EXTRAS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_MOST_USED, ()),
-    **{group.value: names for group, names in _MEMBERS.items() if group.value not in QUESTIONS},
+    **{
+        group.value: names
+        for group, names in _MEMBERS.items()
+        if group.value not in QUESTIONS and group is not Group.BY_VALUE
+    },
 }
 _OWN_CONTROLS = ("question", "objective", "limited", "is_guaranteed", "amount", "times", "fixed")
 
@@ -138,7 +142,9 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
     """Options as the command line or a saved file gives them."""
     form = dict(options)
     given = {name for name, value in options.items() if value not in (None, (), [])}
-    question = next((q for q in (ACTING, MISTAKES, METRIC) if given & {*_names(_ASKED[q])}), None)
+    question = next(
+        (q for q in (ACTING, MISTAKES, METRIC) if given & {*_MEMBERS[_ASKED[q][0]]}), None
+    )
     if question is None:
         has_costs = given & {"cost_tp", "cost_tn"}
         question = TARGET if given & {"require", "capacity"} and not has_costs else MISTAKES

@@ -24,6 +24,7 @@ from metrics_core.decisions import starting_band
 from metrics_core.goals import parse_share
 from metrics_core.options import Group
 from metrics_core.provenance import About
+from metrics_core.scoring import Conversion
 
 Form = Mapping[str, Any]
 Files = Sequence[File] | Opened
@@ -58,6 +59,13 @@ class Results:
             return {"label": about.label}
         return {"label": about.label, "positive": about.positive, "score": about.score}
 
+    @property
+    def fit(self) -> Conversion | None:
+        """The fitted score that ranks the rows, if they are not ranked by the file's own."""
+        if self.analysis is None or not self.analysis.goal.by_value:
+            return None
+        return self.analysis.decision.about.conversion
+
 
 def file_names(files: Files) -> list[str]:
     if isinstance(files, Opened):
@@ -91,17 +99,30 @@ def compute(work: Work, cache: Cache, progress: Progress | None = None) -> Resul
     if isinstance(source.data, ClassPredictions):
         return Results(opened, holdout, source, None)
     saved = _on_these_scores(form.get("saved_rule"), source.data.about)
-    analysis = analyse(source, goal, settings, cache, saved=saved)
+    analysis = analyse(source, goal, settings, cache, saved=saved, fitted=_saved_fit(form, goal))
     if saved is None and Group.BAND.value in extras_of(form) and not goal.has_band:
         analysis = analyse(source, _with_starting_band(analysis), settings, cache)
     return Results(opened, holdout, source, analysis)
+
+
+def _saved_fit(form: Form, goal: Goal) -> Conversion | None:
+    """A loaded point keeps its fit on later data, so that the slider moves along its own score."""
+    point = form.get("point")
+    if (
+        point is None
+        or not point.goal.by_value
+        or point.goal.true_prevalence != goal.true_prevalence
+    ):
+        return None
+    fitted: Conversion | None = point.rule.conversion
+    return fitted
 
 
 def _on_these_scores(rule: Rule | None, about: About) -> Rule | None:
     """The column may have another name by now, but it must run the same way."""
     if rule is None:
         return None
-    if rule.lower_is_positive != about.lower_is_positive:
+    if rule.own_score[1] != about.lower_is_positive:
         raise InputError(
             f'The saved rule is for "{rule.score}", and "{about.score}" is read the other way. '
             "Change --lower-is-positive, or put the operating point away."

@@ -54,7 +54,7 @@ def best_per_segment(
     assert rows.segments is not None
     if free is None:
         free = ~too_small(*class_rows(rows, rows.segments))
-    whole = rows.totals(shared.apply(rows.scores) == Verdict.ACT)
+    whole = rows.totals(shared.verdicts(rows) == Verdict.ACT)
     factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
     segments = {}
     for name, sweep in sweeps_by(rows, rows.segments, free):

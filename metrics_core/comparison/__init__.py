@@ -6,6 +6,7 @@ from metrics_core.comparison.model_results import ModelPair, ModelResult
 from metrics_core.comparison.models import ModelComparison, compare_models
 from metrics_core.comparison.per_segment import SegmentThresholds, choose_per_segment
 from metrics_core.comparison.trends import Trend
+from metrics_core.comparison.value_offer import ValueOffer, value_offer
 from metrics_core.comparison.winners import Winner
 
 __all__ = [
@@ -16,10 +17,12 @@ __all__ = [
     "ModelResult",
     "SegmentThresholds",
     "Trend",
+    "ValueOffer",
     "Winner",
     "by_period",
     "by_segment",
     "choose_per_segment",
     "compare_models",
     "time_warnings",
+    "value_offer",
 ]

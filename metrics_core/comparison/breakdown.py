@@ -83,7 +83,7 @@ def by_segment(decision: Decision) -> Breakdown:
     rows = needed_rows(held if held and held_out else decision.data, "A breakdown by segment")
     if rows.segments is None:
         raise InputError("There are no segments to compare. Name their column with --segment.")
-    verdicts = decision.rule.apply(rows.scores, rows.segments)
+    verdicts = decision.rule.verdicts(rows)
     return _breakdown(rows, verdicts, rows.segments, decision.goal, held_out, None)
 
 
@@ -116,9 +116,9 @@ def _dated(decision: Decision, period: str | None) -> tuple[Predictions, Ints, C
     rows = needed_rows(decision.data, "A breakdown by period")
     if rows.times is None:
         raise InputError("There are no dates to compare. Name their column with --time.")
-    verdicts = decision.rule.apply(rows.scores, rows.segments)
+    verdicts = decision.rule.verdicts(rows)
     if isinstance(held := decision.holdout_data, Predictions):
-        verdicts = np.concatenate([verdicts, decision.rule.apply(held.scores, held.segments)])
+        verdicts = np.concatenate([verdicts, decision.rule.verdicts(held)])
         rows = joined(rows, held)
     return rows, verdicts, calendar_of(rows, period)
 

@@ -72,7 +72,9 @@ def compare_models(
     refuse_conflicts({Feature.MODELS: True, Feature.ALERT_LOG: predictions.about.alert_log})
     choosing, held = split_holdout(predictions, holdout)
     given = [
-        for_goal(needed_rows(part, _WHAT), goal) for part in (choosing, held) if part is not None
+        for_goal(needed_rows(part, _WHAT).scored_as(None), goal)
+        for part in (choosing, held)
+        if part is not None
     ]
     shared = [_scored_by_all(part) for part in given]
     rows = _each_model(shared[0])

@@ -47,7 +47,8 @@ class Decided(NamedTuple):
 
     @staticmethod
     def by(rule: Rule, rows: Predictions) -> "Decided":
-        return Decided(rows, rule.apply(rows.scores, rows.segments))
+        rows = rows.scored_as(rule.conversion)
+        return Decided(rows, rule.verdicts(rows))
 
 
 def paired_difference(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Difference:

@@ -111,6 +111,7 @@ def joined(a: Predictions, b: Predictions) -> Predictions:
         both(a.weights, b.weights, 1.0),
         both(a.repeats, b.repeats, 1),
         {n: both(v, b.amounts[n], None) for n, v in a.amounts.items() if n in b.amounts},
+        own_scores=both(a.own_scores, b.own_scores, None),
         groups=groups,
         times=both(a.times, b.times, np.datetime64("NaT", "s")),
     )

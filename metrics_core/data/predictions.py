@@ -57,9 +57,23 @@ class Predictions:
     held_out: Bools | None = None
     # Each entry's row in the table that it was read from; None when the two line up.
     source_rows: Ints | None = None
+    # The file's own scores, where a fitted score has taken their place in `scores`.
+    own_scores: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.scores)
+
+    def scored_as(self, conversion: Conversion | None) -> Self:
+        """With a fitted conversion's scores, and for any other or None with the file's own."""
+        is_fitted = conversion is not None and conversion.is_fitted
+        if conversion == self.about.conversion or not (is_fitted or self.own_scores is not None):
+            return self
+        own = self.scores if self.own_scores is None else self.own_scores
+        if conversion is None or not is_fitted:
+            return replace(self, scores=own, own_scores=None, about=self.about.as_read)
+        about = replace(self.about, conversion=conversion, lower_is_positive=False)
+        scores = conversion.finish(own, self.amounts)
+        return replace(self, scores=scores, own_scores=own, about=about)
 
     def take(self, rows: Bools | Ints) -> Self:
         """The same columns for some of the rows."""
@@ -131,7 +145,7 @@ class Predictions:
         """The rows that one of the rivals scored, with its scores."""
         rows = replace(self, rivals={name: self.rivals[name]}).scored_by_all()
         model = rows.rivals[name]
-        return replace(rows, scores=model.scores, about=model.about, rivals={})
+        return replace(rows, scores=model.scores, about=model.about, rivals={}, own_scores=None)
 
     @cached_property
     def mass(self) -> Numbers:

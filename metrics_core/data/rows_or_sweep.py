@@ -2,20 +2,36 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar, cast
 
 import numpy as np
 
 from metrics_core.arrays import Bools
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError
+from metrics_core.scoring.conversion import Conversion
 
 Data = Sweep | Predictions
 
 
 def sweep_of(data: Data) -> Sweep:
     return data if isinstance(data, Sweep) else data.sweep
+
+
+D = TypeVar("D", bound=Data | None)
+
+
+def scored_as(data: D, conversion: Conversion | None) -> D:
+    """`Predictions.scored_as`. A sweep has only the scores that it was sorted by."""
+    if isinstance(data, Predictions):
+        return cast(D, data.scored_as(conversion))
+    pair = (conversion, conversion if data is None else data.about.conversion)
+    if pair[0] != pair[1] and any(each and each.is_fitted for each in pair):
+        refuse_conflicts({Feature.BY_VALUE, Feature.NO_ROWS})
+    return data
 
 
 def size_of(sweep: Sweep) -> float:

@@ -12,7 +12,14 @@ from metrics_core.choosing.search import best_cut
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, needed_rows, split_holdout, sweep_of
+from metrics_core.data.rows_or_sweep import Data, needed_rows, scored_as, split_holdout, sweep_of
+from metrics_core.decisions.by_value import (
+    expected_gain,
+    has_costs_of,
+    own_sweep,
+    value_features,
+    with_margin,
+)
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.errors import GoalNotMet, InputError
@@ -20,6 +27,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
 from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import Rule
+from metrics_core.scoring.conversion import Conversion
 
 NO_GOAL = """A threshold is a business choice, so it needs a goal. Give one of:
   the costs of mistakes   --cost-fp 1 --cost-fn 100
@@ -56,16 +64,36 @@ def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
     return decision
 
 
-def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
-    """The recommendation, whatever is set by hand. Where there is none, a place to start from."""
-    goal, failure = goal.following(), None
+def propose(
+    data: Data, goal: Goal, *, holdout: Data | None = None, fitted: Conversion | None = None
+) -> Decision:
+    """The recommendation, whatever is set by hand. Where there is none, a place to start from.
+
+    A goal by value takes a saved rule's `fitted` score, if that has its costs, and else fits one.
+    """
+    goal, own = goal.following(), None
     data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
+    if not goal.by_value:
+        fitted = None
+    elif isinstance(data, Sweep) and has_costs_of(data.about.conversion, goal):
+        fitted = data.about.conversion
+    else:
+        refuse_conflicts(value_features(data, goal))
+        own = own_sweep(needed_rows(data, "Ranking by value"))
+        fitted = fitted if has_costs_of(fitted, goal) else expected_gain(own, goal)
+    if goal.by_value or isinstance(data, Predictions):
+        data, holdout = scored_as(data, fitted), scored_as(holdout, fitted)
+    return replace(_proposal(data, goal, holdout, own), own_sweep=own)
+
+
+def _proposal(data: Data, goal: Goal, holdout: Data | None, own: Sweep | None) -> Decision:
+    failure = None
     check_fit(sweep_of(data), goal)
     if holdout is not None:
         check_fit(sweep_of(holdout), goal, "the held-out rows")
     if goal.objective is not None or goal.per_segment:
         refuse_conflicts(data_features(data, goal) | goal_features(goal))
-    settle_doubts(sweep_of(data), goal)
+    settle_doubts(own or sweep_of(data), goal)
     if goal.per_segment:
         _check_segments(data, holdout, goal)
     if goal.objective is not None:
@@ -76,6 +104,8 @@ def propose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
             # Its traceback would keep the search's arrays alive.
             failure = error.with_traceback(None)
         else:
+            if goal.by_value and isinstance(data, Predictions):
+                rule = with_margin(rule, data, goal)
             return Decision(data, goal, rule, rule, holdout, notices)
     sweep = sweep_of(data)
     if failure is not None and failure.nearest is not None and not goal.has_band:
@@ -96,6 +126,7 @@ def by_hand(decision: Decision, goal: Goal) -> Decision:
     if goal.threshold is None:
         return decision
     refuse_conflicts({Feature.BY_HAND: True, Feature.PER_SEGMENT: goal.per_segment})
+    refuse_conflicts({Feature.BY_VALUE: goal.by_value, Feature.BAND: goal.has_band})
     if goal.review_threshold is None and goal.has_band:
         raise InputError("A review band set by hand needs both thresholds: review and act.")
     rule = Rule.on(decision.about, goal.threshold, goal.review_threshold)

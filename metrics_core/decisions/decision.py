@@ -38,10 +38,17 @@ class Decision:
     status: Status = "following"
     # Why the goal recommends nothing.
     failure: GoalNotMet | None = None
+    # Of the file's own scores, where the rows are ranked by a fitted one.
+    own_sweep: Sweep | None = None
 
     @property
     def sweep(self) -> Sweep:
         return sweep_of(self.data)
+
+    @property
+    def sweep_as_read(self) -> Sweep:
+        """Of the file's own scores, whatever the rows are ranked by."""
+        return self.own_sweep or self.sweep
 
     @property
     def about(self) -> About:
@@ -117,7 +124,10 @@ class Decision:
 
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
-        found = [*data_warnings(self.sweep), *self.notices]
+        found = [*data_warnings(self.sweep_as_read), *self.notices]
+        if self.own_sweep is not None:
+            # The fit finds the scores' direction, and the amounts part their ties.
+            found = [notice for notice in found if notice.code not in ("low_auc", "heavy_ties")]
         if self.failure is not None:
             found.append(Notice("goal_not_met", str(self.failure)))
         if self.unmet:

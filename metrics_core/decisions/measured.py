@@ -69,8 +69,8 @@ class RowSet:
         sweep, threshold = self.sweep, self.goal.current_threshold
         if self.baseline is not Baseline.TODAY:
             cut = sweep.nothing if self.baseline is Baseline.NOTHING else sweep.everything
-            threshold = cut.threshold()
-        return None if threshold is None else Rule.on(sweep.about, threshold)
+            return Rule.on(sweep.about, cut.threshold())
+        return None if threshold is None else Rule.on(sweep.about.as_read, threshold)
 
     @cached_property
     def baseline_totals(self) -> Totals:

@@ -1,12 +1,10 @@
 """A blank in a cost column matters only for a row whose class has that cost."""
 
-from typing import TypeVar, cast
+from typing import cast
 
-from metrics_core.data.rows_or_sweep import Data
+from metrics_core.data.rows_or_sweep import D
 from metrics_core.goals.goal import Goal
 from metrics_core.provenance.options import Needs
-
-D = TypeVar("D", bound=Data | None)
 
 
 def needs_of(goal: Goal) -> Needs:
@@ -14,7 +12,11 @@ def needs_of(goal: Goal) -> Needs:
     if (costs := goal.costs) is None:
         return ()
     cells = ((costs.tp, True), (costs.fn, True), (costs.fp, False), (costs.tn, False))
-    return tuple(sorted({(column, side) for cost, side in cells for column, _ in cost.per}))
+    needs = {(column, side) for cost, side in cells for column, _ in cost.per}
+    if goal.by_value:
+        # The score itself is made from them, whatever the row's class.
+        needs |= {(column, not side) for column, side in needs}
+    return tuple(sorted(needs))
 
 
 def for_goal(data: D, goal: Goal) -> D:

@@ -5,8 +5,10 @@ The classes that only list fields get their constructors from `Goal`, `ReadOptio
 
 from metrics_core.options.declaring import (
     FILE,
+    FIT,
     NO_COLUMN,
     TABLE,
+    THE_RANKING,
     THE_SCORE,
     Control,
     Group,
@@ -25,6 +27,7 @@ OPTIONS = READING_OPTIONS | GOAL_OPTIONS | SETTINGS
 __all__ = [
     "COLUMN",
     "FILE",
+    "FIT",
     "GOAL_OPTIONS",
     "NO_COLUMN",
     "OPTIONS",
@@ -33,6 +36,7 @@ __all__ = [
     "SAVED_READING",
     "SETTINGS",
     "TABLE",
+    "THE_RANKING",
     "THE_SCORE",
     "Control",
     "Dialect",

@@ -21,6 +21,10 @@ NO_COLUMN = "none"
 FILE, TABLE = "file", "table"
 # All that gives a threshold its meaning.
 THE_SCORE = ("score", "positive", "lower_is_positive", "predicted")
+# The fitted numbers and the costs that go into a score by value, and whether there is one.
+FIT = "fit"
+# Today's threshold is on the file's own score, and any other is on the score that ranks the rows.
+THE_RANKING = (*THE_SCORE, FIT)
 
 
 class Kind(Enum):
@@ -52,6 +56,7 @@ class Group(Enum):
     MISTAKES = "What mistakes cost"
     ACTING = "What acting costs"
     RIGHT_DECISIONS = "Costs of right decisions"
+    BY_VALUE = "Rank by value"
     METRIC = "A metric to optimise"
     REQUIREMENTS = "Requirements"
     CAPACITY = "Alert capacity"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from metrics_core.options.declaring import (
+    THE_RANKING,
     THE_SCORE,
     Control,
     Given,
@@ -53,6 +54,16 @@ class GoalOptions(Options):
         "SHARE",
         Control("What share of that does acting prevent?", "100%", group=Group.ACTING),
     )
+    by_value: bool = _goal(
+        "With a cost from a column: flag by chance times amount.",
+        control=Control(
+            "Rank by value",
+            help="Flag by what it is expected to gain: the chance times the amount, less the cost. "
+            "Production must know the amount when it decides.",
+            group=Group.BY_VALUE,
+        ),
+        default=False,
+    )
     maximize: str | None = _goal(
         "Such as f1, f2, mcc, youden or precision.", "METRIC", Control("Metric", group=Group.METRIC)
     )
@@ -60,7 +71,7 @@ class GoalOptions(Options):
         "Such as error_rate or flagged.", "METRIC", Control("Metric", group=Group.METRIC)
     )
     threshold: float | None = _goal(
-        "Set the threshold by hand.", depends_on=THE_SCORE, called="Exact value"
+        "Set the threshold by hand.", depends_on=THE_RANKING, called="Exact value"
     )
     require: Sequence[str] = _goal(
         "Such as 'recall>=0.9'. Repeatable.",
@@ -125,7 +136,7 @@ class GoalOptions(Options):
     review_threshold: float | None = _goal(
         "With --threshold: review from here.",
         control=Control("Review from", group=Group.BAND),
-        depends_on=THE_SCORE,
+        depends_on=THE_RANKING,
     )
     per_segment: bool = _goal(
         "Choose a threshold for each --segment.",

@@ -9,7 +9,7 @@ from metrics_core.errors import InputError
 from metrics_core.language import LANGUAGES, WORDINGS, Voice
 from metrics_core.options.declaring import (
     FILE,
-    THE_SCORE,
+    THE_RANKING,
     Control,
     Group,
     Options,
@@ -83,7 +83,7 @@ class Settings(Options):
         "NAME=THRESHOLD",
         spelled="pin",
         default={},
-        depends_on=THE_SCORE,
+        depends_on=THE_RANKING,
         called="Pin it",
     )
     trained_on: Literal["yes", "no"] | None = option(

@@ -1,13 +1,13 @@
 """What is known about a set of predictions besides its numbers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from metrics_core.options.roles import RoleColumns
 from metrics_core.provenance.account import Account
 from metrics_core.provenance.copies import Copies
-from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.conversion import Conversion, unwrapped
 
 
 @dataclass(frozen=True)
@@ -63,3 +63,9 @@ class About(RoleColumns):
     header: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     # The files, named as they were given.
     files: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def as_read(self) -> "About":
+        """With the file's own score, where a fitted one has taken its place."""
+        conversion, lower = unwrapped(self.conversion, self.lower_is_positive)
+        return replace(self, conversion=conversion, lower_is_positive=lower)

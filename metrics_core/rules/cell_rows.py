@@ -14,7 +14,7 @@ def rows_in_cell(predictions: Predictions, rule: Rule, cell: Cell) -> Ints:
 
     Under a band, a reviewed positive is caught and a reviewed negative is cleared.
     """
-    verdicts = rule.apply(predictions.scores, predictions.segments)
+    verdicts = rule.verdicts(predictions)
     positive, flagged = cell in ("tp", "fn"), cell in ("tp", "fp")
     is_flagged = is_handled(verdicts) if positive else verdicts == Verdict.ACT
     member = (predictions.is_positive == positive) & (is_flagged == flagged)

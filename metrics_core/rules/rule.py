@@ -9,16 +9,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.arrays import Bools, Ints, Numbers
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.categories import Categories
-from metrics_core.data.rows_or_sweep import Data, needed_rows, sweep_of
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, needed_rows, scored_as, sweep_of
 from metrics_core.errors import InputError
 from metrics_core.provenance.about import About
 from metrics_core.rules.segments import match_segments
 from metrics_core.rules.verdicts import Verdict, verdict_totals
-from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.conversion import PLAIN, Conversion, unwrapped
 from metrics_core.text import formatting as show
 
 ANY_OTHER = "(any other)"
@@ -65,6 +66,16 @@ class Rule:
         if review_threshold is not None:
             cuts.append(Cut(float(review_threshold), Verdict.REVIEW))
         return Rule(about.score, tuple(cuts), about.lower_is_positive, about.conversion)
+
+    @property
+    def amounts(self) -> tuple[str, ...]:
+        """The cost columns that production needs besides the score."""
+        return (self.conversion or PLAIN).amounts
+
+    @property
+    def own_score(self) -> tuple[Conversion | None, bool]:
+        """How the file gives the model's score, and whether a lower one means positive."""
+        return unwrapped(self.conversion, self.lower_is_positive)
 
     @property
     def all_cuts(self) -> list[tuple[Cut, ...]]:
@@ -133,9 +144,31 @@ class Rule:
         """Of two thresholds, the one that flags more."""
         return np.maximum(a, b) if self.lower_is_positive else np.minimum(a, b)
 
-    def apply(self, scores: ArrayLike, segments: Categories | ArrayLike | None = None) -> Ints:
-        """A `Verdict` for each score, compared in float64. NaN gets `NO_SCORE`."""
-        values = np.asarray(scores, dtype=np.float64)
+    def apply(
+        self,
+        scores: ArrayLike,
+        segments: Categories | ArrayLike | None = None,
+        *,
+        amounts: Mapping[str, ArrayLike] | None = None,
+    ) -> Ints:
+        """A `Verdict` for each of the model's scores, compared in float64. NaN gets `NO_SCORE`.
+
+        A rule by value also needs its `amounts`, by column. A row without one gets `NO_SCORE` too.
+        """
+        columns = {
+            name: np.asarray(amounts[name], np.float64)
+            for name in self.amounts
+            if amounts and name in amounts
+        }
+        values = (self.conversion or PLAIN).finish(np.asarray(scores, np.float64), columns)
+        return self._verdicts(values, segments)
+
+    def verdicts(self, rows: Predictions) -> Ints:
+        """A `Verdict` for each row, whichever score the rows are ranked by."""
+        scores = rows.scored_as(self.conversion).scores
+        return self._verdicts(scores.astype(np.float64, copy=False), rows.segments)
+
+    def _verdicts(self, values: Floats, segments: Categories | ArrayLike | None) -> Ints:
         places = self.places(segments)
         if np.ndim(places) and np.shape(places) != values.shape:
             raise InputError(f"There are {values.size:,} scores but {np.size(places):,} segments.")
@@ -171,10 +204,12 @@ class Rule:
 
     def totals(self, data: Data) -> Totals:
         """What the rule puts in each cell."""
-        if not self.segments:
+        scored = scored_as(data, self.conversion)
+        # Rows that had to be scored again are not worth a sort.
+        if scored is data and not self.segments:
             return self.totals_along(sweep_of(data), self.threshold)
-        rows = needed_rows(data, "A threshold per segment")
-        return verdict_totals(rows, self.apply(rows.scores, rows.segments))
+        rows = needed_rows(scored, "A threshold per segment")
+        return verdict_totals(rows, self.verdicts(rows))
 
     def totals_along(self, sweep: Sweep, thresholds: Numbers) -> Totals:
         """The totals of the rule `moved_to` each threshold, for rows that share its own cuts."""
@@ -191,7 +226,8 @@ class Rule:
         >>> Rule("p", (Cut(0.8), Cut(0.3, Verdict.REVIEW))).describe()
         'Act when p >= 0.8, and review from 0.3'
         """
-        return "".join(self.describe_steps(score or self.score, act, review))
+        score = score or (self.conversion or PLAIN).name or self.score
+        return "".join(self.describe_steps(score, act, review))
 
     def describe_steps(self, score: str, act: str, review: str) -> tuple[str, str]:
         """The instruction in two parts, of which the second is for a band's review threshold."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from metrics_core.counting.proportions import z_score
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.data.rows_or_sweep import Data, scored_as, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
@@ -54,7 +54,7 @@ def check_point(
     requirements, and `prevalence` replaces the saved one. `force` runs the rule on scores far
     outside the saved range, or on rows that share no segment with it.
     """
-    data, then = for_goal(data, point.goal), point.content.data
+    data, then = for_goal(scored_as(data, None), point.goal), point.content.data
     _check_kind_of_score(point, data)
     if then.negative is not None:
         refuse_stray_labels(data, then.positive, then.negative)
@@ -73,7 +73,10 @@ def check_point(
         settle_doubts(sweep, replace(goal, guarantee=None))
     if point.rule.segments and isinstance(data, Predictions) and data.segments is not None:
         check_segments(point.rule, data.segments, force=force)
-    now = Checked(data, goal, point.rule, status="saved")
+    scored = scored_as(data, point.rule.conversion)
+    now = Checked(
+        scored, goal, point.rule, status="saved", own_sweep=sweep if goal.by_value else None
+    )
     for requirement in goal.requirements if data.about.alert_log else ():
         if math.isnan(now.outcome.planned.value(requirement.metric)) and now.counts.flagged:
             raise InputError(
@@ -85,10 +88,9 @@ def check_point(
 
 
 def _check_kind_of_score(point: SavedPoint, data: Data) -> None:
-    made = [
-        c if c and c.changes_score else None for c in (point.rule.conversion, data.about.conversion)
-    ]
-    if made[0] != made[1] or point.rule.lower_is_positive != data.about.lower_is_positive:
+    conversion, lower = point.rule.own_score
+    made = [c if c and c.changes_score else None for c in (conversion, data.about.conversion)]
+    if made[0] != made[1] or lower != data.about.lower_is_positive:
         raise InputError(
             f'The scores in "{data.about.score}" are not of the kind that the rule was saved for: '
             "they run the other way, or need another conversion. Export them as they were then."

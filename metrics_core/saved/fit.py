@@ -25,7 +25,8 @@ _MARGIN = 0.25
 
 def scores_json(decision: Decision) -> dict[str, float | bool]:
     """What a point keeps of the scores that it was chosen on."""
-    ends = [float(decision.sweep.to_score(key)) for key in decision.sweep.key_range]
+    sweep = decision.sweep_as_read
+    ends = [float(sweep.to_score(key)) for key in sweep.key_range]
     return {"min": min(ends), "max": max(ends), "cut_off": decision.about.alert_log}
 
 
@@ -40,7 +41,7 @@ class ScoreFit:
         if (saved := self._saved) is not None:
             margin = _MARGIN * (saved.max - saved.min) or max(abs(saved.max), 1)
             # An alert log never held the cases that are not flagged, which production has.
-            is_log, lower = saved.cut_off, point.rule.lower_is_positive
+            is_log, lower = saved.cut_off, point.rule.own_score[1]
             self._low = -math.inf if is_log and not lower else saved.min - margin
             self._high = math.inf if is_log and lower else saved.max + margin
 

@@ -47,8 +47,7 @@ class SavedPoint:
             "label": self.content.data.label,
             "positive": self.content.data.positive,
             "score": self.rule.score,
-            "conversion": self.rule.conversion,
-            "lower_is_positive": self.rule.lower_is_positive,
+            **dict(zip(("conversion", "lower_is_positive"), self.rule.own_score, strict=True)),
         }
 
     @property
@@ -65,7 +64,7 @@ class SavedPoint:
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that a later file needs for a check."""
-        reading, conversion = self.reading_for_check, self.rule.conversion
+        reading, conversion = self.reading_for_check, self.rule.own_score[0]
         named = [reading.get(key) for key in ("label", "score", "segment", "weight", "count")]
         made_from = conversion.saved() if conversion else {}
         named += [made_from.get("predicted"), made_from.get("classes"), *self.goal.columns]

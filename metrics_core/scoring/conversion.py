@@ -1,5 +1,6 @@
 """What every way of making a score offers."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
@@ -16,11 +17,28 @@ class Conversion:
 
     # False where the score is the number that a reader sees in the column.
     changes_score: ClassVar[bool] = False
+    # True where it was fitted to labels, and wraps the way in which the file gives its score.
+    is_fitted: ClassVar[bool] = False
+    # What to call the score, where it is not the model's own.
+    name: ClassVar[str | None] = None
     # For a file that is too large to convert in memory.
     remedy: ClassVar[str] = "Write the positive class's score to a column of numbers."
 
     def scores(self, columns: Columns, column: str) -> Floats:
         return columns.number(column)
+
+    @property
+    def amounts(self) -> tuple[str, ...]:
+        """The cost columns that go into the score."""
+        return ()
+
+    def unwrapped(self, lower_is_positive: bool) -> "tuple[Conversion | None, bool]":
+        """The way in which the file gives its own score, and that score's direction."""
+        return self, lower_is_positive
+
+    def finish(self, scores: Floats, amounts: Mapping[str, Floats]) -> Floats:
+        """The score, from the file's own scores and the columns in `amounts`."""
+        return scores
 
     def code(self, writer: Writer, column: str) -> str:
         """The score as an expression in the writer's language, SQL or Python."""
@@ -48,3 +66,9 @@ class Conversion:
 
 
 PLAIN = Conversion()
+
+
+def unwrapped(
+    conversion: Conversion | None, lower_is_positive: bool
+) -> tuple[Conversion | None, bool]:
+    return conversion.unwrapped(lower_is_positive) if conversion else (None, lower_is_positive)

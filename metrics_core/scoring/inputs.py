@@ -45,3 +45,9 @@ class Writer(Protocol):
         """A float64, with every digit."""
 
     def call(self, function: Literal["exp", "log"], argument: str) -> str: ...
+
+    def clipped(self, value: str, low: float, high: float) -> str:
+        """A missing value stays missing."""
+
+    def named(self, name: str, value: str) -> str:
+        """A name for the value, so that it is computed once and can be read."""

@@ -8,7 +8,7 @@ from metrics_core.arrays import Bools, Ints
 from metrics_core.choosing.per_segment import best_per_segment
 from metrics_core.counting.sorting import in_order
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import size_of
+from metrics_core.data.rows_or_sweep import needed_rows
 from metrics_core.decisions.deciding import choose
 from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import GoalNotMet, InputError
@@ -30,10 +30,11 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
         folds[rng.permutation(by_name)] = np.arange(len(present)) % count
         return rows, folds[rows.groups.codes]
 
-    assert rows.segments is not None
-    names = rows.segments.names
-    place = np.argsort(np.argsort(names)).astype(np.min_scalar_type(2 * len(names)))
-    stratum = 2 * place[rows.segments.codes] + rows.is_positive
+    stratum: Ints = rows.is_positive.view(np.uint8)
+    if rows.segments is not None:
+        names = rows.segments.names
+        place = np.argsort(np.argsort(names)).astype(np.min_scalar_type(2 * len(names)))
+        stratum = 2 * place[rows.segments.codes] + rows.is_positive
     others = [v for v in (rows.weights, rows.repeats, *rows.amounts.values()) if v is not None]
     order = (
         np.lexsort([*others, rows.scores])
@@ -53,13 +54,17 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
     return rows.take(order), turns
 
 
-def refitted(part: Predictions, goal: Goal, size: float, free: Bools) -> Rule | None:
-    """A threshold per segment, chosen on a part of data of this `size`, for the `free` segments.
+def refitted(part: Predictions, goal: Goal, size: float, free: Bools | None) -> Rule | None:
+    """The rule as a part of data of this `size` chooses it, with any fit of the score made again.
 
-    None where the part cannot meet the goal, or lacks a class or has no rows.
+    The `free` segments, if there are any, get thresholds of their own. None
+    where the part cannot meet the goal, or lacks a class or has no rows.
     """
     try:
-        smaller = replace(rescaled(goal, size, size_of(part.sweep)), per_segment=False)
-        return best_per_segment(part, smaller, choose(part, smaller).rule, free)
+        own = len(part) if part.mass is None else float(part.mass.sum())
+        shared = choose(part, replace(rescaled(goal, size, own), per_segment=False))
+        if free is None:
+            return shared.rule
+        return best_per_segment(needed_rows(shared.data, "A fold"), shared.goal, shared.rule, free)
     except (GoalNotMet, InputError):
         return None

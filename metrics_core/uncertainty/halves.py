@@ -18,6 +18,7 @@ from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.rules.rule import Rule
+from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.uncertainty.bins import Bins
 from metrics_core.uncertainty.folds import assign_folds, refitted
 from metrics_core.uncertainty.resampling import Resampler
@@ -29,7 +30,7 @@ _SHARES = [name for name, metric in METRICS.items() if metric.share_cells]
 class Trial:
     """For the halves in which the goal could be met: the cut, and what it did on the rest."""
 
-    # Empty for a threshold per segment.
+    # Empty where the rows themselves were split.
     chosen: Ints
     # By name, how much higher each figure was on the rows that chose than on the rest.
     optimism: dict[str, Floats]
@@ -59,15 +60,16 @@ def try_halves(resampler: Resampler, splits: int, goal: Goal, cuts: Cuts) -> Tri
     return _trial(goal, figures(seen), figures(unseen), act)
 
 
-def try_halves_per_segment(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
-    """One split of the rows themselves, since each segment has cuts of its own."""
-    assert rows.segments is not None
-    size, free = size_of(rows.sweep), ~too_small(*class_rows(rows, rows.segments))
+def try_halves_of_rows(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
+    """One split of the rows themselves, for a fitted score or for cuts by segment."""
+    size, free = size_of(rows.sweep), None
+    if goal.per_segment and rows.segments is not None:
+        free = ~too_small(*class_rows(rows, rows.segments))
     rows, sides = assign_folds(replace(rows, rivals={}, times=None), seed, 2)
     halves, trials = [rows.take(sides == side) for side in (0, 1)], []
 
     def figures(rule: Rule, half: Predictions) -> Figures:
-        totals = cellwise(np.atleast_1d, rule.totals(half))
+        totals = cellwise(np.atleast_1d, verdict_totals(half, rule.verdicts(half)))
         factor = ratio(size, totals.counts.total)
         return goal.outcome(totals.scaled(factor, factor)).planned
 

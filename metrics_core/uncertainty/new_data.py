@@ -21,11 +21,12 @@ from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import InputError
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
+from metrics_core.uncertainty.class_sample import MOST_OF_A_CLASS, class_sample
 from metrics_core.uncertainty.halves import (
     Trial,
     headline_figures,
     try_halves,
-    try_halves_per_segment,
+    try_halves_of_rows,
 )
 from metrics_core.uncertainty.resampling import BLOCKS, between_cuts
 
@@ -54,7 +55,7 @@ class Expectation:
     apparent: dict[str, float]
     corrected: dict[str, float]
     # Where the threshold fell in 95% of the resamples. It is not a confidence interval.
-    # None for a threshold per segment.
+    # None for a threshold per segment, and by value, where each fit gives another score.
     stability: Interval | None
     # The good range: the thresholds that these data cannot tell from the best.
     indistinguishable: Interval | None
@@ -76,7 +77,7 @@ def expect(
     `progress` is called with the share of the work that is done, and may raise to stop it.
     """
     goal, rule = decision.goal.following(), _recommended(decision, resamples)
-    repeat = _repeat_per_segment if rule.segments else _repeat
+    repeat = _repeat_on_rows if _needs_rows(rule) else _repeat
     trials, stability = repeat(decision, rule, seed, resamples, progress or (lambda _: None))
     apparent = headline_figures(goal.outcome(rule.totals(decision.data)).planned)
     held = np.concatenate([trial.held for trial in trials])
@@ -104,8 +105,8 @@ def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
         rule = _recommended(decision, _QUICK_RESAMPLES)
         if not _is_fitted(rule):
             return {}
-        repeat = _repeat_per_segment if rule.segments else _repeat
-        count = _QUICK_SEARCHES if rule.segments or goal.has_band else _QUICK_RESAMPLES
+        repeat = _repeat_on_rows if _needs_rows(rule) else _repeat
+        count = _QUICK_SEARCHES if _needs_rows(rule) or goal.has_band else _QUICK_RESAMPLES
         found = _optimism(repeat(decision, rule, seed, count, lambda _: None).trials)
     except InputError:
         return {}
@@ -130,6 +131,11 @@ def _thinned(data: Data, seed: int) -> Data:
     groups = len(data.groups.names)
     kept = rng.random(groups) < max(share, BLOCKS / groups)
     return data.take(np.flatnonzero(kept[data.groups.codes]))
+
+
+def _needs_rows(rule: Rule) -> bool:
+    """Bins of one score cannot repeat a choice by segment, or the fit of that score."""
+    return bool(rule.segments or rule.amounts)
 
 
 def _is_fitted(rule: Rule) -> bool:
@@ -167,19 +173,26 @@ def _repeat(
     return _Repeats(trials, _thresholds(cuts, first, last, rule))
 
 
-def _repeat_per_segment(
+def _repeat_on_rows(
     decision: Decision, rule: Rule, seed: int, resamples: int, progress: Progress
 ) -> _Repeats:
-    rows = needed_rows(decision.data, "A threshold per segment")
+    rows, shrink = needed_rows(decision.data, "Making this choice again"), 1.0
+    if not rule.segments:
+        sweep, rows = decision.sweep, class_sample(rows.scored_as(None), seed)
+        # The rarer class sets the optimism, and a sample of it has more than the whole.
+        shrink = min(1, MOST_OF_A_CLASS / min(len(sweep.positive), len(sweep.negative))) ** _DECAY
+        rows = rows.noting(no_alert_log=True)
     # Each split searches every segment anew. Large data need few, because they vary little.
-    work = len(rows) + _ROWS_PER_SEARCH * len(rule.segments)
+    work = len(rows) + _ROWS_PER_SEARCH * max(len(rule.segments), 1)
     splits = min((resamples + 1) // 2, int(np.clip(_SEGMENT_WORK // work, 1, _MOST_SEGMENT_SPLITS)))
     trials = []
     for split, own_seed in enumerate(np.random.SeedSequence(seed).generate_state(splits), 1):
-        trials += try_halves_per_segment(rows, decision.goal.following(), int(own_seed))
+        trials += try_halves_of_rows(rows, decision.goal.following(), int(own_seed))
         progress(split / splits)
     _check_usable(trials, splits)
-    return _Repeats(trials)
+    return _Repeats(
+        [replace(t, optimism={k: shrink * v for k, v in t.optimism.items()}) for t in trials]
+    )
 
 
 def _check_usable(trials: list[Trial], splits: int) -> None:

@@ -17,6 +17,7 @@ from metrics_core.counting.proportions import (
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
+from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.goals.goal import Goal
 from metrics_core.parallel import each, pieces
@@ -55,6 +56,7 @@ class Calibration:
 
 def calibration(data: Data, goal: Goal | None = None) -> Calibration | None:
     """None unless the scores are probabilities."""
+    data = data.scored_as(None) if isinstance(data, Predictions) else data
     sweep = sweep_of(data)
     if not sweep.is_probability:
         return None

@@ -114,10 +114,10 @@ def by_verdict(
         return _resampler(sweep, rows[None], (), np.random.default_rng(seed))
     entries, width = as_rows(data, columns), len(BIN_VERDICTS)
     verdicts, bin_of_verdict = (
-        rule.apply(entries.scores, entries.segments),
+        rule.verdicts(entries),
         np.argsort(BIN_VERDICTS),
     )
-    flags = today.apply(entries.scores) == Verdict.ACT if isinstance(today, Rule) else today
+    flags = today.verdicts(entries) == Verdict.ACT if isinstance(today, Rule) else today
 
     def bin_of(piece: slice) -> Numbers:
         bins = bin_of_verdict[verdicts[piece]]

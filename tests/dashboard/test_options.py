@@ -29,7 +29,13 @@ COSTS = {"cost_fp": 1, "cost_fn": "2*amount"}
 RUNS = [
     COSTS
     | {"cost_tp": 0.5, "cost_tn": 0.25, "currency": "EUR", "current": "today", "weight": "w"}
-    | {"prevalence": "20%", "volume": "900/day", "capacity": "90%", "decimal": "."}
+    | {
+        "prevalence": "20%",
+        "volume": "900/day",
+        "capacity": "90%",
+        "decimal": ".",
+        "by_value": True,
+    }
     | {"title": "T", "note": "N", "cases_noun": "orders", "positives_noun": "frauds"}
     | {"pinned": {"Finance": 0.4}, "trained_on": "no", "seed": 3, "min_fpr": 0.05, "max_fpr": 0.3}
     | {"dialect": "mysql", "split": "part", "test_value": "b", "group": "shop"},

@@ -20,6 +20,8 @@ class PythonWriter:
 
     def __init__(self, header: Header) -> None:
         self.header = header
+        # Assignments that must come before the expression.
+        self.lines: list[str] = []
         self._imports = {"math"}
         self._constants: dict[str, object] = {}
         self._functions: dict[str, str] = {}
@@ -49,10 +51,18 @@ class PythonWriter:
         return self.use(readers.if_class_or_value, cell, repr(name), *by_value, then, otherwise)
 
     def constant(self, value: float) -> str:
-        return f"({_literal(value)})"
+        return f"({_literal(value)})" if value < 0 else _literal(value)
 
     def call(self, function: Literal["exp", "log"], argument: str) -> str:
         return f"math.{function}({argument})"
+
+    def clipped(self, value: str, low: float, high: float) -> str:
+        # Both keep their first argument when it is NaN.
+        return f"min(max({value}, {_literal(low)}), {_literal(high)})"
+
+    def named(self, name: str, value: str) -> str:
+        self.lines.append(f"{name} = {value}")
+        return name
 
     def cell(self, name: str) -> str:
         """The reader joins the keys of nested JSON with dots."""
@@ -126,9 +136,11 @@ def function(rule: Rule, header: Header) -> str:
     """A function of one row, as a mapping. No score gives None."""
     refuse_timestamps(rule)
     writer, conversion = PythonWriter(header), rule.conversion or PLAIN
+    score = conversion.code(writer, rule.score)
     lines = [
         f"# Each score cell must hold {conversion.cell_form}.",
-        f"score = {conversion.code(writer, rule.score)}",
+        *writer.lines,
+        f"score = {score}",
         "if math.isnan(score):",
         "    return None",
     ]

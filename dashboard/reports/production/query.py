@@ -71,10 +71,23 @@ class SqlWriter:
         return self._nullable(steps.add("score", case(branches, otherwise)))
 
     def constant(self, value: float) -> str:
-        return f"({double(value)})"
+        return f"({double(value)})" if value < 0 else double(value)
 
     def call(self, function: Literal["exp", "log"], argument: str) -> str:
         return f"{self.syntax.log if function == 'log' else 'EXP'}({argument})"
+
+    def clipped(self, value: str, low: float, high: float) -> str:
+        # SQLite has no LEAST, and elsewhere it may skip a NULL.
+        ends = (
+            f"WHEN {value} {sign} {double(end)} THEN {double(end)}"
+            for sign, end in (("<", low), (">", high))
+        )
+        return f"(CASE {' '.join(ends)} ELSE {value} END)"
+
+    def named(self, name: str, value: str) -> str:
+        """The checks so far guard the working column, and then its NULL stands for them."""
+        guards, self.checks = list(self.checks.items()), {}
+        return self._nullable(self.steps.add(name, case(guards, value)))
 
     def _nullable(self, step: str) -> str:
         self.checks[f"{step} IS NULL"] = "NULL"

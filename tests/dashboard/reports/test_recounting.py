@@ -16,7 +16,7 @@ import pytest
 
 import metrics_core as mc
 from dashboard import reports
-from metrics_core.scoring import AnyConversion
+from metrics_core.scoring import FileConversion
 from tests.score_forms import FORMS, PARQUET_FORMS, TEXT_LISTS
 from tests.support import (
     Page,
@@ -220,7 +220,7 @@ def is_threshold_row(cells):
 
 
 def test_every_conversion_is_covered():
-    assert {None, *(each.kind for each in get_args(AnyConversion))} == set(FORMS)
+    assert {None, *(each.kind for each in get_args(FileConversion))} == set(FORMS)
 
 
 def test_servers_flag_the_same_rows(cutline, server):

@@ -11,7 +11,7 @@ from dashboard.state import points, remembering
 from dashboard.state.depending import DEPENDS_ON, Part
 from dashboard.state.wording import for_page, html_for_page
 from dashboard.state.workspace import Workspace
-from metrics_core.options import FILE, OPTIONS
+from metrics_core.options import FILE, FIT, OPTIONS
 from tests.outcomes import outcomes, upload
 
 READING = {"label": "outcome", "positive": "bad", "score": "score_a"}
@@ -27,6 +27,7 @@ def test_every_dependency_is_a_setting():
     assert {name for on in DEPENDS_ON.values() for name in on} <= {
         *DEPENDS_ON,
         FILE,
+        FIT,
         "Review band",
     }
 

@@ -20,7 +20,7 @@ FORMAT_1 = {
         min_fpr max_fpr""",
 }
 ADDED_IN_FORMAT_2 = {
-    "goal": "per_segment",
+    "goal": "by_value per_segment",
     "reading": "no_alert_log negative",
     "settings": "wording language dialect",
 }
