@@ -13,11 +13,12 @@ from dashboard.cli.loading import Request
 from dashboard.content import classes, decide, trust
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Section, Text
+from dashboard.content.field import separation_line
 from dashboard.content.models import models_section
 from dashboard.reports.exports import check_suffix
 from metrics_core import ClassPredictions, Goal, InputError
 from metrics_core.comparison import ModelResult
-from metrics_core.counting import CELLS
+from metrics_core.counting import CELLS, Interval
 from metrics_core.decisions import data_warnings
 from metrics_core.provenance import About, Notice
 from metrics_core.saved import Json, about_json, areas_json, data_json, operating_point, to_json
@@ -76,6 +77,9 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     sweep, settings, calibration = analysis.sweep, analysis.settings, analysis.calibration
     partial = sweep.partial_auc(settings.max_fpr, settings.min_fpr)
     metrics = areas_json(sweep) | {
+        "gini": sweep.gini,
+        "ks": sweep.ks,
+        "eer": sweep.eer,
         "prevalence": sweep.nothing.counts.prevalence,
         "partial_auc": partial.area,
         "partial_auc_standardized": partial.standardized,
@@ -83,6 +87,8 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     if calibration:
         metrics |= {"brier": calibration.brier, "log_loss": calibration.log_loss}
     intervals = {name: analysis.intervals[name] for name in metrics if name in analysis.intervals}
+    if "roc_auc" in intervals:
+        intervals["gini"] = Interval(*(2 * end - 1 for end in intervals["roc_auc"]))
     values = {"data": data_json(sweep), "metrics": metrics, "intervals": intervals}
     if sweep.bounds:
         values["bounds"] = sweep.bounds
@@ -91,7 +97,7 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
         Text(reading_line(sweep), "note"),
     ]
     if not sweep.about.alert_log:
-        blocks.append(Text(trust.partial_auc_line(analysis)))
+        blocks += [Text(separation_line(sweep)), Text(trust.partial_auc_line(analysis))]
     blocks.append(Section("Baselines", [decide.baseline_table(analysis, with_chosen=False)]))
     if section := trust.calibration_section(calibration):
         blocks.append(section)

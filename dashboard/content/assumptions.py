@@ -1,6 +1,7 @@
 """What an analysis rests on, in sentences: the reading of the file, and the goal."""
 
-from dashboard.analysis.words import WARN, Words, score_name
+from dashboard.analysis.names import score_name
+from dashboard.analysis.words import WARN, Words
 from metrics_core import Goal, Sweep
 from metrics_core import text as show
 from metrics_core.goals import Requirement

@@ -1,6 +1,6 @@
 """Outcomes as text, for one rule or for thousands of slider stops at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from dashboard.content.blocks import Cell, Column, Row, Table, name_column
 from metrics_core import METRICS, Goal
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
-from metrics_core.counting import CELLS, Interval
+from metrics_core.counting import CELLS, Interval, find_metric, ratio_intervals
 from metrics_core.decisions import Measured
 from metrics_core.decisions import figure_columns as table_figures
 from metrics_core.goals import Figures, Outcome
+from metrics_core.language import joined, msg
 
 # A figure's name, and its text for each rule.
 Texts = dict[str, list[str]]
+_USUAL_SHARES = ("precision", "recall", "fpr", "flag_rate", "accuracy", "extra")
+_MONEY = ("amount_caught", "amount_missed", "spent", "loss_prevented", "cost", "saving", "in_file")
 
 
 def listed(values: Numbers) -> list[float]:
@@ -38,12 +41,18 @@ def _count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interva
         values = listed(getattr(planned, cell))
         texts[name] = [show.count(v) for v in values] if outcome.projected else texts[cell]
     texts["alerts"] = [show.count(value) for value in listed(planned.flagged)]
-    for name in ("recall", "precision", "fpr", "flag_rate", "accuracy"):
+    intervals = {**intervals, **ratio_intervals(measured, intervals)}
+    for name in dict.fromkeys(
+        ("recall", "precision", "fpr", "flag_rate", "accuracy", *words.tiles)
+    ):
         unknown = words.is_alert_log and name != "precision"
-        shown = [show.share(value) for value in listed(planned.metric(name))]
+        shown = words.figures(name, listed(planned.metric(name)))
         texts[name] = [show.UNKNOWN if unknown and s == show.UNDEFINED else s for s in shown]
         bounds = [listed(bound) for bound in intervals.get(name, ())] if name != "accuracy" else []
-        ranges = [show.share_range(low, high) for low, high in zip(*bounds, strict=True)]
+        ranges = [
+            show.metric_range(find_metric(name), low, high)
+            for low, high in zip(*bounds, strict=True)
+        ]
         texts[f"{name}_range"] = ranges or [""] * len(shown)
     for index in np.flatnonzero(np.atleast_1d(planned.flagged) == 0):
         texts["precision_range"][index] = METRICS["precision"].undefined_when
@@ -88,12 +97,16 @@ def money_texts(measured: Measured, words: Words) -> Texts:
 
 
 def effects(figures: Figures, words: Words) -> list[str]:
-    counts = figures.counts
+    counts, reviewed = figures.counts, figures.totals.reviewed
     columns = [counts.tp, counts.fp, counts.positives]
-    if (reviewed := figures.totals.reviewed) is None:
-        return [words.effect(*row) for row in zip(*map(listed, columns), strict=True)]
-    rows = zip(*map(listed, [*columns, reviewed.tp, reviewed.fp]), strict=True)
-    return [words.band_effect(*row) for row in rows]
+    effect: Callable[..., str] = words.effect if reviewed is None else words.band_effect
+    if reviewed is not None:
+        columns += [reviewed.tp, reviewed.fp]
+    shown = {name: words.figures(name, listed(counts.metric(name))) for name in words.tiles}
+    return [
+        effect(*row, {name: texts[i] for name, texts in shown.items()})
+        for i, row in enumerate(zip(*map(listed, columns), strict=True))
+    ]
 
 
 def all_texts(
@@ -104,56 +117,98 @@ def all_texts(
 
 
 def metric_help(name: str) -> str:
-    metric = METRICS[name]
-    return f"{metric.question} {name} = {metric.formula}"
+    metric = find_metric(name)
+    return msg(
+        "{question} {name} = {formula}",
+        question=metric.question,
+        name=metric.term,
+        formula=metric.formula,
+    )
 
 
 def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Column]:
     """Those of the named columns that this goal has figures for."""
     costs, per = goal.costs, words.per_period
-    labels = {
-        "alerts": (f"Alerts{per}", metric_help("flagged")),
-        "caught": (f"Caught{per}", "Positives that are flagged (TP)."),
-        "missed": (f"Missed{per}", "Positives that are not flagged (FN)."),
-        "false_alarms": (f"False alarms{per}", "Negatives that are flagged (FP)."),
-        "precision": ("Alerts that are real", metric_help("precision")),
-        "recall": ("Share caught", metric_help("recall")),
-        "fpr": ("False positive rate", metric_help("fpr")),
-        "flag_rate": ("Share flagged", metric_help("flag_rate")),
-        "accuracy": ("Share correct", metric_help("accuracy")),
+    labels: dict[str, tuple[str, str]] = {
+        "alerts": (msg("Alerts{per}", per=per), metric_help("flagged")),
+        "caught": (msg("Caught{per}", per=per), msg("Positives that are flagged (TP).")),
+        "missed": (msg("Missed{per}", per=per), msg("Positives that are not flagged (FN).")),
+        "false_alarms": (
+            msg("False alarms{per}", per=per),
+            msg("Negatives that are flagged (FP)."),
+        ),
+        "precision": (msg("Alerts that are real"), metric_help("precision")),
+        "recall": (msg("Share caught"), metric_help("recall")),
+        "fpr": (msg("False positive rate"), metric_help("fpr")),
+        "flag_rate": (msg("Share flagged"), metric_help("flag_rate")),
+        "accuracy": (msg("Share correct"), metric_help("accuracy")),
         "extra": (
-            "Extra alerts per extra catch",
-            "Against the row above: how many more alerts each further catch takes.",
+            msg("Extra alerts per extra catch"),
+            msg("Against the row above: how many more alerts each further catch takes."),
         ),
     }
     if goal.has_band:
         # A band has two kinds of alert, which no one count or precision describes.
-        labels["acted"] = (f"{words.steps.acted}{per}", "From the stricter threshold.")
-        labels["reviews"] = (f"{words.steps.reviewed}{per}", "Between the two thresholds.")
+        labels["acted"] = (
+            msg("{acted}{per}", acted=words.steps.acted, per=per),
+            msg("From the stricter threshold."),
+        )
+        labels["reviews"] = (
+            msg("{reviewed}{per}", reviewed=words.steps.reviewed, per=per),
+            msg("Between the two thresholds."),
+        )
         del labels["precision"], labels["extra"]
         names = [
             n for name in names for n in (("acted", "reviews") if name == "alerts" else (name,))
         ]
+    labels |= {name: (words.metric_label(name), metric_help(name)) for name in words.tiles}
     if goal.is_projected:
-        labels["in_file"] = ("In the file: caught / false alarms", "Measured, not projected.")
+        labels["in_file"] = (
+            msg("In the file: caught / false alarms"),
+            msg("Measured, not projected."),
+        )
     if costs:
-        labels["saving"] = (f"{words.gain_label}{per}", f"Against {words.baseline_name}.")
+        labels["saving"] = (
+            msg("{gain_label}{per}", gain_label=words.gain_label, per=per),
+            msg("Against {baseline_name}.", baseline_name=words.baseline_name),
+        )
     if costs and costs.acting:
-        labels["spent"] = (f"Spent{per}", "On acting, and on any reviews.")
-        labels["loss_prevented"] = (f"Loss prevented{per}", "By acting on the real alerts.")
+        labels["spent"] = (msg("Spent{per}", per=per), msg("On acting, and on any reviews."))
+        labels["loss_prevented"] = (
+            msg("Loss prevented{per}", per=per),
+            msg("By acting on the real alerts."),
+        )
     elif costs:
-        labels["cost"] = (f"{words.total_label}{per}", "Of all the outcomes together.")
+        labels["cost"] = (
+            msg("{total_label}{per}", total_label=words.total_label, per=per),
+            msg("Of all the outcomes together."),
+        )
     if costs and costs.columns:
         amount = show.clipped(costs.columns[0], 24)
-        labels["amount_caught"] = (f"{amount} caught", f"The sum of {amount} over the catches.")
-        labels["amount_missed"] = (f"{amount} missed", f"The sum of {amount} over the misses.")
-    return [Column(*labels[name], slot=name) for name in names if name in labels]
+        labels["amount_caught"] = (
+            msg("{amount} caught", amount=amount),
+            msg("The sum of {amount} over the catches.", amount=amount),
+        )
+        labels["amount_missed"] = (
+            msg("{amount} missed", amount=amount),
+            msg("The sum of {amount} over the misses.", amount=amount),
+        )
+    return [Column(*labels[name], slot=name) for name in _with_own(names, words) if name in labels]
+
+
+def _with_own(names: Sequence[str], words: Words) -> list[str]:
+    """A wording's metrics replace the usual shares, and required ones come before the money."""
+    if set(names) <= set(_MONEY):
+        return list(names)
+    kept = [name for name in names if not (words.leading and name in _USUAL_SHARES)]
+    counted = [name for name in kept if name not in _MONEY]
+    return list(dict.fromkeys([*words.leading, *counted, *words.tiles, *kept]))
 
 
 def figure_cells(columns: Sequence[Column], texts: Texts, index: int = 0) -> list[Cell]:
     def cell(slot: str) -> Cell:
         if slot == "in_file":
-            return Cell(f"{texts['tp'][index]} / {texts['fp'][index]}")
+            return Cell(msg("{tp} / {fp}", tp=texts["tp"][index], fp=texts["fp"][index]))
         ranges = texts.get(f"{slot}_range")
         return Cell(texts[slot][index] if slot in texts else "", ranges[index] if ranges else "")
 
@@ -162,7 +217,14 @@ def figure_cells(columns: Sequence[Column], texts: Texts, index: int = 0) -> lis
 
 def baseline_note(columns: Sequence[Column], words: Words) -> str:
     has_saving = any(column.slot == "saving" for column in columns)
-    return f"{words.gain_label} is against {words.baseline_name}." * has_saving
+    return (
+        msg(
+            "{gain_label} is against {baseline_name}.",
+            gain_label=words.gain_label,
+            baseline_name=words.baseline_name,
+        )
+        * has_saving
+    )
 
 
 def rule_table(
@@ -191,15 +253,20 @@ def rule_table(
         rule = [Cell(measured.rule.label if measured.rule else "–")] * lists_rules
         source = [Cell(measured.rows.source)] * (len(sources) > 1)
         body.append(Row([name, *rule, *source, *cells]))
-    heads = [name_column(heading), *[Column("Threshold")] * lists_rules]
-    heads += [name_column("Rows")] * (len(sources) > 1)
-    caption = [f"{rows.source}." * (len(sources) == 1), baseline_note(columns, words), note]
-    return Table([*heads, *columns], body, " ".join(filter(None, caption)))
+    heads = [name_column(heading), *[Column(msg("Threshold"))] * lists_rules]
+    heads += [name_column(msg("Rows"))] * (len(sources) > 1)
+    caption = [
+        msg("{source}.", source=rows.source) * (len(sources) == 1),
+        baseline_note(columns, words),
+        note,
+    ]
+    return Table([*heads, *columns], body, joined(caption))
 
 
 def figure_values(measured: Measured, words: Words) -> dict[str, Numbers]:
     """The numbers of `figure_columns`, for a spreadsheet."""
     values = table_figures(measured.outcome.planned, has_band=words.has_band)
+    values |= {name: measured.outcome.planned.value(name) for name in words.tiles}
     return {name: value for name, value in values.items() if name != "saving"} | sums(
         measured, words
     )

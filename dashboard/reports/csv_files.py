@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.analysis.words import score_name
+from dashboard.analysis.names import score_name
 from dashboard.content.threshold_table import table_measured
 from metrics_core.decisions import Baseline, ThresholdTable, stacked_columns
 from metrics_core.goals import NUMBER

@@ -47,6 +47,9 @@ def objective_loss(goal: Goal, figures: Figures) -> Numbers:
         values = -figures.saving
     elif metric.name == "recall" and np.isnan(figures.totals.positives).any():
         values = figures.counts.tp
+    elif metric.ratio_of:
+        # An infinite loss marks a cut that is not allowed.
+        values = np.minimum(figures.value(metric), 1e300)
     else:
         values = figures.value(metric)
     return -values if goal.objective.maximize else values

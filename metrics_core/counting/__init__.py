@@ -7,6 +7,7 @@ from metrics_core.counting.metrics import Metric, find_metric
 from metrics_core.counting.proportions import (
     Interval,
     count_intervals,
+    ratio_intervals,
     share_intervals,
 )
 from metrics_core.counting.rounding import shortest_key
@@ -27,6 +28,7 @@ __all__ = [
     "finite_threshold",
     "net_benefit",
     "ratio",
+    "ratio_intervals",
     "round_between",
     "share_intervals",
     "shortest_key",

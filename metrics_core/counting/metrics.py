@@ -17,6 +17,7 @@ import numpy as np
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import CELLS, Cell, Cells, ratio
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 
 
 class Share(NamedTuple):
@@ -47,6 +48,13 @@ class Metric:
     aliases: tuple[str, ...] = ()
     # For a count, the metric that gives it as a share, by which segments of any size compare.
     as_share: str | None = None
+    # For a ratio of two shares, one from each class, their names. It can be infinite.
+    ratio_of: tuple[str, str] | None = None
+
+    @property
+    def term(self) -> str:
+        """Its name, for the middle of a sentence."""
+        return msg(self.name)
 
     def compute(self, cells: Cells) -> Numbers:
         value = self.definition(cells)
@@ -81,6 +89,7 @@ METRICS: dict[str, Metric] = {}
 _NO_ALERTS = "nothing is flagged"
 _NO_POSITIVES = "there are no positives"
 _NO_NEGATIVES = "there are no negatives"
+_NO_PASSES = "everything is flagged"
 _ONE_CLASS = "one class is absent"
 
 
@@ -93,20 +102,22 @@ def metric(
     *,
     aliases: tuple[str, ...] = (),
     as_share: str | None = None,
+    ratio_of: tuple[str, str] | None = None,
 ) -> Callable[[Formula], Formula]:
     def register(definition: Formula) -> Formula:
         name, question = definition.__name__, definition.__doc__ or ""
         METRICS[name] = Metric(
             name,
-            label,
-            question,
-            formula,
+            msg(label),
+            msg(question),
+            msg(formula),
             best,
             unit,
-            undefined_when,
+            msg(undefined_when),
             definition,
             aliases,
             as_share,
+            ratio_of,
         )
         return METRICS[name].compute
 
@@ -124,8 +135,11 @@ def find_metric(name: str) -> Metric:
     if re.fullmatch(r"f\d{1,3}(\.\d+)?", key, re.ASCII) and (beta := float(key[1:])) > 0:
         return Metric(
             key,
-            f"F{beta:g} score",
-            f"How good are recall and precision, when recall matters {beta:g} times as much?",
+            msg("F{beta:g} score", beta=beta),
+            msg(
+                "How good are recall and precision, when recall matters {beta:g} times as much?",
+                beta=beta,
+            ),
             f"(1 + β²) TP / ((1 + β²) TP + β² FN + FP), β = {beta:g}",
             "high",
             "number",
@@ -174,19 +188,21 @@ def specificity(c: Cells) -> Numbers:
     return Share(c.tn, c.negatives)
 
 
-@metric("Passes that are right", "TN / (TN + FN)", "high", undefined_when="everything is flagged")
+@metric("Passes that are right", "TN / (TN + FN)", "high", undefined_when=_NO_PASSES)
 def npv(c: Cells) -> Numbers:
     """Of the rows not flagged, how many are negative?"""
     return Share(c.tn, c.tn + c.fn)
 
 
-@metric("False positive rate", "FP / (FP + TN)", "low", undefined_when=_NO_NEGATIVES)
+@metric(
+    "False positive rate", "FP / (FP + TN)", "low", undefined_when=_NO_NEGATIVES, aliases=("far",)
+)
 def fpr(c: Cells) -> Numbers:
     """Of the negatives, how many are flagged?"""
     return Share(c.fp, c.negatives)
 
 
-@metric("Share missed", "FN / (TP + FN)", "low", undefined_when=_NO_POSITIVES)
+@metric("Share missed", "FN / (TP + FN)", "low", undefined_when=_NO_POSITIVES, aliases=("frr",))
 def fnr(c: Cells) -> Numbers:
     """Of the positives, how many are not flagged?"""
     return Share(c.fn, c.positives)
@@ -196,6 +212,12 @@ def fnr(c: Cells) -> Numbers:
 def fdr(c: Cells) -> Numbers:
     """Of the rows flagged, how many are negative?"""
     return Share(c.fp, c.flagged)
+
+
+@metric("Passes that are wrong", "FN / (TN + FN)", "low", undefined_when=_NO_PASSES)
+def false_omission_rate(c: Cells) -> Numbers:
+    """Of the rows not flagged, how many are positive?"""
+    return Share(c.fn, c.tn + c.fn)
 
 
 @metric("Share correct", "(TP + TN) / all", "high")
@@ -268,6 +290,32 @@ def lift(c: Cells) -> Numbers:
     return ratio(precision(c), c.prevalence)
 
 
+@metric(
+    "Positive likelihood ratio",
+    "recall / FPR",
+    "high",
+    "number",
+    _NO_ALERTS,
+    ratio_of=("recall", "fpr"),
+)
+def lr_positive(c: Cells) -> Numbers:
+    """By what factor does a flag multiply the odds of being positive?"""
+    return ratio(recall(c), fpr(c))
+
+
+@metric(
+    "Negative likelihood ratio",
+    "FNR / specificity",
+    "low",
+    "number",
+    _NO_PASSES,
+    ratio_of=("fnr", "specificity"),
+)
+def lr_negative(c: Cells) -> Numbers:
+    """By what factor does a pass multiply the odds of being positive?"""
+    return ratio(fnr(c), specificity(c))
+
+
 @metric("Alerts", "TP + FP", "low", "count", aliases=("alerts",), as_share="flag_rate")
 def flagged(c: Cells) -> Numbers:
     """How many rows are flagged?"""
@@ -278,6 +326,12 @@ def flagged(c: Cells) -> Numbers:
 def flag_rate(c: Cells) -> Numbers:
     """Of all rows, how many are flagged?"""
     return Share(c.flagged, c.total)
+
+
+@metric("Share passed", "(TN + FN) / all", "high")
+def pass_rate(c: Cells) -> Numbers:
+    """Of all rows, how many are not flagged?"""
+    return Share(c.tn + c.fn, c.total)
 
 
 @metric("False alarms", "FP", "low", "count", as_share="fpr")

@@ -1,6 +1,6 @@
 """Intervals for the figures that are a share of some rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -103,6 +103,21 @@ def count_intervals(
         elif len(whole) == 2:
             (rest,) = set(whole) - set(part)
             found[name] = _share_of_both(projected(part[0]), projected(rest))
+    return found
+
+
+def ratio_intervals(counts: Counts, shares: Mapping[str, Interval]) -> dict[str, Interval]:
+    """For the likelihood ratios, from the intervals of their two shares (MOVER).
+
+    Unlike the usual interval on the log scale, it has an end where a cell is empty.
+    """
+    found = {}
+    for name, metric in METRICS.items():
+        if metric.ratio_of and set(metric.ratio_of) <= set(shares):
+            a, b = (_Part(counts.metric(share), *shares[share]) for share in metric.ratio_of)
+            ends = _least_ratio(a, b), ratio(1, _least_ratio(b, a))
+            is_known = ~np.isnan(counts.metric(name) + a.low + b.low)
+            found[name] = Interval(*(plain(np.where(is_known, end, np.nan)) for end in ends))
     return found
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Floats
-from metrics_core.counting import curves
+from metrics_core.counting import curves, separation
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import SortedScores
 from metrics_core.parallel import piecewise
@@ -57,6 +57,21 @@ class Sweep(SortedScores):
     def average_precision(self) -> float:
         """The precision at each catch, averaged over the positives: a step sum."""
         return curves.average_precision(self)
+
+    @property
+    def gini(self) -> float:
+        """2 AUC − 1, as a credit scorecard reports it."""
+        return 2 * self.roc_auc - 1
+
+    @cached_property
+    def ks(self) -> float:
+        """The widest gap between recall and the false positive rate. NaN from a summary."""
+        return np.nan if self.bounds else separation.ks(self)
+
+    @cached_property
+    def eer(self) -> float:
+        """The equal error rate, at which the false positive and false negative rates cross."""
+        return np.nan if self.bounds else separation.equal_error_rate(self)
 
     def partial_auc(self, max_fpr: float, min_fpr: float = 0.0) -> curves.PartialAuc:
         return curves.partial_auc(self, min_fpr, max_fpr)

@@ -141,10 +141,14 @@ def _listed(sweep: Sweep, wanted: Floats, step: float | None, every: bool) -> Fl
 
 
 def _outcome_columns(outcome: Outcome, intervals: dict[str, Interval], goal: Goal) -> Columns:
-    columns = figure_columns(outcome.measured, has_band=goal.has_band)
+    def of(figures: Figures) -> Columns:
+        named = {m.name: figures.value(m) for m in goal.metrics if m.unit in ("share", "number")}
+        return figure_columns(figures, has_band=goal.has_band) | named
+
+    columns = of(outcome.measured)
     planned = "projected_" * goal.is_projected
     if outcome.projected is not None:
-        projected = figure_columns(outcome.projected, has_band=goal.has_band)
+        projected = of(outcome.projected)
         columns |= {f"{planned}{name}": values for name, values in projected.items()}
     for name in ("precision", "recall") if intervals else ():
         columns[f"{planned}{name}_low"], columns[f"{planned}{name}_high"] = intervals[name]

@@ -99,6 +99,8 @@ _PAIRS = {
     ": ": msg("{first}: {second}"),
     " and ": msg("{first} and {second}"),
     " or ": msg("{first} or {second}"),
+    " plus ": msg("{first} plus {second}"),
+    " and of ": msg("{first} and of {second}"),
     " to ": msg("{first} to {second}"),
 }
 

@@ -9,14 +9,21 @@ _FOLDER = Path(__file__).parent / "wordings"
 WORDINGS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     # The field's sentence or label, by the template that it replaces.
     sentences: Mapping[str, str] = field(default_factory=dict)
     # Words to swap in every other template. A user's text is never in a template.
     terms: Mapping[str, str] = field(default_factory=dict)
-    # The metrics that it leads with.
+    # What the rows and the positives are called, unless the user names them.
+    cases: str = ""
+    positives: str = ""
+    # What a rule does, in the metrics that the field leads with.
+    effect: str = ""
     metrics: Sequence[str] = ()
+    # Names of the class that the field does not flag, and why that cannot be the positive one.
+    negatives: Sequence[str] = ()
+    flags: str = ""
     # The summaries, tables and charts that it adds.
     adds: Sequence[str] = ()
 

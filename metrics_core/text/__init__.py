@@ -10,6 +10,7 @@ from metrics_core.text.formatting import (
     count,
     currency_affixes,
     in_unit,
+    metric_range,
     money,
     number,
     plural,
@@ -18,7 +19,7 @@ from metrics_core.text.formatting import (
     threshold,
 )
 from metrics_core.text.printing import printable
-from metrics_core.text.sentences import listed, rounded
+from metrics_core.text.sentences import listed, per, rounded
 
 __all__ = [
     "UNDEFINED",
@@ -31,8 +32,10 @@ __all__ = [
     "currency_affixes",
     "in_unit",
     "listed",
+    "metric_range",
     "money",
     "number",
+    "per",
     "plural",
     "printable",
     "rounded",

@@ -73,6 +73,8 @@ def money(value: float, currency: str | None = None) -> str:
 def in_unit(metric: Metric, value: float, currency: str | None = None) -> str:
     if metric.unit == "money":
         return money(value, currency)
+    if value == math.inf:
+        return "∞"
     return {"share": share, "count": count, "number": number}[metric.unit](value)
 
 
@@ -81,6 +83,13 @@ def share_range(low: float, high: float) -> str:
     if math.isnan(low) or math.isnan(high):
         return ""
     return joined((share(low).removesuffix("%"), share(high)), " to ")
+
+
+def metric_range(metric: Metric, low: float, high: float) -> str:
+    """As `share_range`, for a metric of any unit but money."""
+    if metric.unit == "share" or math.isnan(low + high):
+        return share_range(low, high)
+    return joined((in_unit(metric, low), in_unit(metric, high)), " to ")
 
 
 def plural(value: float, one: str, many: str = "") -> str:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable
 
-from metrics_core.language import joined
+from metrics_core.language import joined, msg
+
+_PER = {
+    "day": msg(" a day"),
+    "week": msg(" a week"),
+    "month": msg(" a month"),
+    "year": msg(" a year"),
+}
 
 
 def listed(parts: Iterable[str]) -> str:
@@ -12,6 +19,11 @@ def listed(parts: Iterable[str]) -> str:
     """
     *first, last = list(parts) or [""]
     return joined((joined(first, ", "), last), " and ")
+
+
+def per(period: str | None) -> str:
+    """` a day`, to follow a figure, or nothing."""
+    return _PER[period] if period else ""
 
 
 def rounded(estimate: float) -> float:

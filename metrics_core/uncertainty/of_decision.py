@@ -3,7 +3,7 @@
 import numpy as np
 
 from metrics_core.counting.metrics import METRICS
-from metrics_core.counting.proportions import Interval
+from metrics_core.counting.proportions import Interval, ratio_intervals
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.measured import Baseline, Part
 from metrics_core.uncertainty.new_data import optimism
@@ -19,7 +19,7 @@ def intervals(decision: Decision, *, seed: int = 0) -> dict[str, Interval]:
 def decision_intervals(
     decision: Decision, *, held_out: bool = False, seed: int = 0
 ) -> dict[str, Interval]:
-    """For every share. With costs also for `cost`, `saving` (over flagging nothing),
+    """For each share and ratio. With costs also for `cost`, `saving` (over flagging nothing),
     `saving_over_everything` and, where today's rule is known, `saving_over_today`.
 
     On the rows that chose it, the recommended rule looks better than it is. There each interval
@@ -30,9 +30,9 @@ def decision_intervals(
     if rows.goal.costs and rows.baseline is Baseline.TODAY:
         found["saving_over_today"] = saving_over_today(rows, rule, seed)
     was_chosen_here = rule == decision.recommended and rows.part is not Part.HELD_OUT
-    if not (was_chosen_here and (excess := optimism(decision, seed))):
-        return found
-    return {name: _allowing_for(excess, name, ends) for name, ends in found.items()}
+    if was_chosen_here and (excess := optimism(decision, seed)):
+        found = {name: _allowing_for(excess, name, ends) for name, ends in found.items()}
+    return found | ratio_intervals(rule.totals(rows.data).counts, found)
 
 
 def _allowing_for(excess: dict[str, float], name: str, ends: Interval) -> Interval:

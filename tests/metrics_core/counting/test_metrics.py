@@ -42,7 +42,7 @@ def test_a_false_alarm_never_helps(name):
     for positives, negatives in itertools.product([1, 3, 17], repeat=2):
         tp, fp = np.mgrid[: positives + 1, : negatives + 1]
         values = mc.Counts(tp, fp, positives - tp, negatives - fp).metric(name)
-        assert not (sign * np.diff(values, axis=1) > 1e-12).any()
+        assert not (sign * values[:, 1:] > sign * values[:, :-1] + 1e-12).any()
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,9 @@ def test_what_is_worked_out_from_the_formulas():
     def named(holds):
         return {name for name, metric in mc.METRICS.items() if holds(metric)}
 
-    assert named(lambda m: m.limits_misses) == {"recall", "fnr", "missed", "npv"}
-    assert named(lambda m: m.counts_alerts) == {"flagged", "flag_rate"}
+    assert named(lambda m: m.limits_misses) == {
+        *("recall", "fnr", "missed", "npv", "false_omission_rate", "lr_negative")
+    }
+    assert named(lambda m: m.counts_alerts) == {"flagged", "flag_rate", "pass_rate"}
     from_alerts_alone = named(lambda m: not m.uses("fn") and not m.uses("tn"))
     assert from_alerts_alone == {"precision", "fdr", "flagged", "false_alarms"}
