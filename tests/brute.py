@@ -118,6 +118,8 @@ def best(options):
     if not options:
         return None
     least = min(loss for loss, _ in options)
-    tied = [c for loss, c in options if loss <= least + 1e-11 * max(abs(least), 1e-3)]
+    tied = [
+        c for loss, c in options if loss == least or loss <= least + 1e-11 * max(abs(least), 1e-3)
+    ]
     kept = [c for c in tied if not any(o != c and o[1] <= c[1] and o[2] <= c[2] for o in tied)]
     return min(kept, key=lambda c: c[0] + c[1])

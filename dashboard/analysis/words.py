@@ -175,7 +175,8 @@ class Words:
     def _band(self, texts: Mapping[str, str]) -> str:
         if self.steps is WARN:
             does = msg(
-                "blocks {acted} ({false_alarms} wrongly) and warns {reviews} ({reviewed_others} wrongly), which reaches {catches}.",
+                "blocks {acted} ({false_alarms} wrongly) and warns {reviews} ({reviewed_others} "
+                "wrongly), which reaches {catches}.",
                 **texts,
             )
             return joined([does, self._reached(texts, "")])
@@ -222,17 +223,20 @@ class Words:
             return "", ""
         if goal.costs.acting and self.baseline is Baseline.NOTHING:
             gain = msg(
-                "Spends {spent}{per} and prevents {loss_prevented} of loss: a net saving of {change}."
+                "Spends {spent}{per} and prevents {loss_prevented} of loss: a net saving of "
+                "{change}."
             )
             loss = msg(
                 "Spends {spent}{per} and prevents {loss_prevented} of loss: a net loss of {change}."
             )
         elif goal.costs.acting:
             gain = msg(
-                "Spends {spent}{per} and prevents {loss_prevented} of loss: that saves {change} against {other}."
+                "Spends {spent}{per} and prevents {loss_prevented} of loss: that saves {change} "
+                "against {other}."
             )
             loss = msg(
-                "Spends {spent}{per} and prevents {loss_prevented} of loss: that costs {change} more than {other}."
+                "Spends {spent}{per} and prevents {loss_prevented} of loss: that costs {change} "
+                "more than {other}."
             )
         elif self.is_profit:
             gain = msg("Earns {change}{per} more than {other} (profit {cost}, not {baseline}).")

@@ -120,6 +120,7 @@ def table(**given: Any) -> None:
 @options.files
 @options.columns
 @options.seed_and_range
+@declared.named("wording", "language")
 @click.option("--accuracy", help="With several classes: the accuracy that automatic answers need.")
 @options.as_json
 @options.out(".json or .html")

@@ -15,6 +15,7 @@ from dashboard.content import compare, decide, memo, outlook, sensitivity
 from dashboard.content import trust as trust_content
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Text
+from dashboard.content.field import field_sections
 from dashboard.content.threshold_table import table_blocks
 from dashboard.reports import production
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
@@ -47,9 +48,9 @@ def analysed(
         nearest = (
             ""
             if failure.nearest is None or len(failure.offers) > 1
-            else f"\nThe nearest: {decide.sentence(analysis)}"
+            else "\nThe nearest: " + decide.sentence(analysis)
         )
-        raise GoalNotMet(f"{failure}{nearest}")
+        raise GoalNotMet(request.settings.voice(str(failure) + nearest))
     return analysis, opened
 
 
@@ -80,7 +81,7 @@ def choose(
     analysis, opened = analysed(request, files, out, SUFFIXES, keeps_file=bool(rows))
     behind = analysis.rows_behind(rows) if rows else None
     save({path: export(analysis, path.suffix, trust=trust) for path in out})
-    terminal.warn(analysis.sweep.about, analysis.warnings)
+    terminal.warn(analysis.sweep.about, analysis.warnings, analysis.settings.voice)
     if as_json:
         terminal.write_bytes(export(analysis, ".json", trust=trust))
     elif behind is not None and opened:
@@ -92,7 +93,7 @@ def choose(
         code = production.sql(decision, dialect) if show == "sql" else production.python(decision)
         terminal.write_bytes(f"{code.rstrip()}\n".encode())
     else:
-        terminal.print_blocks(_decision(analysis, trust))
+        terminal.print_blocks(_decision(analysis, trust), analysis.settings.voice)
     if analysis.decision.unmet:
         sys.exit(1)
 
@@ -100,17 +101,17 @@ def choose(
 def _decision(analysis: Analysis, trust: bool) -> list[Block]:
     # With --trust the verdict says it below, and a decline is among the warnings.
     line = "" if trust or analysis.time_warnings else outlook.guarantee_line(analysis)
-    blocks = [*memo.memo(analysis, on_new_data=line), Text(f"\n{decide.ranking_line(analysis)}")]
+    blocks = [*memo.memo(analysis, on_new_data=line), Text("\n" + decide.ranking_line(analysis))]
     if implied := sensitivity.implied_costs(analysis):
         blocks.append(Text(implied))
     if trust:
         blocks += [
-            Text(f"\n{outlook.verdict(analysis)}", "lead"),
+            Text("\n" + outlook.verdict(analysis), "lead"),
             *trust_content.trust_sections(analysis),
         ]
     elif guarantee := trust_content.guarantee_section(analysis):
         blocks.append(guarantee)
-    return [*blocks, *compare.compare_sections(analysis)]
+    return [*blocks, *field_sections(analysis), *compare.compare_sections(analysis)]
 
 
 def table(
@@ -120,7 +121,7 @@ def table(
         replace(Request.of(given), as_json=False), files, out, (".csv", ".xlsx", ".html")
     )
     save({path: export(analysis, path.suffix, step=step, every=every) for path in out})
-    terminal.warn(analysis.sweep.about, analysis.warnings)
+    terminal.warn(analysis.sweep.about, analysis.warnings, analysis.settings.voice)
     if out:
         return
     tables = analysis.tables(step=step, every=every)
@@ -133,4 +134,6 @@ def table(
     if chosen and analysis.holdout is not None:
         chosen.append(Text(decide.which_rows(analysis)))
     shown = table_blocks(analysis, tables, intervals=terminal.is_wide())
-    terminal.print_blocks([*chosen, Text(reading_line(analysis.sweep), "note"), *shown])
+    terminal.print_blocks(
+        [*chosen, Text(reading_line(analysis.sweep), "note"), *shown], analysis.settings.voice
+    )

@@ -13,13 +13,14 @@ from dashboard.cli.loading import Request
 from dashboard.content import classes, decide, trust
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Section, Text
-from dashboard.content.field import separation_line
+from dashboard.content.field import field_sections, separation_line
 from dashboard.content.models import models_section
 from dashboard.reports.exports import check_suffix
 from metrics_core import ClassPredictions, Goal, InputError
 from metrics_core.comparison import ModelResult
 from metrics_core.counting import CELLS, Interval
 from metrics_core.decisions import data_warnings
+from metrics_core.options import Settings
 from metrics_core.provenance import About, Notice
 from metrics_core.saved import Json, about_json, areas_json, data_json, operating_point, to_json
 
@@ -33,6 +34,7 @@ def _present(
     warnings: Sequence[Notice],
     out: Sequence[Path],
     as_json: bool,
+    settings: Settings,
 ) -> None:
     values, blocks = found
     text = to_json(values | {"warnings": [asdict(warning) for warning in warnings]}).encode()
@@ -43,11 +45,11 @@ def _present(
         return page(title, [*blocks, *(Text(w.message, "warning") for w in warnings)], []).encode()
 
     save({path: text if path.suffix.lower() == ".json" else page() for path in out})
-    terminal.warn(about, warnings)
+    terminal.warn(about, warnings, settings.voice)
     if as_json:
         terminal.write_bytes(text)
     else:
-        terminal.print_blocks(blocks)
+        terminal.print_blocks(blocks, settings.voice)
 
 
 def evaluate(
@@ -70,7 +72,7 @@ def evaluate(
         terminal.tell(
             "Note: segments and periods are measured at a threshold: see `cutline choose`."
         )
-    _present(classes.TITLE, found, source.data.about, warnings, out, as_json)
+    _present(classes.TITLE, found, source.data.about, warnings, out, as_json, request.settings)
 
 
 def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
@@ -99,6 +101,8 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     if not sweep.about.alert_log:
         blocks += [Text(separation_line(sweep)), Text(trust.partial_auc_line(analysis))]
     blocks.append(Section("Baselines", [decide.baseline_table(analysis, with_chosen=False)]))
+    if "score_bands" in analysis.words.field.adds:
+        blocks += field_sections(analysis)
     if section := trust.calibration_section(calibration):
         blocks.append(section)
     return values, blocks
@@ -166,7 +170,13 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
     blocks: list[Block] = [Text(reading_line(analysis.sweep), "note"), section]
     title = request.settings.title or "Which model is better?"
     _present(
-        title, (values, blocks), analysis.sweep.about, data_warnings(analysis.sweep), out, as_json
+        title,
+        (values, blocks),
+        analysis.sweep.about,
+        data_warnings(analysis.sweep),
+        out,
+        as_json,
+        request.settings,
     )
     if request.goal.objective and not any(model.decision for model in models.models):
         terminal.fail("No model can meet the goal.", 1)

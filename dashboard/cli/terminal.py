@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from dashboard.content.blocks import Block, Bullets, Cell, Section, Table, Text
+from metrics_core.language import Voice
 from metrics_core.provenance import About, Notice
 from metrics_core.text import printable
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _QUIET_SECONDS = 1.0
+_PLAIN = Voice()
 
 
 def _safe(text: str) -> str:
@@ -46,11 +48,11 @@ def tell(message: str) -> None:
     click.echo(_safe(message), err=True)
 
 
-def warn(about: About, warnings: Iterable[Notice]) -> None:
+def warn(about: About, warnings: Iterable[Notice], voice: Voice = _PLAIN) -> None:
     for note in about.notes:
-        tell(f"Note: {note}")
+        tell(f"Note: {voice(note)}")
     for warning in warnings:
-        tell(f"Warning: {warning.message}")
+        tell(f"Warning: {voice(warning.message)}")
 
 
 def is_wide() -> bool:
@@ -63,7 +65,7 @@ def write_bytes(content: bytes) -> None:
     click.echo(_safe(content.decode()) if sys.stdout.isatty() else content, nl=False)
 
 
-def print_blocks(blocks: Sequence[Block]) -> None:
+def print_blocks(blocks: Sequence[Block], voice: Voice = _PLAIN) -> None:
     """Charts are left out. Rich's markup is off, so that a user's text stays text."""
     from rich.console import Console
 
@@ -71,7 +73,7 @@ def print_blocks(blocks: Sequence[Block]) -> None:
         reconfigure(errors="backslashreplace")
     # A log or a pipe has no width to wrap to.
     width = None if sys.stdout.isatty() else 10_000
-    _print(Console(markup=False, emoji=False, highlight=False, width=width), blocks)
+    _print(Console(markup=False, emoji=False, highlight=False, width=width), voice(list(blocks)))
 
 
 def _print(console: "Console", blocks: Sequence[Block]) -> None:

@@ -5,24 +5,34 @@ from dashboard.analysis.words import WARN, Words
 from metrics_core import Goal, Sweep
 from metrics_core import text as show
 from metrics_core.goals import Requirement
+from metrics_core.language import joined, msg
 from metrics_core.provenance import About
 
 
 def reading_line(sweep: Sweep) -> str:
     """The positive class, the direction and what was left out. Every page and export has it."""
-    about = sweep.about
-    direction = "lower" if about.lower_is_positive else "higher"
-    weighted = f', weighted by "{about.weight}"' if about.weight else ""
-    made = f" The score is {about.conversion.describe(about.score)}." if about.conversion else ""
-    return (
-        f"{sweep.rows:,} rows{weighted}, of which {sweep.positive_rows:,} are positive "
-        f'({about.label} = "{about.positive}"). A {direction} {score_name(about)} means positive.'
-        f"{made}{left_out(about)}"
+    about, score = sweep.about, score_name(sweep.about)
+    rows = msg("{rows:,} rows", rows=sweep.rows)
+    if about.weight:
+        rows = msg('{rows:,} rows, weighted by "{weight}"', rows=sweep.rows, weight=about.weight)
+    classes = msg(
+        '{rows}, of which {count:,} are positive ({label} = "{positive}").',
+        rows=rows,
+        count=sweep.positive_rows,
+        label=about.label,
+        positive=about.positive,
     )
+    direction = msg("A higher {score} means positive.", score=score)
+    if about.lower_is_positive:
+        direction = msg("A lower {score} means positive.", score=score)
+    made = about.conversion and msg(
+        "The score is {how}.", how=about.conversion.describe(about.score)
+    )
+    return joined([classes, direction, made, about.account.sentence()])
 
 
 def left_out(about: About) -> str:
-    return f" {said}" if (said := about.account.sentence()) else ""
+    return " " + said if (said := about.account.sentence()) else ""
 
 
 def requirement_text(requirement: Requirement, words: Words) -> str:
@@ -30,68 +40,111 @@ def requirement_text(requirement: Requirement, words: Words) -> str:
     shown = f"{limit * 100:.10g}%" if metric.unit == "share" else None
     shown = shown or show.in_unit(metric, limit, words.currency)
     per = words.per_period if metric.unit in ("count", "money") else ""
-    side = "at least" if requirement.operator == ">=" else "at most"
-    name = f" ({metric.name})" if metric.unit == "share" else ""
-    return f"{metric.label}{name}: {side} {shown}{per}"
+    side = msg("at least") if requirement.operator == ">=" else msg("at most")
+    name = msg(" ({name})", name=metric.term) if metric.unit == "share" else ""
+    return msg(
+        "{label}{name}: {side} {shown}{per}",
+        label=metric.label,
+        name=name,
+        side=side,
+        shown=shown,
+        per=per,
+    )
 
 
 def objective_text(goal: Goal, words: Words) -> str:
     """`the lowest cost`."""
     objective = goal.objective
     assert objective is not None
-    metric = objective.metric
+    metric, label = objective.metric, objective.metric.label.lower()
     if metric.unit == "money" and words.is_profit:
-        return f"the {('highest', 'lowest')[objective.maximize]} profit"
-    best = ("fewest", "most") if metric.unit == "count" else ("lowest", "highest")
-    named = metric.unit in ("count", "money")
-    label = metric.label.lower() if named else f'{metric.name} ("{metric.label}")'
-    return f"the {best[objective.maximize]} {label}"
+        return msg("the lowest profit") if objective.maximize else msg("the highest profit")
+    if metric.unit == "count":
+        most, least = msg("the most {figure}"), msg("the fewest {figure}")
+    else:
+        most, least = msg("the highest {figure}"), msg("the lowest {figure}")
+    if metric.unit in ("share", "number"):
+        label = msg('{name} ("{label}")', name=metric.term, label=metric.label)
+    return (most if objective.maximize else least).format(figure=label)
 
 
 def goal_lines(goal: Goal, words: Words) -> list[str]:
     lines = []
     if goal.objective is not None:
-        within = " that meets the requirements" if goal.requirements else ""
-        lines.append(f"The goal is {objective_text(goal, words)}{within}.")
+        alone, within = (
+            msg("The goal is {best}."),
+            msg("The goal is {best} that meets the requirements."),
+        )
+        lines.append(
+            (within if goal.requirements else alone).format(best=objective_text(goal, words))
+        )
     if goal.per_segment:
-        lines.append("Each segment has a threshold of its own.")
+        lines.append(msg("Each segment has a threshold of its own."))
     if goal.threshold is not None:
-        lines.append("The threshold was set by hand.")
+        lines.append(msg("The threshold was set by hand."))
     if (costs := goal.costs) and (acting := costs.acting):
         lines.append(
-            f"Acting on an alert costs {words.cost(acting.action)}. A miss loses "
-            f"{words.cost(acting.loss)}, and acting prevents "
-            f"{acting.effectiveness * 100:g}% of that."
+            msg(
+                "Acting on an alert costs {action}. A miss loses {loss}, and acting prevents "
+                "{effectiveness:g}% of that.",
+                action=words.cost(acting.action),
+                loss=words.cost(acting.loss),
+                effectiveness=acting.effectiveness * 100,
+            )
         )
     elif costs:
-        rare = {"a catch": costs.tp, "a correct pass": costs.tn}
-        rest = [
-            f" {show.capital(n)} {words.costs(c)}." for n, c in rare.items() if c.fixed or c.per
-        ]
-        lines.append(
-            f"A miss {words.costs(costs.fn)}, and a false alarm {words.costs(costs.fp)}."
-            + "".join(rest)
+        mistakes = msg(
+            "A miss {miss}, and a false alarm {false_alarm}.",
+            miss=words.costs(costs.fn),
+            false_alarm=words.costs(costs.fp),
         )
+        rare = (msg("A catch {costs}."), costs.tp), (msg("A correct pass {costs}."), costs.tn)
+        rest = [line.format(costs=words.costs(c)) for line, c in rare if c.fixed or c.per]
+        lines.append(joined([mistakes, *rest]))
     if goal.requirements:
-        lines.append(f"It requires {show.listed(map(words.limit, goal.requirements))}.")
+        lines.append(
+            msg(
+                "It requires {requirements}.",
+                requirements=show.listed(map(words.limit, goal.requirements)),
+            )
+        )
     if goal.confidence:
         lines.append(
-            f"The goal asks for a guarantee on new data, at {goal.confidence * 100:g}% confidence."
+            msg(
+                "The goal asks for a guarantee on new data, at {confidence:g}% confidence.",
+                confidence=goal.confidence * 100,
+            )
         )
     if goal.has_band:
-        price = f" Each costs {words.money(costs.review)}." if costs else ""
-        limit = f" The capacity for them is {goal.review_capacity}." if goal.review_limit else ""
-        taken = (
-            "A warning is taken to stop a positive"
-            if words.steps is WARN
-            else "A review is taken to decide correctly"
+        price = msg("Each costs {review}.", review=words.money(costs.review)) if costs else ""
+        limit = (
+            msg("The capacity for them is {review_capacity}.", review_capacity=goal.review_capacity)
+            if goal.review_limit
+            else ""
         )
-        lines.append(f"{taken}.{price}{limit}")
+        taken = (
+            msg("A warning is taken to stop a positive.")
+            if words.steps is WARN
+            else msg("A review is taken to decide correctly.")
+        )
+        lines.append(joined([taken, price, limit]))
     if goal.true_prevalence:
         lines.append(
-            f"In production, {goal.true_prevalence * 100:g}% of {words.cases} are "
-            f"{words.positives}; the figures are projected to that share."
+            msg(
+                "In production, {true_prevalence:g}% of {cases} are {positives}; the figures "
+                "are projected to that share.",
+                true_prevalence=goal.true_prevalence * 100,
+                cases=words.cases,
+                positives=words.positives,
+            )
         )
     if volume := goal.production:
-        lines.append(f"Production sees {show.count(volume.count)} {words.cases}{words.per_period}.")
+        lines.append(
+            msg(
+                "Production sees {count} {cases}{per}.",
+                count=show.count(volume.count),
+                cases=words.cases,
+                per=words.per_period,
+            )
+        )
     return lines

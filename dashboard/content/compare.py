@@ -36,14 +36,15 @@ from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.decisions import Measured, Part, RowSet
 from metrics_core.goals import Outcome
+from metrics_core.language import joined, msg
 from metrics_core.rules import ANY_OTHER
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
 _FIRST_ROWS, _MOST_ROWS, _MOST_POINTS = 20, 1000, 60
-_LIKE_THE_REST = "if served like the rest"
-_EXPECTED = "Its own cases, at the share caught and the false positive rate of all the others."
+_LIKE_THE_REST = msg("if served like the rest")
+_EXPECTED = msg("Its own cases, at the share caught and the false positive rate of all the others.")
 
 
 def compare_sections(analysis: Analysis) -> list[Section]:
@@ -60,9 +61,9 @@ def _rows(analysis: Analysis, found: "Breakdown") -> RowSet:
 def _whose(analysis: Analysis, found: "Breakdown") -> str:
     source = _rows(analysis, found).source
     if found.period:
-        source = f"Measured on {Part.ALL.value.format(rows=found.rows.sum())}"
-        source += ", held out or not" * (analysis.holdout is not None)
-    return f"{analysis.words.rule(analysis.decision.rule)}. {source}."
+        source = msg("Measured on {format}", format=Part.ALL.value.format(rows=found.rows.sum()))
+        source += msg(", held out or not") * (analysis.holdout is not None)
+    return msg("{rule}. {source}.", rule=analysis.words.rule(analysis.decision.rule), source=source)
 
 
 def _ranked(analysis: Analysis, found: "Breakdown") -> tuple[str, Numbers, Numbers]:
@@ -70,7 +71,11 @@ def _ranked(analysis: Analysis, found: "Breakdown") -> tuple[str, Numbers, Numbe
     if found.metric.unit != "money":
         return found.ranked_by, found.values, found.expected
     words = analysis.words
-    return f"{words.total_label} per case", words.total(found.values), words.total(found.expected)
+    return (
+        msg("{total_label} per case", total_label=words.total_label),
+        words.total(found.values),
+        words.total(found.expected),
+    )
 
 
 def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> list[Block]:
@@ -93,7 +98,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     label_of_metric, values, expected = _ranked(analysis, found)
     if found.metric.name not in [column.slot for column in columns]:
         columns.append(Column(label_of_metric, slot="ranked"))
-    columns.append(Column(f"{label_of_metric} {_LIKE_THE_REST}", _EXPECTED, slot="expected"))
+    columns.append(Column(joined([label_of_metric, _LIKE_THE_REST]), _EXPECTED, slot="expected"))
     for slot, numbers in (("ranked", values), ("expected", expected)):
         texts[slot] = [show.in_unit(found.metric, value, words.currency) for value in numbers]
     # The worst segments matter most, and the latest periods.
@@ -102,7 +107,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     rows = [
         Row(
             [
-                Cell(labels[found.names[i]], "too few to judge" if found.is_small[i] else ""),
+                Cell(labels[found.names[i]], msg("too few to judge") if found.is_small[i] else ""),
                 Cell(f"{found.rows[i]:,}"),
                 Cell(show.share(prevalence[i])),
                 *figure_cells(columns, texts, i),
@@ -112,34 +117,45 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         )
         for i in listed
     ]
-    heads = [name_column(label), Column("Rows"), Column("Share positive"), *columns]
-    caption = _whose(analysis, found) + " The worst served come first." * (not found.period)
-    caption += " Small figures are likely ranges (95%)." * bool(intervals)
-    caption += " The marked one is served worst." * bool(found.period and found.worst)
+    heads = [name_column(label), Column(msg("Rows")), Column(msg("Share positive")), *columns]
+    caption = _whose(analysis, found) + msg(" The worst served come first.") * (not found.period)
+    caption += msg(" Small figures are likely ranges (95%).") * bool(intervals)
+    caption += msg(" The marked one is served worst.") * bool(found.period and found.worst)
     if len(rows) <= _FIRST_ROWS + 5:
         return [Table(heads, rows, caption)]
     cut = (
-        f"Only {_MOST_ROWS:,} are listed; the operating point (JSON) has all."
+        msg(
+            "Only {most_rows:,} are listed; the operating point (JSON) has all.",
+            most_rows=_MOST_ROWS,
+        )
         if len(found) > _MOST_ROWS
         else ""
     )
     shown, others, title = rows[:_FIRST_ROWS], rows[_FIRST_ROWS:], "other"
     if found.period:
         shown, others, title = rows[-_FIRST_ROWS:], rows[:-_FIRST_ROWS], "earlier"
-        caption = f"The latest {_FIRST_ROWS}. {caption}"
-    rest = Section(f"The {title} {len(found) - _FIRST_ROWS:,}", [Table(heads, others, cut)], True)
+        caption = msg("The latest {first_rows}. {caption}", first_rows=_FIRST_ROWS, caption=caption)
+    rest = Section(
+        msg("The {title} {found:,}", title=title, found=len(found) - _FIRST_ROWS),
+        [Table(heads, others, cut)],
+        True,
+    )
     return [Table(heads, shown, caption), rest]
 
 
 def segments_section(analysis: Analysis) -> Section | None:
     if (found := analysis.segments) is None or isinstance(found, str):
-        return None if found is None else Section("Segments", [Text(found, "warning")])
-    label = show.clipped(analysis.sweep.about.segment or "Segment")
+        return None if found is None else Section(msg("Segments"), [Text(found, "warning")])
+    label = show.clipped(analysis.sweep.about.segment or msg("Segment"))
     lead = found.verdict
     if (gap := found.gaps.get("recall")) and gap.interval.low > 0:
-        lead += (
-            f' The share caught is lowest in "{gap.lowest}": {show.share(gap.lowest_value)}, '
-            f'against {show.share(gap.highest_value)} in "{gap.highest}".'
+        lead += msg(
+            ' The share caught is lowest in "{lowest}": {lowest_value}, against '
+            '{highest_value} in "{highest}".',
+            lowest=gap.lowest,
+            lowest_value=show.share(gap.lowest_value),
+            highest_value=show.share(gap.highest_value),
+            highest=gap.highest,
         )
     blocks: list[Block] = [Text(lead, "lead"), *_breakdown_tables(analysis, found, label)]
     labels = show.clipped_apart(found.names, 30)
@@ -149,8 +165,8 @@ def segments_section(analysis: Analysis) -> Section | None:
             Cell(show.share(gap.highest_value), labels[gap.highest]),
             Cell(show.share(gap.lowest_value), labels[gap.lowest]),
             Cell(
-                f"{gap.difference * 100:.1f} points",
-                " to ".join(f"{end * 100:.1f}" for end in gap.interval),
+                msg("{difference:.1f} points", difference=gap.difference * 100),
+                joined((f"{end * 100:.1f}" for end in gap.interval), " to "),
             ),
             show.number(gap.ratio, 2),
         )
@@ -158,21 +174,24 @@ def segments_section(analysis: Analysis) -> Section | None:
     ]
     if gaps:
         heads = [
-            name_column("Figure"),
-            *map(Column, ("Highest", "Lowest", "Gap", "Lowest / highest")),
+            name_column(msg("Figure")),
+            *map(Column, (msg("Highest"), msg("Lowest"), msg("Gap"), msg("Lowest / highest"))),
         ]
-        caption = (
-            f"{_whose(analysis, found)} Segments too small to judge are left out. A range that "
-            "takes in 0 may be chance. More positives rightly raise a segment's share flagged."
+        caption = msg(
+            "{whose} Segments too small to judge are left out. A range that takes in 0 may "
+            "be chance. More positives rightly raise a segment's share flagged.",
+            whose=_whose(analysis, found),
         )
-        blocks.append(Section("Gaps between segments", [Table(heads, gaps, caption)]))
-    return Section(f"Segments: {label}", blocks)
+        blocks.append(Section(msg("Gaps between segments"), [Table(heads, gaps, caption)]))
+    return Section(msg("Segments: {label}", label=label), blocks)
 
 
 def own_thresholds_section(analysis: Analysis) -> Section:
-    label = show.clipped(analysis.sweep.about.segment or "Segment")
+    label = show.clipped(analysis.sweep.about.segment or msg("Segment"))
     is_in_use = analysis.goal.per_segment
-    title = f"{'Does' if is_in_use else 'Would'} a threshold per segment help?"
+    title = msg(
+        "{which} a threshold per segment help?", which=msg("Does") if is_in_use else msg("Would")
+    )
     if isinstance(found := analysis.per_segment, str):
         return Section(title, [Text(found, "note")])
     rule = found.decision.rule
@@ -181,18 +200,18 @@ def own_thresholds_section(analysis: Analysis) -> Section:
     names = [*list(rule.segments)[:_MOST_ROWS], None]
     labels = show.clipped_apart(name or ANY_OTHER for name in names)
     rows = [text_row(labels[n or ANY_OTHER], rule.for_segment(n).label) for n in names]
-    table = Table([name_column(label), Column("Threshold")], rows)
-    shown = table if len(rows) <= _FIRST_ROWS else Section("The thresholds", [table], True)
+    table = Table([name_column(label), Column(msg("Threshold"))], rows)
+    shown = table if len(rows) <= _FIRST_ROWS else Section(msg("The thresholds"), [table], True)
     return Section(title, [Text(found.verdict), shown])
 
 
 def periods_section(analysis: Analysis) -> Section | None:
     if (found := analysis.periods) is None or isinstance(found, str):
-        return None if found is None else Section("Over time", [Text(found, "warning")])
+        return None if found is None else Section(msg("Over time"), [Text(found, "warning")])
     period = found.period or "period"
     blocks: list[Block] = [Text(found.verdict, "lead"), Charts(_period_charts(analysis, found))]
     blocks += _breakdown_tables(analysis, found, period.title())
-    return Section(f"Over time: by {period}", blocks)
+    return Section(msg("Over time: by {period}", period=period), blocks)
 
 
 def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
@@ -213,14 +232,14 @@ def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
     ]
     load = [
         line(METRICS["flag_rate"].label, counts.flag_rate, NEGATIVE),
-        line("Share positive", counts.prevalence, MUTED),
+        line(msg("Share positive"), counts.prevalence, MUTED),
     ]
     ranked = [
-        line("As it was", values, COST),
+        line(msg("As it was"), values, COST),
         Series(_LIKE_THE_REST.capitalize(), x, expected[dated], MUTED, "dash"),
     ]
     return [
-        Chart("Results", time, Axis("", SHARE, "share"), quality),
-        Chart("Cases flagged", time, shares, load),
+        Chart(msg("Results"), time, Axis("", SHARE, "share"), quality),
+        Chart(msg("Cases flagged"), time, shares, load),
         Chart(label, time, shares if found.metric.unit == "share" else Axis(), ranked),
     ]

@@ -20,6 +20,7 @@ from metrics_core.decisions import (
     Measured,
     finite_threshold,
 )
+from metrics_core.language import joined, msg
 
 COUNTS = ("alerts", "caught", "missed", "false_alarms")
 MONEY = ("spent", "loss_prevented", "cost", "saving")
@@ -30,16 +31,20 @@ def sentence(analysis: Analysis) -> str:
     measured, words = analysis.measured, analysis.words
     (effect,) = effects(measured.outcome.planned, words)
     (money,) = money_texts(measured, words).get("money", [""])
-    return f"{words.rule(analysis.decision.rule)}: {effect} {money}".strip()
+    return joined([words.rule(analysis.decision.rule), joined([effect, money])], ": ")
 
 
 def which_rows(analysis: Analysis) -> str:
     """Which rows the headline figures come from, and whether they are projected."""
     source = analysis.reported_on.source
     if analysis.holdout is not None:
-        return f"{source}, which had no part in the choice."
+        return msg("{source}, which had no part in the choice.", source=source)
     chose = analysis.base.recommended and analysis.status != "saved"
-    return f"{source}, which also chose the recommended threshold." if chose else f"{source}."
+    return (
+        msg("{source}, which also chose the recommended threshold.", source=source)
+        if chose
+        else msg("{source}.", source=source)
+    )
 
 
 def baselines(analysis: Analysis) -> dict[str, Measured]:
@@ -47,12 +52,16 @@ def baselines(analysis: Analysis) -> dict[str, Measured]:
     sweep, rows, today = analysis.sweep, analysis.reported_on, analysis.goal.current_threshold
     found = {}
     if rows.baseline is Baseline.TODAY:
-        name = "Today's decisions" if today is None else f"Today's rule ({show.threshold(today)})"
+        name = (
+            msg("Today's decisions")
+            if today is None
+            else msg("Today's rule ({today})", today=show.threshold(today))
+        )
         found[name] = rows.measure_baseline()
-    thresholds = {"Flag at 0.5": 0.5} if sweep.is_probability and today != 0.5 else {}
-    everything = "Flag every logged case" if sweep.about.alert_log else "Flag everything"
+    thresholds = {msg("Flag at 0.5"): 0.5} if sweep.is_probability and today != 0.5 else {}
+    everything = msg("Flag every logged case") if sweep.about.alert_log else msg("Flag everything")
     thresholds |= {
-        "Flag nothing": sweep.nothing.threshold(),
+        msg("Flag nothing"): sweep.nothing.threshold(),
         everything: sweep.everything.threshold(),
     }
     return found | {name: rows.measure(Rule.on(sweep.about, t)) for name, t in thresholds.items()}
@@ -76,11 +85,11 @@ def baseline_table(analysis: Analysis, *, with_chosen: bool = True) -> Table:
     """Accuracy stands here only, where flagging nothing or everything gives its baseline."""
     names = [*COUNTS, *([] if analysis.words.is_alert_log else ["accuracy"]), *MONEY]
     is_rare = analysis.measured.outcome.planned.counts.prevalence < RARE
-    note = "With rare positives, flagging nothing has a high share correct and catches none."
-    options = ({"This choice": analysis.measured} if with_chosen else {}) | baselines(analysis)
+    note = msg("With rare positives, flagging nothing has a high share correct and catches none.")
+    options = ({msg("This choice"): analysis.measured} if with_chosen else {}) | baselines(analysis)
     named = [(Cell(name), measured) for name, measured in options.items()]
     table = rule_table(
-        "Rule", named, names, analysis.words, note=note if is_rare else "", lists_rules=False
+        msg("Rule"), named, names, analysis.words, note=note if is_rare else "", lists_rules=False
     )
     return _selectable(analysis, table, options.values())
 
@@ -92,35 +101,47 @@ def change_from_today(analysis: Analysis) -> str:
         return ""
     old, new = measured.baseline.planned, measured.outcome.planned
 
-    def more(change: float, one: str, many: str) -> str:
-        if show.count(abs(change)) == "0":
-            return f"as many {many}"
-        size, noun = show.plural(abs(change), one, many).split(" ", 1)
-        return f"{size} {'more' if change > 0 else 'fewer'} {noun}"
+    def change(by: float, more: str, fewer: str, same: str) -> str:
+        return same if show.count(abs(by)) == "0" else more if by > 0 else fewer
 
-    handled = [figures.acted + figures.reviews for figures in (new, old)]
-    return (
-        f"Against today: {more(handled[0] - handled[1], 'alert', 'alerts')} and "
-        f"{more(new.counts.tp - old.counts.tp, 'catch', 'catches')}{words.per_period}."
+    alerts = new.acted + new.reviews - (old.acted + old.reviews)
+    catches = new.counts.tp - old.counts.tp
+    return msg(
+        "Against today: {alerts} and {catches}{per}.",
+        alerts=change(
+            alerts,
+            show.plural(abs(alerts), "more alert"),
+            show.plural(abs(alerts), "fewer alert"),
+            msg("as many alerts"),
+        ),
+        catches=change(
+            catches,
+            show.plural(abs(catches), "more catch", "more catches"),
+            show.plural(abs(catches), "fewer catch", "fewer catches"),
+            msg("as many catches"),
+        ),
+        per=words.per_period,
     )
 
 
 def shortlist_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     """Each with a word on what it does, and on any requirement that its figures break."""
-    why = {"Cautious": "half the false alarms", "Aggressive": "half the misses"}
+    why = {msg("Cautious"): msg("half the false alarms"), msg("Aggressive"): msg("half the misses")}
     options, labels = [], show.clipped_apart(list(analysis.shortlist), 60)
     for name, rule in analysis.shortlist.items():
         is_chosen = rule == analysis.decision.rule
         measured = analysis.measured if is_chosen else analysis.reported_on.measure(rule)
-        notes = (why.get(name), "breaks a requirement" if measured.unmet else "")
-        options.append((Cell(labels[name], "; ".join(filter(None, notes))), measured))
+        notes = (why.get(name), msg("breaks a requirement") if measured.unmet else "")
+        options.append((Cell(labels[name], joined(notes, "; ")), measured))
     return options
 
 
 def shortlist_table(analysis: Analysis) -> Table | None:
     if len(options := shortlist_options(analysis)) < 2:
         return None
-    table = rule_table("Option", options, [*COUNTS, "precision", "cost", "saving"], analysis.words)
+    table = rule_table(
+        msg("Option"), options, [*COUNTS, "precision", "cost", "saving"], analysis.words
+    )
     return _selectable(analysis, table, (measured for _, measured in options))
 
 
@@ -128,14 +149,20 @@ def band_table(analysis: Analysis) -> Table | None:
     rule, words = analysis.decision.rule, analysis.words
     if rule.review_threshold is None:
         return None
-    names = {"act": words.steps.act, "review": words.steps.review, "pass": "Pass"}
+    names = {"act": words.steps.act, "review": words.steps.review, "pass": msg("Pass")}
     rows = [
         text_row(names[name], *(show.count(n) for n in (sum(sizes), *sizes)))
         for name, sizes in analysis.measured.outcome.planned.totals.bands().items()
     ]
-    labels = (f"All {words.cases}{words.per_period}", show.capital(words.positives), "Others")
+    labels = (
+        msg("All {cases}{per}", cases=words.cases, per=words.per_period),
+        show.capital(words.positives),
+        msg("Others"),
+    )
     return Table(
-        [name_column("Band"), *map(Column, labels)], rows, f"{analysis.reported_on.source}."
+        [name_column(msg("Band")), *map(Column, labels)],
+        rows,
+        msg("{source}.", source=analysis.reported_on.source),
     )
 
 
@@ -143,31 +170,46 @@ def ranking_line(analysis: Analysis) -> str:
     """How good the scores are before any threshold. Rare positives put average precision first."""
     sweep, intervals, goal = sweep_of(analysis.reported), analysis.intervals, analysis.goal
     if sweep.about.alert_log:
-        return "AUC and average precision are unknown: they need the cases that were not flagged."
+        return msg(
+            "AUC and average precision are unknown: they need the cases that were not flagged."
+        )
 
     def figure(name: str) -> str:
         text = show.area(getattr(sweep, name))
         if name in sweep.bounds:
-            return f"{text} (between {' and '.join(f'{v:.5f}' for v in sweep.bounds[name])})"
+            return msg(
+                "{text} (between {bounds})",
+                text=text,
+                bounds=joined((f"{v:.5f}" for v in sweep.bounds[name]), " and "),
+            )
         if name in intervals and not math.isnan(intervals[name].low):
-            return f"{text} (likely {' to '.join(map(show.area, intervals[name]))})"
+            return msg(
+                "{text} (likely {intervals})",
+                text=text,
+                intervals=joined(map(show.area, intervals[name]), " to "),
+            )
         return text
 
     prevalence = sweep.nothing.counts.prevalence
-    precision = (
-        f"Average precision {figure('average_precision')}; chance is {show.area(prevalence)}."
+    precision = msg(
+        "Average precision {figure}; chance is {prevalence}.",
+        figure=figure("average_precision"),
+        prevalence=show.area(prevalence),
     )
-    auc = f"ROC AUC {figure('roc_auc')}; chance is 0.5."
+    auc = msg("ROC AUC {figure}; chance is 0.5.", figure=figure("roc_auc"))
     if true := goal.true_prevalence:
         counts = sweep.nothing.counts
         projected = average_precision(sweep, goal.projection(counts.positives, counts.negatives))
-        precision = (
-            f"Average precision {show.area(projected)} at the true prevalence, where chance is "
-            f"{true:g}; in the file it is {figure('average_precision')}."
+        precision = msg(
+            "Average precision {projected} at the true prevalence, where chance is "
+            "{true:g}; in the file it is {figure}.",
+            projected=show.area(projected),
+            true=true,
+            figure=figure("average_precision"),
         )
-    both = f"{precision} {auc}" if (true or prevalence) < RARE else f"{auc} {precision}"
-    whose = "" if analysis.holdout is None else f"On {analysis.reported_on.name}: "
-    return f"{whose}{both} AUC measures ranking, not the share correct."
+    both = joined([precision, auc]) if (true or prevalence) < RARE else joined([auc, precision])
+    whose = "" if analysis.holdout is None else msg("On {name}: ", name=analysis.reported_on.name)
+    return whose + joined([both, msg("AUC measures ranking, not the share correct.")])
 
 
 def metric_table(analysis: Analysis) -> Table:
@@ -182,21 +224,26 @@ def metric_table(analysis: Analysis) -> Table:
         if metric.unit == "money":
             label, text = words.total_label, words.money(words.total(value))
         if math.isnan(value) and words.is_alert_log and (metric.uses("fn") or metric.uses("tn")):
-            text, note = show.UNKNOWN, "needs the unflagged cases"
+            text, note = show.UNKNOWN, msg("needs the unflagged cases")
         elif math.isnan(value):
             note = metric.undefined_when
         elif metric.name in intervals and not math.isnan(intervals[metric.name].low):
             ends = (show.in_unit(metric, end, words.currency) for end in intervals[metric.name])
             span = words.money_range("cost", intervals["cost"]) if metric.unit == "money" else ""
-            note = f"likely {span or ' to '.join(ends)}"
+            note = msg("likely {span}", span=span or joined(ends, " to "))
         if metric.name == "accuracy" and not math.isnan(value):
-            baseline = (
-                f"always guessing the larger class: {show.share(figures.counts.majority_accuracy)}"
+            baseline = msg(
+                "always guessing the larger class: {majority_accuracy}",
+                majority_accuracy=show.share(figures.counts.majority_accuracy),
             )
-            note = f"{note}; {baseline}" if note else baseline
+            note = joined([note, baseline], "; ")
         rows.append(text_row(Cell(label, metric.name), Cell(text, note), metric.formula))
     return Table(
-        [name_column("Metric"), Column("Value"), name_column("Formula")],
+        [name_column(msg("Metric")), Column(msg("Value")), name_column(msg("Formula"))],
         rows,
-        f"{words.rule(analysis.decision.rule)}. {analysis.reported_on.source}.",
+        msg(
+            "{rule}. {source}.",
+            rule=words.rule(analysis.decision.rule),
+            source=analysis.reported_on.source,
+        ),
     )

@@ -81,7 +81,7 @@ def _band_name(strict: float, loose: float) -> str:
 def band_figures(analysis: Analysis, bands: Counts) -> dict[Column, Numbers]:
     """Each column's slot is its unit."""
     words, sizes = analysis.words, bands.flagged
-    cases = msg("{cases}{per}", cases=show.capital(words.cases), per=words.per_period)
+    cases = msg("{label}{per}", label=show.capital(words.cases), per=words.per_period)
     return {
         Column(cases, slot="count"): sizes,
         Column(msg("Share of all"), slot="share"): ratio(sizes, sizes.sum()),
@@ -120,7 +120,8 @@ def _likelihood_section(analysis: Analysis) -> Section:
         Column(msg("95% confidence interval")),
     ]
     caption = msg(
-        "{rule}. {source}. The predictive values hold at a prevalence of {prevalence}; the likelihood ratios do not depend on it.",
+        "{rule}. {source}. The predictive values hold at a prevalence of {prevalence}; the "
+        "likelihood ratios do not depend on it.",
         rule=words.rule(analysis.decision.rule),
         source=analysis.reported_on.source,
         prevalence=show.share(counts.prevalence),

@@ -150,11 +150,11 @@ def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Colum
     if goal.has_band:
         # A band has two kinds of alert, which no one count or precision describes.
         labels["acted"] = (
-            msg("{acted}{per}", acted=words.steps.acted, per=per),
+            msg("{label}{per}", label=words.steps.acted, per=per),
             msg("From the stricter threshold."),
         )
         labels["reviews"] = (
-            msg("{reviewed}{per}", reviewed=words.steps.reviewed, per=per),
+            msg("{label}{per}", label=words.steps.reviewed, per=per),
             msg("Between the two thresholds."),
         )
         del labels["precision"], labels["extra"]
@@ -169,7 +169,7 @@ def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Colum
         )
     if costs:
         labels["saving"] = (
-            msg("{gain_label}{per}", gain_label=words.gain_label, per=per),
+            msg("{label}{per}", label=words.gain_label, per=per),
             msg("Against {baseline_name}.", baseline_name=words.baseline_name),
         )
     if costs and costs.acting:
@@ -180,7 +180,7 @@ def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Colum
         )
     elif costs:
         labels["cost"] = (
-            msg("{total_label}{per}", total_label=words.total_label, per=per),
+            msg("{label}{per}", label=words.total_label, per=per),
             msg("Of all the outcomes together."),
         )
     if costs and costs.columns:

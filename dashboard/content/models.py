@@ -22,6 +22,7 @@ from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, thinned
 from metrics_core import text as show
 from metrics_core.counting import Interval
+from metrics_core.language import joined, msg
 from metrics_core.uncertainty import decision_intervals
 
 if TYPE_CHECKING:
@@ -42,29 +43,33 @@ _FIGURES = (
 def models_section(analysis: Analysis, *, has_buttons: bool = False) -> Section | None:
     """With `has_buttons`, the page puts the verdict and any question above its own controls."""
     if (found := analysis.models) is None or isinstance(found, str):
-        return None if found is None else Section("Models", [Text(found, "warning")])
+        return None if found is None else Section(msg("Models"), [Text(found, "warning")])
     blocks: list[Block] = [] if has_buttons else [Text(found.verdict, "lead")]
     if found.unclear_direction and not has_buttons:
         name = found.unclear_direction[0]
-        answers = f'Answer with --lower-for "{name}" or --higher-for "{name}".'
+        answers = msg('Answer with --lower-for "{name}" or --higher-for "{name}".', name=name)
         blocks.append(Text(answers, "warning"))
     if found.left_out:
-        note = (
-            f"Left out here for lack of a model's score: {show.plural(found.left_out, 'row')}. "
-            "The decision itself keeps every row that the main model scored, so may differ."
+        note = msg(
+            "Left out here for lack of a model's score: {rows}. The decision itself keeps "
+            "every row that the main model scored, so may differ.",
+            rows=show.plural(found.left_out, "row"),
         )
         blocks.append(Text(note, "note"))
     blocks += [_models_table(analysis, found), _charts(analysis, found)]
     if found.pairs:
         blocks.append(_pairs_table(analysis.words, found))
     if found.winners and analysis.goal.costs:
-        where = "the rows used for choosing" if found.held_out else found.rows_name
-        note = (
-            f"On {where}, each at its best threshold for those costs. A narrow lead may be chance."
+        where = msg("the rows used for choosing") if found.held_out else found.rows_name
+        note = msg(
+            "On {where}, each at its best threshold for those costs. A narrow lead may be chance.",
+            where=where,
         )
         lines = Bullets([_winner(winner) for winner in found.winners])
-        blocks.append(Section("The best model at other costs", [Text(note, "note"), lines], True))
-    return Section("Models", blocks)
+        blocks.append(
+            Section(msg("The best model at other costs"), [Text(note, "note"), lines], True)
+        )
+    return Section(msg("Models"), blocks)
 
 
 def _labels(found: "ModelComparison", length: int = 40) -> dict[str, str]:
@@ -72,12 +77,12 @@ def _labels(found: "ModelComparison", length: int = 40) -> dict[str, str]:
 
 
 def _name(found: "ModelComparison", model: "ModelResult") -> Cell:
-    details = ["main model"] * (model is found.models[0])
+    details = [msg("main model")] * (model is found.models[0])
     if model.name in found.unclear_direction:
-        details.append("direction not known")
+        details.append(msg("direction not known"))
     elif model.sweep.about.lower_is_positive:
-        details.append("lower means positive")
-    return Cell(_labels(found)[model.name], ", ".join(details))
+        details.append(msg("lower means positive"))
+    return Cell(_labels(found)[model.name], joined(details, ", "))
 
 
 def _intervals(analysis: Analysis, found: "ModelComparison") -> dict[str, dict[str, Interval]]:
@@ -98,38 +103,58 @@ def _models_table(analysis: Analysis, found: "ModelComparison") -> Table:
     goal, words = analysis.goal, analysis.words
     decided = any(model.decision for model in found.models)
     columns = figure_columns(_FIGURES, goal, words) if decided else []
-    heads = [name_column("Model"), Column("ROC AUC"), Column("Average precision")]
-    heads += [Column("Its best threshold")] * decided + columns
+    heads = [name_column(msg("Model")), Column(msg("ROC AUC")), Column(msg("Average precision"))]
+    heads += [Column(msg("Its best threshold"))] * decided + columns
     rows = []
     for model in found.models:
         cells, sweep = [_name(found, model)], model.reported
         if model.name not in found.unclear_direction:
             ends = [show.area(end) for end in model.reported_auc_interval if not math.isnan(end)]
-            cells += [Cell(show.area(sweep.roc_auc), " to ".join(ends))]
+            cells += [Cell(show.area(sweep.roc_auc), joined(ends, " to "))]
             cells += [Cell(show.area(sweep.average_precision))]
             if decision := model.decision:
                 measured = decision.reported_on.measure(decision.rule)
                 texts = all_texts(measured, words, _intervals(analysis, found)[model.name])
                 cells += [Cell(decision.rule.label), *figure_cells(columns, texts)]
             elif decided:
-                cells.append(Cell("goal not met"))
+                cells.append(Cell(msg("goal not met")))
         rows.append(Row(cells + [Cell("–")] * (len(heads) - len(cells))))
     is_projected = found.goal.is_projected
-    caption = f"{'Projected from' if is_projected else 'Measured on'} {found.rows_name}."
+    caption = msg(
+        "{which} {rows_name}.",
+        which=msg("Projected from") if is_projected else msg("Measured on"),
+        rows_name=found.rows_name,
+    )
     if decided and found.held_out:
-        caption += " Each model's threshold was chosen on the other rows."
+        caption += msg(" Each model's threshold was chosen on the other rows.")
     elif decided:
-        caption += " The same rows chose each model's threshold, which flatters them all a little."
+        caption += msg(
+            " The same rows chose each model's threshold, which flatters them all a little."
+        )
     return Table(heads, rows, caption)
 
 
 def _pairs_table(words: Words, found: "ModelComparison") -> Table:
-    heads = [name_column("Difference"), Column("In ROC AUC"), Column("p (paired DeLong)")]
+    heads = [
+        name_column(msg("Difference")),
+        Column(msg("In ROC AUC")),
+        Column(msg("p (paired DeLong)")),
+    ]
     if any(pair.cost_difference is not None for pair in found.pairs):
-        heads.append(Column(f"In {words.total_label.lower()}{words.per_period}"))
-    caption = (
-        f"On {found.rows_name}. Small figures are likely ranges (95%); one that takes in 0 may be "
-        "chance. p is how often equally good models would differ this much in AUC."
+        heads.append(
+            Column(
+                msg(
+                    "In {total_label}{per}",
+                    total_label=words.total_label.lower(),
+                    per=words.per_period,
+                )
+            )
+        )
+    caption = msg(
+        "On {rows_name}. Small figures are likely ranges (95%); one that takes in 0 "
+        "may be chance. p is how often equally good models would differ this much in "
+        "AUC.",
+        rows_name=found.rows_name,
     )
     return Table(
         heads,
@@ -139,27 +164,33 @@ def _pairs_table(words: Words, found: "ModelComparison") -> Table:
 
 
 def _pair_cells(words: Words, pair: "ModelPair", labels: dict[str, str]) -> list[Cell]:
-    span = " to ".join(f"{end:+.3f}" for end in pair.auc_interval if not math.isnan(end))
+    span = joined((f"{end:+.3f}" for end in pair.auc_interval if not math.isnan(end)), " to ")
     cost = Cell("–")
     if pair.cost_difference is not None:
         ends = words.money_range("cost", pair.cost_interval or ())
         cost = Cell(words.money(words.total(pair.cost_difference)), ends)
     return [
-        Cell(f"{labels[pair.a]} minus {labels[pair.b]}"),
+        Cell(msg("{labels} minus {labels2}", labels=labels[pair.a], labels2=labels[pair.b])),
         Cell("–" if math.isnan(pair.auc_difference) else f"{pair.auc_difference:+.3f}", span),
-        Cell("below 0.001" if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
+        Cell(msg("below 0.001") if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
         cost,
     ]
 
 
 def _winner(winner: "Winner") -> str:
-    name = f'"{winner.model}"' if winner.model else "a tie"
+    name = f'"{winner.model}"' if winner.model else msg("a tie")
     low, high = show.number(winner.low), show.number(winner.high)
     if winner.low == 0 and math.isinf(winner.high):
-        return f"Whatever a miss costs: {name}."
-    span = f"more than {low}" if math.isinf(winner.high) else f"{low} to {high}"
-    span = f"less than {high}" if winner.low == 0 else span
-    return f"If a miss costs {span} times what a false alarm does: {name}."
+        return msg("Whatever a miss costs: {name}.", name=name)
+    span = (
+        msg("more than {low}", low=low)
+        if math.isinf(winner.high)
+        else msg("{low} to {high}", low=low, high=high)
+    )
+    span = msg("less than {high}", high=high) if winner.low == 0 else span
+    return msg(
+        "If a miss costs {span} times what a false alarm does: {name}.", span=span, name=name
+    )
 
 
 def _charts(analysis: Analysis, found: "ModelComparison") -> Charts:
@@ -175,12 +206,23 @@ def _charts(analysis: Analysis, found: "ModelComparison") -> Charts:
             cost.append(Series(name, counts.recall, words.total(figures.cost), colour))
             ends += [figures.cost.min(), min(figures.cost[0], figures.cost[-1])]
     charts = [
-        Chart("ROC curve", FPR, RECALL, [*roc, Series("", [0, 1], [0, 1], MUTED, "dash")]),
-        Chart("Precision-recall curve", RECALL, PRECISION_AXIS, pr),
+        Chart(msg("ROC curve"), FPR, RECALL, [*roc, Series("", [0, 1], [0, 1], MUTED, "dash")]),
+        Chart(msg("Precision-recall curve"), RECALL, PRECISION_AXIS, pr),
     ]
     if cost:
         reach = max(ends) - min(ends)
         low, high = sorted(words.total(min(ends) + part * reach) for part in (-0.1, 1.6))
-        y = Axis(f"{words.total_label}{words.per_period}", (low, high) if reach else None)
-        charts.append(Chart(f"{words.total_label} by share caught", RECALL, y, cost))
+        y = Axis(
+            msg(
+                "{label}{per}",
+                label=words.total_label,
+                per=words.per_period,
+            ),
+            (low, high) if reach else None,
+        )
+        charts.append(
+            Chart(
+                msg("{total_label} by share caught", total_label=words.total_label), RECALL, y, cost
+            )
+        )
     return Charts(charts)

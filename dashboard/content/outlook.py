@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from dashboard.analysis.analysis import Analysis
 from metrics_core import text as show
 from metrics_core.decisions import guarantee_scope
+from metrics_core.language import joined, msg
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty import Expectation
@@ -14,23 +15,23 @@ if TYPE_CHECKING:
 _USUALLY = 0.8
 # A likely range of the share caught that is wider than this is only a rough guide.
 _WIDE = 0.2
-TRAINED = (
-    "These rows were used to train the model, so the figures are too good and say nothing about "
-    "new data. Score rows that the model has never seen."
+TRAINED = msg(
+    "These rows were used to train the model, so the figures are too good and say "
+    "nothing about new data. Score rows that the model has never seen."
 )
-_UNTESTED = "The held-out rows lack one class, so they cannot test the rule."
+_UNTESTED = msg("The held-out rows lack one class, so they cannot test the rule.")
 
 
 def training_answer(analysis: Analysis) -> str:
     return {
-        "yes": "The model was trained on these rows.",
-        "no": "The model was not trained on these rows.",
-        None: "The figures assume that the model was not trained on these rows.",
+        "yes": msg("The model was trained on these rows."),
+        "no": msg("The model was not trained on these rows."),
+        None: msg("The figures assume that the model was not trained on these rows."),
     }[analysis.settings.trained_on]
 
 
 def assuming(analysis: Analysis) -> str:
-    return "" if analysis.settings.trained_on else ", if these rows did not train the model"
+    return "" if analysis.settings.trained_on else msg(", if these rows did not train the model")
 
 
 def expected_figures(analysis: Analysis, figures: dict[str, float]) -> dict[str, float]:
@@ -51,14 +52,31 @@ def expected_figures(analysis: Analysis, figures: dict[str, float]) -> dict[str,
 def _outlook(analysis: Analysis, expected: "Expectation") -> str:
     words, figures = analysis.words, expected_figures(analysis, expected.corrected)
     parts = [
-        f"{show.share(figures[name])} {label}"
-        for name, label in (("recall", "caught"), ("precision", "of alerts real"))
+        joined([show.share(figures[name]), label])
+        for name, label in (("recall", "caught"), ("precision", msg("of alerts real")))
         if name in figures
     ]
     if (gain := figures.get("saving")) is not None:
-        size = f"{words.money(show.rounded(abs(gain)))}{words.per_period}"
-        kind = "a loss" if gain < 0 else "an extra profit" if words.is_profit else "a saving"
-        parts.append(f"{kind} of {size} against {words.baseline_name}")
+        size = msg(
+            "{label}{per}",
+            label=words.money(show.rounded(abs(gain))),
+            per=words.per_period,
+        )
+        kind = (
+            msg("a loss")
+            if gain < 0
+            else msg("an extra profit")
+            if words.is_profit
+            else msg("a saving")
+        )
+        parts.append(
+            msg(
+                "{kind} of {size} against {baseline_name}",
+                kind=kind,
+                size=size,
+                baseline_name=words.baseline_name,
+            )
+        )
     return show.listed(parts)
 
 
@@ -70,7 +88,11 @@ def broken_line(analysis: Analysis) -> str:
         sets = [analysis.reported_on, analysis.chosen_on]
     for rows in sets:
         if unmet := rows.measure(analysis.decision.rule).unmet:
-            return f"On {rows.name}, this rule breaks the requirement of {' and of '.join(unmet)}."
+            return msg(
+                "On {name}, this rule breaks the requirement of {unmet}.",
+                name=rows.name,
+                unmet=joined(unmet, " and of "),
+            )
     return ""
 
 
@@ -80,18 +102,26 @@ def guarantee_line(analysis: Analysis) -> str:
     if not confidence or best is None:
         return ""
     if not analysis.is_recommended:
-        return f"The guarantee covers only the recommended threshold ({best.label}), not this one."
+        return msg(
+            "The guarantee covers only the recommended threshold ({label}), not this one.",
+            label=best.label,
+        )
     words, scope = analysis.words, guarantee_scope(analysis.goal, analysis.sweep)
     lines = [
-        f"With {confidence * 100:g}% confidence, new cases like these will give "
-        f"{show.listed(map(words.limit, scope.guaranteed))}{assuming(analysis)}."
+        msg(
+            "With {confidence:g}% confidence, new cases like these will give "
+            "{guaranteed}{assuming}.",
+            confidence=confidence * 100,
+            guaranteed=show.listed(map(words.limit, scope.guaranteed)),
+            assuming=assuming(analysis),
+        )
     ]
     if any(requirement.metric.counts_alerts for requirement in scope.guaranteed):
-        lines.append("The limit on alerts is a long-run average: single days will exceed it.")
+        lines.append(msg("The limit on alerts is a long-run average: single days will exceed it."))
     if scope.observed:
         observed = show.listed(map(words.limit, scope.observed))
-        lines.append(f"Not guaranteed, only seen on these rows: {observed}.")
-    return " ".join(lines)
+        lines.append(msg("Not guaranteed, only seen on these rows: {observed}.", observed=observed))
+    return joined(lines)
 
 
 def trust_line(analysis: Analysis) -> str:
@@ -109,14 +139,25 @@ def trust_line(analysis: Analysis) -> str:
         return line
     if analysis.holdout is not None and analysis.base.recommended and analysis.status != "saved":
         if not analysis.is_recommended:
-            return "A threshold tuned by hand on the held-out figures is no longer tested by them."
-        guide = "only a rough" if _is_rough(analysis) else "a fair"
-        return f"The held-out figures are {guide} guide to new data{assuming(analysis)}."
+            return msg(
+                "A threshold tuned by hand on the held-out figures is no longer tested by them."
+            )
+        guide = msg("only a rough") if _is_rough(analysis) else msg("a fair")
+        return msg(
+            "The held-out figures are {guide} guide to new data{assuming}.",
+            guide=guide,
+            assuming=assuming(analysis),
+        )
     expected = own_expectation(analysis)
     if expected is None or not (outlook := _outlook(analysis, expected)):
         return ""
-    risk = " It may well break a requirement there." if _is_tight(expected) else ""
-    return f"On new data, expect about {outlook}{assuming(analysis)}.{risk}"
+    risk = msg(" It may well break a requirement there.") if _is_tight(expected) else ""
+    return msg(
+        "On new data, expect about {outlook}{assuming}.{risk}",
+        outlook=outlook,
+        assuming=assuming(analysis),
+        risk=risk,
+    )
 
 
 def own_expectation(analysis: Analysis) -> "Expectation | None":
@@ -131,38 +172,51 @@ def verdict(analysis: Analysis) -> str:
     if analysis.settings.trained_on == "yes":
         return TRAINED
     if _has_warning(analysis, "holdout_one_class"):
-        return f"{_UNTESTED} Hold out more rows, or other ones."
+        return msg("{untested} Hold out more rows, or other ones.", untested=_UNTESTED)
     if broken := broken_line(analysis):
-        return f"It does not meet the goal. {broken}"
+        return msg("It does not meet the goal. {broken}", broken=broken)
     line = trust_line(analysis)
     if declines := analysis.time_warnings:
-        return f"It may not hold. {declines[0].message}"
+        return msg("It may not hold. {message}", message=declines[0].message)
     if analysis.goal.confidence and analysis.is_recommended:
         return line
     expected = own_expectation(analysis) if analysis.holdout is None else None
     if expected is not None and expected.requirements_hold is not None and _is_tight(expected):
         can_be_guaranteed = analysis.decision.rule.only_threshold is not None
-        remedy = "A guarantee would leave room." if can_be_guaranteed else "Leave some room."
-        return (
-            "It may not hold. It only just meets the requirements: in trials on unseen rows they "
-            f"held {expected.requirements_hold:.0%} of the time. {remedy} "
-            f"On new data, expect about {_outlook(analysis, expected)}{assuming(analysis)}."
+        remedy = (
+            msg("A guarantee would leave room.") if can_be_guaranteed else msg("Leave some room.")
+        )
+        return msg(
+            "It may not hold. It only just meets the requirements: in trials on unseen "
+            "rows they held {requirements_hold:.0%} of the time. {remedy} On new data, "
+            "expect about {outlook}{assuming}.",
+            requirements_hold=expected.requirements_hold,
+            remedy=remedy,
+            outlook=_outlook(analysis, expected),
+            assuming=assuming(analysis),
         )
     if doubt := _doubt_of_gain(analysis):
-        return f"{doubt} {line}".strip()
+        return joined([doubt, line]).strip()
     name = _main_share(analysis)
-    what = "share caught" if name == "recall" else "share of alerts that are real"
+    what = msg("share caught") if name == "recall" else msg("share of alerts that are real")
     span = show.share_range(*analysis.intervals[name]) if name in analysis.intervals else ""
     if not span:
-        return f"These rows cannot tell how well it will hold. {line}".strip()
+        return msg("These rows cannot tell how well it will hold. {line}", line=line).strip()
     basis = show.plural(analysis.reported_on.sweep.positive_rows, "positive case")
-    likely = f"With {basis} to go on, the true {what} is likely {span}"
+    likely = msg(
+        "With {basis} to go on, the true {what} is likely {span}", basis=basis, what=what, span=span
+    )
     if _is_rough(analysis):
         if analysis.holdout is not None and analysis.is_recommended:
-            return f"{line} {likely}."
-        return f"These figures are only a rough guide. {likely}. {line}".strip()
-    detail = line or f"{likely}{assuming(analysis)}."
-    return f"These figures should hold, within their ranges, on new cases like these. {detail}"
+            return msg("{line} {likely}.", line=line, likely=likely)
+        return msg(
+            "These figures are only a rough guide. {likely}. {line}", likely=likely, line=line
+        ).strip()
+    detail = line or msg("{likely}{assuming}.", likely=likely, assuming=assuming(analysis))
+    return msg(
+        "These figures should hold, within their ranges, on new cases like these. {detail}",
+        detail=detail,
+    )
 
 
 def _doubt_of_gain(analysis: Analysis) -> str:
@@ -170,7 +224,10 @@ def _doubt_of_gain(analysis: Analysis) -> str:
     ends, words = analysis.intervals.get("saving"), analysis.words
     if ends is None or not ends.low <= 0 < analysis.measured.gain:
         return ""
-    return f"It may not pay: these rows cannot tell that it does better than {words.baseline_name}."
+    return msg(
+        "It may not pay: these rows cannot tell that it does better than {baseline_name}.",
+        baseline_name=words.baseline_name,
+    )
 
 
 def _main_share(analysis: Analysis) -> str:

@@ -12,6 +12,7 @@ from metrics_core import Goal
 from metrics_core import text as show
 from metrics_core.counting import net_benefit
 from metrics_core.decisions import finite_threshold
+from metrics_core.language import msg
 
 
 def good_range_line(analysis: Analysis) -> str:
@@ -19,8 +20,13 @@ def good_range_line(analysis: Analysis) -> str:
     if good is None or good.loose == good.strict:
         return ""
     low, high = (show.threshold(end) for end in sorted((good.loose, good.strict)))
-    best = "the best that meets the goal" if analysis.goal.requirements else "the best"
-    return f"Any threshold from {low} to {high} could be {best}: these data cannot tell which."
+    best = msg("the best that meets the goal") if analysis.goal.requirements else msg("the best")
+    return msg(
+        "Any threshold from {low} to {high} could be {best}: these data cannot tell which.",
+        low=low,
+        high=high,
+        best=best,
+    )
 
 
 def cost_ratio(goal: Goal) -> float | None:
@@ -38,19 +44,33 @@ def implied_costs(analysis: Analysis) -> str:
         return ""
     cut = analysis.sweep.cuts_at(analysis.decision.threshold)
     low, high = (float(end) for end in hull.ratio_range(cut))
-    allowed = " allowed" if analysis.goal.requirements else ""
+    allowed = msg(" allowed") if analysis.goal.requirements else ""
     if low == high and low in (0, math.inf):
-        return f"Whatever the costs, another{allowed} threshold does at least as well as this one."
+        return msg(
+            "Whatever the costs, another{allowed} threshold does at least as well as this one.",
+            allowed=allowed,
+        )
     if low == 0 and high == math.inf:
-        return f"This is the cheapest{allowed} threshold, whatever the costs."
-    span = f"{show.number(low)} to {show.number(high)}"
-    span = f"at least {show.number(low)}" if high == math.inf else span
-    span = f"at most {show.number(high)}" if low == 0 else span
-    span = f"about {show.number(low)}" if show.number(low) == show.number(high) else span
-    yours = f"By your costs, one catch is worth {show.number(own)} false alarms."
+        return msg("This is the cheapest{allowed} threshold, whatever the costs.", allowed=allowed)
+    span = msg("{low} to {high}", low=show.number(low), high=show.number(high))
+    span = msg("at least {low}", low=show.number(low)) if high == math.inf else span
+    span = msg("at most {high}", high=show.number(high)) if low == 0 else span
+    span = (
+        msg("about {low}", low=show.number(low)) if show.number(low) == show.number(high) else span
+    )
+    yours = msg("By your costs, one catch is worth {own} false alarms.", own=show.number(own))
     if low < high and low <= own <= high:
-        return f"{yours} This stays the cheapest{allowed} threshold while it is worth {span}."
-    return f"{yours} This threshold would suit costs by which it is worth {span}."
+        return msg(
+            "{yours} This stays the cheapest{allowed} threshold while it is worth {span}.",
+            yours=yours,
+            allowed=allowed,
+            span=span,
+        )
+    return msg(
+        "{yours} This threshold would suit costs by which it is worth {span}.",
+        yours=yours,
+        span=span,
+    )
 
 
 def ratio_chart(analysis: Analysis) -> Chart | None:
@@ -61,52 +81,60 @@ def ratio_chart(analysis: Analysis) -> Chart | None:
     ratios = np.r_[inner[0] / 3, inner, inner[-1] * 3]
     thresholds = [finite_threshold(sweep, threshold) for threshold in hull.thresholds]
     heights = scale.position([*thresholds, thresholds[-1]])
-    series = [Series("Best threshold", ratios, heights, COST, "steps")]
+    series = [Series(msg("Best threshold"), ratios, heights, COST, "steps")]
     if (own := cost_ratio(analysis.goal)) is not None:
-        series.append(Series("Your costs", [own, own], [0, 1], MUTED, "dash"))
+        series.append(Series(msg("Your costs"), [own, own], [0, 1], MUTED, "dash"))
     return Chart(
-        "Best threshold as the costs change",
-        Axis("One catch is worth this many false alarms", kind="log"),
-        Axis("Threshold", (0, 1), ticks=scale.ticks),
+        msg("Best threshold as the costs change"),
+        Axis(msg("One catch is worth this many false alarms"), kind="log"),
+        Axis(msg("Threshold"), (0, 1), ticks=scale.ticks),
         series,
     )
 
 
 def sensitivity_section(analysis: Analysis) -> Section:
-    title = "How much do the costs matter?"
+    title = msg("How much do the costs matter?")
     if analysis.goal.costs is None:
-        return Section(title, [Text("Say what mistakes cost to see how much they matter.", "note")])
+        return Section(
+            title, [Text(msg("Say what mistakes cost to see how much they matter."), "note")]
+        )
     if analysis.hull is None:
-        why = (
-            "This is shown only for fixed costs and one threshold, where the goal can be met and "
-            "has no guarantee and no limit on cost. Try other costs to see what changes."
+        why = msg(
+            "This is shown only for fixed costs and one threshold, where the goal can be "
+            "met and has no guarantee and no limit on cost. Try other costs to see what "
+            "changes."
         )
         return Section(title, [Text(why, "note")])
     blocks: list[Block] = [Text(line) for line in [implied_costs(analysis)] if line]
     if chart := ratio_chart(analysis):
-        blocks += [Charts([chart]), Text(f"{analysis.chosen_on.source}.", "note")]
+        blocks += [
+            Charts([chart]),
+            Text(msg("{source}.", source=analysis.chosen_on.source), "note"),
+        ]
     return Section(title, blocks)
 
 
 def gains_charts(analysis: Analysis) -> Block:
     sweep, goal = analysis.sweep, analysis.goal
     if sweep.about.alert_log:
-        return Text("Gains and lift need the cases that were not flagged.", "note")
+        return Text(msg("Gains and lift need the cases that were not flagged."), "note")
     counts = goal.outcome(thinned(sweep).totals).planned.counts
     here = analysis.decision.outcome.planned.counts
-    flagged = Axis("Share flagged", (0, 1), "share")
+    flagged = Axis(msg("Share flagged"), (0, 1), "share")
 
     def chart(title: str, y: Axis, name: str, colour: str, chance: list[int]) -> Chart:
         series = [
-            Series("Model", counts.flag_rate, counts.metric(name), colour),
-            Series("Chance", [0, 1], chance, MUTED, "dash"),
-            Series("This choice", [here.flag_rate], [here.metric(name)], COST, "dots"),
+            Series(msg("Model"), counts.flag_rate, counts.metric(name), colour),
+            Series(msg("Chance"), [0, 1], chance, MUTED, "dash"),
+            Series(msg("This choice"), [here.flag_rate], [here.metric(name)], COST, "dots"),
         ]
         return Chart(title, flagged, y, series)
 
     charts = [
-        chart("Gains", Axis("Share caught", (0, 1.02), "share"), "recall", POSITIVE, [0, 1]),
-        chart("Lift", Axis("Times better than random"), "lift", PRECISION, [1, 1]),
+        chart(
+            msg("Gains"), Axis(msg("Share caught"), (0, 1.02), "share"), "recall", POSITIVE, [0, 1]
+        ),
+        chart(msg("Lift"), Axis(msg("Times better than random")), "lift", PRECISION, [1, 1]),
     ]
     if sweep.is_probability:
         at = np.unique(analysis.scale.stops.clip(0, 0.99))
@@ -116,12 +144,12 @@ def gains_charts(analysis: Analysis) -> Block:
         )
         top = float(here.prevalence)
         series = [
-            Series("Model", at, model, POSITIVE),
-            Series("Flag everything", at, everything.clip(-top), NEGATIVE, "dash"),
-            Series("Flag nothing", [0, at[-1]], [0, 0], MUTED, "dash"),
+            Series(msg("Model"), at, model, POSITIVE),
+            Series(msg("Flag everything"), at, everything.clip(-top), NEGATIVE, "dash"),
+            Series(msg("Flag nothing"), [0, at[-1]], [0, 0], MUTED, "dash"),
         ]
-        y = Axis("Net benefit", (-0.15 * top, 1.08 * top))
-        charts.append(Chart("Decision curve", Axis("Threshold"), y, series))
+        y = Axis(msg("Net benefit"), (-0.15 * top, 1.08 * top))
+        charts.append(Chart(msg("Decision curve"), Axis(msg("Threshold")), y, series))
     # The headline is then of other rows than these.
     has_holdout = analysis.holdout is not None
     return Section(analysis.chosen_on.source, [Charts(charts)]) if has_holdout else Charts(charts)

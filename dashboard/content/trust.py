@@ -26,6 +26,7 @@ from dashboard.content.stop_charts import FPR, PRECISION_AXIS, RECALL, SHARE, th
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.data import sweep_of
+from metrics_core.language import msg
 
 if TYPE_CHECKING:
     from metrics_core.uncertainty import Calibration
@@ -50,7 +51,7 @@ def range_picture(analysis: Analysis) -> Ranges | None:
         items.append(
             Range(
                 METRICS[name].label,
-                f"{show.share(value)}, likely {span}",
+                msg("{value}, likely {span}", value=show.share(value), span=span),
                 show.share(end),
                 value / end,
                 low / end,
@@ -58,7 +59,11 @@ def range_picture(analysis: Analysis) -> Ranges | None:
                 *(None if mark is None else mark / end for mark in marks),
             )
         )
-    caption = f"{words.rule(analysis.decision.rule)}. {which_rows(analysis)}"
+    caption = msg(
+        "{rule}. {which_rows}",
+        rule=words.rule(analysis.decision.rule),
+        which_rows=which_rows(analysis),
+    )
     return Ranges(items, caption) if items else None
 
 
@@ -85,24 +90,38 @@ def interval_section(analysis: Analysis) -> Section:
             )
             span = words.money_range(name, ends)
         else:
-            label, shown = Cell(metric.label, f"{name} = {metric.formula}"), show.share(value)
+            label, shown = (
+                Cell(metric.label, msg("{name} = {formula}", name=name, formula=metric.formula)),
+                show.share(value),
+            )
             span = show.share_range(*ends)
         rows.append(text_row(label, shown, span or "–", basis))
-    columns = [name_column("Figure"), *map(Column, ("Value", "Likely range (95%)", "From"))]
-    caption = f"{words.rule(analysis.decision.rule)}. {which_rows(analysis)}"
+    columns = [
+        name_column(msg("Figure")),
+        *map(Column, (msg("Value"), msg("Likely range (95%)"), msg("From"))),
+    ]
+    caption = msg(
+        "{rule}. {which_rows}",
+        rule=words.rule(analysis.decision.rule),
+        which_rows=which_rows(analysis),
+    )
     blocks: list[Block] = [Table(columns, rows, caption), Text(ranking_line(analysis))]
     if not words.is_alert_log:
         blocks += [Text(partial_auc_line(analysis)), *_bands(analysis)]
-    return Section("Ranges, curves and areas, for the analyst", blocks, is_folded=True)
+    return Section(msg("Ranges, curves and areas, for the analyst"), blocks, is_folded=True)
 
 
 def partial_auc_line(analysis: Analysis) -> str:
     low, high = analysis.settings.min_fpr, analysis.settings.max_fpr
     partial = sweep_of(analysis.reported).partial_auc(high, low)
-    return (
-        f"Partial AUC for false positive rates from {low * 100:g}% to {high * 100:g}%: "
-        f"{show.number(partial.area)} of a possible {high - low:g}, or "
-        f"{show.area(partial.standardized)} on the scale where chance is 0.5."
+    return msg(
+        "Partial AUC for false positive rates from {low:g}% to {high:g}%: {area} of a "
+        "possible {high2:g}, or {standardized} on the scale where chance is 0.5.",
+        low=low * 100,
+        high=high * 100,
+        area=show.number(partial.area),
+        high2=high - low,
+        standardized=show.area(partial.standardized),
     )
 
 
@@ -115,35 +134,47 @@ def _bands(analysis: Analysis) -> list[Block]:
 
     def chart(title: str, axes: tuple[Axis, Axis], x: str, y: str, colour: str) -> Chart:
         along = counts.metric(x)
-        band = Series("Likely range at each threshold", along, None, colour, "band", *intervals[y])
+        band = Series(
+            msg("Likely range at each threshold"), along, None, colour, "band", *intervals[y]
+        )
         return Chart(title, *axes, [band, Series("", along, counts.metric(y), colour)])
 
-    roc = chart("ROC curve", (FPR, RECALL), "fpr", "recall", POSITIVE)
-    pr = chart("Precision-recall curve", (RECALL, PRECISION_AXIS), "recall", "precision", PRECISION)
-    return [Charts([roc, pr]), Text(f"{rows.source}, at every threshold.", "note")]
+    roc = chart(msg("ROC curve"), (FPR, RECALL), "fpr", "recall", POSITIVE)
+    pr = chart(
+        msg("Precision-recall curve"), (RECALL, PRECISION_AXIS), "recall", "precision", PRECISION
+    )
+    return [
+        Charts([roc, pr]),
+        Text(msg("{source}, at every threshold.", source=rows.source), "note"),
+    ]
 
 
 def new_data_section(analysis: Analysis) -> Section | None:
     """None where the verdict has said all that there is to say."""
-    title, words, rule = "What to expect on new data", analysis.words, analysis.decision.rule
+    title, words, rule = msg("What to expect on new data"), analysis.words, analysis.decision.rule
     if analysis.settings.trained_on == "yes":
         return None
     if analysis.holdout is not None:
         both = [
-            (Cell("Choosing"), analysis.chosen_on.measure(rule)),
-            (Cell("Testing"), analysis.measured),
+            (Cell(msg("Choosing")), analysis.chosen_on.measure(rule)),
+            (Cell(msg("Testing")), analysis.measured),
         ]
         names = [*COUNTS, "precision", "recall", "cost", "saving"]
-        return Section(title, [rule_table("Step", both, names, words)])
+        return Section(title, [rule_table(msg("Step"), both, names, words)])
     if not analysis.is_recommended or analysis.goal.confidence:
         return None
     if isinstance(expected := analysis.expectation(), str):
         return Section(title, [Text(expected, "note")])
     labels = {
-        "recall": "Share caught",
-        "precision": "Alerts that are real",
-        "cost": f"{words.total_label}{words.per_period}",
-        "saving": f"{words.gain_label}{words.per_period} against {words.baseline_name}",
+        "recall": msg("Share caught"),
+        "precision": msg("Alerts that are real"),
+        "cost": msg("{label}{per}", label=words.total_label, per=words.per_period),
+        "saving": msg(
+            "{gain_label}{per} against {baseline_name}",
+            gain_label=words.gain_label,
+            per=words.per_period,
+            baseline_name=words.baseline_name,
+        ),
     }
     seen, new = (expected_figures(analysis, f) for f in (expected.apparent, expected.corrected))
     rows = []
@@ -151,13 +182,19 @@ def new_data_section(analysis: Analysis) -> Section | None:
         as_text = show.share if name in ("recall", "precision") else words.money
         rows.append(text_row(labels[name], as_text(seen[name]), as_text(new[name])))
     heads = [
-        name_column(f"At {rule.label}" if rule.only_threshold is not None else "This rule"),
-        Column(f"On {analysis.chosen_on.name}"),
-        Column("Expected on new data"),
+        name_column(
+            msg("At {label}", label=rule.label)
+            if rule.only_threshold is not None
+            else msg("This rule")
+        ),
+        Column(msg("On {name}", name=analysis.chosen_on.name)),
+        Column(msg("Expected on new data")),
     ]
-    caption = (
-        "A threshold looks best on the rows that chose it. The estimate makes the whole choice "
-        f"again on half of the rows, {expected.resamples:,} times, and tests it on the other half."
+    caption = msg(
+        "A threshold looks best on the rows that chose it. The estimate makes the "
+        "whole choice again on half of the rows, {resamples:,} times, and tests it on "
+        "the other half.",
+        resamples=expected.resamples,
     )
     return Section(title, [Table(heads, rows, caption)])
 
@@ -170,51 +207,65 @@ def guarantee_section(analysis: Analysis) -> Section | None:
     blocks: list[Block] = [Text(str(failure), "warning")] if failure else []
     blocks += [Text(notice.message, "warning") for notice in analysis.base.notices]
     rules = {
-        f"Guaranteed at {goal.confidence * 100:g}% confidence": best,
-        "With no guarantee": analysis.unguaranteed,
+        msg("Guaranteed at {confidence:g}% confidence", confidence=goal.confidence * 100): best,
+        msg("With no guarantee"): analysis.unguaranteed,
     }
     options = [
         (Cell(name), analysis.chosen_on.measure(rule)) for name, rule in rules.items() if rule
     ]
     names = ["alerts", "recall", "precision", "fpr", "cost"]
-    caption = "The gap between the two is the room that the guarantee leaves for chance."
+    caption = msg("The gap between the two is the room that the guarantee leaves for chance.")
     if analysis.settings.trained_on == "yes":
-        caption = "The guarantee is void, because these rows trained the model."
+        caption = msg("The guarantee is void, because these rows trained the model.")
     if options:
-        blocks.append(rule_table("Choice", options, names, analysis.words, note=caption))
-    return Section("Guarantee", blocks)
+        blocks.append(rule_table(msg("Choice"), options, names, analysis.words, note=caption))
+    return Section(msg("Guarantee"), blocks)
 
 
 def calibration_section(
-    found: "Calibration | None", source: str = "Measured on all rows"
+    found: "Calibration | None", source: str = msg("Measured on all rows")
 ) -> Section | None:
     if found is None:
         return None
-    scores = (
-        f"{source}. For the analyst: Brier score {show.number(found.brier)} "
-        f"and log loss {show.number(found.log_loss)}; lower is better for both."
+    scores = msg(
+        "{source}. For the analyst: Brier score {brier} and log loss {log_loss}; lower "
+        "is better for both.",
+        source=source,
+        brier=show.number(found.brier),
+        log_loss=show.number(found.log_loss),
     )
-    scores = f"{source}." if math.isnan(found.brier) else scores
+    scores = msg("{source}.", source=source) if math.isnan(found.brier) else scores
     blocks: list[Block] = [Text(found.verdict)]
     if found.implied_threshold is not None:
         implied = show.number(found.implied_threshold)
         blocks.append(
             Text(
-                f"If the scores were true chances, your costs would put the threshold at {implied}."
+                msg(
+                    "If the scores were true chances, your costs would put the threshold at "
+                    "{implied}.",
+                    implied=implied,
+                )
             )
         )
     top = float(np.nanmax([*found.predicted, *found.observed, *found.high], initial=0))
     span = SHARE if top > 0.4 else (0, top * 1.1 or 1)
     series = [
-        Series("True chances", [0, 1], [0, 1], MUTED, "dash"),
+        Series(msg("True chances"), [0, 1], [0, 1], MUTED, "dash"),
         Series(
-            "Observed", found.predicted, found.observed, POSITIVE, "points", found.low, found.high
+            msg("Observed"),
+            found.predicted,
+            found.observed,
+            POSITIVE,
+            "points",
+            found.low,
+            found.high,
         ),
     ]
-    axes = Axis("Score", span), Axis("Share that is positive", span, "share")
-    chart = Charts([Chart("Reliability diagram", *axes, series)])
+    axes = Axis(msg("Score"), span), Axis(msg("Share that is positive"), span, "share")
+    chart = Charts([Chart(msg("Reliability diagram"), *axes, series)])
     return Section(
-        "Does 0.8 mean 80%?", [*blocks, *[chart] * bool(len(found.predicted)), Text(scores, "note")]
+        msg("Does 0.8 mean 80%?"),
+        [*blocks, *[chart] * bool(len(found.predicted)), Text(scores, "note")],
     )
 
 

@@ -16,6 +16,7 @@ from dashboard.content.blocks import Block
 from dashboard.state.wording import for_page, html_for_page
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, render_blocks
 from metrics_core import CutlineError
+from metrics_core.language import Voice
 
 Tone = Literal["error", "warning", "info", "success", "plain"]
 _QUIET_SECONDS = 0.4
@@ -52,7 +53,7 @@ def say(text: str, tone: Tone) -> None:
     Streamlit's own read it as Markdown, which fetches images and links addresses even if escaped.
     """
     role = {"error": "alert", "plain": "note"}.get(tone, "status")
-    st.html(f'<div class="say {tone}" role="{role}">{escape(for_page(text))}</div>')
+    st.html(f'<div class="say {tone}" role="{role}">{escape(for_page(voice()(text)))}</div>')
 
 
 def notice(text: str, tone: Tone, buttons: Mapping[str, Callable[[], None]], key: str = "") -> None:
@@ -76,14 +77,26 @@ def view(key: str, html: str, on_event: Callable[[Any], None] | None = None) -> 
     _renderers()[0](data={"kind": "view", "html": html_for_page(html)}, **_listening(key, on_event))
 
 
+def speak(wording: Voice) -> None:
+    """Sets the wording of all that this visitor's run shows."""
+    st.session_state["voice"] = wording
+
+
+def voice() -> Voice:
+    wording: Voice = st.session_state.get("voice", Voice())
+    return wording
+
+
 def blocks(key: str, content: Sequence[Block | None]) -> None:
-    view(key, render_blocks([block for block in content if block is not None]))
+    view(key, render_blocks([block for block in content if block is not None], voice()))
 
 
 def message(
     kind: str, key: str = "", on_event: Callable[[Any], None] | None = None, **data: Any
 ) -> None:
-    _renderers()[1](data={"kind": kind, **data}, **_listening(f"message-{key or kind}", on_event))
+    _renderers()[1](
+        data={"kind": kind, **voice()(data)}, **_listening(f"message-{key or kind}", on_event)
+    )
 
 
 def download(content: bytes, name: str, mime: str, number: float) -> None:

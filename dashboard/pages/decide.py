@@ -11,6 +11,7 @@ from dashboard.analysis.nearby import Nearby
 from dashboard.content import decide, sensitivity
 from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Section, Text
+from dashboard.content.field import field_sections
 from dashboard.content.figures import metric_help
 from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
@@ -32,6 +33,7 @@ from dashboard.web.near_rows import has_rows, near_rows
 from dashboard.web.render import render
 from metrics_core import InputError, text
 from metrics_core.counting import Cell
+from metrics_core.language import joined
 
 _CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
 _ROWS_SHOWN = 200
@@ -43,6 +45,8 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     else:
         by_segment(job, analysis)
     table_shape.show(job, analysis)
+    if sections := field_sections(analysis):
+        component.blocks("field", sections)
     exporting.show(job, analysis)
     closer_looks(job, analysis)
     if analysis.has_slider:
@@ -67,9 +71,9 @@ def by_segment(job: Job, analysis: Analysis) -> None:
         Text(decide.sentence(analysis), "lead"),
         *warnings,
         segment_rule_table(analysis),
-        Text(" ".join(filter(None, lines))),
+        Text(joined(lines)),
         charts,
-        Text(f"{reading_line(analysis.sweep)} {decide.which_rows(analysis)}", "note"),
+        Text(joined([reading_line(analysis.sweep), decide.which_rows(analysis)]), "note"),
         Section("Against the alternatives", [decide.baseline_table(analysis)]),
         tables,
     ]
@@ -111,6 +115,7 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         )
         html = render(
             "decide.html",
+            analysis.settings.voice,
             analysis=analysis,
             explorer=stops,
             help=metric_help,

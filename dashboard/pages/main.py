@@ -24,6 +24,7 @@ from dashboard.pages.visit import current_visit, resume
 from dashboard.state import remembering
 from dashboard.state.visits import Visit
 from metrics_core import CutlineError
+from metrics_core.language import Voice
 
 
 def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) -> None:
@@ -37,6 +38,8 @@ def main(start: Opened | None = None, options: Mapping[str, Any] | None = None) 
     is_first_answer = workspace.job is None
     with component.progress("Reading the file") as update:
         workspace.refresh(update)
+    analysis = workspace.job.analysis if workspace.job else None
+    component.speak(analysis.settings.voice if analysis else Voice())
     settings = remembering.to_text(workspace.job)
     component.message("visit", on_event=partial(resume, visit), token=visit.token, kept=settings)
 

@@ -1,6 +1,7 @@
 """A review band's figures for any two stops, as a part from each threshold."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from metrics_core import Goal, Rule
 from metrics_core import text as show
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.choosing import review_load
-from metrics_core.counting import after_review
+from metrics_core.counting import Metric, after_review, find_metric
 from metrics_core.decisions import Measured, RowSet
 from metrics_core.goals import Figures
 
@@ -72,6 +73,18 @@ def band_data(analysis: Analysis, thresholds: Floats) -> dict[str, Any]:
             for name, found in parts(reported, values).items()
             if found
         },
+        "shares": {
+            name: list(parts(reported, partial(_part_and_whole, metric)).values())
+            for name in words.tiles
+            if (metric := find_metric(name)).share_cells and name not in _BY_REVIEW
+        },
+        # What follows from no sum, and so is known only for the band that Python drew.
+        "undrawn": [
+            f"{name}{part}"
+            for name in words.tiles
+            if name not in _BY_REVIEW
+            for part in ("", "_range", "_detail")
+        ],
         "sentences": {"rule": "{acting}{reviewing}", "effect": words.band_template},
         "emptyRule": texts["rule"],
         "money": {
@@ -99,6 +112,12 @@ def _counts(measured: Measured) -> dict[str, Numbers]:
         **dict(zip(("review_positives", "review_negatives"), in_file, strict=True)),
         **dict(zip(("reviewed_real", "reviewed_others"), projected, strict=True)),
     }
+
+
+def _part_and_whole(metric: Metric, measured: Measured) -> dict[str, Numbers]:
+    return dict(
+        zip(("part", "whole"), metric.definition(measured.outcome.planned.counts), strict=True)
+    )
 
 
 def _parts(act: Numbers, review: Numbers) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from metrics_core import text as show
 from metrics_core.counting import Interval
 from metrics_core.decisions import Measured, finite_threshold
 from metrics_core.goals import Outcome
+from metrics_core.language import joined, msg
 
 
 def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) -> Texts:
@@ -22,7 +23,7 @@ def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) ->
     texts["label"] = [show.threshold(rule.threshold) for rule in rules]
     texts["effect"] = effects(outcome.planned, words)
     steps = [words.rule_steps(rule) for rule in rules]
-    texts["rule"] = ["".join(both) for both in steps]
+    texts["rule"] = [joined(both, "") for both in steps]
     if outcome.measured.totals.reviewed is not None:
         texts |= _band_texts(outcome, words) | {"acting": [acting for acting, _ in steps]}
     _name_the_ends(analysis, texts["rule"], rules)
@@ -31,28 +32,45 @@ def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) ->
 
     counts = outcome.measured.counts
     positives = show.plural(listed(counts.positives)[0], "positive")
-    alone = "needs the unflagged cases" if texts["recall"][0] == show.UNKNOWN else f"of {positives}"
+    alone = (
+        msg("needs the unflagged cases")
+        if texts["recall"][0] == show.UNKNOWN
+        else msg("of {positives}", positives=positives)
+    )
     texts["recall_detail"] = [
-        f"likely {span}, from {positives}" if span else alone for span in texts["recall_range"]
+        msg("likely {span}, from {positives}", span=span, positives=positives) if span else alone
+        for span in texts["recall_range"]
     ]
     if analysis.goal.costs is None:
         negatives = show.plural(listed(counts.negatives)[0], "negative")
         texts["fpr_detail"] = [
-            f"likely {span}, from {negatives}" if span else "" for span in texts["fpr_range"]
+            msg("likely {span}, from {negatives}", span=span, negatives=negatives) if span else ""
+            for span in texts["fpr_range"]
         ]
     texts["alerts_detail"] = [
         ""
         if words.is_alert_log
-        else f"{share} of all {words.cases}{f', likely {span}' if span else ''}"
+        else joined(
+            [msg("{share} of all {cases}", share=share, cases=words.cases), _likely(span)], ", "
+        )
         for share, span in zip(texts["flag_rate"], texts["flag_rate_range"], strict=True)
     ]
     texts["precision_detail"] = [
-        "nothing is flagged"
+        msg("nothing is flagged")
         if not alerts
-        else f"{f'likely {span}, ' if span else ''}from {show.plural(alerts, 'alert')}"
+        else joined(
+            [_likely(span), msg("from {alerts}", alerts=show.plural(alerts, "alert"))], ", "
+        )
         for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
     ]
+    for name in words.tiles:
+        spans = texts[f"{name}_range"]
+        texts.setdefault(f"{name}_detail", list(map(_likely, spans)))
     return texts
+
+
+def _likely(span: str) -> str:
+    return span and msg("likely {span}", span=span)
 
 
 def _stops_at(analysis: Analysis, rules: Sequence[Rule], wanted: Rule) -> list[int]:
@@ -73,7 +91,11 @@ def _band_texts(outcome: Outcome, words: Words) -> Texts:
     }
     counts, bands = outcome.planned.counts, outcome.planned.totals.bands()
     texts["act_detail"] = [
-        "" if np.isnan(share) else f"{show.share(share)} of them are {words.positives}"
+        ""
+        if np.isnan(share)
+        else msg(
+            "{share} of them are {positives}", share=show.share(share), positives=words.positives
+        )
         for share in listed(Counts(*bands["act"], 0, 0).precision)
     ]
     texts["reviewed_real"] = [show.count(value) for value in listed(bands["review"][0])]
@@ -92,5 +114,5 @@ def _name_the_ends(analysis: Analysis, names: list[str], rules: Sequence[Rule]) 
         if not words.is_alert_log and held_out.exact_at([at]).cuts_at(at).rank == same.rank:
             end = Rule.on(sweep.about, cut.threshold())
             for stop in np.flatnonzero((thresholds == at).all(axis=1)):
-                when = f"{words.score} {end.operator} {show.threshold(at)}"
-                names[stop] = f"{words.rule(end)} ({when})"
+                when = joined([words.score, end.operator, show.threshold(at)])
+                names[stop] = msg("{rule} ({when})", rule=words.rule(end), when=when)

@@ -15,7 +15,7 @@ def ks(sweep: SortedScores) -> float:
 
 
 def equal_error_rate(sweep: SortedScores) -> float:
-    """Where the ROC curve, drawn straight between its points, has as many misses as false alarms."""
+    """Where FPR equals FNR on the ROC curve, drawn straight between its points."""
     catches = sweep.catches
     counts = catches.counts
     if np.isnan(gap := counts.fpr - counts.fnr).any():

@@ -35,7 +35,7 @@ class Message(str):
         """With a change, such as a capital, that is made again after translation."""
         return _message(style(str.__str__(self)), **vars(self) | {"styles": (*self.styles, style)})
 
-    def format(self, /, **values: Any) -> "Message":  # type: ignore[override]
+    def format(self, /, **values: Any) -> str:  # type: ignore[override]
         return msg(self.template, **{**self.values, **values})
 
     def lower(self) -> "Message":
@@ -72,7 +72,7 @@ def _message(text: str, /, **parts: Any) -> Message:
     return message
 
 
-def msg(template: str, /, **values: Any) -> Message:
+def msg(template: str, /, **values: Any) -> str:
     """Marks a whole sentence or label. The template must be a literal, to be extracted.
 
     >>> msg("{rows:,} rows are {name}.", rows=1200, name="{odd}")
@@ -81,7 +81,7 @@ def msg(template: str, /, **values: Any) -> Message:
     return _message(filled(template, values), template=template, values=values)
 
 
-def nmsg(one: str, many: str, n: float, /, **values: Any) -> Message:
+def nmsg(one: str, many: str, n: float, /, **values: Any) -> str:
     """The form for the number `n`, which is also the value of `{n}` unless that is given.
 
     >>> nmsg("{n:,} row", "{n:,} rows", 1200)
@@ -114,6 +114,6 @@ def joined(parts: Iterable[str | None], separator: str = " ") -> str:
     kept = [part for part in parts if part]
     if len(kept) < 2:
         return kept[0] if kept else ""
-    pair = _PAIRS[separator].template if separator in _PAIRS else f"{{first}}{separator}{{second}}"
+    pair = _PAIRS.get(separator) or f"{{first}}{separator}{{second}}"
     half = len(kept) // 2
     return msg(pair, first=joined(kept[:half], separator), second=joined(kept[half:], separator))

@@ -24,10 +24,15 @@ class Band {
 
   // The text for a slot, or undefined for one that the review threshold does not change.
   text(slot, act, review, textOf) {
-    const { byReview, sums, sentences, money, emptyRule } = this.data;
+    const { byReview, sums, shares, undrawn, sentences, money, emptyRule } = this.data;
     if (slot === "rule" && act === review) return emptyRule[act];
     if (slot in byReview) return byReview[slot][review];
     if (slot in sums) return FORMATS[sums[slot].unit](this.sum(sums[slot], act, review), money.currency);
+    if (slot in shares) {
+      const [part, whole] = shares[slot].map((parts) => this.sum(parts, act, review));
+      return whole ? FORMATS.share(part / whole) : msg("undefined");
+    }
+    if (undrawn.includes(slot)) return "–";
     if (slot in sentences) return filled(sentences[slot], textOf);
     if (slot === "money" && sums.saving) return moneySentence(money, this.sum(sums.saving, act, review), textOf);
     return undefined;

@@ -25,7 +25,7 @@ const FORMATS = {
   },
 };
 
-const filled = (template, textOf) => template.replace(/\{(\w+)\}/g, (field, name) => textOf(name) ?? field);
+const filled = (template, textOf) => template.replace(/\{([\w.]+)\}/g, (field, name) => textOf(name) ?? field);
 
 function moneySentence({ templates, currency }, saving, textOf) {
   const change = FORMATS.money(Math.abs(saving), currency);

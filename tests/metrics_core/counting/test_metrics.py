@@ -100,7 +100,12 @@ def test_what_is_worked_out_from_the_formulas():
         return {name for name, metric in mc.METRICS.items() if holds(metric)}
 
     assert named(lambda m: m.limits_misses) == {
-        *("recall", "fnr", "missed", "npv", "false_omission_rate", "lr_negative")
+        "recall",
+        "fnr",
+        "missed",
+        "npv",
+        "false_omission_rate",
+        "lr_negative",
     }
     assert named(lambda m: m.counts_alerts) == {"flagged", "flag_rate", "pass_rate"}
     from_alerts_alone = named(lambda m: not m.uses("fn") and not m.uses("tn"))
