@@ -25,8 +25,10 @@ def reading_line(sweep: Sweep) -> str:
     direction = msg("A higher {score} means positive.", score=score)
     if about.lower_is_positive:
         direction = msg("A lower {score} means positive.", score=score)
-    made = about.conversion and msg(
-        "The score is {how}.", how=about.conversion.describe(about.score)
+    made = (
+        msg("The score is {how}.", how=about.conversion.describe(about.score))
+        if about.conversion
+        else ""
     )
     return joined([classes, direction, made, about.account.sentence()])
 
