@@ -26,10 +26,15 @@ from metrics_core.choosing import Hull, cost_hull
 from metrics_core.counting import Cell, Interval, share_intervals
 from metrics_core.data import Data, sweep_of
 from metrics_core.decisions import (
+    Baseline,
     GoodRange,
     Measured,
+    Side,
+    Swaps,
     ThresholdTable,
     one_class_warning,
+    swapped_rows,
+    swaps_of,
     threshold_tables,
 )
 from metrics_core.options import Settings
@@ -280,10 +285,22 @@ class Analysis:
         key = self.key, self.settings.seed
         return self.cache.get("value offer", key, compute) if self.goal.columns else None
 
-    def rows_behind(self, cell: Cell) -> Ints:
+    @property
+    def swaps(self) -> Swaps | None:
+        """On the rows of the headline."""
+        rows, rule = self.reported_on, self.decision.rule
+        if rows.baseline is not Baseline.TODAY:
+            return None
+        return self.cache.get("swaps", (self.key, rule), lambda: swaps_of(rows, rule))
+
+    def rows_behind(self, cell: Cell | Side) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""
         if not isinstance(self.reported, Predictions) or self.reported.repeats is not None:
             raise InputError("These data are counts, so there are no rows to show.")
+        if cell == "added" or cell == "dropped":
+            if self.reported_on.baseline is not Baseline.TODAY:
+                raise InputError("The rows that change sides need today's rule. Give --current.")
+            return swapped_rows(self.reported, self.goal, self.decision.rule, cell)
         return rows_in_cell(self.reported, self.decision.rule, cell)
 
     @property

@@ -93,7 +93,9 @@ def open_dashboard(
 @click.option("--trust", is_flag=True, help="Add what to expect on new data, and calibration.")
 @click.option("--show", type=click.Choice(["sql", "python"]), help="Print the rule as code.")
 @click.option(
-    "--rows", type=click.Choice(["tp", "fp", "fn", "tn"]), help="Print a cell's rows as CSV."
+    "--rows",
+    type=click.Choice(["tp", "fp", "fn", "tn", "added", "dropped"]),
+    help="Print as CSV a cell's rows, or those that change sides against --current.",
 )
 @options.as_json
 @options.out(".json, .csv, .xlsx or .html")

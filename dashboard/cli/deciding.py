@@ -22,7 +22,7 @@ from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
 from metrics_core import GoalNotMet, InputError
 from metrics_core.counting import Cell
-from metrics_core.decisions import NO_GOAL
+from metrics_core.decisions import NO_GOAL, Side
 
 # A longer table is for a program to read, so it is printed as CSV.
 _MOST_PRINTED_ROWS = 2000
@@ -68,7 +68,7 @@ def choose(
     as_json: bool,
     trust: bool,
     show: str | None,
-    rows: Cell | None,
+    rows: Cell | Side | None,
     **given: Any,
 ) -> None:
     request = replace(Request.of(given), as_json=as_json)

@@ -10,8 +10,9 @@ from dashboard.analysis.source import Opened, Source, open_files, read_options, 
 from dashboard.cli.terminal import progress_bar
 from dashboard.reports.files import refuse_overwriting
 from metrics_core import Goal, InputError
-from metrics_core.goals import parse_number
+from metrics_core.goals import is_point_file, parse_number
 from metrics_core.options import Settings
+from metrics_core.saved import resolved_current
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Request:
     goal: Goal
     settings: Settings
     holdout: str | None
+    # The operating point that was given as today's rule.
+    today_file: str | None = None
     # Whether JSON is printed. Only it, a written file and a holdout need the data's hash.
     as_json: bool = True
 
@@ -30,8 +33,13 @@ class Request:
         scores = given.get("score") or (None,)
         pinned = dict(_pin(text) for text in given.get("pinned", ()))
         given = given | {"score": scores[0], "rivals": scores[1:], "pinned": pinned}
+        current = given.get("current")
         return Request(
-            reading_from(given), goal_from(given), settings_from(given), given.get("holdout")
+            reading_from(given),
+            goal_from(given | {"current": resolved_current(current)}),
+            settings_from(given),
+            given.get("holdout"),
+            current if is_point_file(current) else None,
         )
 
     def opened(self, files: Sequence[str]) -> Opened:
@@ -40,7 +48,7 @@ class Request:
     def load(self, files: Sequence[str], outputs: Sequence[Path] = ()) -> tuple[Source, Opened]:
         """The data, and the table that the headline figures come from."""
         held = [self.holdout] if self.holdout else []
-        refuse_overwriting(outputs, [*files, *held])
+        refuse_overwriting(outputs, [*files, *held, *filter(None, [self.today_file])])
         with progress_bar("Reading") as progress:
             hashed = bool(self.as_json or outputs or held)
             opened = open_files(files, self.reading, progress, hashed=hashed)

@@ -11,6 +11,7 @@ from dashboard.content.figures import (
     money_texts,
     rule_table,
 )
+from dashboard.content.today import today_label
 from metrics_core import METRICS, Rule
 from metrics_core import text as show
 from metrics_core.counting import average_precision
@@ -52,12 +53,7 @@ def baselines(analysis: Analysis) -> dict[str, Measured]:
     sweep, rows, today = analysis.sweep, analysis.reported_on, analysis.goal.current_threshold
     found = {}
     if rows.baseline is Baseline.TODAY:
-        name = (
-            msg("Today's decisions")
-            if today is None
-            else msg("Today's rule ({today})", today=show.threshold(today))
-        )
-        found[name] = rows.measure_baseline()
+        found[today_label(analysis.goal)] = rows.measure_baseline()
     thresholds = {msg("Flag at 0.5"): 0.5} if sweep.is_probability and today != 0.5 else {}
     everything = msg("Flag every logged case") if sweep.about.alert_log else msg("Flag everything")
     thresholds |= {

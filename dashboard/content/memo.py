@@ -6,6 +6,7 @@ from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
 from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
+from dashboard.content.today import limits_line, swaps_line
 from metrics_core import METRICS
 from metrics_core import text as show
 
@@ -49,7 +50,7 @@ def headline_ranges(analysis: Analysis) -> str:
 
 def assumptions(analysis: Analysis) -> list[str]:
     about = analysis.sweep.about
-    lines = [" ".join(goal_lines(analysis.goal, analysis.words))]
+    lines = [" ".join(goal_lines(analysis.goal, analysis.words)), limits_line(analysis)]
     lines.append(
         f"Data{f', from {about.file}' if about.file else ''}: {reading_line(analysis.sweep)}"
     )
@@ -70,7 +71,8 @@ def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
     trust = outlook.trust_line(analysis) if on_new_data is None else on_new_data
     trust = "" if trust == broken else trust
     lines = [
-        [standing(analysis), broken, decide.change_from_today(analysis), good_range_line(analysis)],
+        [standing(analysis), broken, good_range_line(analysis)],
+        [decide.change_from_today(analysis), swaps_line(analysis)],
         [headline_ranges(analysis), trust],
     ]
     blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]

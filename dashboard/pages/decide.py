@@ -16,7 +16,8 @@ from dashboard.content.figures import metric_help
 from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
 from dashboard.content.threshold_table import segment_rule_table, segment_sections
-from dashboard.pages import component, exporting, table_shape
+from dashboard.content.today import swaps_line
+from dashboard.pages import component, exporting, table_shape, today
 from dashboard.pages.component import say
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.job import Job
@@ -58,7 +59,8 @@ def by_segment(job: Job, analysis: Analysis) -> None:
     """In the slider's place, where each segment has a threshold of its own."""
     shape = table_shape.shape_of(job, analysis)
     with st.spinner("Trying the thresholds on other rows"):
-        lines = [standing(analysis), decide.change_from_today(analysis), trust_line(analysis)]
+        lines = [standing(analysis), decide.change_from_today(analysis)]
+        lines += [swaps_line(analysis), trust_line(analysis)]
         if analysis.status == "following" and not isinstance(tried := analysis.per_segment, str):
             lines.append(tried.verdict)
         warnings = [Text(warning.message, "warning") for warning in analysis.warnings]
@@ -179,6 +181,8 @@ def closer_looks(job: Job, analysis: Analysis) -> None:
             "metrics", [decide.band_table(analysis), decide.metric_table(analysis)]
         ),
     }
+    if analysis.swaps is not None:
+        parts = {"Who changes sides": lambda: today.swaps(job, analysis)} | parts
     for title, part in parts.items():
         with (folded := st.expander(title, key=f"closer-{title}", on_change="rerun")):
             if folded.open:

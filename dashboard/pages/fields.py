@@ -4,7 +4,7 @@ The form holds the state, so a control keeps its value while hidden and can be f
 Labels are Markdown, so they never hold a user's text. Options are plain text, and may.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -67,6 +67,15 @@ def choice(
         **more,
         **bound,
     )
+
+
+def one_of(
+    job: Job, name: str, label: str, names: Mapping[str, str], default: str | None = None
+) -> None:
+    """A few choices, all in sight. `names` holds each value's wording."""
+    value = job.form.get(name) if job.form.get(name) in names else default
+    bound = _bound(job, name, value, f"one-of-{len(names)}-")
+    st.radio(label, list(names), index=None, format_func=names.__getitem__, **bound)
 
 
 def several(

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.pages import columns, controls, fields, opening
+from dashboard.pages import columns, controls, fields, opening, today
 from dashboard.pages.component import say
 from dashboard.samples import samples
 from dashboard.state import goal_form
@@ -27,7 +27,7 @@ def show(visit: Visit) -> None:
     with st.sidebar:
         _data(visit, job)
         if job.analysis is not None:
-            _goal(job)
+            _goal(visit, job)
 
 
 def _data(visit: Visit, job: Job) -> None:
@@ -53,7 +53,7 @@ def _data(visit: Visit, job: Job) -> None:
             opening.sample_button(visit, sample)
 
 
-def _goal(job: Job) -> None:
+def _goal(visit: Visit, job: Job) -> None:
     st.header("Goal", anchor=False)
     questions = goal_form.QUESTIONS
     fields.choice(
@@ -61,7 +61,7 @@ def _goal(job: Job) -> None:
     )
     # One container, so that the list below keeps its place and stays open as fields come and go.
     with st.container():
-        _goal_fields(job)
+        _goal_fields(visit, job)
         has_goal = job.analysis is not None and job.analysis.goal.objective is not None
         if (problem := job.problem(Part.GOAL)) is not None:
             said = problem.question if isinstance(problem, NeedsChoice) else str(problem)
@@ -73,9 +73,10 @@ def _goal(job: Job) -> None:
             fields.tick(job, extra, _LONGER.get(extra, extra))
 
 
-def _goal_fields(job: Job) -> None:
+def _goal_fields(visit: Visit, job: Job) -> None:
     custom: dict[str, Callable[[], None]] = {
         "maximize": partial(_metric, job),
+        "current": partial(today.rule_controls, visit, job),
         "require": partial(_requirements, job),
         # The Compare page has the same menu, so this one needs a key of its own.
         "per_segment": lambda: controls.show(
@@ -97,7 +98,8 @@ def _goal_fields(job: Job) -> None:
             for name, label in _OF_WARNINGS.items()
         }
     groups = goal_form.groups_in_sight(job.form)
-    limits = [group for group in groups if group in (Group.REQUIREMENTS, Group.CAPACITY)]
+    limits: list[Group] = [g for g in groups if g in (Group.REQUIREMENTS, Group.CAPACITY)]
+    limits = limits or [Group.TODAY] * bool(goal_form.kept(job.form))
     for group in groups:
         controls.group(job, group, custom)
         if group in limits[-1:]:

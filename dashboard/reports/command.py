@@ -39,7 +39,8 @@ def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
 
 
 def _choice(analysis: Analysis) -> dict[str, Any]:
-    rule, settings, options = analysis.decision.rule, analysis.settings.given, analysis.goal.given
+    rule, settings = analysis.decision.rule, analysis.settings.given
+    options = analysis.goal.as_asked().given
     if analysis.status != "following":
         thresholds = (finite_threshold(analysis.sweep, cut.threshold) for cut in rule.cuts)
         options |= dict(zip(("threshold", "review_threshold"), thresholds, strict=False))

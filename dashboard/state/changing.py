@@ -35,15 +35,15 @@ def apply_change(
     if before is None:
         after, results = without(stale)
     else:
-        columns, in_use = before.opened.table.columns, {**work.form, **before.columns}
+        in_use = {**work.form, **before.columns}
         changed = {name for name, value in values.items() if _differs(value, in_use.get(name))}
         values = {**_implied(changed, values, before), **values}
-        stale = stale_in(work.form, changed, columns) - {*values}
+        stale = stale_in(work.form, changed) - {*values}
         after, results = without(stale)
         # A proposal can move too, as when the score's column becomes the weight.
         moved = {name for name, was in before.columns.items() if results.columns.get(name) != was}
         moved |= {FIT} if before.fit != results.fit else set()
-        more = stale_in(work.form, moved, columns) | _overruled(before.analysis, results.analysis)
+        more = stale_in(work.form, moved) | _overruled(before.analysis, results.analysis)
         if more := {name for name in more - {*values} if not is_blank(after.form.get(name))}:
             stale |= more
             after, results = without(stale)

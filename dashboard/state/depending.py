@@ -8,6 +8,7 @@ from dashboard.analysis.given import is_blank
 from dashboard.state import goal_form
 from dashboard.state.work import Form
 from metrics_core import text as show
+from metrics_core.goals import is_threshold, parse_point
 from metrics_core.options import (
     FILE,
     FIT,
@@ -69,11 +70,11 @@ def dependents(changed: Iterable[str]) -> set[str]:
     return stale
 
 
-def stale_in(form: Form, changed: Collection[str], columns: Collection[str]) -> set[str]:
+def stale_in(form: Form, changed: Collection[str]) -> set[str]:
     """The settings of a form that a change clears."""
     stale = dependents(changed)
-    if form.get("current") in columns and TABLE not in stale:
-        # A column of today's decisions holds for any score, unlike today's threshold.
+    if not is_threshold(form.get("current")) and TABLE not in stale:
+        # A rule that names its own columns holds for any score, unlike today's threshold.
         stale.discard("current")
     return {name for name in stale if not is_blank(form.get(name))}
 
@@ -83,6 +84,8 @@ def called(name: str, value: Any) -> str:
     if name == "pinned" and value:
         pins = listed([f'"{show.clipped(pin, 30)}"' for pin in value])
         return f"the pin{'s' * (len(value) > 1)} {pins}"
+    if name == "current" and parse_point(value):
+        return "today's operating point"
     title = OPTIONS[name].title if name in OPTIONS else ""
     named = _CALLED.get(name) or (f"“{title}”" if title else "")
     if named and isinstance(value, float):

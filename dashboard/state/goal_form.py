@@ -6,15 +6,18 @@ from typing import Any
 
 from metrics_core import text as show
 from metrics_core.counting import find_metric
-from metrics_core.goals import DAYS, parse_cost
+from metrics_core.goals import DAYS, TODAY, is_today, parse_cost
 from metrics_core.options import GOAL_OPTIONS, Group, Kind
 
-MISTAKES, ACTING, TARGET, METRIC = QUESTIONS = (
+MISTAKES, ACTING, TARGET, METRIC, AGAINST_TODAY = QUESTIONS = (
     Group.MISTAKES.value,
     Group.ACTING.value,
     "A target to meet",
     "A metric",
+    "Matching today's rule",
 )
+# The values of the control `keep`. Two of them are requirements.
+KEEP_NOTHING, KEEP_WORKLOAD, KEEP_CATCHES = "nothing", f"flagged<={TODAY}", f"recall>={TODAY}"
 # This extra has no option of its own: it changes how the cost of a miss is asked for.
 PER_ROW = "Cost from a column"
 
@@ -28,6 +31,7 @@ _ASKED = {
     ACTING: (Group.ACTING, Group.BY_VALUE),
     TARGET: (Group.REQUIREMENTS, Group.CAPACITY),
     METRIC: (Group.METRIC,),
+    AGAINST_TODAY: (Group.TODAY,),
 }
 _NEED_COSTS = (PER_ROW, Group.RIGHT_DECISIONS.value, Group.CURRENCY.value)
 _UNSUITED = {
@@ -35,6 +39,7 @@ _UNSUITED = {
     ACTING: (Group.RIGHT_DECISIONS.value,),
     TARGET: _NEED_COSTS,
     METRIC: _NEED_COSTS,
+    AGAINST_TODAY: _NEED_COSTS,
 }
 # The most used lead the list of what can be added to a goal. Every other group follows.
 _MOST_USED = (
@@ -54,7 +59,16 @@ EXTRAS: dict[str, tuple[str, ...]] = {
         if group.value not in QUESTIONS and group is not Group.BY_VALUE
     },
 }
-_OWN_CONTROLS = ("question", "objective", "limited", "is_guaranteed", "amount", "times", "fixed")
+_OWN_CONTROLS = (
+    "question",
+    "objective",
+    "limited",
+    "is_guaranteed",
+    "amount",
+    "times",
+    "fixed",
+    "keep",
+)
 
 
 def _names(groups: Iterable[Group]) -> list[str]:
@@ -80,7 +94,7 @@ def groups_in_sight(form: Mapping[str, Any]) -> list[Group]:
     groups = {*_ASKED[question_of(form)], *(group for group in Group if group.value in extras)}
     rates = (str(form.get(n)) for n in ("capacity", "review_capacity") if n in _names(groups))
     # A capacity per day means nothing without the cases per day.
-    if any(period in rate for rate in rates for period in DAYS):
+    if any(period in rate for rate in rates for period in DAYS if not is_today(rate)):
         groups.add(Group.PRODUCTION)
     return [group for group in Group if group in groups]
 
@@ -90,13 +104,21 @@ def limited(form: Mapping[str, Any]) -> list[str]:
     return list(form.get("limited", ["recall>="]))
 
 
+def kept(form: Mapping[str, Any]) -> list[str]:
+    """The requirement that the choice beside today's rule adds, if it adds one."""
+    is_given = form.get("current") and Group.TODAY in groups_in_sight(form)
+    return [form["keep"]] if is_given and form.get("keep") in (KEEP_WORKLOAD, KEEP_CATCHES) else []
+
+
 def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
     names, extras = _names(groups_in_sight(form)), extras_of(form)
     options = {name: form.get(name) for name in [*names, "threshold"]}
     if "require" in names:
         limits = {start: form.get(f"limit {start}") for start in limited(form)}
         options["require"] = [start + limit for start, limit in limits.items() if limit]
-    if {"require", "capacity"} & {*names}:
+    if keep := kept(form):
+        options["require"] = [*(options.get("require") or ()), *keep]
+    if {"require", "capacity"} & {*options}:
         wanted = form.get("is_guaranteed") and (options.get("require") or options.get("capacity"))
         options["guarantee"] = (form.get("guarantee") or "95%") if wanted else None
     if "maximize" in names:
@@ -141,6 +163,9 @@ def _controls(formula: object) -> dict[str, Any]:
 def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
     """Options as the command line or a saved file gives them."""
     form = dict(options)
+    *others, keep = options.get("require") or [None]
+    if keep in (KEEP_WORKLOAD, KEEP_CATCHES) and options.get("current") is not None:
+        options, form["keep"] = {**options, "require": others}, keep
     given = {name for name, value in options.items() if value not in (None, (), [])}
     question = next(
         (q for q in (ACTING, MISTAKES, METRIC) if given & {*_MEMBERS[_ASKED[q][0]]}), None
@@ -148,6 +173,8 @@ def to_form(options: Mapping[str, Any]) -> dict[str, Any]:
     if question is None:
         has_costs = given & {"cost_tp", "cost_tn"}
         question = TARGET if given & {"require", "capacity"} and not has_costs else MISTAKES
+        if "keep" in form and question == MISTAKES and not has_costs:
+            question = AGAINST_TODAY
     form["question"] = question
     # A guarantee has its control with a capacity too.
     form |= {extra: True for extra in offered(form) if (given - {"guarantee"}) & {*EXTRAS[extra]}}

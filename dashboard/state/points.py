@@ -12,6 +12,7 @@ from dashboard.state.work import Form
 from metrics_core import Goal, InputError, check_point
 from metrics_core.data import size_of
 from metrics_core.decisions import rescaled
+from metrics_core.goals import today_columns
 from metrics_core.options import READING_OPTIONS, ROLES, Group
 from metrics_core.reading import Table
 from metrics_core.saved import Checked, SavedPoint
@@ -34,7 +35,7 @@ def form_of(point: SavedPoint, table: Table) -> Form:
     """Later data are read as `cutline check` reads them, with only what the rule needs."""
     settings: dict[str, Any] = point.content.settings.model_dump(exclude_defaults=True)
     if is_own_data(point, table):
-        options = point.reading | point.goal.given | settings
+        options = point.reading | point.goal_as_asked.given | settings
     else:
         # Whether the earlier rows trained the model says nothing about these.
         settings.pop("trained_on", None)
@@ -44,7 +45,7 @@ def form_of(point: SavedPoint, table: Table) -> Form:
 
 def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:
     """By option, the columns that the point was saved with and that its rule does not need."""
-    given = point.reading | {"current": point.goal.current_column}
+    given = point.reading | {"current": today_columns(point.goal.current_column)}
     names = (name for name in (*ROLES, "rivals") if name not in point.reading_for_check)
     return {
         name: (value,) if isinstance(value, str) else value
@@ -67,7 +68,7 @@ def adapt(job: Job, point: SavedPoint) -> None:
     if job.analysis is None or is_own_data(point, table):
         return
     goal = goal_on(job.analysis, point)
-    if point.goal.current_column in (None, *table.columns):
+    if {*today_columns(point.goal.current_column)} <= {*table.columns}:
         goal = replace(goal, current=point.goal.current)
     form = to_form(goal.following().given)
     # A capacity that is scaled becomes a requirement.

@@ -186,7 +186,7 @@ def _succeed(old: Job, new: Job, progress: Progress | None) -> None:
     else:
         names = (show.clipped(job.opened().table.name) for job in (new, old))
         said.append('Opened "{}" in place of "{}".'.format(*names))
-    stale = stale_in(before, [FILE], ())
+    stale = stale_in(before, [FILE])
     goal = {k: v for k, v in before.items() if part_of(k) is Part.GOAL and k not in stale}
     has_goal = old.analysis is not None and old.analysis.goal.objective is not None
     is_bare = all(part_of(name) is Part.READING for name in new.form)

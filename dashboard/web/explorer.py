@@ -14,6 +14,7 @@ from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import Texts, all_texts, listed
 from dashboard.content.stop_charts import allowed_runs, stop_charts
 from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_rows
+from dashboard.content.today import swaps_line
 from dashboard.web.band import band_data, is_allowed
 from dashboard.web.stop_texts import stop_texts
 from metrics_core import InputError, Rule, Sweep
@@ -177,7 +178,7 @@ def _baselines(analysis: Analysis, editable: EditableCosts) -> list[dict[str, An
 def position(analysis: Analysis) -> dict[str, Any]:
     """Where the slider stands, with the figures that are computed only where it comes to rest."""
     words, intervals = analysis.words, analysis.intervals
-    notes = {"today": decide.change_from_today(analysis)}
+    notes = {"today": decide.change_from_today(analysis), "swaps": swaps_line(analysis)}
     if analysis.status in ("by_hand", "saved") and (unmet := analysis.decision.unmet):
         notes["unmet"] = f"This threshold breaks the requirement of {' and of '.join(unmet)}."
     for name in ("cost", "saving"):

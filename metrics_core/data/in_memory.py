@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import Bools, Floats
 from metrics_core.counting.sweep import Sweep
+from metrics_core.data.against import runs_against
 from metrics_core.data.categories import Categories
 from metrics_core.data.directions import with_directions
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Model, Predictions
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.options.declaring import Content
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About
@@ -64,10 +65,14 @@ def from_arrays(
     groups: ArrayLike | None = None,
     times: ArrayLike | None = None,
     current: ArrayLike | None = None,
+    current_flag: object = None,
     lower_for: Sequence[str] = (),
     higher_for: Sequence[str] = (),
 ) -> Predictions:
-    """Like `sweep`, and keeping the rows, for what needs them: models, segments and months."""
+    """Like `sweep`, and keeping the rows, for what needs them: models, segments and months.
+
+    `current` holds today's decisions, and `current_flag` is its value for a flagged case.
+    """
     is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
     size = len(is_positive)
 
@@ -76,11 +81,12 @@ def from_arrays(
         "segments": segments,
         "groups": groups,
         "times": times,
-        "current": current,
+        "current": None if current is None else _flagged(current, current_flag, is_positive),
     }
     roles = {name: role for name, role in ROLES.items() if given.get(role.attribute) is not None}
     named: dict[str, Any] = {
-        name: _name(given[role.attribute], name) for name, role in roles.items()
+        name: _name(current if name == "current" else given[role.attribute], name)
+        for name, role in roles.items()
     }
     named_models: dict[str, Any] = {"lower_for": lower_for, "higher_for": higher_for}
     options = ReadOptions(
@@ -198,8 +204,21 @@ _CHECKS: dict[Content, Callable[[Any, int], Any]] = {
     Content.SEGMENTS: lambda values, size: categories(values, "segments", size),
     Content.GROUPS: lambda values, size: categories(values, "groups", size),
     Content.DATES: _times,
-    Content.DECISIONS: lambda values, size: _labels(column(values, "decisions", size), None)[0],
+    Content.DECISIONS: lambda values, size: values,
 }
+
+
+def _flagged(decisions: ArrayLike, flag: object, is_positive: Bools) -> Bools:
+    flagged, yes, no = _labels(column(decisions, "decisions", len(is_positive)), flag)
+    if flag is None and runs_against(flagged, is_positive):
+        question = (
+            f"Today's decisions are {yes} less often for the positives than for the rest, as if "
+            f"{yes} meant a pass. Which value means flagged?"
+        )
+        asked = NeedsChoice(question, "current_flag", [no, yes])
+        asked.args = (f"{question} Answer with current_flag={no} or current_flag={yes}.",)
+        raise asked
+    return flagged
 
 
 def _name(series: object, default: str) -> str:

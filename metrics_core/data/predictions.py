@@ -51,8 +51,8 @@ class Predictions:
     # The customer or patient whose rows stay together in a resample.
     groups: Categories | None = None
     times: NDArray[np.datetime64] | None = None
-    # Today's decisions.
-    current: Bools | None = None
+    # Today's decisions: whether each row is flagged, or for a review band its `Verdict` in int8.
+    current: Bools | Ints | None = None
     # True for the rows to report on, false for the rows to choose on.
     held_out: Bools | None = None
     # Each entry's row in the table that it was read from; None when the two line up.

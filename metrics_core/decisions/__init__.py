@@ -7,6 +7,7 @@ from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
+from metrics_core.decisions.swaps import Side, Swap, Swaps, swapped_rows, swaps_of
 from metrics_core.decisions.table import (
     Columns,
     ThresholdTable,
@@ -26,6 +27,9 @@ __all__ = [
     "Measured",
     "Part",
     "RowSet",
+    "Side",
+    "Swap",
+    "Swaps",
     "ThresholdTable",
     "by_hand",
     "data_warnings",
@@ -39,6 +43,8 @@ __all__ = [
     "stacked_columns",
     "starting_band",
     "stepped_thresholds",
+    "swapped_rows",
+    "swaps_of",
     "threshold_tables",
     "unmet_requirements",
 ]

@@ -22,6 +22,7 @@ from metrics_core.decisions.by_value import (
 )
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
+from metrics_core.decisions.today import NO_TODAY, settled
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -73,6 +74,7 @@ def propose(
     """
     goal, own = goal.following(), None
     data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
+    goal = settled(data, goal)
     if not goal.by_value:
         fitted = None
     elif isinstance(data, Sweep) and has_costs_of(data.about.conversion, goal):
@@ -130,12 +132,15 @@ def by_hand(decision: Decision, goal: Goal) -> Decision:
     if goal.review_threshold is None and goal.has_band:
         raise InputError("A review band set by hand needs both thresholds: review and act.")
     rule = Rule.on(decision.about, goal.threshold, goal.review_threshold)
-    return replace(decision.at(rule, "by_hand"), goal=goal)
+    own = replace(decision.goal, threshold=goal.threshold, review_threshold=goal.review_threshold)
+    return replace(decision.at(rule, "by_hand"), goal=own)
 
 
 def check_fit(sweep: Sweep, goal: Goal, rows: str = "the rows") -> None:
     """Refuse a goal whose figures these data cannot give."""
     refuse_conflicts(data_features(sweep, goal))
+    if unknown := [r for r in goal.requirements if np.isnan(r.limit)]:
+        raise InputError(NO_TODAY.format(asked=unknown[0].asked))
     if goal.prevalence is not None and not (sweep.positive_rows and sweep.negative_rows):
         absent = sweep.about.negative if sweep.positive_rows else sweep.about.positive
         raise InputError(

@@ -9,6 +9,8 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Part, RowSet
+from metrics_core.decisions.swaps import Swaps, swaps_of
+from metrics_core.decisions.today import on_other_rows
 from metrics_core.decisions.warnings import data_warnings
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
@@ -105,17 +107,27 @@ class Decision:
             return None
         return self.holdout_goal.outcome(self.rule.totals(self.holdout_data))
 
-    @property
+    @cached_property
     def holdout_goal(self) -> Goal:
-        """The goal with its limits on counts and money scaled to the held-out rows."""
+        """The goal with its limits on counts and money scaled to the held-out rows.
+
+        There, `today` is what today's rule does on those rows.
+        """
         assert self.holdout_data is not None
-        return rescaled(self.goal, size_of(self.sweep), size_of(sweep_of(self.holdout_data)))
+        scaled = rescaled(self.goal, size_of(self.sweep), size_of(sweep_of(self.holdout_data)))
+        return on_other_rows(self.holdout_data, self.goal, scaled)
 
     @cached_property
     def current(self) -> Outcome | None:
         """What today's rule does."""
         rows = self.chosen_on
         return rows.measure_baseline().outcome if rows.baseline is Baseline.TODAY else None
+
+    @cached_property
+    def swaps(self) -> Swaps | None:
+        """The cases that change sides against today's rule."""
+        rows = self.chosen_on
+        return swaps_of(rows, self.rule) if rows.baseline is Baseline.TODAY else None
 
     @cached_property
     def unmet(self) -> tuple[str, ...]:

@@ -15,7 +15,9 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
         return goal
     factor, review = new_size / size, goal.review_limit
     scaled = [
-        replace(r, limit=r.limit * factor) if r.metric.unit in ("count", "money") else r
+        replace(r, limit=r.limit * factor, is_today=False)
+        if r.metric.unit in ("count", "money")
+        else r
         for r in goal.requirements
     ]
     capacity = goal.review_capacity

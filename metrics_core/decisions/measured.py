@@ -7,10 +7,9 @@ from functools import cached_property
 from metrics_core.arrays import Numbers
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
-from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.limits import unmet_requirements
-from metrics_core.errors import InputError
+from metrics_core.decisions.today import has_today, today_rule, today_totals
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 from metrics_core.rules.rule import Rule
@@ -34,7 +33,7 @@ class Baseline(Enum):
     @staticmethod
     def of(data: Data, goal: Goal) -> "Baseline":
         """Today's rule if there is one, and otherwise the cheaper of the two that need no model."""
-        if goal.current is not None or (isinstance(data, Predictions) and data.current is not None):
+        if has_today(data, goal):
             return Baseline.TODAY
         everything = goal.outcome(sweep_of(data).everything.totals).planned
         return Baseline.EVERYTHING if everything.saving > 0 else Baseline.NOTHING
@@ -65,20 +64,17 @@ class RowSet:
 
     @property
     def baseline_rule(self) -> Rule | None:
-        """None where today's decisions are a column."""
-        sweep, threshold = self.sweep, self.goal.current_threshold
-        if self.baseline is not Baseline.TODAY:
-            cut = sweep.nothing if self.baseline is Baseline.NOTHING else sweep.everything
-            return Rule.on(sweep.about, cut.threshold())
-        return None if threshold is None else Rule.on(sweep.about.as_read, threshold)
+        """None where each row holds today's decision."""
+        if self.baseline is Baseline.TODAY:
+            return today_rule(self.data, self.goal)
+        sweep = self.sweep
+        cut = sweep.nothing if self.baseline is Baseline.NOTHING else sweep.everything
+        return Rule.on(sweep.about, cut.threshold())
 
     @cached_property
     def baseline_totals(self) -> Totals:
-        if (rule := self.baseline_rule) is not None:
-            return rule.totals(self.data)
-        if not isinstance(self.data, Predictions) or self.data.current is None:
-            raise InputError(f'The data do not hold today\'s decisions, "{self.goal.current}".')
-        return self.data.totals(self.data.current)
+        rule = self.baseline_rule
+        return today_totals(self.data, self.goal) if rule is None else rule.totals(self.data)
 
     def measure(self, rule: Rule) -> "Measured":
         return self.of_totals(rule, rule.totals(self.data))

@@ -1,6 +1,6 @@
 """What the business wants from a threshold."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from math import isfinite
@@ -15,7 +15,6 @@ from metrics_core.errors import InputError
 from metrics_core.goals.costs import Acting, Costs, parse_cost
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.quantities import (
-    TYPED_NUMBER,
     Rate,
     parse_money,
     parse_number,
@@ -23,7 +22,8 @@ from metrics_core.goals.quantities import (
     parse_share,
     refuse_mixed_currencies,
 )
-from metrics_core.goals.requirements import Requirement, parse_requirement
+from metrics_core.goals.requirements import Requirement, is_today, parse_requirement
+from metrics_core.goals.today import as_current, is_threshold, parse_point
 from metrics_core.options.declaring import Given
 from metrics_core.options.goal import GoalOptions
 
@@ -51,6 +51,7 @@ class Goal(GoalOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "current", as_current(self.current))
         for field in fields(self):
             if isinstance(value := getattr(self, field.name), np.generic):
                 object.__setattr__(self, field.name, value.item())
@@ -79,7 +80,10 @@ class Goal(GoalOptions):
         cells = (self.cost_tp, self.cost_fp, self.cost_fn, self.cost_tn)
         has_cells = any(cell is not None for cell in cells)
         refuse_mixed_currencies(*cells, self.action_cost, self.loss, self.review_cost)
-        review = parse_money(self.review_cost or 0, "The cost of a review")
+        # Without a band of its own, the only reviews to price are those of today's rule.
+        of_today = (parse_point(self.current) or {}).get("review_cost")
+        price = self.review_cost if self.has_band else of_today
+        review = parse_money(price or 0, "The cost of a review")
         if review < 0:
             raise InputError("The cost of a review cannot be negative.")
         if all(part is None for part in (self.action_cost, self.loss, self.effectiveness)):
@@ -103,7 +107,7 @@ class Goal(GoalOptions):
         capacity = [] if self.capacity is None else [f"flagged<={self.capacity}"]
         texts = [*self.require, *capacity]
         requirements = tuple(parse_requirement(text, self.production) for text in texts)
-        if capacity:
+        if capacity and not is_today(self.capacity):
             _refuse_bare_share(self.capacity, "The capacity")
         return requirements
 
@@ -183,6 +187,7 @@ class Goal(GoalOptions):
 
     @property
     def current_column(self) -> str | None:
+        """Today's rule where it is read from the rows: a column, a comparison or a saved rule."""
         return (
             None
             if self.current is None or self.current_threshold is not None
@@ -191,12 +196,27 @@ class Goal(GoalOptions):
 
     @property
     def current_threshold(self) -> float | None:
-        is_number = re.fullmatch(rf"{TYPED_NUMBER}%?", str(self.current).strip())
-        return (
-            parse_number(self.current, "Today's threshold")
-            if self.current is not None and is_number
-            else None
-        )
+        if self.current is None or not is_threshold(self.current):
+            return None
+        return parse_number(self.current, "Today's threshold")
+
+    def with_limits(self, change: Callable[[Requirement], Requirement]) -> "Goal":
+        """With each limit of `today` changed. The others stay as they were typed."""
+        if not any(r.is_today for r in self.requirements):
+            return self
+        capacity = None if is_today(self.capacity) else self.capacity
+        texts = [*self.require, *([""] if is_today(self.capacity) else [])]
+        pairs = zip(texts, self.requirements, strict=False)
+        require = [str(change(r)) if r.is_today else text for text, r in pairs]
+        return replace(self, require=require, capacity=capacity)
+
+    def with_plain_limits(self) -> "Goal":
+        """With the number that each `today` stood for."""
+        return self.with_limits(lambda r: replace(r, is_today=False))
+
+    def as_asked(self) -> "Goal":
+        """With each `today` yet to be measured."""
+        return self.with_limits(lambda r: replace(r, limit=np.nan))
 
     def following(self) -> "Goal":
         """This goal without a threshold set by hand."""

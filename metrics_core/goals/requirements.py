@@ -1,7 +1,8 @@
 """A limit on a metric, such as `recall>=0.9`."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,16 +14,32 @@ from metrics_core.goals.quantities import Rate, parse_rate, without_currency
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12
+# As a limit, what today's rule reaches. Once that is known it reads `flagged<=412 (today)`.
+TODAY = "today"
+_SETTLED = f" ({TODAY})"
 
 
 @dataclass(frozen=True)
 class Requirement:
     metric: Metric
     operator: Literal[">=", "<="]
+    # NaN for a limit of `today` that has not been measured yet.
     limit: float
+    is_today: bool = False
 
     def __str__(self) -> str:
-        return f"{self.metric.name}{self.operator}{self.limit:.15g}"
+        if math.isnan(self.limit):
+            return self.asked
+        return f"{self.start}{self.limit:.15g}{_SETTLED * self.is_today}"
+
+    @property
+    def start(self) -> str:
+        return f"{self.metric.name}{self.operator}"
+
+    @property
+    def asked(self) -> str:
+        """With `today` in place of the number that it stands for."""
+        return f"{self.start}{TODAY}" if self.is_today else str(self)
 
     @property
     def phrase(self) -> str:
@@ -48,8 +65,12 @@ class Requirement:
         return np.less_equal(self.shortfall(values), TOLERANCE * abs(self.limit))
 
 
+def is_today(limit: object) -> bool:
+    return str(limit).strip().lower() == TODAY
+
+
 def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
-    """`recall>=0.9`, `precision >= 80%` or `flagged<=200/day`."""
+    """`recall>=0.9`, `precision >= 80%`, `flagged<=200/day` or `flagged<=today`."""
     parts = re.split(r"(>=|<=|≥|≤)", text)
     if len(parts) != 3:
         raise InputError(
@@ -58,6 +79,11 @@ def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
         )
     name, sign, limit_text = parts
     metric, what = find_metric(name), f'The limit in "{text}"'
+    operator: Literal[">=", "<="] = ">=" if sign in (">=", "≥") else "<="
+    if is_today(limit_text):
+        return Requirement(metric, operator, math.nan, is_today=True)
+    if text.endswith(_SETTLED):
+        return replace(parse_requirement(text.removesuffix(_SETTLED), volume), is_today=True)
     if metric.name == "flagged" and limit_text.strip().endswith("%"):
         metric = find_metric("flag_rate")
     rate = parse_rate(without_currency(limit_text) if metric.unit == "money" else limit_text, what)
@@ -66,4 +92,4 @@ def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
         raise InputError(f"{what} is in the wrong unit for {metric.name}.")
     if metric.unit == "share" and not 0 <= rate.count <= 1:
         raise InputError(f"{what} must be a share between 0 and 1, such as 0.9 or 90%.")
-    return Requirement(metric, ">=" if sign in (">=", "≥") else "<=", rate.per(volume, what))
+    return Requirement(metric, operator, rate.per(volume, what))

@@ -74,7 +74,7 @@ class GoalOptions(Options):
         "Set the threshold by hand.", depends_on=THE_RANKING, called="Exact value"
     )
     require: Sequence[str] = _goal(
-        "Such as 'recall>=0.9'. Repeatable.",
+        "Such as 'recall>=0.9' or 'flagged<=today'. Repeatable.",
         "LIMIT",
         Control("Put a limit on", group=Group.REQUIREMENTS),
         default=(),
@@ -108,12 +108,13 @@ class GoalOptions(Options):
         ),
     )
     current: Given = _goal(
-        "Today's threshold, or a column of its decisions.",
+        "Today's rule: a threshold, a column, 'old>=0.05' or an operating point.",
         "RULE",
         Control(
-            "Today's threshold",
-            "such as 0.5",
-            "Or the name of a column that holds today's decisions.",
+            "Today's threshold or rule",
+            "0.5, or old_model>=0.05",
+            "A threshold on this score, a column that holds today's decisions, or a comparison "
+            "on any column, such as approved==0.",
             Group.TODAY,
         ),
         depends_on=THE_SCORE,

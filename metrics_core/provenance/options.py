@@ -40,6 +40,11 @@ class ReadOptions(ReadingOptions):
         return cls(**{"no_alert_log": given.get("alert_log") is False, **given})
 
     @property
+    def named_columns(self) -> dict[str, str]:
+        """The roles that are given by one column's name. Today's rule can be more than that."""
+        return {role: name for role, name in self.role_columns.items() if role != "current"}
+
+    @property
     def side_numbers(self) -> tuple[str, ...]:
         """The number columns in use besides the scores."""
         numeric = (name for role, name in self.role_columns.items() if ROLES[role].is_numeric)
@@ -48,7 +53,9 @@ class ReadOptions(ReadingOptions):
     @property
     def side_texts(self) -> tuple[str, ...]:
         """The other columns in use besides the label."""
-        return tuple(name for role, name in self.role_columns.items() if not ROLES[role].is_numeric)
+        return tuple(
+            name for role, name in self.named_columns.items() if not ROLES[role].is_numeric
+        )
 
 
 # The keywords of `read` that a user or a saved rule gives, and those that next month's file keeps.

@@ -4,6 +4,7 @@ from metrics_core.rules.cell_rows import rows_in_cell
 from metrics_core.rules.rule import ANY_OTHER, Cut
 from metrics_core.rules.segments import BOOLEANS, names_by_value, segment_value
 from metrics_core.rules.verdicts import verdict_totals
+from metrics_core.rules.written import rule_in
 
 __all__ = [
     "ANY_OTHER",
@@ -11,6 +12,7 @@ __all__ = [
     "Cut",
     "names_by_value",
     "rows_in_cell",
+    "rule_in",
     "segment_value",
     "verdict_totals",
 ]

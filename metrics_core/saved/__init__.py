@@ -1,5 +1,6 @@
 """The operating point: a decision as a file that production can run and check."""
 
+from metrics_core.rules.written import rule_json
 from metrics_core.saved.checking import Checked
 from metrics_core.saved.fit import (
     ScoreFit,
@@ -8,7 +9,7 @@ from metrics_core.saved.fit import (
     fallback_of,
     refuse_stray_labels,
 )
-from metrics_core.saved.loading import SavedPoint
+from metrics_core.saved.loading import SavedPoint, resolved_current
 from metrics_core.saved.writing import (
     Json,
     about_json,
@@ -16,7 +17,6 @@ from metrics_core.saved.writing import (
     data_json,
     operating_point,
     outcome_json,
-    rule_json,
     to_json,
 )
 
@@ -34,6 +34,7 @@ __all__ = [
     "operating_point",
     "outcome_json",
     "refuse_stray_labels",
+    "resolved_current",
     "rule_json",
     "to_json",
 ]

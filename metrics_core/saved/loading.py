@@ -1,20 +1,20 @@
 """Open a saved operating point."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from json import detect_encoding
+from json import detect_encoding, dumps
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.today import as_current, is_point_file
 from metrics_core.options.declaring import NO_COLUMN, declared
 from metrics_core.provenance.options import CARRIED_OVER, ReadOptions
-from metrics_core.rules.rule import Cut, Rule
-from metrics_core.rules.verdicts import Verdict
+from metrics_core.rules.rule import Rule
+from metrics_core.rules.written import rule_from, rule_json
 
 if TYPE_CHECKING:
     from metrics_core.saved import schema
@@ -51,6 +51,26 @@ class SavedPoint:
         }
 
     @property
+    def goal_as_asked(self) -> Goal:
+        """With `today` in place of the numbers that it stood for, where its rule was saved too."""
+        if self.goal.current is None:
+            return self.goal
+        asked = {(text.removesuffix("today"), n): text for text, n in self.content.today.items()}
+        limits = zip(self.goal.require, self.goal.requirements, strict=False)
+        return replace(self.goal, require=[asked.get((r.start, r.limit), t) for t, r in limits])
+
+    def as_current(self) -> str:
+        """All that it takes to run this point as today's rule, so that its file is not needed."""
+        rule, costs = rule_json(self.rule), self.goal.costs
+        for cut in (rule, rule.get("review", {}), *rule.get("segments", {}).values()):
+            if cut.get("flags", "some") != "some":
+                cut["threshold"] = None
+        point: dict[str, Any] = {"rule": rule, "positive": self.content.data.positive}
+        if costs and self.rule.review_threshold is not None:
+            point["review_cost"] = costs.review
+        return dumps(point, ensure_ascii=False)
+
+    @property
     def goal_for_check(self) -> Goal:
         """Without today's rule, which a later file need not hold."""
         return replace(self.goal, current=None)
@@ -85,6 +105,12 @@ class SavedPoint:
         if data.account is None:
             return data.excluded.positive
         return sum(part.positives for part in data.account.left_out if part.reason == "no_score")
+
+
+def resolved_current(current: Any) -> Any:
+    """A `current` that names an operating point's file, as its rule. Any other stays as it is."""
+    current = as_current(current)
+    return load_point(current).as_current() if is_point_file(current) else current
 
 
 def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
@@ -128,7 +154,7 @@ def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
             # In format 1 only the rule says so.
             goal = replace(goal, per_segment=True)
     with _damaged_at("rule"):
-        point = SavedPoint(_rule(content.rule), goal, content)
+        point = SavedPoint(rule_from(content.rule), goal, content)
     with _damaged_at("reading"):
         ReadOptions(**{k: v for k, v in point.reading.items() if k in declared(ReadOptions)})
     return point
@@ -146,23 +172,4 @@ def _damaged(place: str, why: str) -> InputError:
     return InputError(
         f'The operating point is damaged at "{place}": {why.removesuffix(".")}. Undo the edit, or '
         "save the point again."
-    )
-
-
-def _rule(saved: "schema.Rule") -> Rule:
-    lower = saved.operator == "<="
-
-    def threshold(cut: "schema.Cut") -> float:
-        if cut.threshold is not None:
-            return cut.threshold
-        return math.inf if (cut.flags == "none") != lower else -math.inf
-
-    review = [Cut(threshold(saved.review), Verdict.REVIEW)] if saved.review else []
-    return Rule(
-        saved.score,
-        (Cut(threshold(saved)), *review),
-        lower,
-        saved.conversion,
-        saved.segment,
-        {name: (Cut(threshold(cut)),) for name, cut in saved.segments.items()},
     )

@@ -4,69 +4,18 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
-    TypeAdapter,
     create_model,
     model_validator,
 )
-from pydantic_core import to_json
 
 from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, Option
-from metrics_core.scoring import AnyConversion
+from metrics_core.rules.schema import Part, Rule, Value
 
-Value = float | None
 # A figure is shown as a percentage, and subtracted from another, so it needs room to grow.
 Figure = Annotated[float, Field(ge=-1e300, le=1e300)] | None
 Size = Annotated[int, Field(ge=0, lt=2**63)]
-
-
-class Part(BaseModel):
-    # Unknown keys are kept, so that a file with more in it still opens whole.
-    model_config = ConfigDict(extra="allow", strict=True, allow_inf_nan=False)
-
-
-_Conversion = Annotated[AnyConversion, Field(discriminator="kind")]
-
-
-def _conversion(saved: object) -> AnyConversion:
-    """Through JSON, because strict mode otherwise takes only an instance of a dataclass."""
-    return TypeAdapter[AnyConversion](_Conversion).validate_json(to_json(saved), strict=True)
-
-
-class Cut(Part):
-    """The threshold is null exactly when it flags none or all."""
-
-    threshold: Value
-    flags: Literal["some", "none", "all"]
-
-    @model_validator(mode="after")
-    def _agrees(self) -> Self:
-        if (self.threshold is None) == (self.flags == "some"):
-            raise ValueError('the threshold must be a number when flags is "some", else null')
-        return self
-
-
-class Rule(Cut):
-    """In a band the threshold is where to act. Per segment, it is the fallback."""
-
-    kind: Literal["threshold", "band", "per_segment"]
-    score: str
-    conversion: Annotated[_Conversion, BeforeValidator(_conversion)] | None
-    operator: Literal[">=", "<="]
-    review: Cut | None = None
-    segment: str | None = None
-    segments: dict[str, Cut] = {}
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        if (self.kind == "band") != (self.review is not None):
-            raise ValueError("a band, and only a band, has a review threshold")
-        if (self.kind == "per_segment") != (self.segment is not None):
-            raise ValueError("a per-segment rule, and only that, names a segment column")
-        return self
 
 
 class Excluded(Part):
@@ -159,11 +108,28 @@ class Figures(Part):
 
 class Outcome(Figures):
     projected: Figures | None = None
-    intervals: dict[str, list[Value]] = {}
+    intervals: dict[str, list[Value]] = Field(default={})
+
+
+class Swap(Part):
+    """`saving` is what the change does to the money: negative for a loss."""
+
+    cases: Figure
+    positives: Figure
+    negatives: Figure
+    saving: Figure = None
+
+
+class Swaps(Part):
+    """The cases that the rule flags and today's does not, and the reverse."""
+
+    added: Swap
+    dropped: Swap
 
 
 class Holdout(Outcome):
     data: Data | None = None
+    swaps: Swaps | None = None
 
 
 class Scores(Part):
@@ -198,7 +164,10 @@ class OperatingPoint(Outcome):
     scores: Scores | None = None
     holdout: Holdout | None = None
     current: Outcome | None = None
-    segments: dict[str, Outcome] = {}
+    swaps: Swaps | None = None
+    # The number that each limit of `today` stood for, such as {"flagged<=today": 412}.
+    today: dict[str, float] = Field(default={})
+    segments: dict[str, Outcome] = Field(default={})
 
 
 def json_schema() -> dict[str, Any]:

@@ -13,13 +13,15 @@ from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import size_of, sweep_of
 from metrics_core.decisions.decision import Decision
-from metrics_core.decisions.measured import RowSet
+from metrics_core.decisions.measured import Baseline, RowSet
+from metrics_core.decisions.swaps import Swap, swaps_of
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.options import SAVED_READING
 from metrics_core.provenance.about import About
 from metrics_core.provenance.account import Account
 from metrics_core.rules.rule import Rule
+from metrics_core.rules.written import rule_json
 from metrics_core.saved.fit import fallback_of, scores_json
 from metrics_core.saved.loading import FORMAT
 
@@ -49,7 +51,7 @@ def operating_point(decision: Decision) -> Json:
         "rule": rule_json(decision.rule),
         "data": data_json(sweep),
         "scores": scores_json(decision),
-        "goal": goal.given,
+        "goal": goal.with_plain_limits().given,
         **outcome_json(decision.outcome, goal, sweep),
         **_baseline_json(decision.chosen_on, decision.rule),
     }
@@ -61,6 +63,8 @@ def operating_point(decision: Decision) -> Json:
         point["fallback_rows"] = took.rows
     if decision.current:
         point["current"] = outcome_json(decision.current, goal)
+    if limits := {r.asked: r.limit for r in goal.requirements if r.is_today}:
+        point["today"] = limits
     point["warnings"] = [asdict(warning) for warning in decision.warnings]
     reading = decision.about.reading.items()
     point["reading"] = {name: value for name, value in reading if name in SAVED_READING}
@@ -68,28 +72,19 @@ def operating_point(decision: Decision) -> Json:
 
 
 def _baseline_json(rows: RowSet, rule: Rule) -> Json:
-    if rows.goal.costs is None:
-        return {}
-    return {"baseline": {"kind": rows.baseline.name.lower(), "gain": rows.measure(rule).gain}}
-
-
-def rule_json(rule: Rule) -> Json:
-    def cut(threshold: float) -> Json:
-        return {"threshold": threshold, "flags": rule.flags(threshold)}
-
-    written: Json = {
-        "kind": "threshold",
-        "score": rule.score,
-        "conversion": rule.conversion and rule.conversion.saved(),
-        "operator": rule.operator,
-        **cut(rule.threshold),
-    }
-    if rule.review_threshold is not None:
-        written |= {"kind": "band", "review": cut(rule.review_threshold)}
-    if rule.segment is not None:
-        written |= {"kind": "per_segment", "segment": rule.segment}
-        written["segments"] = {name: cut(t) for name, t in rule.segment_thresholds.items()}
+    written: Json = {}
+    if rows.goal.costs is not None:
+        written["baseline"] = {"kind": rows.baseline.name.lower(), "gain": rows.measure(rule).gain}
+    if rows.baseline is Baseline.TODAY:
+        sides = swaps_of(rows, rule)._asdict().items()
+        written["swaps"] = {side: _swap_json(swap) for side, swap in sides}
     return written
+
+
+def _swap_json(swap: Swap) -> Json:
+    written = {"cases": swap.cases, "positives": swap.positives, "negatives": swap.negatives}
+    money = {} if swap.saving is None else {"saving": swap.saving}
+    return written | money | ({"projected": _swap_json(swap.projected)} if swap.projected else {})
 
 
 def about_json(about: About) -> Json:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.cuts import Cuts, SortedScores
 from metrics_core.counting.sorted_class import SortedClass
@@ -92,12 +92,12 @@ def between_cuts(data: Data, cuts: Cuts, columns: tuple[str, ...], seed: int) ->
 
 
 def by_verdict(
-    data: Data, rule: Rule, columns: tuple[str, ...], seed: int, today: Rule | Bools | None = None
+    data: Data, rule: Rule, columns: tuple[str, ...], seed: int, today: Rule | Ints | None = None
 ) -> Resampler:
     """Resamples of three bins: the rows to act on, those to review and those to pass.
 
-    With `today`, a threshold or each row's decision, there are six: those three among the rows
-    that it flags, and then among the rest.
+    With `today`, a threshold or each row's verdict, those three come among the rows that it acts
+    on, then among any that it reviews, and then among the rest.
     """
     sweep = sweep_of(data)
     is_nested = today is None or (isinstance(today, Rule) and not rule.segments)
@@ -117,13 +117,15 @@ def by_verdict(
         rule.verdicts(entries),
         np.argsort(BIN_VERDICTS),
     )
-    flags = today.verdicts(entries) == Verdict.ACT if isinstance(today, Rule) else today
+    old = today.verdicts(entries) if isinstance(today, Rule) else today
+    parts = 1 if old is None else width if np.any(old == Verdict.REVIEW.value) else 2
+    part_of_verdict = np.minimum(bin_of_verdict, parts - 1)
 
     def bin_of(piece: slice) -> Numbers:
         bins = bin_of_verdict[verdicts[piece]]
-        return bins if flags is None else bins + width * ~flags[piece]
+        return bins if old is None else bins + width * part_of_verdict[old[piece]]
 
-    return _in_blocks(entries, sweep, bin_of, width * (1 + (today is not None)) - 1, columns, seed)
+    return _in_blocks(entries, sweep, bin_of, width * parts - 1, columns, seed)
 
 
 def _are_alike(data: Data, columns: tuple[str, ...]) -> bool:

@@ -21,8 +21,9 @@ from metrics_core.counting.proportions import (
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, needed_rows, sweep_of
+from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.measured import RowSet
+from metrics_core.decisions.today import today_verdicts
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import Bins, bin_edges
@@ -130,13 +131,18 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
 def saving_over_today(rows: RowSet, rule: Rule, seed: int = 0) -> Interval:
     """What the rule saves over today's. Only the rows on which the two differ add to its spread."""
     data, goal, value = rows.data, rows.goal, rows.measure(rule).gain
-    today = rows.baseline_rule or needed_rows(data, "A column of today's decisions").current
+    today = rows.baseline_rule or today_verdicts(data, goal)
     resampler, width = by_verdict(data, rule, goal.columns, seed, today), len(BIN_VERDICTS)
     possible = resampler.whole.sums[0, 0].any(axis=0)
 
     def gained(bins: Bins) -> Numbers:
-        merged = replace(bins, sums=bins.sums[..., :width] + bins.sums[..., width:])
-        new, old = (goal.outcome(t).planned for t in (_by_rule(merged), bins.at(width - 1)))
+        by_today = bins.sums.reshape(*bins.sums.shape[:-1], -1, width)
+        new = goal.outcome(_by_rule(replace(bins, sums=by_today.sum(axis=-2)))).planned
+        acted = bins.at(width - 1)
+        has_band = by_today.shape[-2] == width
+        old = goal.outcome(
+            after_review(bins.at(2 * width - 1), acted) if has_band else acted
+        ).planned
         return new.saving - old.saving
 
     samples = _with_extra_row(resampler.reweighted(_RULE_RESAMPLES), resampler, possible)

@@ -19,6 +19,12 @@ function syncExplorer() {
   if (!isStale || explorer.stop === undefined) explorer.settle(position);
 }
 
+function showSwaps() {
+  const folded = document.querySelector(".st-key-closer-Who-changes-sides details");
+  if (folded && !folded.open) folded.querySelector("summary").click();
+  folded?.scrollIntoView({ block: "center" });
+}
+
 function showView({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".cutline");
   if (root.html === undefined) watchCharts(root);
@@ -29,6 +35,7 @@ function showView({ data, parentElement, setTriggerValue }) {
     if (!root.querySelector('[data-part="stops"]')) return null;
     const explorer = (page.explorer = new Explorer(root, { send: (choice) => root.send(choice) }));
     explorer.part("jump").onclick = () => document.getElementById("export")?.scrollIntoView({ block: "center" });
+    root.querySelector('[data-part="swaps"]')?.addEventListener("click", showSwaps);
     if (old) explorer.takeOver(old);
     syncExplorer();
     return explorer;

@@ -14,6 +14,7 @@ from metrics_core.provenance.about import About
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly import counted, multiclass
 from metrics_core.reading.assembly.side_columns import complete
+from metrics_core.reading.assembly.today import find_today, without_today
 from metrics_core.reading.cells.words import fold, polarity, quoted
 from metrics_core.reading.columns.classes import Classes, opposite, read_classes, two_of
 from metrics_core.reading.columns.profiles import Profile
@@ -51,7 +52,11 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     if options.predicted and options.predicted != NO_COLUMN:
         texts.append(split_predicted(table, options.predicted)[0])
     # A cost or a segment may be the score itself, but only when the user says so.
+    today = find_today(table, options)
+    texts += today.texts
     columns = proposing.free_columns(table, [*texts, *numbers, *rivals])
+    columns = without_today(columns, today)
+    numbers += today.numbers
     count_columns = counted.find_count_columns(columns)
     ranks = {} if label else label_candidates(columns, options)
     ranks = {name: rank for name, rank in ranks.items() if name not in score}

@@ -97,7 +97,13 @@ def _complete(
     truth = _recode(labels, classes)
     flags = ["--alert-log"] * about.alert_log + ["--lower-is-positive"] * about.lower_is_positive
     about = replace(about, alert_log=False, known_misses=None, lower_is_positive=False)
-    if unused := [*options.side_texts, *options.amounts, *options.rivals, *flags]:
+    if unused := [
+        *options.side_texts,
+        *filter(None, [options.current]),
+        *options.amounts,
+        *options.rivals,
+        *flags,
+    ]:
         message = (
             f"{quoted(unused)} had no effect, and every row was used: these need scores for one "
             "positive class. Name it with --positive, in a file that has probabilities."

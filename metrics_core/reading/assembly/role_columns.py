@@ -9,20 +9,18 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools, Floats
 from metrics_core.data.categories import BLANK, Categories
-from metrics_core.errors import InputError
 from metrics_core.options.declaring import Content
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import by_mark
-from metrics_core.reading.cells.words import fold, polarity, quoted
-from metrics_core.reading.columns.classes import evident_positive, find_class, read_classes
+from metrics_core.reading.cells.words import fold
+from metrics_core.reading.columns.classes import read_classes
 from metrics_core.reading.columns.dates import read_times
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories, read_numbers, refuse
 
 _MOST_REPEATS = 2**53
-_ACTIONS = {"flag", "flagged", "alert", "block", "blocked", "review", "decline", "declined"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ class Column:
 def read_roles(table: Table, options: ReadOptions, about: About) -> dict[str, Column]:
     return {
         role: _READERS[ROLES[role].content](table, table.find(name), options, about)
-        for role, name in options.role_columns.items()
+        for role, name in options.named_columns.items()
     }
 
 
@@ -103,31 +101,6 @@ def _dates(table: Table, column: str, options: ReadOptions, about: About) -> Col
     return Column(column, read_times(table, column, options.date_order))
 
 
-def _decisions(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    """Which rows are flagged today."""
-    said = read_classes(table, column)
-    names = said.names
-    flag = None
-    if len(names) <= 2:
-        is_yes_no = all(polarity(name) is not None for name in (*names, about.positive))
-        same = about.positive if about.positive in names or not is_yes_no else None
-        flag = (find_class(same, names) if same else None) or evident_positive(said)
-        flag = flag or next((name for name in names if name.lower() in _ACTIONS), None)
-        flag = flag or (about.positive if names == (about.negative,) else None)
-    if flag is None:
-        raise InputError(
-            f'Column "{column}" holds {quoted(names)}, which does not say what is flagged today. '
-            f'Use 1 and 0, yes and no, or "{about.positive}" and one other value.'
-        )
-    blank = int(np.count_nonzero(said.codes < 0))
-    message = (
-        f'"{column}" is blank in {blank:,} of the rows, which count as not flagged today. If some '
-        "were flagged, fill them in."
-    )
-    warnings = (Notice("blank_decisions", message),) if blank else ()
-    return Column(column, said.rows_of(flag), warnings=warnings)
-
-
 def _split(table: Table, column: str, options: ReadOptions, about: About) -> Column:
     split = by_mark(read_classes(table, column), options.test_value)
     return Column(column, split.held_out, unused=split.unused, notes=split.notes)
@@ -139,6 +112,5 @@ _READERS: dict[Content, Callable[[Table, str, ReadOptions, About], Column]] = {
     Content.SEGMENTS: _segments,
     Content.GROUPS: _groups,
     Content.DATES: _dates,
-    Content.DECISIONS: _decisions,
     Content.SPLIT: _split,
 }

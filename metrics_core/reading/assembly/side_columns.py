@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Predictions
+from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.account import Account, LeftOut, Reason
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import after_date
 from metrics_core.reading.assembly.role_columns import read_roles
+from metrics_core.reading.assembly.today import read_today
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
@@ -69,6 +71,8 @@ def complete(
         for name in options.amounts
     }
     columns = read_roles(table, options, about)
+    if options.current not in (None, NO_COLUMN):
+        columns["current"] = read_today(table, options, found, unlabelled, rows)
     lacking = {c.name: c.lacking[rows] for c in columns.values() if c.lacking is not None}
     unused = [
         Cause(Reason.NEITHER_SIDE, c.name, c.unused[rows])

@@ -38,7 +38,7 @@ def test_another_score_clears_what_was_set_for_the_old_one(workspace):
     job = change(workspace, score="score_b")
     assert job.last.text == (
         'Changing “Score” cleared the threshold set by hand (0.4), the pin "Ops" and '
-        "“Today's threshold” (0.5)."
+        "“Today's threshold or rule” (0.5)."
     )
     assert (job.analysis.status, job.form["positives_noun"]) == ("following", "defaults")
     change(workspace, threshold=0.7)

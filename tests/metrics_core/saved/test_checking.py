@@ -181,5 +181,6 @@ def test_the_page_opens_an_edited_point_or_gives_a_message():
             workspace.open([("rows.csv", rows)])
             workspace.refresh()
             with suppress(mc.InputError):
-                check_blocks(point, points.check(workspace.job or workspace.pending, point))
+                now = points.check(workspace.job or workspace.pending, point)
+                assert isinstance(now, mc.InputError) or check_blocks(point, now)
     assert outcomes == {True, False}

@@ -1,0 +1,93 @@
+"""Today's rule in words, and the cases that change sides against it."""
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
+from dashboard.content.blocks import Column, Table, name_column, text_row
+from metrics_core import Goal
+from metrics_core import text as show
+from metrics_core.decisions import Side, Swap, guarantee_scope
+from metrics_core.goals import parse_comparison, parse_point
+from metrics_core.language import joined, msg
+from metrics_core.rules import rule_in
+
+SIDES: dict[Side, str] = {"added": msg("Newly flagged"), "dropped": msg("No longer flagged")}
+
+
+def today_label(goal: Goal) -> str:
+    """Its name in a table."""
+    if goal.current_threshold is not None:
+        return msg("Today's rule ({rule})", rule=show.threshold(goal.current_threshold))
+    if parse_point(goal.current):
+        return msg("Today's operating point")
+    if comparison := parse_comparison(str(goal.current)):
+        return msg("Today's rule ({rule})", rule=show.clipped(str(comparison), 40))
+    return msg("Today's decisions")
+
+
+def point_line(current: object) -> str:
+    """Blank unless today's rule is an operating point."""
+    point = parse_point(current)
+    return "" if point is None else f"{rule_in(point).describe()}."
+
+
+def limits_line(analysis: Analysis) -> str:
+    """Which of the goal's numbers come from today's rule."""
+    goal, words = analysis.goal, analysis.words
+    scope = guarantee_scope(goal, analysis.sweep)
+    plain, proved = (
+        [words.limit(r) for r in limits if r.is_today]
+        for limits in (scope.observed, scope.guaranteed)
+    )
+    lines = []
+    if plain:
+        lines.append(msg("Today's rule sets the limit of {limits}.", limits=show.listed(plain)))
+    if proved:
+        lines.append(
+            msg(
+                "The limit of {limits} is the best that today's rule may truly reach, since its "
+                "own figure is an estimate too.",
+                limits=show.listed(proved),
+            )
+        )
+    return joined(lines)
+
+
+def swaps_line(analysis: Analysis, *, with_money: bool = True) -> str:
+    """One sentence, or none where today's rule is unknown."""
+    if (swaps := analysis.swaps) is None:
+        return ""
+    if not any(swap.cases for swap in swaps):
+        return msg("No case changes sides.")
+    added, dropped = (_side(swap.planned, analysis.words, with_money) for swap in swaps)
+    return msg(
+        "Newly flagged: {added}; no longer flagged: {dropped}.", added=added, dropped=dropped
+    )
+
+
+def _side(swap: Swap, words: Words, with_money: bool) -> str:
+    if not swap.cases:
+        return msg("none")
+    cases = show.count(swap.cases) + words.per_period
+    said = msg("{cases}, with {real} real", cases=cases, real=show.count(swap.positives))
+    if swap.saving is None or not with_money:
+        return said
+    money = words.money(abs(swap.saving))
+    if swap.saving < 0:
+        return msg("{cases} (a loss of {money})", cases=said, money=money)
+    return msg("{cases} (a gain of {money})", cases=said, money=money)
+
+
+def swaps_table(analysis: Analysis) -> Table | None:
+    if (swaps := analysis.swaps) is None:
+        return None
+    words, sides = analysis.words, [swap.planned for swap in swaps]
+    columns = {
+        msg("All") + words.per_period: [show.count(swap.cases) for swap in sides],
+        show.capital(words.positives): [show.count(swap.positives) for swap in sides],
+        msg("Others"): [show.count(swap.negatives) for swap in sides],
+    }
+    if analysis.goal.costs:
+        columns[words.gain_label] = [words.money(swap.saving or 0) for swap in sides]
+    rows = [text_row(*cells) for cells in zip(SIDES.values(), *columns.values(), strict=True)]
+    heads = [name_column(msg("Against today")), *map(Column, columns)]
+    return Table(heads, rows, analysis.reported_on.source + ".")
