@@ -23,44 +23,59 @@ from dashboard.content.figures import metric_help
 from dashboard.content.stop_charts import thinned
 from metrics_core import GoalNotMet
 from metrics_core import text as show
+from metrics_core.language import joined, msg
 from metrics_core.multiclass import Automation, ClassReport
 
 Shares = Literal["true", "predicted"] | None
 
-NO_SCORES = "This file has only hard predictions and no scores, so there is no threshold to choose."
-TITLE = "How good is the model?"
-AUTOMATION = "Send the unsure cases to a person"
+NO_SCORES = msg(
+    "This file has only hard predictions and no scores, so there is no threshold to choose."
+)
+TITLE = msg("How good is the model?")
+AUTOMATION = msg("Send the unsure cases to a person")
 # A larger matrix cannot be read, so its commonest mistakes are listed instead.
 _LARGEST_MATRIX = 30
 _OVERALL = {
-    "accuracy": "Share correct (accuracy)",
-    "majority_accuracy": "Share correct by always guessing the largest class",
-    "balanced_accuracy": "Average share caught per class (balanced accuracy)",
-    "mcc": "Matthews correlation",
-    "kappa": "Agreement beyond chance (Cohen's kappa)",
-    "log_loss": "Log loss",
-    "top_2_accuracy": "True class among the likeliest 2",
-    "top_3_accuracy": "True class among the likeliest 3",
-    "top_5_accuracy": "True class among the likeliest 5",
-    "roc_auc_ovr": "AUC, each class against the rest",
-    "roc_auc_ovo": "AUC, each class against each other",
+    "accuracy": msg("Share correct (accuracy)"),
+    "majority_accuracy": msg("Share correct by always guessing the largest class"),
+    "balanced_accuracy": msg("Average share caught per class (balanced accuracy)"),
+    "mcc": msg("Matthews correlation"),
+    "kappa": msg("Agreement beyond chance (Cohen's kappa)"),
+    "log_loss": msg("Log loss"),
+    "top_2_accuracy": msg("True class among the likeliest 2"),
+    "top_3_accuracy": msg("True class among the likeliest 3"),
+    "top_5_accuracy": msg("True class among the likeliest 5"),
+    "roc_auc_ovr": msg("AUC, each class against the rest"),
+    "roc_auc_ovo": msg("AUC, each class against each other"),
 }
 
 
 def class_headline(report: ClassReport) -> list[Block]:
     metrics, about = report.metrics, report.about
     span = show.share_range(*report.intervals["accuracy"]) if report.intervals else ""
-    lead = (
-        f"The model is right for {show.share(metrics['accuracy'])} of {report.rows:,} cases"
-        f"{f' (likely {span})' if span else ''}. Always guessing the largest class would be right "
-        f"for {show.share(metrics['majority_accuracy'])}."
+    lead = msg(
+        "The model is right for {accuracy} of {rows:,} cases{likely}. Always guessing "
+        "the largest class would be right for {majority_accuracy}.",
+        accuracy=show.share(metrics["accuracy"]),
+        rows=report.rows,
+        likely=msg(" (likely {span})", span=span) if span else "",
+        majority_accuracy=show.share(metrics["majority_accuracy"]),
     )
     # The reader's own note on hard predictions would say the same twice.
     notes = [note for note in about.notes if "no threshold" not in note]
-    reading = f'True class in "{about.label}", {len(report.classes)} classes.{left_out(about)}'
-    blocks: list[Block] = [Text(lead, "lead"), Text(" ".join([reading, *notes]), "note")]
+    reading = msg(
+        'True class in "{label}", {classes} classes.{left_out}',
+        label=about.label,
+        classes=len(report.classes),
+        left_out=left_out(about),
+    )
+    blocks: list[Block] = [Text(lead, "lead"), Text(joined([reading, *notes]), "note")]
     if report.roc_auc is None and not report.has_confidence:
-        positive = f' The positive class is "{about.positive}".' if about.positive else ""
+        positive = (
+            msg(' The positive class is "{positive}".', positive=about.positive)
+            if about.positive
+            else ""
+        )
         blocks.append(Text(NO_SCORES + positive))
     return blocks
 
@@ -73,8 +88,8 @@ def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
         rows = [
             text_row(names[t], names[p], show.count(wrong[t, p])) for t, p in worst if wrong[t, p]
         ]
-        heads = [name_column("Really"), name_column("Predicted"), Column("Cases")]
-        return Section("The commonest mistakes", [Table(heads, rows)])
+        heads = [name_column(msg("Really")), name_column(msg("Predicted")), Column(msg("Cases"))]
+        return Section(msg("The commonest mistakes"), [Table(heads, rows)])
     shade = np.nan_to_num(report.shares(shares or "true"))
     values, as_text = (report.shares(shares), show.share) if shares else (report.matrix, show.count)
     rows = [
@@ -83,8 +98,8 @@ def matrix_section(report: ClassReport, shares: Shares = None) -> Section:
         )
         for i, name in enumerate(names)
     ]
-    heads = [Column("True class ↓ / predicted →"), *map(Column, names)]
-    return Section("Confusion matrix", [Table(heads, rows)])
+    heads = [Column(msg("True class ↓ / predicted →")), *map(Column, names)]
+    return Section(msg("Confusion matrix"), [Table(heads, rows)])
 
 
 def per_class_section(report: ClassReport) -> Section:
@@ -92,7 +107,10 @@ def per_class_section(report: ClassReport) -> Section:
     values = {name: counts.metric(name) for name in ("precision", "recall", "f1")}
     for i, label in enumerate(show.clipped_apart(report.classes).values()):
         cells = [Cell(label)]
-        for metric, reason in (("precision", "never predicted"), ("recall", "never occurs")):
+        for metric, reason in (
+            ("precision", msg("never predicted")),
+            ("recall", msg("never occurs")),
+        ):
             span = report.class_intervals.get(metric)
             detail = show.share_range(span.low[i], span.high[i]) if span else ""
             value = values[metric][i]
@@ -102,23 +120,23 @@ def per_class_section(report: ClassReport) -> Section:
             text_row(*cells, show.area(values["f1"][i]), show.count(report.support[i]), *areas)
         )
     columns = [
-        name_column("Class"),
-        Column("Predictions that are right (precision)", metric_help("precision")),
-        Column("Share caught (recall)", metric_help("recall")),
+        name_column(msg("Class")),
+        Column(msg("Predictions that are right (precision)"), metric_help("precision")),
+        Column(msg("Share caught (recall)"), metric_help("recall")),
         Column("F1", metric_help("f1")),
-        Column("Cases (support)"),
-        *([] if report.roc_auc is None else [Column("AUC against the rest")]),
+        Column(msg("Cases (support)")),
+        *([] if report.roc_auc is None else [Column(msg("AUC against the rest"))]),
     ]
-    caption = "Small figures are likely ranges (95%)." if report.class_intervals else ""
-    return Section("Each class", [Table(columns, rows, caption)])
+    caption = msg("Small figures are likely ranges (95%).") if report.class_intervals else ""
+    return Section(msg("Each class"), [Table(columns, rows, caption)])
 
 
 def overall_section(report: ClassReport) -> Section:
     metrics = report.metrics
     meanings = {
-        "macro": "each class counts the same",
-        "weighted": "by class size",
-        "micro": "each case counts the same",
+        "macro": msg("each class counts the same"),
+        "weighted": msg("by class size"),
+        "micro": msg("each case counts the same"),
     }
     averages = [
         text_row(
@@ -133,20 +151,27 @@ def overall_section(report: ClassReport) -> Section:
         if name in metrics
     ]
     blocks: list[Block] = [
-        Table([name_column("Average"), *map(Column, ("Precision", "Recall", "F1"))], averages),
-        Table([name_column("Overall"), Column("Value")], rows),
+        Table(
+            [name_column(msg("Average")), *map(Column, (msg("Precision"), msg("Recall"), "F1"))],
+            averages,
+        ),
+        Table([name_column(msg("Overall")), Column(msg("Value"))], rows),
     ]
     if report.left_out:
         left = report.left_out.items()
         blocks.append(
             Bullets(
                 [
-                    f"{name} leaves out {', '.join(classes)}: it is undefined there."
+                    msg(
+                        "{name} leaves out {classes}: it is undefined there.",
+                        name=name,
+                        classes=joined(classes, ", "),
+                    )
                     for name, classes in left
                 ]
             )
         )
-    return Section("Averages and overall figures", blocks, is_folded=True)
+    return Section(msg("Averages and overall figures"), blocks, is_folded=True)
 
 
 def automation_blocks(automation: Automation, target: str | None = None) -> list[Block]:
@@ -155,13 +180,15 @@ def automation_blocks(automation: Automation, target: str | None = None) -> list
     if target:
         try:
             point = automation.for_accuracy(target)
-            answer = (
-                "Accept the model's answer when its confidence >= "
-                f"{show.threshold(point.threshold)}: "
-                f"{show.share(point.share_automated)} of cases are handled automatically, "
-                f"{show.share(point.accuracy)} of those rightly, and "
-                f"{show.count(point.to_person)} go "
-                "to a person. Figures are measured on the rows that chose the threshold."
+            answer = msg(
+                "Accept the model's answer when its confidence >= {threshold}: "
+                "{share_automated} of cases are handled automatically, {accuracy} of those "
+                "rightly, and {to_person} go to a person. Figures are measured on the rows "
+                "that chose the threshold.",
+                threshold=show.threshold(point.threshold),
+                share_automated=show.share(point.share_automated),
+                accuracy=show.share(point.accuracy),
+                to_person=show.count(point.to_person),
             )
             blocks.append(Text(answer, "lead"))
         except GoalNotMet as unmet:
@@ -169,21 +196,24 @@ def automation_blocks(automation: Automation, target: str | None = None) -> list
     counts, table = thinned(automation.sweep)[1:].counts, automation.table()
     series = [
         Series("", counts.flag_rate, counts.precision, PRECISION),
-        Series("With no person", [0, 1], [counts.precision[-1]] * 2, MUTED, "dash"),
+        Series(msg("With no person"), [0, 1], [counts.precision[-1]] * 2, MUTED, "dash"),
     ]
-    axes = Axis("Share handled automatically", (0, 1), "share"), Axis("Share correct", kind="share")
+    axes = (
+        Axis(msg("Share handled automatically"), (0, 1), "share"),
+        Axis(msg("Share correct"), kind="share"),
+    )
     formats = {
-        "threshold": ("Confidence at least", show.threshold),
-        "share_automated": ("Handled automatically", show.share),
-        "accuracy": ("Share correct", show.share),
-        "mistakes": ("Mistakes let through", show.count),
-        "to_person": ("Sent to a person", show.count),
+        "threshold": (msg("Confidence at least"), show.threshold),
+        "share_automated": (msg("Handled automatically"), show.share),
+        "accuracy": (msg("Share correct"), show.share),
+        "mistakes": (msg("Mistakes let through"), show.count),
+        "to_person": (msg("Sent to a person"), show.count),
     }
     rows = [
         text_row(*(as_text(table[name][i]) for name, (_, as_text) in formats.items()))
         for i in np.flatnonzero(table["automated"])
     ]
-    chart = Chart("Accuracy against share handled automatically", *axes, series)
+    chart = Chart(msg("Accuracy against share handled automatically"), *axes, series)
     return [*blocks, Charts([chart]), Table([Column(label) for label, _ in formats.values()], rows)]
 
 

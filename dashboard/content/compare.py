@@ -131,12 +131,16 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         if len(found) > _MOST_ROWS
         else ""
     )
-    shown, others, title = rows[:_FIRST_ROWS], rows[_FIRST_ROWS:], "other"
+    shown, others, title = rows[:_FIRST_ROWS], rows[_FIRST_ROWS:], msg("The other {count:,}")
     if found.period:
-        shown, others, title = rows[-_FIRST_ROWS:], rows[:-_FIRST_ROWS], "earlier"
+        shown, others, title = (
+            rows[-_FIRST_ROWS:],
+            rows[:-_FIRST_ROWS],
+            msg("The earlier {count:,}"),
+        )
         caption = msg("The latest {first_rows}. {caption}", first_rows=_FIRST_ROWS, caption=caption)
     rest = Section(
-        msg("The {title} {found:,}", title=title, found=len(found) - _FIRST_ROWS),
+        title.format(count=len(found) - _FIRST_ROWS),
         [Table(heads, others, cut)],
         True,
     )
@@ -189,8 +193,10 @@ def segments_section(analysis: Analysis) -> Section | None:
 def own_thresholds_section(analysis: Analysis) -> Section:
     label = show.clipped(analysis.sweep.about.segment or msg("Segment"))
     is_in_use = analysis.goal.per_segment
-    title = msg(
-        "{which} a threshold per segment help?", which=msg("Does") if is_in_use else msg("Would")
+    title = (
+        msg("Does a threshold per segment help?")
+        if is_in_use
+        else msg("Would a threshold per segment help?")
     )
     if isinstance(found := analysis.per_segment, str):
         return Section(title, [Text(found, "note")])
@@ -208,9 +214,9 @@ def own_thresholds_section(analysis: Analysis) -> Section:
 def periods_section(analysis: Analysis) -> Section | None:
     if (found := analysis.periods) is None or isinstance(found, str):
         return None if found is None else Section(msg("Over time"), [Text(found, "warning")])
-    period = found.period or "period"
+    period = show.UNITS[found.period or ""][0]
     blocks: list[Block] = [Text(found.verdict, "lead"), Charts(_period_charts(analysis, found))]
-    blocks += _breakdown_tables(analysis, found, period.title())
+    blocks += _breakdown_tables(analysis, found, show.capital(period))
     return Section(msg("Over time: by {period}", period=period), blocks)
 
 
@@ -236,7 +242,7 @@ def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
     ]
     ranked = [
         line(msg("As it was"), values, COST),
-        Series(_LIKE_THE_REST.capitalize(), x, expected[dated], MUTED, "dash"),
+        Series(show.capital(_LIKE_THE_REST), x, expected[dated], MUTED, "dash"),
     ]
     return [
         Chart(msg("Results"), time, Axis("", SHARE, "share"), quality),

@@ -120,10 +120,10 @@ def _models_table(analysis: Analysis, found: "ModelComparison") -> Table:
                 cells.append(Cell(msg("goal not met")))
         rows.append(Row(cells + [Cell("–")] * (len(heads) - len(cells))))
     is_projected = found.goal.is_projected
-    caption = msg(
-        "{which} {rows_name}.",
-        which=msg("Projected from") if is_projected else msg("Measured on"),
-        rows_name=found.rows_name,
+    caption = (
+        msg("Projected from {rows}.", rows=found.rows_name)
+        if is_projected
+        else msg("Measured on {rows}.", rows=found.rows_name)
     )
     if decided and found.held_out:
         caption += msg(" Each model's threshold was chosen on the other rows.")
@@ -170,7 +170,7 @@ def _pair_cells(words: Words, pair: "ModelPair", labels: dict[str, str]) -> list
         ends = words.money_range("cost", pair.cost_interval or ())
         cost = Cell(words.money(words.total(pair.cost_difference)), ends)
     return [
-        Cell(msg("{labels} minus {labels2}", labels=labels[pair.a], labels2=labels[pair.b])),
+        Cell(msg("{one} minus {other}", one=labels[pair.a], other=labels[pair.b])),
         Cell("–" if math.isnan(pair.auc_difference) else f"{pair.auc_difference:+.3f}", span),
         Cell(msg("below 0.001") if pair.p_value < 0.001 else show.number(pair.p_value, 2)),
         cost,

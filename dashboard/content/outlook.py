@@ -51,9 +51,10 @@ def expected_figures(analysis: Analysis, figures: dict[str, float]) -> dict[str,
 
 def _outlook(analysis: Analysis, expected: "Expectation") -> str:
     words, figures = analysis.words, expected_figures(analysis, expected.corrected)
+    shares = {"recall": msg("{share} caught"), "precision": msg("{share} of alerts real")}
     parts = [
-        joined([show.share(figures[name]), label])
-        for name, label in (("recall", "caught"), ("precision", msg("of alerts real")))
+        template.format(share=show.share(figures[name]))
+        for name, template in shares.items()
         if name in figures
     ]
     if (gain := figures.get("saving")) is not None:

@@ -18,6 +18,7 @@ from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.language import joined, msg
 from metrics_core.parallel import each, pieces, piecewise
 
 
@@ -79,10 +80,13 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
         last = _last_allowed(goal, figures, first, review)
     possible = first <= last
     if not possible.any():
-        wanted = " and ".join(requirement.phrase for requirement in goal.requirements)
+        wanted = joined((requirement.phrase for requirement in goal.requirements), " and ")
         raise GoalNotMet(
-            f"The goal cannot be met: no review band gives {wanted}"
-            f"{' within the review capacity' if goal.review_limit else ''}."
+            msg(
+                "The goal cannot be met: no review band gives {wanted}{which}.",
+                wanted=wanted,
+                which=msg(" within the review capacity") if goal.review_limit else "",
+            )
         )
     review, first, last = review[possible], first[possible], last[possible]
     total = reviewing[review] + _window_minimum(acting, first, last)

@@ -16,6 +16,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.language import joined, msg
 from metrics_core.provenance.about import Notice
 
 # A guarantee is of little use once it gives up this share of the catches or of the rows cleared,
@@ -47,20 +48,34 @@ def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice,
     plain, safe = row_counts(observed), row_counts(sweep.cuts_at(threshold))
     extra = safe.fp - plain.fp
     if safe.tp < (1 - _HIGH_PRICE) * plain.tp:
-        price = f"catches only {safe.tp:,} of {sweep.positive_rows:,} positives"
-        against = f"catches {plain.tp:,}"
+        price = msg(
+            "catches only {tp:,} of {positive_rows:,} positives",
+            tp=safe.tp,
+            positive_rows=sweep.positive_rows,
+        )
+        against = msg("catches {tp:,}", tp=plain.tp)
     elif extra > _HIGH_PRICE * plain.tn or extra > max(plain.fp, safe.tp):
-        price = f"flags {safe.flagged:,} of all {sweep.rows:,} cases"
-        against = f"flags {plain.flagged:,}"
+        price = msg(
+            "flags {flagged:,} of all {rows:,} cases", flagged=safe.flagged, rows=sweep.rows
+        )
+        against = msg("flags {flagged:,}", flagged=plain.flagged)
     else:
         return ()
     # The margin that a guarantee needs shrinks with the root of the sample.
     kind, count = _scarce(sweep, floors)
-    message = (
-        f"{count:,} {kind} are too few to guarantee {_wanted(floors)} at a useful threshold: this "
-        f"one {price}. Without the guarantee, the threshold {observed.threshold(finite=True):g} "
-        f"{against}. {_at_no_price(sweep, goal, floors, plain)}About {_round_up(3 * count):,} more "
-        f"labelled {kind} would halve the guarantee's safety margin."
+    message = msg(
+        "{count:,} {kind} are too few to guarantee {wanted} at a useful threshold: "
+        "this one {price}. Without the guarantee, the threshold {threshold:g} "
+        "{against}. {at_no_price}About {round_up:,} more labelled {kind} would halve "
+        "the guarantee's safety margin.",
+        count=count,
+        kind=kind,
+        wanted=_wanted(floors),
+        price=price,
+        threshold=observed.threshold(finite=True),
+        against=against,
+        at_no_price=_at_no_price(sweep, goal, floors, plain),
+        round_up=_round_up(3 * count),
     )
     return (Notice("guarantee_costly", message),)
 
@@ -107,26 +122,44 @@ def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
     best_cut(sweep, goal)
     assert goal.confidence is not None
     lines = [
-        f"The goal cannot be met: these rows are too few to guarantee {_wanted(floors)} "
-        f"with {goal.confidence * 100:g}% confidence."
+        msg(
+            "The goal cannot be met: these rows are too few to guarantee {wanted} with "
+            "{confidence:g}% confidence.",
+            wanted=_wanted(floors),
+            confidence=goal.confidence * 100,
+        )
     ]
     nearest = None
     for floor in floors:
         if eased := _eased(sweep, goal, floors, floor):
             limit, threshold = eased
             nearest = threshold if nearest is None else nearest
-            opening = "With the other requirements kept, they" if len(floors) > 1 else "They"
-            lines.append(f"{opening} can guarantee {limit}, at the threshold {threshold:.6g}.")
+            opening = (
+                msg("With the other requirements kept, they") if len(floors) > 1 else msg("They")
+            )
+            lines.append(
+                msg(
+                    "{opening} can guarantee {limit}, at the threshold {threshold:.6g}.",
+                    opening=opening,
+                    limit=limit,
+                    threshold=threshold,
+                )
+            )
     kind, count = _scarce(sweep, floors)
     more = _more_needed(sweep, goal, floors, count)
     if more is None:
-        lines.append("More labelled cases are unlikely to help: ask for less.")
+        lines.append(msg("More labelled cases are unlikely to help: ask for less."))
     else:
         lines.append(
-            f"It would take about {more:,} more labelled {kind} (there are {count:,}), "
-            "if they are like these."
+            msg(
+                "It would take about {more:,} more labelled {kind} (there are {count:,}), if "
+                "they are like these.",
+                more=more,
+                kind=kind,
+                count=count,
+            )
         )
-    return GoalNotMet(" ".join(lines), nearest)
+    return GoalNotMet(joined(lines), nearest)
 
 
 def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple[str, float] | None:
@@ -190,19 +223,19 @@ def _at_no_price(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) 
         if shown is None:
             return ""
         limits.append(shown)
-    return f"Near that threshold, {_wanted(limits)} can be guaranteed. "
+    return msg("Near that threshold, {wanted} can be guaranteed. ", wanted=_wanted(limits))
 
 
 def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
     if all(floor.share == "specificity" for floor in floors):
-        return "negatives", sweep.negative_rows
+        return msg("negatives"), sweep.negative_rows
     if all(floor.share == "unflagged" for floor in floors):
-        return "cases", sweep.rows
-    return "positives", sweep.positive_rows
+        return msg("cases"), sweep.rows
+    return msg("positives"), sweep.positive_rows
 
 
 def _wanted(floors: list[Floor]) -> str:
-    return " and ".join(floor.requirement.phrase for floor in floors)
+    return joined((floor.requirement.phrase for floor in floors), " and ")
 
 
 def _round_up(count: float) -> int:

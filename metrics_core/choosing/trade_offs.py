@@ -4,15 +4,23 @@ from collections.abc import Sequence
 
 from metrics_core.goals.quantities import Rate
 from metrics_core.goals.requirements import Requirement
+from metrics_core.language import joined, msg, nmsg
 from metrics_core.text import formatting as show
+from metrics_core.text.sentences import per
 
 # For the usual requirements: the words for holding to one, and for what is reached of it.
 _PLAIN = {
-    ("recall", ">="): ("to catch {}", "you catch {}"),
-    ("precision", ">="): ("for {} of alerts to be real", "{} of alerts are real"),
-    ("flagged", "<="): ("within {}", "you need {}"),
-    ("flag_rate", "<="): ("within {} flagged", "you need to flag {}"),
-    ("fpr", "<="): ("within a false positive rate of {}", "you need a false positive rate of {}"),
+    ("recall", ">="): (msg("to catch {figure}"), msg("you catch {figure}")),
+    ("precision", ">="): (
+        msg("for {figure} of alerts to be real"),
+        msg("{figure} of alerts are real"),
+    ),
+    ("flagged", "<="): (msg("within {figure}"), msg("you need {figure}")),
+    ("flag_rate", "<="): (msg("within {figure} flagged"), msg("you need to flag {figure}")),
+    ("fpr", "<="): (
+        msg("within a false positive rate of {figure}"),
+        msg("you need a false positive rate of {figure}"),
+    ),
 }
 
 
@@ -22,7 +30,7 @@ def trade_off(
     """`Within 300 alerts a day you catch 30%`, with no full stop."""
     if not kept:
         return _best_alone(missed, reached)
-    per_period = f" a {volume.period}" if volume and volume.period else ""
+    per_period = per(volume.period if volume else None)
 
     def amount(requirement: Requirement, value: float, in_full: bool) -> str:
         metric = requirement.metric
@@ -31,28 +39,44 @@ def trade_off(
         else:
             number = f"{value * 100:.6g}%" if metric.unit == "share" else f"{round(value, 6):,.15g}"
         if metric.name == "flagged":
-            number += " alert" if number == "1" else " alerts"
-        return number + per_period * (metric.unit in ("count", "money"))
+            number = nmsg("{n} alert", "{n} alerts", 1 if number == "1" else 2, n=number)
+        return msg(
+            "{limit}{per}", limit=number, per=per_period * (metric.unit in ("count", "money"))
+        )
 
     def holding(requirement: Requirement) -> str:
         words = _PLAIN.get((requirement.metric.name, requirement.operator))
         if words is None:
-            return f"with {requirement.phrase}"
-        return words[0].format(amount(requirement, requirement.limit, True))
+            return msg("with {phrase}", phrase=requirement.phrase)
+        return words[0].format(figure=amount(requirement, requirement.limit, True))
 
     # Rounding must not make a near miss read as the limit itself.
     is_close = show.in_unit(missed.metric, reached) == show.in_unit(missed.metric, missed.limit)
-    other = "", f"the nearest is {{}} for {missed.metric.label.lower()}"
+    other = "", msg("the nearest is {figure} for {label}", label=missed.metric.label.lower())
     result = _PLAIN.get((missed.metric.name, missed.operator), other)[1]
-    condition = show.capital(" and ".join(map(holding, kept)))
-    comma = "" if result.startswith("you") else ","
-    return f"{condition}{comma} {result.format(amount(missed, reached, is_close))}"
+    condition = show.capital(joined(map(holding, kept), " and "))
+    outcome = result.format(figure=amount(missed, reached, is_close))
+    return joined([condition, outcome], " " if result.startswith("you") else ", ")
 
 
 def _best_alone(requirement: Requirement, reached: float) -> str:
     metric = requirement.metric
     if metric.unit == "count":
-        most = "most" if requirement.operator == ">=" else "fewest"
-        return f"The {most} {metric.label.lower()} that can be had are {show.count(reached)}"
-    as_share = f" ({show.share(reached)})" if metric.unit == "share" else ""
-    return f"The best {metric.name} that can be had is {show.number(reached, 4)}{as_share}"
+        if requirement.operator == ">=":
+            return msg(
+                "The most {label} that can be had are {reached}",
+                label=metric.label.lower(),
+                reached=show.count(reached),
+            )
+        return msg(
+            "The fewest {label} that can be had are {reached}",
+            label=metric.label.lower(),
+            reached=show.count(reached),
+        )
+    as_share = msg(" ({reached})", reached=show.share(reached)) if metric.unit == "share" else ""
+    return msg(
+        "The best {term} that can be had is {reached}{as_share}",
+        term=metric.term,
+        reached=show.number(reached, 4),
+        as_share=as_share,
+    )

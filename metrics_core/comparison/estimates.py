@@ -30,6 +30,7 @@ from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.language import msg
 from metrics_core.rules.verdicts import verdict_totals
 
 ShareInterval = Callable[[Numbers, Numbers, float], Interval]
@@ -39,7 +40,7 @@ _SQUARED_WEIGHT = "\0weight"
 # The figures of a slice that are not in the core's list, because no goal can ask for them.
 PREVALENCE = Metric(
     "prevalence",
-    "Share positive",
+    msg("Share positive"),
     "Of all rows, how many are positive?",
     "(TP + FN) / all",
     "low",
@@ -48,7 +49,7 @@ PREVALENCE = Metric(
     lambda counts: counts.prevalence,
 )
 COST_PER_ROW = replace(
-    METRICS["cost"], name="cost_per_row", label="Cost per case", formula="cost / all"
+    METRICS["cost"], name="cost_per_row", label=msg("Cost per case"), formula="cost / all"
 )
 
 

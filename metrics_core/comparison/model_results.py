@@ -9,6 +9,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.measured import Part
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.language import msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,8 @@ class ComparedModels:
         """The rows that the models are judged on, for a sentence."""
         rows = self.models[0].reported.rows
         if self.left_out:
-            return f"the {rows:,} {'held-out ' * self.held_out}rows that every model scored"
+            if self.held_out:
+                return msg("the {rows:,} held-out rows that every model scored", rows=rows)
+            return msg("the {rows:,} rows that every model scored", rows=rows)
         name: str = (Part.HELD_OUT if self.held_out else Part.ALL).value
         return name.format(rows=rows)

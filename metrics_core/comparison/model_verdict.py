@@ -8,8 +8,10 @@ from metrics_core.comparison.phrases import gap, noun, versus
 from metrics_core.counting.proportions import Interval
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.language import joined, msg
+from metrics_core.text.formatting import capital
 
-_NO_RANGE = "These rows give no range for the difference, so it may be chance."
+_NO_RANGE = msg("These rows give no range for the difference, so it may be chance.")
 
 
 def model_verdict(comparison: ComparedModels) -> str:
@@ -21,54 +23,78 @@ def model_verdict(comparison: ComparedModels) -> str:
     if len(decided) > 1:
         return _by_objective(comparison, decided)
     if decided:
-        return (
-            f'Only "{decided[0].name}" can meet the goal. '
-            "Relax the requirements to compare it with the rest."
+        return msg(
+            'Only "{name}" can meet the goal. Relax the requirements to compare it with the rest.',
+            name=decided[0].name,
         )
-    return "No model can meet the goal. Relax the requirements to compare them."
+    return msg("No model can meet the goal. Relax the requirements to compare them.")
 
 
 def direction_question(model: ModelResult) -> str:
-    read, other = (
-        ("lower", "higher") if model.sweep.about.lower_is_positive else ("higher", "lower")
-    )
+    read, other = msg("higher"), msg("lower")
+    if model.sweep.about.lower_is_positive:
+        read, other = other, read
     auc = model.sweep.roc_auc
-    rows = "" if model.holdout_sweep is None else " on the rows used for choosing"
-    return (
-        f'Does a {other} "{model.name}" mean positive? With {read} as positive it does worse than '
-        f"chance{rows} (AUC {auc:.3f}); the other way round, its AUC is {1 - auc:.3f}."
+    rows = "" if model.holdout_sweep is None else msg(" on the rows used for choosing")
+    return msg(
+        'Does a {other} "{name}" mean positive? With {read} as positive it does worse '
+        "than chance{rows} (AUC {auc:.3f}); the other way round, its AUC is {auc2:.3f}.",
+        other=other,
+        name=model.name,
+        read=read,
+        rows=rows,
+        auc=auc,
+        auc2=1 - auc,
     )
 
 
 def _question(comparison: ComparedModels) -> str:
     asked = [model for model in comparison.models if model.name in comparison.unclear_direction]
-    return " ".join(
-        [*map(direction_question, asked), "No model is named best until that is answered."]
+    return joined(
+        [*map(direction_question, asked), msg("No model is named best until that is answered.")]
     )
 
 
 def _by_auc(comparison: ComparedModels) -> str:
     best, *others = sorted(comparison.models, key=lambda model: -model.reported.roc_auc)
     auc, next_auc = best.reported.roc_auc, others[0].reported.roc_auc
-    rows = comparison.rows_name
+    rows, winner, runner_up = comparison.rows_name, best.name, others[0].name
     if math.isnan(auc):
-        return f"The models cannot be compared on {rows}, which are of one class. Add the other."
-    advice = "give a goal to compare them at their best thresholds"
-    if math.isclose(auc, next_auc, rel_tol=TOLERANCE):
-        return (
-            f'On {rows}, "{best.name}" and "{others[0].name}" rank the cases equally well '
-            f"(AUC {auc:.3f}). {advice.capitalize()}."
+        return msg(
+            "The models cannot be compared on {rows}, which are of one class. Add the other.",
+            rows=rows,
         )
-    first = (
-        f'On {rows}, "{best.name}" ranks the cases best: its AUC is {auc:.3f}, against '
-        f'{next_auc:.3f} for "{others[0].name}".'
+    advice = msg("give a goal to compare them at their best thresholds")
+    if math.isclose(auc, next_auc, rel_tol=TOLERANCE):
+        return msg(
+            'On {rows}, "{winner}" and "{runner_up}" rank the cases equally well (AUC '
+            "{auc:.3f}). {advice}.",
+            rows=rows,
+            winner=winner,
+            runner_up=runner_up,
+            auc=auc,
+            advice=capital(advice),
+        )
+    first = msg(
+        'On {rows}, "{winner}" ranks the cases best: its AUC is {auc:.3f}, against '
+        '{next_auc:.3f} for "{runner_up}".',
+        rows=rows,
+        winner=winner,
+        auc=auc,
+        next_auc=next_auc,
+        runner_up=runner_up,
     )
     leads = _leads(comparison, best, others, "auc_interval", 1)
     if leads is None:
-        return f"{first} {_NO_RANGE}"
+        return joined([first, _NO_RANGE])
     if close := [name for name, lead in leads.items() if lead.low <= 0]:
-        return f'{first} Its lead over "{close[0]}" could be chance; {advice}.'
-    return f"{first} The lead is too large to be chance; {advice}."
+        return msg(
+            '{first} Its lead over "{close}" could be chance; {advice}.',
+            first=first,
+            close=close[0],
+            advice=advice,
+        )
+    return msg("{first} The lead is too large to be chance; {advice}.", first=first, advice=advice)
 
 
 def _by_objective(comparison: ComparedModels, decided: list[ModelResult]) -> str:
@@ -79,33 +105,61 @@ def _by_objective(comparison: ComparedModels, decided: list[ModelResult]) -> str
     losses = {name: objective_loss(goal, own) for name, own in figures.items()}
     best, *others = sorted(decided, key=lambda m: (math.isnan(losses[m.name]), losses[m.name]))
     value, next_value = (figures[model.name].value(metric) for model in (best, others[0]))
-    rows = comparison.rows_name
+    rows, winner, runner_up = comparison.rows_name, best.name, others[0].name
     if math.isnan(next_value):
-        return (
-            f'On {rows}, "{others[0].name}" has no {noun(metric)}, because '
-            f"{metric.undefined_when}. Hold out more rows to compare the models."
+        return msg(
+            'On {rows}, "{runner_up}" has no {noun}, because {undefined_when}. Hold out '
+            "more rows to compare the models.",
+            rows=rows,
+            runner_up=runner_up,
+            noun=noun(metric),
+            undefined_when=metric.undefined_when,
         )
     against = versus(value, next_value, metric, goal)
     if math.isclose(value, next_value, rel_tol=TOLERANCE):
-        return (
-            f'On {rows}, "{best.name}" and "{others[0].name}" do equally well: '
-            f"{against}. These rows give no reason to prefer either."
+        return msg(
+            'On {rows}, "{winner}" and "{runner_up}" do equally well: {against}. These '
+            "rows give no reason to prefer either.",
+            rows=rows,
+            winner=winner,
+            runner_up=runner_up,
+            against=against,
         )
-    first = f'On {rows}, "{best.name}" does best: {against} for "{others[0].name}"{_broken(best)}.'
+    first = msg(
+        'On {rows}, "{winner}" does best: {against} for "{runner_up}"{broken}.',
+        rows=rows,
+        winner=winner,
+        against=against,
+        runner_up=runner_up,
+        broken=_broken(best),
+    )
     sign = 1 if goal.objective.maximize else -1
     leads = _leads(comparison, best, others, "objective_interval", sign)
     if leads is None:
-        return f"{first} {_NO_RANGE}"
+        return joined([first, _NO_RANGE])
     close = [name for name, lead in leads.items() if lead.low <= 0]
     name = close[0] if close else others[0].name
     low, high = (gap(abs(end), metric, goal) for end in leads[name])
     if close:
-        return (
-            f'No model is clearly best for this goal. On {rows}, "{best.name}" has {against} for '
-            f'"{others[0].name}"{_broken(best)}, but that could be chance: it may really be '
-            f'anywhere from {low} worse than "{name}" to {high} better.'
+        return msg(
+            'No model is clearly best for this goal. On {rows}, "{winner}" has {against} '
+            'for "{runner_up}"{broken}, but that could be chance: it may really be '
+            'anywhere from {low} worse than "{name}" to {high} better.',
+            rows=rows,
+            winner=winner,
+            against=against,
+            runner_up=runner_up,
+            broken=_broken(best),
+            low=low,
+            name=name,
+            high=high,
         )
-    return f"{first} The lead is too large to be chance: it is probably {low} to {high}."
+    return msg(
+        "{first} The lead is too large to be chance: it is probably {low} to {high}.",
+        first=first,
+        low=low,
+        high=high,
+    )
 
 
 def _broken(model: ModelResult) -> str:
@@ -113,7 +167,9 @@ def _broken(model: ModelResult) -> str:
     if decision is None or decision.holdout is None:
         return ""
     unmet = unmet_requirements(decision.holdout_goal, decision.holdout)
-    return f", though there it does not meet {' or '.join(unmet)}" if unmet else ""
+    return (
+        msg(", though there it does not meet {unmet}", unmet=joined(unmet, " or ")) if unmet else ""
+    )
 
 
 def _leads(

@@ -18,6 +18,7 @@ from metrics_core.data.sizes import class_rows, too_small
 from metrics_core.decisions.deciding import NO_OWN_THRESHOLDS, choose
 from metrics_core.decisions.decision import Decision
 from metrics_core.goals.goal import Goal
+from metrics_core.language import msg
 from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
@@ -94,7 +95,9 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
         trial = _cross_fitted(rows, goal, free, seed, 2 if is_ample else _FOLDS)
     slip = _missed_requirement(trial) if trial else None
     if slip:
-        message = f"On rows that did not choose them, these thresholds fall short of {slip}."
+        message = msg(
+            "On rows that did not choose them, these thresholds fall short of {slip}.", slip=slip
+        )
         notices += (Notice("per_segment_requirement_slips", message),)
     if rule.segments:
         saving = _saving(trial) if trial else Difference(math.nan, None)
@@ -157,36 +160,66 @@ def _verdict(
     def change(value: float) -> str:
         size, scale = gap(abs(value), metric, goal), planned_scale(metric, goal)
         if metric.unit == "money" and not maximize:
-            return f"saves {size}{scale}" if value >= 0 else f"costs {size} more{scale}"
+            return (
+                msg("saves {size}{scale}", size=size, scale=scale)
+                if value >= 0
+                else msg("costs {size} more{scale}", size=size, scale=scale)
+            )
         if metric.name == "false_alarms" and not maximize:
-            return f"{'lowers' if value >= 0 else 'raises'} false alarms by {size}{scale}"
-        return f"is {size}{scale} {'better' if value >= 0 else 'worse'} on {noun(metric)}"
+            if value >= 0:
+                return msg("lowers false alarms by {size}{scale}", size=size, scale=scale)
+            return msg("raises false alarms by {size}{scale}", size=size, scale=scale)
+        if value >= 0:
+            return msg(
+                "is {size}{scale} better on {noun}", size=size, scale=scale, noun=noun(metric)
+            )
+        return msg("is {size}{scale} worse on {noun}", size=size, scale=scale, noun=noun(metric))
 
     if trial is None or math.isnan(saving.value):
-        return (
-            f"Against the best shared threshold, one per segment {change(apparent)} on the rows "
-            "that chose it, which flatters it. There are too few cases to try it on other rows, so "
-            "keep the shared threshold."
+        return msg(
+            "Against the best shared threshold, one per segment {change} on the rows that "
+            "chose it, which flatters it. There are too few cases to try it on other rows, "
+            "so keep the shared threshold.",
+            change=change(apparent),
         )
-    where = "the held-out rows" if held_out else "rows that did not choose it"
-    first = f"On {where}, a threshold per segment {change(saving.value)}"
-    first += ", against the best shared one"
+    where = msg("the held-out rows") if held_out else msg("rows that did not choose it")
+    first = msg(
+        "On {where}, a threshold per segment {change}, against the best shared one",
+        where=where,
+        change=change(saving.value),
+    )
     if np.array_equal(trial.own.verdicts, trial.shared.verdicts):
-        return (
-            f"On {where}, a threshold per segment changes no decision. Keep the shared threshold."
+        return msg(
+            "On {where}, a threshold per segment changes no decision. Keep the shared threshold.",
+            where=where,
         )
     if slip:
-        return f"{first}. But it falls short of {slip}, so the two are not like for like."
+        return msg(
+            "{first}. But it falls short of {slip}, so the two are not like for like.",
+            first=first,
+            slip=slip,
+        )
     if saving.interval is None:
-        return f"{first}. These rows give no range for that, so it may be chance."
+        return msg("{first}. These rows give no range for that, so it may be chance.", first=first)
     low, high = (gap(abs(end), metric, goal) for end in saving.interval)
     if saving.interval.low > 0:
-        return f"{first}. The gain is too large to be chance: it is probably {low} to {high}."
+        return msg(
+            "{first}. The gain is too large to be chance: it is probably {low} to {high}.",
+            first=first,
+            low=low,
+            high=high,
+        )
     if saving.interval.high < 0:
-        return f"{first}. The loss is too large to be chance, so keep the shared threshold."
-    return (
-        f"{first}. It may really be anywhere from {low} worse to {high} better, so the shared "
-        "threshold is the safer choice."
+        return msg(
+            "{first}. The loss is too large to be chance, so keep the shared threshold.",
+            first=first,
+        )
+    return msg(
+        "{first}. It may really be anywhere from {low} worse to {high} better, so the "
+        "shared threshold is the safer choice.",
+        first=first,
+        low=low,
+        high=high,
     )
 
 
@@ -206,5 +239,10 @@ def _missed_requirement(trial: _Trial) -> str | None:
         ends = difference.interval or (difference.value, difference.value)
         if max(ends) < 0 if requirement.operator == ">=" else min(ends) > 0:
             mine, theirs = (amount(v, metric, goal) for v in (value, value - difference.value))
-            return f"{requirement.phrase} ({mine}, against {theirs} for the shared threshold)"
+            return msg(
+                "{phrase} ({mine}, against {theirs} for the shared threshold)",
+                phrase=requirement.phrase,
+                mine=mine,
+                theirs=theirs,
+            )
     return None

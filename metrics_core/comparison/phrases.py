@@ -2,17 +2,16 @@
 
 from metrics_core.counting.metrics import Metric
 from metrics_core.goals.goal import Goal
+from metrics_core.language import msg
 from metrics_core.text.formatting import count, in_unit, number
+from metrics_core.text.sentences import per
 
 
 def noun(metric: Metric) -> str:
     """A metric's label, for the middle of a sentence."""
     label = metric.label
-    return (
-        label
-        if label.startswith(("Matthews", "Youden")) or label[1].isdigit()
-        else (label[0].lower() + label[1:])
-    )
+    is_name = label.startswith(("Matthews", "Youden")) or label[1].isdigit()
+    return label if is_name else label.lower()
 
 
 def amount(value: float, metric: Metric, goal: Goal) -> str:
@@ -22,7 +21,7 @@ def amount(value: float, metric: Metric, goal: Goal) -> str:
 def gap(value: float, metric: Metric, goal: Goal) -> str:
     """A difference between two values of a metric, with no more digits than it deserves."""
     if metric.unit == "share":
-        return f"{number(float(f'{value * 100:.2g}'))} points"
+        return msg("{gap} points", gap=number(float(f"{value * 100:.2g}")))
     return amount(round(value) if abs(value) >= 100 else float(f"{value:.3g}"), metric, goal)
 
 
@@ -31,17 +30,26 @@ def planned_scale(metric: Metric, goal: Goal) -> str:
     volume = goal.production
     if volume is None or metric.unit not in ("count", "money"):
         return ""
-    return f" a {volume.period}" if volume.period else f" per {count(volume.count)} cases"
+    return per(volume.period) or msg(" per {count} cases", count=count(volume.count))
 
 
 def versus(value: float, other: float, metric: Metric, goal: Goal) -> str:
     """`cost 120 a day, against 150`. A cost below zero is told as a profit."""
     (name, own), (other_name, others) = (_told(each, metric, goal) for each in (value, other))
-    against = others if name == other_name else f"{other_name} {others}"
-    return f"{name} {own}{planned_scale(metric, goal)}, against {against}"
+    against = (
+        others if name == other_name else msg("{name} {figure}", name=other_name, figure=others)
+    )
+    return msg(
+        "{name} {own}{planned_scale}, against {against}",
+        name=name,
+        own=own,
+        planned_scale=planned_scale(metric, goal),
+        against=against,
+    )
 
 
 def _told(value: float, metric: Metric, goal: Goal) -> tuple[str, str]:
     if metric.unit == "money" and value < 0:
-        return noun(metric).replace("cost", "profit"), amount(-value, metric, goal)
+        name = msg("profit") if metric.name == "cost" else msg("profit per case")
+        return name, amount(-value, metric, goal)
     return noun(metric), amount(value, metric, goal)

@@ -20,6 +20,8 @@ from metrics_core.counting.metrics import METRICS, Metric
 from metrics_core.counting.proportions import CONFIDENCE, wilson
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.language import joined, msg, nmsg
+from metrics_core.text.sentences import UNITS
 
 # The share of positives has no part in these.
 _RATES = ("recall", "fpr", "specificity", "fnr", "balanced_accuracy", "youden")
@@ -95,24 +97,60 @@ class Ranking:
 
     def verdict(self, names: Sequence[str], period: str | None) -> str:
         kind, metric, judged = period or "segment", self.metric, np.count_nonzero(self.judged)
+        unit, units = UNITS[kind]
         if len(names) == 1:
-            return f"There is only one {kind}, so there is nothing to compare."
+            return msg("There is only one {unit}, so there is nothing to compare.", unit=unit)
         if judged < 2:
-            return f"Too few {kind}s have enough cases of both classes to be compared."
+            return msg(
+                "Too few {units} have enough cases of both classes to be compared.", units=units
+            )
         if not self.is_worse.any():
-            aside = f", of the {judged:,} with enough cases," if judged < len(names) else ""
-            mix = "" if metric.name in _RATES or self.is_alert_log else ", given its mix of cases"
-            return f"No {kind}{aside} is served clearly worse than the rest on {noun(metric)}{mix}."
+            aside = (
+                msg(", of the {judged:,} with enough cases,", judged=judged)
+                if judged < len(names)
+                else ""
+            )
+            mix = (
+                ""
+                if metric.name in _RATES or self.is_alert_log
+                else msg(", given its mix of cases")
+            )
+            return msg(
+                "No {unit}{aside} is served clearly worse than the rest on {noun}{mix}.",
+                unit=unit,
+                aside=aside,
+                noun=noun(metric),
+                mix=mix,
+            )
 
         first = int(self.order[0])
         name = names[first]
-        subject = {"segment": f'"{name}"', "week": f"The week of {name}"}.get(kind, name)
+        subject = {"segment": f'"{name}"', "week": msg("The week of {name}", name=name)}.get(
+            kind, name
+        )
         own, expected = self.slices.value(metric)[first], self.expected[first]
         # A figure per case is no total, so it takes no period.
         goal = replace(self.slices.goal, volume=None)
         is_plain = metric.name in _RATES or self.is_alert_log
-        against = "for the rest" if is_plain else "if it were served like the rest"
-        figures = f"{versus(own, expected, metric, goal)} {against}"
-        others = np.count_nonzero(self.is_worse) - 1
-        also = f" {others:,} more {'are' if others > 1 else 'is'} clearly worse than the rest too."
-        return f"{subject} is served worst, by more than chance: {figures}.{also if others else ''}"
+        both = versus(own, expected, metric, goal)
+        figures = (
+            msg("{both} for the rest", both=both)
+            if is_plain
+            else msg("{both} if it were served like the rest", both=both)
+        )
+        others = int(np.count_nonzero(self.is_worse)) - 1
+        also = nmsg(
+            "{n:,} more is clearly worse than the rest too.",
+            "{n:,} more are clearly worse than the rest too.",
+            others,
+        )
+        return joined(
+            [
+                msg(
+                    "{subject} is served worst, by more than chance: {figures}.",
+                    subject=subject,
+                    figures=figures,
+                ),
+                also * bool(others),
+            ]
+        )

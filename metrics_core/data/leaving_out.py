@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.provenance.about import About, Excluded, Notice
 from metrics_core.provenance.account import LeftOut, Reason, listed
 
@@ -85,9 +86,10 @@ def entered(about: About, used: int, parts: Sequence[tuple[LeftOut, int]]) -> Ab
     if lacking := [
         p for p in account.left_out if p.reason.keeps_class or p.reason is Reason.NO_LABEL
     ]:
-        message = (
-            f"Left out {listed(lacking)}. If they differ from the rest, so will the results: "
-            "fill them in where you can."
+        message = msg(
+            "Left out {lacking}. If they differ from the rest, so will the results: fill "
+            "them in where you can.",
+            lacking=listed(lacking),
         )
         warnings.append(Notice(_CODE, message))
     return replace(about, account=account, excluded=excluded, warnings=tuple(warnings))

@@ -16,15 +16,19 @@ from metrics_core.engines.step_bounds import StepBounds
 from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.language import msg
 from metrics_core.provenance.about import About, Notice
 
 APPROXIMATE = Notice(
     "approximate",
-    "There are too many distinct scores to hold in memory, so neighbouring scores were counted "
-    "together. Every count and cost shown is exact, and so is the recommended threshold. ROC AUC "
-    "and average precision are approximate, within the bounds given. So is anything else that "
-    "depends on every score, such as the shape of a curve, calibration, or the best threshold "
-    "for other costs than those given.",
+    msg(
+        "There are too many distinct scores to hold in memory, so neighbouring scores "
+        "were counted together. Every count and cost shown is exact, and so is the "
+        "recommended threshold. ROC AUC and average precision are approximate, within "
+        "the bounds given. So is anything else that depends on every score, such as "
+        "the shape of a curve, calibration, or the best threshold for other costs than "
+        "those given."
+    ),
 )
 _CACHED_GOALS = 4
 

@@ -11,6 +11,7 @@ from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines.dataset import Dataset
 from metrics_core.engines.labels import Sides
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.language import msg
 from metrics_core.provenance.about import About
 from metrics_core.reading import ReadOptions, Table, interpret, label_values, open_table
 from metrics_core.reading.cells.words import quoted
@@ -43,9 +44,10 @@ def propose(
         )
     found = interpret(table, replace(options, label=label))
     _refuse_other_than_scores(dataset, found)
-    note = (
-        f"The {dataset.rows:,} rows were counted on disk. The columns were recognised from a "
-        "sample of them."
+    note = msg(
+        "The {rows:,} rows were counted on disk. The columns were recognised from a "
+        "sample of them.",
+        rows=dataset.rows,
     )
     # The reader's warnings are dropped, because they describe only the sample.
     return replace(

@@ -36,7 +36,11 @@ class Message(str):
         return _message(style(str.__str__(self)), **vars(self) | {"styles": (*self.styles, style)})
 
     def format(self, /, **values: Any) -> str:  # type: ignore[override]
-        return msg(self.template, **{**self.values, **values})
+        values = {**self.values, **values}
+        template = self.plural[0] if self.plural and self.plural[1] != 1 else self.template
+        return _message(
+            filled(template, values), template=self.template, values=values, plural=self.plural
+        )
 
     def lower(self) -> "Message":
         return self.styled(_lower)
@@ -98,6 +102,7 @@ _PAIRS = {
     "; ": msg("{first}; {second}"),
     ": ": msg("{first}: {second}"),
     " and ": msg("{first} and {second}"),
+    ", and ": msg("{first}, and {second}"),
     " or ": msg("{first} or {second}"),
     " plus ": msg("{first} plus {second}"),
     " and of ": msg("{first} and of {second}"),

@@ -7,6 +7,7 @@ import numpy as np
 from metrics_core.arrays import Bools
 from metrics_core.counting.counts import Counts
 from metrics_core.data.predictions import ClassPredictions
+from metrics_core.language import joined, msg
 from metrics_core.multiclass.probabilities import (
     holds_counts,
     one_column_each,
@@ -25,8 +26,8 @@ def named(names: Sequence[str], where: Bools) -> tuple[str, ...]:
 
 
 def quoted(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return ", ".join(f'"{name}"' for name in names[:5]) + more
+    more = msg(" and {names:,} more", names=len(names) - 5) if len(names) > 5 else ""
+    return joined((f'"{name}"' for name in names[:5]), ", ") + more
 
 
 def class_warnings(
@@ -37,50 +38,63 @@ def class_warnings(
     rows = np.bincount(predictions.truth, repeats, len(names))
     found: dict[str, str] = {}
     if np.count_nonzero(occurs) == 1:
-        found["one_class"] = (
-            f"Every row is {quoted(named(names, occurs))}, so the classes cannot be compared. "
-            "Check the label column, and add cases of the other classes."
+        found["one_class"] = msg(
+            "Every row is {quoted}, so the classes cannot be compared. Check the label "
+            "column, and add cases of the other classes.",
+            quoted=quoted(named(names, occurs)),
         )
     elif metrics["accuracy"] <= metrics["majority_accuracy"]:
-        found["no_better_than_majority"] = (
-            f"The model is right {metrics['accuracy']:.1%} of the time, and always answering "
-            f'"{names[np.argmax(counts.positives)]}" would be right '
-            f"{metrics['majority_accuracy']:.1%} of the time. Check that predictions and labels "
-            "name the classes alike, and judge the model class by class."
+        found["no_better_than_majority"] = msg(
+            'The model is right {accuracy:.1%} of the time, and always answering "{names}" '
+            "would be right {majority_accuracy:.1%} of the time. Check that predictions "
+            "and labels name the classes alike, and judge the model class by class.",
+            accuracy=metrics["accuracy"],
+            names=names[np.argmax(counts.positives)],
+            majority_accuracy=metrics["majority_accuracy"],
         )
     if never := named(names, occurs & (counts.flagged == 0)):
-        found["class_never_predicted"] = (
-            f"The model never predicts {quoted(never)}, so precision is undefined there. "
-            "Check that it was trained on every class."
+        found["class_never_predicted"] = msg(
+            "The model never predicts {quoted}, so precision is undefined there. Check "
+            "that it was trained on every class.",
+            quoted=quoted(never),
         )
     if absent := named(names, ~occurs):
-        found["class_never_true"] = (
-            f"No row is truly {quoted(absent)}, so recall is undefined there. "
-            "Check the spelling of the classes, or add such cases."
+        found["class_never_true"] = msg(
+            "No row is truly {quoted}, so recall is undefined there. Check the spelling of "
+            "the classes, or add such cases.",
+            quoted=quoted(absent),
         )
     if few := named(names, occurs & (rows < FEW_CASES)):
-        found["few_cases"] = (
-            f"There are fewer than {FEW_CASES} cases of {quoted(few)}, so their figures, and the "
-            "macro averages, will move a lot on new data. Label more cases before relying on them."
+        found["few_cases"] = msg(
+            "There are fewer than {few_cases} cases of {quoted}, so their figures, and the "
+            "macro averages, will move a lot on new data. Label more cases before relying "
+            "on them.",
+            few_cases=FEW_CASES,
+            quoted=quoted(few),
         )
     if predictions.probabilities is not None:
         table = one_column_each(predictions.probabilities, len(names))
         if unknown := named(names, occurs & ~table.any(axis=0)):
-            found["class_without_probability"] = (
-                f"The model gives no probability to {quoted(unknown)}, so those rows always count "
-                "as mistakes. Check the spelling of the classes, and that no column is missing."
+            found["class_without_probability"] = msg(
+                "The model gives no probability to {quoted}, so those rows always count as "
+                "mistakes. Check the spelling of the classes, and that no column is missing.",
+                quoted=quoted(unknown),
             )
         if off := np.count_nonzero(np.abs(row_sums(table) - 1) > SUM_TOLERANCE):
-            found["probabilities_do_not_add_up"] = (
-                f"In {off:,} of {len(table):,} rows the probabilities do not add up to 1. Log loss "
-                "scales them so that they do. Check that no class's column is missing."
+            found["probabilities_do_not_add_up"] = msg(
+                "In {off:,} of {table:,} rows the probabilities do not add up to 1. Log loss "
+                "scales them so that they do. Check that no class's column is missing.",
+                off=off,
+                table=len(table),
             )
         if other := np.count_nonzero(
             table.max(axis=1) > probability_of(table, predictions.predicted)
         ):
-            found["prediction_not_likeliest"] = (
-                f"In {other:,} of {len(table):,} rows the predicted class is not the likeliest. "
-                "The matrix uses the predicted class. Check which column belongs to which class."
+            found["prediction_not_likeliest"] = msg(
+                "In {other:,} of {table:,} rows the predicted class is not the likeliest. The "
+                "matrix uses the predicted class. Check which column belongs to which class.",
+                other=other,
+                table=len(table),
             )
     own = (Notice(code, message) for code, message in found.items())
     return (*predictions.about.warnings, *own)

@@ -4,22 +4,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from metrics_core.language import joined, msg, nmsg
+
 
 class Reason(Enum):
     """Why rows were left out. The name is the key in JSON, and the value follows "12 rows"."""
 
-    NO_LABEL = "with no label"
-    NO_SCORE = "with no score"
-    NO_VALUE = "with no value"
-    OTHER_LABEL = "with another label"
-    ZERO_WEIGHT = "with a weight or count of 0"
-    NEITHER_SIDE = "marked for training or not marked"
-    UNMATCHED = "with an id that another file lacks"
-    REPEATED_ID = "with a repeated id"
-    TOTALS = "of totals or remarks"
-    UNITS = "of units"
-    BLANK = "with every cell blank"
-    REPEATED_HEADER = "repeating the header"
+    NO_LABEL = msg("with no label")
+    NO_SCORE = msg("with no score")
+    NO_VALUE = msg("with no value")
+    OTHER_LABEL = msg("with another label")
+    ZERO_WEIGHT = msg("with a weight or count of 0")
+    NEITHER_SIDE = msg("marked for training or not marked")
+    UNMATCHED = msg("with an id that another file lacks")
+    REPEATED_ID = msg("with a repeated id")
+    TOTALS = msg("of totals or remarks")
+    UNITS = msg("of units")
+    BLANK = msg("with every cell blank")
+    REPEATED_HEADER = msg("repeating the header")
 
     @property
     def keeps_class(self) -> bool:
@@ -38,11 +40,14 @@ class LeftOut:
 
     @property
     def why(self) -> str:
-        return self.reason.value + (f' in "{self.column}"' if self.column else "")
+        reason: str = self.reason.value
+        return msg('{why} in "{column}"', why=reason, column=self.column) if self.column else reason
 
     def __str__(self) -> str:
-        positives = f" ({self.positives:,} positive)" if self.positives else ""
-        return f"{self.rows:,} {'row' if self.rows == 1 else 'rows'} {self.why}{positives}"
+        rows = nmsg("{n:,} row {why}", "{n:,} rows {why}", self.rows, why=self.why)
+        if self.positives:
+            return msg("{rows} ({count:,} positive)", rows=rows, count=self.positives)
+        return rows
 
 
 @dataclass(frozen=True)
@@ -83,13 +88,25 @@ class Account:
         """
         if not self.held_out and not self.left_out:
             return ""
-        used = "was used" if self.used == 1 else "were used"
         if self.held_out:
-            used += f" to choose and {self.held_out:,} held out"
-        reasons = f" Left out: {listed(self.left_out)}." if self.left_out else ""
-        return f"Of {self.in_file:,} rows read, {self.used:,} {used}.{reasons}"
+            used = nmsg(
+                "Of {read:,} rows read, {n:,} was used to choose and {held_out:,} held out.",
+                "Of {read:,} rows read, {n:,} were used to choose and {held_out:,} held out.",
+                self.used,
+                read=self.in_file,
+                held_out=self.held_out,
+            )
+        else:
+            used = nmsg(
+                "Of {read:,} rows read, {n:,} was used.",
+                "Of {read:,} rows read, {n:,} were used.",
+                self.used,
+                read=self.in_file,
+            )
+        reasons = msg("Left out: {rows}.", rows=listed(self.left_out)) if self.left_out else ""
+        return joined([used, reasons])
 
 
 def listed(left_out: Iterable[LeftOut]) -> str:
     parts = [str(part) for part in left_out]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return joined([joined(parts[:-1], ", "), *parts[-1:]], " and ")

@@ -16,13 +16,14 @@ from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, needed_rows, scored_as, sweep_of
 from metrics_core.errors import InputError
+from metrics_core.language import joined, msg
 from metrics_core.provenance.about import About
 from metrics_core.rules.segments import match_segments
 from metrics_core.rules.verdicts import Verdict, verdict_totals
 from metrics_core.scoring.conversion import PLAIN, Conversion, unwrapped
 from metrics_core.text import formatting as show
 
-ANY_OTHER = "(any other)"
+ANY_OTHER = msg("(any other)")
 _MOST_NAMED = 4
 
 
@@ -227,41 +228,60 @@ class Rule:
         'Act when p >= 0.8, and review from 0.3'
         """
         score = score or (self.conversion or PLAIN).name or self.score
-        return "".join(self.describe_steps(score, act, review))
+        return joined(self.describe_steps(score, act, review), "")
 
     def describe_steps(self, score: str, act: str, review: str) -> tuple[str, str]:
         """The instruction in two parts, of which the second is for a band's review threshold."""
-        threshold = self.threshold
-        if self.segments:
-            return f"Flag when {score} {self.operator} {self._by_segment()}", ""
-        when = f"when {score} {self.operator} {show.threshold(threshold)}"
-        if self.review_threshold is None:
-            what = {"none": "nothing", "all": "everything", "some": when}
-            return f"Flag {what[self.flags(threshold)]}", ""
-        acts = {"none": "never", "all": "always", "some": when}[self.flags(threshold)]
+        threshold, flags = self.threshold, self.flags(self.threshold)
+        limit = self._by_segment() if self.segments else show.threshold(threshold)
+        test = msg("{score} {operator} {limit}", score=score, operator=self.operator, limit=limit)
+        if self.segments or self.review_threshold is None:
+            ends = (
+                {}
+                if self.segments
+                else {"none": msg("Flag nothing"), "all": msg("Flag everything")}
+            )
+            return ends.get(flags) or msg("Flag when {test}", test=test), ""
+        acts = {
+            "none": msg("{act} never", act=act),
+            "all": msg("{act} always", act=act),
+            "some": msg("{act} when {test}", act=act, test=test),
+        }[flags]
         if self.review_threshold == threshold:
-            return f"{act} {acts}", f", and never {review}"
+            return acts, msg(", and never {review}", review=review)
         if not math.isfinite(self.review_threshold):
-            return f"{act} {acts}", f", and {review} all the rest"
-        return f"{act} {acts}", f", and {review} from {show.threshold(self.review_threshold)}"
+            return acts, msg(", and {review} all the rest", review=review)
+        return acts, msg(
+            ", and {review} from {review_threshold}",
+            review=review,
+            review_threshold=show.threshold(self.review_threshold),
+        )
 
     def _by_segment(self) -> str:
         column, own = show.clipped(self.segment or ""), self.segment_thresholds
         if len(own) > _MOST_NAMED:
-            return f"the threshold for its {column}"
+            return msg("the threshold for its {column}", column=column)
         labels = show.clipped_apart(list(own), 24)
-        named = [f"{labels[name]} {self.for_segment(name).label}" for name in own]
+        named = [
+            msg("{name} {figure}", name=labels[name], figure=self.for_segment(name).label)
+            for name in own
+        ]
         fallback = self.for_segment(None).label
-        return f"the threshold for its {column} ({', '.join(named)}, any other {fallback})"
+        return msg(
+            "the threshold for its {column} ({named}, any other {fallback})",
+            column=column,
+            named=joined(named, ", "),
+            fallback=fallback,
+        )
 
     @property
     def label(self) -> str:
         """The thresholds alone, loosest first, for a cell of a table."""
         if self.segments:
-            return f"by {show.clipped(self.segment or '', 24)}"
-        words = {"none": "flag nothing", "all": "flag everything"}
+            return msg("by {segment}", segment=show.clipped(self.segment or "", 24))
+        words = {"none": msg("flag nothing"), "all": msg("flag everything")}
         thresholds = [cut.threshold for cut in reversed(self.cuts)]
-        return " / ".join(words.get(self.flags(t)) or show.threshold(t) for t in thresholds)
+        return joined((words.get(self.flags(t)) or show.threshold(t) for t in thresholds), " / ")
 
     def _reaches(self, scores: Numbers, threshold: Numbers) -> Numbers:
         return scores <= threshold if self.lower_is_positive else scores >= threshold

@@ -5,6 +5,7 @@ from typing import Literal
 
 from metrics_core.arrays import Floats
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.inputs import Columns, Writer
 
@@ -35,10 +36,16 @@ class Item(Conversion):
         return "a list of numbers, such as [0.2, 0.8]"
 
     def describe(self, column: str) -> str:
-        return f"item {self.index + 1} of {column}"
+        return msg("item {index} of {column}", index=self.index + 1, column=column)
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
-        return (f'The score is item {self.index}, counted from 0, of "{column}".',)
+        return (
+            msg(
+                'The score is item {index}, counted from 0, of "{column}".',
+                index=self.index,
+                column=column,
+            ),
+        )
 
     def option(self, column: str) -> str:
         return f"{column}[{self.index}]"
@@ -69,12 +76,18 @@ class Difference(Conversion):
         return "a list of two logits, such as [-1.2, 0.7]"
 
     def describe(self, column: str) -> str:
-        return f"item {self.index + 1} of {column} minus the other item"
+        return msg(
+            "item {index} of {column} minus the other item", index=self.index + 1, column=column
+        )
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
         return (
-            f'"{column}" holds two logits, so the score is item {self.index}, counted from 0, '
-            "minus the other.",
+            msg(
+                '"{column}" holds two logits, so the score is item {index}, counted from 0, '
+                "minus the other.",
+                column=column,
+                index=self.index,
+            ),
         )
 
     def option(self, column: str) -> str:
@@ -104,7 +117,13 @@ class ByClass(Conversion):
         return "each class's probability, as {class: 0.8} or [{label: class, score: 0.8}]"
 
     def describe(self, column: str) -> str:
-        return f'the number for "{self.positive}" in {column}'
+        return msg('the number for "{positive}" in {column}', positive=self.positive, column=column)
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
-        return (f'The score is the number for "{self.positive}" in "{column}".',)
+        return (
+            msg(
+                'The score is the number for "{positive}" in "{column}".',
+                positive=self.positive,
+                column=column,
+            ),
+        )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from metrics_core.arrays import Floats
+from metrics_core.language import msg
 from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.inputs import Columns, Writer
 
@@ -25,10 +26,10 @@ class Percent(Conversion):
         return "a percentage, such as 85% or 85,5 %"
 
     def describe(self, column: str) -> str:
-        return f"{column} as a fraction"
+        return msg("{column} as a fraction", column=column)
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
-        return (f'"{column}" holds percentages, so 85% is read as 0.85.',)
+        return (msg('"{column}" holds percentages, so 85% is read as 0.85.', column=column),)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,12 +57,17 @@ class Complement(Conversion):
         return f"the probability of the other class, from 0 to {self.whole}"
 
     def describe(self, column: str) -> str:
-        return f"{self.whole} minus {column}"
+        return msg("{whole} minus {column}", whole=self.whole, column=column)
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
         return (
-            f'"{column}" is the probability of the other class, so the score for "{positive}" is '
-            f"{self.whole} minus it.",
+            msg(
+                '"{column}" is the probability of the other class, so the score for '
+                '"{positive}" is {whole} minus it.',
+                column=column,
+                positive=positive,
+                whole=self.whole,
+            ),
         )
 
 
@@ -93,15 +99,28 @@ class Confidence(Conversion):
         return f"the confidence in the predicted class, from 0 to {self.whole}"
 
     def describe(self, column: str) -> str:
-        return (
-            f"{column} where {self.predicted} is {self.positive}, "
-            f"and {self.whole} minus it elsewhere"
+        return msg(
+            "{column} where {predicted} is {positive}, and {whole} minus it elsewhere",
+            column=column,
+            predicted=self.predicted,
+            positive=self.positive,
+            whole=self.whole,
         )
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
-        meaning = "" if self.positive == positive else f' (taken to mean "{positive}")'
+        meaning = (
+            ""
+            if self.positive == positive
+            else msg(' (taken to mean "{positive}")', positive=positive)
+        )
         return (
-            f'"{column}" is the confidence in the class in "{self.predicted}", so the score is '
-            f'that where "{self.positive}"{meaning} is predicted, and {self.whole} minus it '
-            "elsewhere.",
+            msg(
+                '"{column}" is the confidence in the class in "{predicted}", so the score is '
+                'that where "{positive}"{meaning} is predicted, and {whole} minus it elsewhere.',
+                column=column,
+                predicted=self.predicted,
+                positive=self.positive,
+                meaning=meaning,
+                whole=self.whole,
+            ),
         )

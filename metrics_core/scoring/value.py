@@ -9,6 +9,7 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.errors import InputError
+from metrics_core.language import joined, msg
 from metrics_core.parallel import piecewise
 from metrics_core.scoring.conversion import PLAIN, Conversion
 from metrics_core.scoring.inputs import Columns, Writer
@@ -60,7 +61,7 @@ class ExpectedGain(Conversion):
 
     changes_score = True
     is_fitted = True
-    name = "expected gain"
+    name = msg("expected gain")
 
     def __post_init__(self) -> None:
         sums = (self.stake, self.false_alarm)
@@ -125,7 +126,11 @@ class ExpectedGain(Conversion):
 
     def describe(self, column: str) -> str:
         inner = (self.inner or PLAIN).describe(column)
-        return f"what flagging is expected to gain, from {inner} and {' and '.join(self.amounts)}"
+        return msg(
+            "what flagging is expected to gain, from {inner} and {amounts}",
+            inner=inner,
+            amounts=joined(self.amounts, " and "),
+        )
 
     def option(self, column: str) -> str:
         return (self.inner or PLAIN).option(column)

@@ -19,10 +19,11 @@ from metrics_core.text.formatting import (
     threshold,
 )
 from metrics_core.text.printing import printable
-from metrics_core.text.sentences import listed, per, rounded
+from metrics_core.text.sentences import UNITS, listed, per, rounded
 
 __all__ = [
     "UNDEFINED",
+    "UNITS",
     "UNKNOWN",
     "area",
     "capital",

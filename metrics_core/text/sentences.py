@@ -21,6 +21,15 @@ def listed(parts: Iterable[str]) -> str:
     return joined((joined(first, ", "), last), " and ")
 
 
+# What rows are divided into, and the same in the plural.
+UNITS = {
+    "day": (msg("day"), msg("days")),
+    "week": (msg("week"), msg("weeks")),
+    "month": (msg("month"), msg("months")),
+    "segment": (msg("segment"), msg("segments")),
+}
+
+
 def per(period: str | None) -> str:
     """` a day`, to follow a figure, or nothing."""
     return _PER[period] if period else ""

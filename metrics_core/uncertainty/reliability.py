@@ -20,6 +20,7 @@ from metrics_core.counting.totals import Totals
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.goals.goal import Goal
+from metrics_core.language import msg
 from metrics_core.parallel import each, pieces
 
 # From high to low, and finer towards both ends, where rare events put most of their scores.
@@ -163,22 +164,37 @@ def _verdict(
     # The plainest failure, or else the bin that is nearest to the familiar 0.8.
     shown = int(np.nanargmax(beyond) if wrong.any() else np.argmin(np.abs(predicted - 0.8)))
     if np.isnan(observed[shown]):
-        return None, "The scores cannot be checked: these rows need both positives and negatives."
-    setting = " at the true prevalence" if goal.true_prevalence is not None else ""
-    example = (
-        f"{_example(cuts, shown, predicted[shown])}, {_percent(observed[shown])} were positive"
-    )
-    example += f"{setting}."
+        return None, msg(
+            "The scores cannot be checked: these rows need both positives and negatives."
+        )
+    cases, share = _example(cuts, shown, predicted[shown]), _percent(observed[shown])
+    example = msg("{cases}, {share} were positive.", cases=cases, share=share)
+    if goal.true_prevalence is not None:
+        example = msg(
+            "{cases}, {share} were positive at the true prevalence.", cases=cases, share=share
+        )
     if sweep.about.group is not None and wrong.any():
-        example += " Rows of one group may repeat each other, which makes this less certain."
+        example += msg(" Rows of one group may repeat each other, which makes this less certain.")
     if wrong.any():
-        direction = "high" if predicted[shown] > observed[shown] else "low"
-        return False, f"Do not read these scores as chances: some are too {direction}. {example}"
+        if predicted[shown] > observed[shown]:
+            return False, msg(
+                "Do not read these scores as chances: some are too high. {example}", example=example
+            )
+        return False, msg(
+            "Do not read these scores as chances: some are too low. {example}", example=example
+        )
     if abs(observed[shown] - predicted[shown]) > trivial[shown]:
-        example += f" With only {np.diff(_rows(cuts))[shown]:,} such cases, that gap could be luck."
+        example += msg(
+            " With only {diff:,} such cases, that gap could be luck.",
+            diff=np.diff(_rows(cuts))[shown],
+        )
     if round(min(sweep.positive.effective_rows, sweep.negative.effective_rows)) < _ENOUGH_OF_CLASS:
-        return None, f"Too few cases to tell if the scores can be read as chances. {example}"
-    return True, f"The scores can be read as chances, as far as these rows show. {example}"
+        return None, msg(
+            "Too few cases to tell if the scores can be read as chances. {example}", example=example
+        )
+    return True, msg(
+        "The scores can be read as chances, as far as these rows show. {example}", example=example
+    )
 
 
 def _example(cuts: Cuts, index: int, average: float) -> str:
@@ -188,8 +204,13 @@ def _example(cuts: Cuts, index: int, average: float) -> str:
     digits = _digits(average)
     first, last = f"{lowest:.{digits}g}", f"{highest:.{digits}g}"
     if first == last:
-        return f"Of the cases scored {first}"
-    return f"Of the cases scored {first} to {last} ({_percent(average)} on average)"
+        return msg("Of the cases scored {first}", first=first)
+    return msg(
+        "Of the cases scored {first} to {last} ({percent} on average)",
+        first=first,
+        last=last,
+        percent=_percent(average),
+    )
 
 
 def _digits(share: float) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import Ints
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.language import msg
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
@@ -86,11 +87,12 @@ def detect_count(
     if not counts or options.count is not None:
         return options, about
     if len(columns) == 1:
-        note = f'Each row stands for as many cases as "{counts[0]}" says.'
+        note = msg('Each row stands for as many cases as "{counts}" says.', counts=counts[0])
         return replace(options, count=counts[0]), replace(about, notes=(*about.notes, note))
-    message = (
-        f'Each row was counted once. If "{counts[0]}" says how many cases a row stands for, '
-        "name it with --count."
+    message = msg(
+        'Each row was counted once. If "{counts}" says how many cases a row stands '
+        "for, name it with --count.",
+        counts=counts[0],
     )
     return options, replace(about, warnings=(*about.warnings, Notice("count_unused", message)))
 
@@ -116,11 +118,14 @@ def unused_weights(
             continue
         expected = np.bincount(codes) * values.mean()
         if is_plain or not np.allclose(np.bincount(codes, values), expected, rtol=0.1):
-            question = f'Should each row count as much as its weight in "{column.name}"?'
+            question = msg(
+                'Should each row count as much as its weight in "{name}"?', name=column.name
+            )
             raise NeedsChoice(question, "weight", [column.name, NO_COLUMN])
-        message = (
-            f'Each row was counted once. If "{column.name}" holds sampling weights, name it with '
-            "--weight; if not, give --weight none."
+        message = msg(
+            'Each row was counted once. If "{name}" holds sampling weights, name it with '
+            "--weight; if not, give --weight none.",
+            name=column.name,
         )
         notices.append(Notice("weight_unused", message))
     return tuple(notices)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import Ints
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.language import joined, msg
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, class_key, fold, quoted
@@ -81,7 +82,11 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     parts = [_Part(*each) for each in zip(tables, keys, rows, strict=True)]
     digests = [table.sha256 or "" for table in tables]
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
-    notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
+    notes = [
+        msg("{name}: {note}", name=table.name, note=note)
+        for table in tables
+        for note in table.notes
+    ]
     source = _Joined(parts, _name_columns(parts))
     # If any file is separated by semicolons, its decimal mark may be a comma.
     separator = ";" if any(table.separator == ";" for table in tables) else ","
@@ -92,7 +97,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
         sha256=lambda: digest,
         size=sum(table.size for table in tables),
         separator=separator,
-        notes=(*notes, f'The files were joined on "{keys[0]}".'),
+        notes=(*notes, msg('The files were joined on "{keys}".', keys=keys[0])),
         warnings=warnings,
         skipped=sum((Counter(table.skipped) for table in tables), skipped),
         progress=tables[0].progress,
@@ -174,15 +179,18 @@ def _match(
     repeated = _tally(tables, [int((count[shared] - 1).sum()) for count in counts])
     warnings = []
     if unmatched:
-        message = (
-            f"Left out the rows whose id is not in every file: {unmatched}. "
-            "Check that the files cover the same cases."
+        message = msg(
+            "Left out the rows whose id is not in every file: {unmatched}. Check that the "
+            "files cover the same cases.",
+            unmatched=unmatched,
         )
         warnings.append(Notice("unmatched_ids", message))
     if repeated:
-        message = (
-            f"Some rows repeat an id: {repeated}. Exact copies count once, and the ids whose rows "
-            f"differ ({(shared & ~usable).sum():,}) were left out. Give each case its own id."
+        message = msg(
+            "Some rows repeat an id: {repeated}. Exact copies count once, and the ids "
+            "whose rows differ ({sum:,}) were left out. Give each case its own id.",
+            repeated=repeated,
+            sum=(shared & ~usable).sum(),
         )
         warnings.append(Notice("repeated_ids", message))
     return (
@@ -204,7 +212,14 @@ def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:
 
 
 def _tally(tables: Sequence[Table], counts: Sequence[int]) -> str:
-    return ", ".join(f"{n:,} in {table.name}" for table, n in zip(tables, counts, strict=True) if n)
+    return joined(
+        (
+            msg("{n:,} in {name}", n=n, name=table.name)
+            for table, n in zip(tables, counts, strict=True)
+            if n
+        ),
+        ", ",
+    )
 
 
 def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from metrics_core.errors import InputError
+from metrics_core.language import joined, msg
 from metrics_core.reading.cells.buffers import arrow_reader
 from metrics_core.reading.formats.sources import InMemory, from_frame
 
@@ -34,8 +35,21 @@ def read_numpy(data: bytes, name: str) -> InMemory:
     # A single value or a list of class names is no column.
     kept = {key: a for key, a in arrays.items() if a.ndim in (1, 2) and len(a) == rows and a.size}
     source = from_frame({key: _column(array) for key, array in kept.items()})
-    if others := ", ".join(f'"{key}" {a.shape}' for key, a in arrays.items() if key not in kept):
-        source.notes = (f"Skipped the arrays that are not a column of {rows:,} rows: {others}.",)
+    if others := joined(
+        (
+            msg('"{key}" {shape}', key=key, shape=a.shape)
+            for key, a in arrays.items()
+            if key not in kept
+        ),
+        ", ",
+    ):
+        source.notes = (
+            msg(
+                "Skipped the arrays that are not a column of {rows:,} rows: {others}.",
+                rows=rows,
+                others=others,
+            ),
+        )
     return source
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.reading.formats.unpacking import Bytes, pieces
 
 # Only those that spreadsheets write: with so little text, a rare one could win by chance.
@@ -31,7 +32,7 @@ def decode(data: Bytes, name: str) -> Text:
 
     data = data[:]
     found = chardet.detect(_words(data), include_encodings=_ENCODINGS)["encoding"]
-    notes = [f"The text was read as {found}."]
+    notes = [msg("The text was read as {found}.", found=found)]
     encoding = codecs.lookup(found or "utf-8").name.removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
         # With its byte order named, a codec keeps the mark.
@@ -47,7 +48,9 @@ def decode(data: Bytes, name: str) -> Text:
             'Save the table as "CSV UTF-8".'
         )
     if cut := len(decoder.getstate()[0]):
-        notes.append("The file ends in the middle of a character, so it may have been cut off.")
+        notes.append(
+            msg("The file ends in the middle of a character, so it may have been cut off.")
+        )
     return Text(data, (text + "?" * cut).encode(), encoding, tuple(notes))
 
 

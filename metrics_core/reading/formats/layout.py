@@ -10,6 +10,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools
 from metrics_core.errors import InputError
+from metrics_core.language import msg, nmsg
 from metrics_core.reading.cells.buffers import from_strings
 from metrics_core.reading.cells.numerals import scan
 from metrics_core.reading.formats import limits
@@ -64,11 +65,13 @@ def find_layout(rows: Sequence[Row], name: str) -> Layout:
     header, first = _find_header(lines)
     notes, has_units = [], False
     if above := first if header is None else header:
-        notes.append(f"Skipped {above} {'line' if above == 1 else 'lines'} above the table.")
+        notes.append(
+            nmsg("Skipped {n} line above the table.", "Skipped {n} lines above the table.", above)
+        )
     if header is None:
-        notes.append("There is no header, so the columns are named by their place.")
+        notes.append(msg("There is no header, so the columns are named by their place."))
     elif first < len(lines) - 1 and all(map(_UNIT.fullmatch, lines[first])):
-        notes.append("Skipped a row of units below the header.")
+        notes.append(msg("Skipped a row of units below the header."))
         first, has_units = first + 1, True
     names, has_row_names = _names([] if header is None else lines[header], lines[first:])
     start = places[first] if first < len(places) else len(rows)

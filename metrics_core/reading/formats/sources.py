@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.reading.cells.buffers import arrow_reader, from_values
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
@@ -46,10 +47,13 @@ class Source(ABC):
         self.skipped = {reason: count for reason, count in counts.items() if count}
         if totals:
             self.notes += (
-                f"Skipped {plural(totals, 'row')} of totals or remarks below the table.",
+                msg(
+                    "Skipped {rows} of totals or remarks below the table.",
+                    rows=plural(totals, "row"),
+                ),
             )
         if repeated_headers:
-            self.notes += ("Skipped the header where it is repeated among the rows.",)
+            self.notes += (msg("Skipped the header where it is repeated among the rows."),)
 
 
 def _is_other_text(kind: pa.DataType) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.language import msg
 from metrics_core.reading.cells.buffers import from_strings, from_values, spell
 from metrics_core.reading.cells.numerals import scan
 from metrics_core.reading.cells.words import find_name
@@ -56,7 +57,7 @@ def read_workbook(
         limits.check_cells(chosen.height * chosen.width, name)
         rows = chosen.to_python(preserve_errors=True, empty_as_none=True)
     progress(0.6)
-    notes = (f'Read the sheet "{tables[0]}".',) if len(names) > 1 else ()
+    notes = (msg('Read the sheet "{tables}".', tables=tables[0]),) if len(names) > 1 else ()
     source = _from_rows(rows, (chosen.start or (0, 0))[0], name, notes)
     progress(1.0)
     return source, names

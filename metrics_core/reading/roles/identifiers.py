@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from metrics_core.data.predictions import Predictions
+from metrics_core.language import msg, nmsg
 from metrics_core.provenance.about import Notice
 from metrics_core.provenance.copies import Copies, Distinct
 from metrics_core.provenance.options import ReadOptions
@@ -46,11 +47,14 @@ def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
         repeats, where = int((counts - 1).sum()), ""
     else:
         ids = [value for value in table.profile(column).text.to_pylist() if value]
-        repeats, where = len(ids) - len(set(ids)), f" among the first {len(ids):,}"
-    message = (
-        f"{repeats:,} {'row' if repeats == 1 else 'rows'}{where} had the id of an earlier row in "
-        f'"{column}", and each was counted. Remove any duplicates; if they are cases of one '
-        "customer, name the column with --group."
+        repeats, where = len(ids) - len(set(ids)), msg(" among the first {ids:,}", ids=len(ids))
+    message = msg(
+        '{rows}{where} had the id of an earlier row in "{column}", and '
+        "each was counted. Remove any duplicates; if they are cases of one customer, "
+        "name the column with --group.",
+        rows=nmsg("{n:,} row", "{n:,} rows", repeats),
+        where=where,
+        column=column,
     )
     return (Notice("repeated_ids", message),) if repeats else ()
 
