@@ -35,6 +35,7 @@ class Feature(Enum):
     CURRENT_COLUMN = "a column of today's decisions"
     HOLDOUT = "held-out rows"
     ALERT_LOG = "an alert log"
+    NO_LABELS = "scores with no labels"
     KNOWN_MISSES = "known misses"
     MODELS = "a comparison of models"
     COUNTS_FILE = "a file of counts"
@@ -137,6 +138,12 @@ CONFLICTS = (
         "Use a part of the data that fits in memory, or in Python pass from_arrays(...).",
     ),
     Conflict(
+        (_F.MODELS, _F.ALERT_LOG),
+        (_F.NO_LABELS,),
+        "it needs to know which cases are positive",
+        "Add the labels, or leave it out.",
+    ),
+    Conflict(
         (_F.KNOWN_MISSES,),
         (_F.HOLDOUT,),
         "the misses cannot be shared between the rows that choose and the rows held out",
@@ -152,6 +159,12 @@ CONFLICTS = (
         (_F.ON_DISK,),
         "it needs the rows themselves, and only counts come back",
         "Leave it out, or use a part of the data that fits.",
+    ),
+    Conflict(
+        (_F.NO_LABELS,),
+        (_F.ON_DISK,),
+        "such data are counted class by class",
+        "Use a sample that fits in memory.",
     ),
     Conflict(
         (_F.GUARANTEE, _F.LIMITED_BAND, _F.EVERY_THRESHOLD),

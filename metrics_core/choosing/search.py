@@ -6,6 +6,7 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.choosing.trade_offs import trade_off
+from metrics_core.counting.counts import ScoredCounts
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
@@ -35,7 +36,8 @@ def false_alarms_never_help(goal: Goal) -> bool:
 
 def contenders(sweep: Sweep, goal: Goal) -> Cuts:
     """The cuts among which the best must lie."""
-    return sweep.catches if false_alarms_never_help(goal) else sweep.candidates
+    stops_at_catches = sweep.about.has_labels and false_alarms_never_help(goal)
+    return sweep.catches if stops_at_catches else sweep.candidates
 
 
 def objective_loss(goal: Goal, figures: Figures) -> Numbers:
@@ -50,6 +52,9 @@ def objective_loss(goal: Goal, figures: Figures) -> Numbers:
     elif metric.ratio_of:
         # An infinite loss marks a cut that is not allowed.
         values = np.minimum(figures.value(metric), 1e300)
+    elif metric.name == "recall" and isinstance(figures.counts, ScoredCounts):
+        # With no labels, all that is known of recall is that more alerts never lower it.
+        values = figures.counts.flagged
     else:
         values = figures.value(metric)
     return -values if goal.objective.maximize else values

@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
 from metrics_core.comparison.gaps import Gap, find_gaps
-from metrics_core.comparison.periods import NO_DATE, Calendar, Period, calendar_of, joined
+from metrics_core.comparison.periods import NO_DATE, Calendar, Period, calendar_of
 from metrics_core.comparison.ranking import Ranking, ranking_metric
 from metrics_core.comparison.trend_verdict import decline_warning, trend_verdict
 from metrics_core.comparison.trends import Trend, find_trends
@@ -16,6 +16,7 @@ from metrics_core.counting.proportions import Interval
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows
+from metrics_core.data.scored import joined
 from metrics_core.data.sizes import class_rows, too_small
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError

@@ -88,30 +88,3 @@ def _readable(counts: dict[Period, int], rows: Predictions) -> Period:
         if counts[period] <= _MOST_READABLE and is_filled:
             return period
     return "month"
-
-
-def joined(a: Predictions, b: Predictions) -> Predictions:
-    """The columns that periods need, for the rows of both. Rows without times have no date."""
-
-    def both(first: Numbers, second: Numbers, missing: Numbers) -> Numbers:
-        if first is None and second is None:
-            return None
-        parts = ((first, len(a)), (second, len(b)))
-        return np.concatenate([np.full(n, missing) if v is None else v for v, n in parts])
-
-    groups = None
-    if a.groups is not None and b.groups is not None:
-        place = {name: i for i, name in enumerate(dict.fromkeys(a.groups.names + b.groups.names))}
-        codes = [np.array([place[n] for n in g.names])[g.codes] for g in (a.groups, b.groups)]
-        groups = Categories(np.concatenate(codes), tuple(place))
-    return Predictions(
-        both(a.is_positive, b.is_positive, None),
-        both(a.scores, b.scores, None),
-        a.about,
-        both(a.weights, b.weights, 1.0),
-        both(a.repeats, b.repeats, 1),
-        {n: both(v, b.amounts[n], None) for n, v in a.amounts.items() if n in b.amounts},
-        own_scores=both(a.own_scores, b.own_scores, None),
-        groups=groups,
-        times=both(a.times, b.times, np.datetime64("NaT", "s")),
-    )

@@ -34,6 +34,11 @@ class Cells:
     tn: Numbers
 
     @property
+    def labelled(self) -> "Cells":
+        """The same, for only the rows that have a label."""
+        return self
+
+    @property
     def flagged(self) -> Numbers:
         return self.tp + self.fp
 
@@ -51,4 +56,4 @@ class Cells:
 
     @property
     def prevalence(self) -> Numbers:
-        return plain(ratio(self.positives, self.total))
+        return plain(ratio(self.positives, self.labelled.total))

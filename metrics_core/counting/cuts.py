@@ -48,7 +48,8 @@ class Cuts:
     def counts(self) -> Counts:
         positive, negative = self.sweep.positive, self.sweep.negative
         tp, fp = positive.mass(self.positives), negative.mass(self.negatives)
-        return _cells(tp, fp, positive.total, negative.total)
+        counts = _cells(tp, fp, positive.total, negative.total)
+        return counts if self.sweep.about.has_labels else counts.without_labels()
 
     @property
     def totals(self) -> Totals:
@@ -61,6 +62,7 @@ class Cuts:
                 negative.amount(name),
             )
             for name, running in positive.running_amounts.items()
+            if self.sweep.about.has_labels
         }
         return Totals(self.counts, positive.total, negative.total, amounts)
 
@@ -179,6 +181,12 @@ class SortedScores:
         return np.minimum(
             key_at(self.positive.keys, cuts.positives), key_at(self.negative.keys, cuts.negatives)
         )
+
+    def around(self, measure: Callable[[Cuts], Numbers], target: float) -> Cuts:
+        """Every cut near where `measure`, which never falls as a cut loosens, reaches `target`."""
+        outline = self.outline
+        place = int(np.searchsorted(measure(outline), target).clip(1, len(outline) - 1))
+        return self.between(outline[place - 1], outline[place])
 
     @cached_property
     def placement(self) -> tuple[Ints, Bools]:

@@ -57,6 +57,8 @@ class Metric:
         return msg(self.name)
 
     def compute(self, cells: Cells) -> Numbers:
+        if (labelled := cells.labelled) is not cells and not self.counts_alerts:
+            cells = labelled
         value = self.definition(cells)
         return ratio(*value) if isinstance(value, Share) else value
 

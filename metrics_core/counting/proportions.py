@@ -53,6 +53,12 @@ def share_intervals(
     confidence: float = CONFIDENCE,
 ) -> dict[str, Interval]:
     """`count_intervals` for counts that thresholds gave on this sweep, allowing for its weights."""
+    if not sweep.about.has_labels:
+        held = Counts(0, counts.flagged, 0, counts.total - counts.flagged)
+        unit = sweep.negative.typical_weight
+        weights = Counts(0, unit(0, held.fp), 0, unit(held.fp, np.inf))
+        with np.errstate(invalid="ignore"):
+            return {"flag_rate": count_intervals(held, None, confidence, weights)["flag_rate"]}
     if not sweep.is_weighted:
         return count_intervals(counts, prevalence, confidence)
     positive, negative = sweep.positive.typical_weight, sweep.negative.typical_weight
@@ -124,7 +130,7 @@ def ratio_intervals(counts: Counts, shares: Mapping[str, Interval]) -> dict[str,
 def _pooled(counts: Counts, weights: Counts, cells: Sequence[Cell]) -> Numbers:
     """The typical weight of some cells together, with one more row in each so none is empty."""
     pairs = [(getattr(counts, cell), getattr(weights, cell)) for cell in cells]
-    return sum((mass + each) * each for mass, each in pairs) / sum(map(sum, pairs))
+    return ratio(sum((mass + each) * each for mass, each in pairs), sum(map(sum, pairs)))
 
 
 class _Part(NamedTuple):

@@ -23,7 +23,7 @@ def progress(cuts: Cuts) -> Floats:
     """
     counts, end = cuts.counts, cuts.sweep.everything.counts
     alerts = np.sqrt(counts.flagged / end.flagged)
-    return np.asarray(0.6 * counts.tp / end.tp + 0.4 * alerts if end.tp else alerts)
+    return np.asarray(0.6 * counts.tp / end.tp + 0.4 * alerts if end.tp > 0 else alerts)
 
 
 def spaced_thresholds(sweep: Sweep, count: int) -> Floats:

@@ -106,6 +106,8 @@ class Sweep(SortedScores):
 
     def __repr__(self) -> str:
         direction = "lower" if self.about.lower_is_positive else "higher"
+        if not self.about.has_labels:
+            return f"Sweep of {self.rows:,} rows with no labels, {direction} is positive"
         return (
             f"Sweep of {self.rows:,} rows, {self.positive_rows:,} positive "
             f'("{self.about.positive}"), {direction} is positive: '

@@ -1,13 +1,13 @@
 """What a rule puts in each cell: rows, and the sum of each cost column."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import CELLS
-from metrics_core.counting.counts import Counts
+from metrics_core.counting.counts import Counts, ScoredCounts, with_scored
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,11 @@ def after_review(review: Totals, act: Totals) -> Totals:
     def settled(lower: Counts, upper: Counts) -> Counts:
         return Counts(lower.tp, upper.fp, lower.fn, upper.tn)
 
+    if isinstance(act.counts, ScoredCounts):
+        # With no labels the reviews are known, but not how many of them end as alerts.
+        reviews = review.counts.flagged - act.counts.flagged
+        counts = with_scored(act.counts, reviews * np.nan, act.counts.total)
+        return replace(act, counts=counts, reviewed=with_scored(act.counts, reviews, reviews))
     positives, negatives = review.counts.tp - act.counts.tp, review.counts.fp - act.counts.fp
     nobody = np.zeros_like(positives)[()]
     return Totals(
@@ -78,7 +83,13 @@ def cellwise(work: Callable[..., Numbers], *parts: Totals) -> Totals:
     """`work` on each matching number of several totals, such as `np.add`."""
 
     def cells(*counts: Counts) -> Counts:
-        return Counts(*(work(*(getattr(c, cell) for c in counts)) for cell in CELLS))
+        def each(name: str) -> Numbers:
+            return work(*(getattr(c, name) for c in counts))
+
+        found = Counts(*map(each, CELLS))
+        if any(isinstance(c, ScoredCounts) for c in counts):
+            return with_scored(found, each("flagged"), each("total"))
+        return found
 
     counts = cells(*(part.counts for part in parts))
     amounts = {name: cells(*(part.amounts[name] for part in parts)) for name in parts[0].amounts}

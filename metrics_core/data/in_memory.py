@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import Bools, Floats
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.against import runs_against
 from metrics_core.data.categories import Categories
@@ -23,7 +24,7 @@ from metrics_core.provenance.options import ReadOptions
 
 
 def sweep(
-    y_true: ArrayLike,
+    y_true: ArrayLike | None,
     y_score: ArrayLike,
     *,
     positive: object = None,
@@ -34,8 +35,9 @@ def sweep(
 ) -> Sweep:
     """Sort the scores once, for counts at any threshold, curves and areas.
 
-    Labels that are booleans, 0/1 or -1/1 need no `positive`. `amounts` holds the columns that a
-    goal's per-row costs name. `alert_log` says whether these are only the flagged cases.
+    Labels that are booleans, 0/1 or -1/1 need no `positive`, and with `None` for the labels only
+    the alerts are counted. `amounts` holds the columns that a goal's per-row costs name.
+    `alert_log` says whether these are only the flagged cases.
 
     >>> sweep([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1]).at(0.75)
     Counts(tp=1, fp=1, fn=1, tn=1)
@@ -52,7 +54,7 @@ def sweep(
 
 
 def from_arrays(
-    y_true: ArrayLike,
+    y_true: ArrayLike | None,
     y_score: ArrayLike,
     *,
     positive: object = None,
@@ -73,7 +75,14 @@ def from_arrays(
 
     `current` holds today's decisions, and `current_flag` is its value for a flagged case.
     """
-    is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
+    if y_true is None:
+        refuse_conflicts(
+            {Feature.NO_LABELS: True, Feature.MODELS: rivals, Feature.ALERT_LOG: alert_log}
+        )
+        is_positive = np.zeros(len(column(y_score, "scores")), np.bool_)
+        positive_name, negative_name = "positive", "negative"
+    else:
+        is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
     size = len(is_positive)
 
     given = {
@@ -99,7 +108,8 @@ def from_arrays(
 
     def about(score: str) -> About:
         return About(
-            label=_name(y_true, "label"),
+            label="" if y_true is None else _name(y_true, "label"),
+            has_labels=y_true is not None,
             positive=positive_name,
             negative=negative_name,
             score=score,

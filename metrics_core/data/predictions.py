@@ -59,6 +59,8 @@ class Predictions:
     source_rows: Ints | None = None
     # The file's own scores, where a fitted score has taken their place in `scores`.
     own_scores: Floats | None = None
+    # In a partly labelled file, the scored rows that have no label.
+    unlabelled: "Predictions | None" = None
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -145,7 +147,14 @@ class Predictions:
         """The rows that one of the rivals scored, with its scores."""
         rows = replace(self, rivals={name: self.rivals[name]}).scored_by_all()
         model = rows.rivals[name]
-        return replace(rows, scores=model.scores, about=model.about, rivals={}, own_scores=None)
+        return replace(
+            rows,
+            scores=model.scores,
+            about=model.about,
+            rivals={},
+            own_scores=None,
+            unlabelled=None,
+        )
 
     @cached_property
     def mass(self) -> Numbers:
@@ -204,6 +213,8 @@ class Predictions:
         unknown = (np.nan if missed else 0, cleared)
         # Known misses belong to no segment.
         counts = summed(self.mass, self.unseen if by is None else unknown)
+        if not self.about.has_labels:
+            return Totals(counts.without_labels(), counts.positives, counts.negatives)
         amounts = {
             name: summed(values if self.mass is None else values * self.mass, unknown)
             for name, values in self.amounts.items()

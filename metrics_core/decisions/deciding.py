@@ -23,6 +23,7 @@ from metrics_core.decisions.by_value import (
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.decisions.today import NO_TODAY, settled
+from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -113,8 +114,9 @@ def _proposal(data: Data, goal: Goal, holdout: Data | None, own: Sweep | None) -
     if failure is not None and failure.nearest is not None and not goal.has_band:
         start = Rule.on(sweep.about, failure.nearest)
     else:
-        # Where the alerts are as many as the positives.
-        threshold = _flagging(sweep, sweep.everything.counts.tp)
+        # Where the alerts are as many as the positives, or with no labels one row in twenty.
+        counts = sweep.everything.counts
+        threshold = _flagging(sweep, counts.tp if sweep.about.has_labels else counts.total / 20)
         start = (
             starting_band(sweep, threshold) if goal.has_band else Rule.on(sweep.about, threshold)
         )
@@ -138,6 +140,7 @@ def by_hand(decision: Decision, goal: Goal) -> Decision:
 
 def check_fit(sweep: Sweep, goal: Goal, rows: str = "the rows") -> None:
     """Refuse a goal whose figures these data cannot give."""
+    refuse_without_labels(sweep.about, goal, rows)
     refuse_conflicts(data_features(sweep, goal))
     if unknown := [r for r in goal.requirements if np.isnan(r.limit)]:
         raise InputError(NO_TODAY.format(asked=unknown[0].asked))

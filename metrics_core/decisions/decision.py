@@ -153,7 +153,8 @@ class Decision:
         if self.holdout is None:
             return []
         held = self.reported_on.sweep
-        if not (held.positive_rows and (held.negative_rows or self.about.alert_log)):
+        has_both = held.positive_rows and (held.negative_rows or self.about.alert_log)
+        if self.about.has_labels and not has_both:
             absent = self.about.negative if held.positive_rows else self.about.positive
             message = (
                 f'No held-out row is "{absent}", so those rows cannot test the rule. '
@@ -170,6 +171,8 @@ class Decision:
 
     def __repr__(self) -> str:
         c = self.counts
+        if not self.about.has_labels:
+            return f"Decision: {self.rule.describe()}. No labels; alerts {c.flagged:,.10g}"
         total = "profit" if self.cost < 0 else "cost"
         cost = f", {total} {abs(self.cost):,.10g}" if self.goal.costs else ""
         return (

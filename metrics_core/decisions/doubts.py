@@ -52,7 +52,8 @@ def cut_off_at(sweep: Sweep) -> float | None:
     """
     about, rows = sweep.about, sweep.rows
     ends = [float(sweep.to_score(key)) for key in sweep.key_range]
-    if about.alert_log or about.no_alert_log or min(ends) < 0 or max(ends) > 1:
+    is_settled = about.alert_log or about.no_alert_log or not about.has_labels
+    if is_settled or min(ends) < 0 or max(ends) > 1:
         return None
     room = 1 - ends[1] if about.lower_is_positive else ends[1]
     # A small sample's lowest score is often well above its model's, so each test is then stricter.

@@ -9,6 +9,7 @@ import numpy as np
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.cells import ratio
+from metrics_core.counting.counts import ScoredCounts
 from metrics_core.counting.proportions import Interval, share_intervals
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.counting.sweep import Sweep
@@ -150,13 +151,16 @@ def _outcome_columns(outcome: Outcome, intervals: dict[str, Interval], goal: Goa
     if outcome.projected is not None:
         projected = of(outcome.projected)
         columns |= {f"{planned}{name}": values for name, values in projected.items()}
-    for name in ("precision", "recall") if intervals else ():
+    shares = ("flag_rate",) if "flag_rate" in columns else ("precision", "recall")
+    for name in shares if intervals else ():
         columns[f"{planned}{name}_low"], columns[f"{planned}{name}_high"] = intervals[name]
     return columns
 
 
 def figure_columns(figures: Figures, *, has_band: bool) -> Columns:
     counts, costs = figures.counts, figures.costs
+    if isinstance(counts, ScoredCounts):
+        return {"alerts": counts.flagged, "flag_rate": counts.flag_rate}
     more_alerts, more_catches = (np.diff(np.append(0, c)) for c in (counts.flagged, counts.tp))
     extra = ratio(more_alerts, more_catches)
     columns = {

@@ -10,7 +10,8 @@ FEW_ROWS = 50
 
 
 def one_class_warning(sweep: Sweep) -> Notice | None:
-    if (sweep.positive_rows and sweep.negative_rows) or sweep.about.alert_log:
+    about = sweep.about
+    if (sweep.positive_rows and sweep.negative_rows) or about.alert_log or not about.has_labels:
         return None
     return Notice(
         "one_class",
@@ -25,7 +26,7 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
     found: dict[str, str] = {}
     if one_class := one_class_warning(sweep):
         found[one_class.code] = one_class.message
-    elif min(positives, negatives) < FEW_ROWS:
+    elif about.has_labels and min(positives, negatives) < FEW_ROWS:
         kind, count = ("positive", positives) if positives <= negatives else ("negative", negatives)
         found[f"few_{kind}s"] = (
             f"There {'is' if count == 1 else 'are'} {f'only {count}' if count else 'no'} {kind} "

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines.dataset import Dataset
 from metrics_core.engines.labels import Sides
@@ -21,12 +22,14 @@ from metrics_core.reading.formats.sources import InMemory
 
 def propose_label(sample: Table, options: ReadOptions) -> str:
     try:
-        return interpret(sample, options).about.label
+        about = interpret(sample, options).about
     except NeedsChoice as choice:
         if choice.option != "positive":
             raise
         # Any positive class gives the same label column. It is asked for once all are known.
         return interpret(sample, replace(options, positive=choice.candidates[0])).about.label
+    refuse_conflicts({Feature.NO_LABELS: not about.has_labels, Feature.ON_DISK: True})
+    return about.label
 
 
 def propose(

@@ -38,7 +38,7 @@ class _FileOptions:
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class _LabelAndScore:
     label: str | None = _of_the_rule(
-        "The true labels.",
+        "The true labels, or none.",
         COLUMN,
         Control("True label", "Choose"),
     )

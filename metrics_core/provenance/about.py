@@ -41,6 +41,8 @@ class About(RoleColumns):
     score: str = "score"
     conversion: Conversion | None = None
     lower_is_positive: bool = False
+    # Without labels the rows are held as negatives, and every count by class is unknown.
+    has_labels: bool = True
     # An alert log holds only flagged cases, so what lies below it is unknown.
     alert_log: bool = False
     # The user has said that it is not one.

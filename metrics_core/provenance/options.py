@@ -21,6 +21,8 @@ class ReadOptions(ReadingOptions):
 
     # Given when re-reading for a saved rule, so that the score is made in the same way.
     conversion: Conversion | None = option(saved=False, carries_over=True)
+    # Given for a later file, which may not have its labels yet.
+    labels_may_be_late: bool = option(default=False, saved=False, carries_over=True)
     # While the goal is unknown, a blank cost stays NaN and its row is kept.
     needs: Needs = option(default=(), saved=False, from_goal=True)
 
@@ -59,5 +61,5 @@ class ReadOptions(ReadingOptions):
 
 
 # The keywords of `read` that a user or a saved rule gives, and those that next month's file keeps.
-READ_KEYWORDS = (*READING_OPTIONS, "conversion")
+READ_KEYWORDS = (*READING_OPTIONS, "conversion", "labels_may_be_late")
 CARRIED_OVER = tuple(name for name, each in declared(ReadOptions).items() if each.carries_over)

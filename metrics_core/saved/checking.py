@@ -56,7 +56,7 @@ def check_point(
     """
     data, then = for_goal(scored_as(data, None), point.goal), point.content.data
     _check_kind_of_score(point, data)
-    if then.negative is not None:
+    if then.positive is not None and then.negative is not None:
         refuse_stray_labels(data, then.positive, then.negative)
     sweep, fit = sweep_of(data), ScoreFit(point)
     fit.add_sweep(sweep)

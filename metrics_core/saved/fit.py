@@ -16,6 +16,7 @@ from metrics_core.errors import InputError
 from metrics_core.reading.columns.classes import find_class
 from metrics_core.rules.rule import Rule
 from metrics_core.saved.loading import SavedPoint
+from metrics_core.saved.workload import Workload
 from metrics_core.text import formatting as show
 
 _NAMED = 5
@@ -23,11 +24,17 @@ _NAMED = 5
 _MARGIN = 0.25
 
 
-def scores_json(decision: Decision) -> dict[str, float | bool]:
+def scores_json(decision: Decision) -> dict[str, object]:
     """What a point keeps of the scores that it was chosen on."""
     sweep = decision.sweep_as_read
     ends = [float(sweep.to_score(key)) for key in sweep.key_range]
-    return {"min": min(ends), "max": max(ends), "cut_off": decision.about.alert_log}
+    workload = Workload.of(decision.reported_on.data, decision.goal)
+    return {
+        "min": min(ends),
+        "max": max(ends),
+        "cut_off": decision.about.alert_log,
+        "distribution": workload and workload.saved(decision.rule),
+    }
 
 
 class ScoreFit:
@@ -79,7 +86,9 @@ class ScoreFit:
 def refuse_stray_labels(data: Data, positive: str, negative: str) -> None:
     """Naming the first file's positive class must not make a second file's odd labels negative."""
     about = data.about
-    if negative == f"not {positive}" or find_class(about.positive, [positive]) is None:
+    if not about.has_labels or negative == f"not {positive}":
+        return
+    if find_class(about.positive, [positive]) is None:
         return
     if find_class(about.negative, [negative]) is None and sweep_of(data).negative_rows:
         raise InputError(

@@ -44,7 +44,7 @@ class SavedPoint:
         return {
             **{key: tuple(v) if isinstance(v, list) else v for key, v in given.items()},
             "rivals": tuple(given.get("rivals", ())),
-            "label": self.content.data.label,
+            "label": self.content.data.label or NO_COLUMN,
             "positive": self.content.data.positive,
             "score": self.rule.score,
             **dict(zip(("conversion", "lower_is_positive"), self.rule.own_score, strict=True)),
@@ -79,6 +79,7 @@ class SavedPoint:
     def reading_for_check(self) -> dict[str, Any]:
         """The keywords of `read` for a later file: only those that the rule and its goal need."""
         reading = {name: value for name, value in self.reading.items() if name in CARRIED_OVER}
+        reading |= {"label": self.content.data.label, "labels_may_be_late": True}
         return reading | ({"segment": self.rule.segment} if self.rule.segments else {})
 
     @property
@@ -96,7 +97,7 @@ class SavedPoint:
         held, reading = self.content.holdout, self.reading
         is_one_file = "split" in reading or "split_date" in reading
         more = held.data.positives if held and held.data and is_one_file else 0
-        return self.content.data.positives + more
+        return (self.content.data.positives or 0) + (more or 0)
 
     @property
     def unscored_positives(self) -> int:

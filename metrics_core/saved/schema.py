@@ -15,6 +15,8 @@ from metrics_core.rules.schema import Part, Rule, Value
 
 # A figure is shown as a percentage, and subtracted from another, so it needs room to grow.
 Figure = Annotated[float, Field(ge=-1e300, le=1e300)] | None
+# A sum of shares can pass 1 by a rounding error.
+Share = Annotated[float, Field(ge=0, le=1 + 1e-9)]
 Size = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -41,12 +43,12 @@ class Account(Part):
 
 
 class Data(Part):
-    """The rows that the figures were measured on."""
+    """The rows that the figures were measured on. With no labels, what needs them is null."""
 
-    label: str
-    positive: str
+    label: str | None
+    positive: str | None
     rows: Annotated[int, Field(gt=0, lt=2**63)]
-    positives: Size
+    positives: Size | None
     excluded: Excluded
     sha256: str | None
     negative: str | None = None
@@ -93,7 +95,7 @@ else:
 
 
 class Counts(Part):
-    """Rows, or their weights. A count that an alert log cannot know is null."""
+    """Rows, or their weights. A count that the data cannot give is null."""
 
     tp: Figure
     fp: Figure
@@ -132,12 +134,33 @@ class Holdout(Outcome):
     swaps: Swaps | None = None
 
 
+class Distribution(Part):
+    """Every scored row behind the headline figures, labelled or not, at any true prevalence.
+
+    `shares` are those of the bins that the thresholds in `edges` make, strictest first. `flagged`
+    has, for each segment and last the fallback, the share of all rows that reach each of its cuts.
+    """
+
+    effective_rows: Annotated[float, Field(gt=0, le=1e300)]
+    quantiles: dict[str, float]
+    edges: list[float]
+    shares: list[Share]
+    flagged: list[list[Share]]
+
+    @model_validator(mode="after")
+    def _has_its_bins(self) -> Self:
+        if len(self.shares) != len(self.edges) + 1:
+            raise ValueError("there must be one more share than there are edges")
+        return self
+
+
 class Scores(Part):
     """The scores that chose the rule. Those of an alert log are `cut_off`."""
 
     min: float
     max: float
     cut_off: bool = False
+    distribution: Distribution | None = None
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:

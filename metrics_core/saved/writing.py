@@ -91,9 +91,10 @@ def about_json(about: About) -> Json:
     return {
         "file": about.file,
         "sha256": about.sha256,
-        "label": about.label,
-        "positive": about.positive,
-        "negative": about.negative,
+        **{
+            name: getattr(about, name) if about.has_labels else None
+            for name in ("label", "positive", "negative")
+        },
         "excluded": asdict(about.excluded),
         "account": _account_json(about.account),
         "notes": about.notes,
@@ -112,7 +113,7 @@ def data_json(sweep: Sweep) -> Json:
         "score": about.score,
         "lower_is_positive": about.lower_is_positive,
         "rows": sweep.rows,
-        "positives": sweep.positive_rows,
+        "positives": sweep.positive_rows if about.has_labels else None,
         **({"total_weight": size_of(sweep)} if sweep.is_weighted else {}),
     }
 

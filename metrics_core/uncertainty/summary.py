@@ -99,6 +99,8 @@ def rule_intervals(data: Data, goal: Goal, rule: Rule, seed: int = 0) -> dict[st
     """
     totals = rule.totals(data)
     found = share_intervals(sweep_of(data), totals.counts, goal.true_prevalence)
+    if not data.about.has_labels:
+        return {} if has_groups(data) else found
     # The sweep knows the weights that a threshold flags, but not those that segments' do.
     resamples_shares = has_groups(data) or bool(rule.segments and sweep_of(data).is_weighted)
     if goal.costs is None and not resamples_shares:

@@ -26,8 +26,15 @@ from metrics_core.reading.roles.labels import (
     check_proposed,
     choose_label,
     doubt_top_class,
-    find_label,
     label_candidates,
+)
+from metrics_core.reading.roles.no_labels import (
+    NO_LABELS,
+    declines_labels,
+    doubt_no_labels,
+    is_empty,
+    named_label,
+    stand_in_classes,
 )
 from metrics_core.reading.roles.planning import (
     HardClasses,
@@ -48,7 +55,7 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     numbers = [table.find(name) for name in options.side_numbers]
     rivals = [find_score(table, name)[0] for name in options.rivals]
     score = [] if options.score is None else [find_score(table, options.score)[0]]
-    label = None if options.label is None else find_label(table, options.label)
+    label = named_label(table, options)
     if options.predicted and options.predicted != NO_COLUMN:
         texts.append(split_predicted(table, options.predicted)[0])
     # A cost or a segment may be the score itself, but only when the user says so.
@@ -63,7 +70,12 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     if count_columns and label in (None, count_columns.positives) and max([0, *ranks.values()]) < 2:
         return _read_counts(table, options, count_columns, columns)
 
-    label = label or choose_label(table, ranks, options.score)
+    # In a later file, only a column that is named as a label is taken for one.
+    may_propose = not options.labels_may_be_late or max([0, *ranks.values()]) >= 2
+    if options.label is None and may_propose:
+        label = choose_label(table, ranks, options.score)
+    if label is None or is_empty(table, label):
+        return _read_scores_alone(table, options, columns, ranks)
     columns = proposing.for_label([c for c in columns if c.name != label], label)
     likely = score or [name for name, rank in proposing.rank_scores(columns).items() if rank][:1]
     table.load([label, *texts, *id_to_check(table)], [*likely, *numbers, *rivals])
@@ -153,6 +165,44 @@ def _read_binary(
     found = Predictions(labels.rows_of(plan.positive), model.scores, about, rivals=rivals)
     found = complete(table, options, found, labels.codes < 0, other_labels=labels.set_aside)
     return _directed(table, options, found)
+
+
+def _read_scores_alone(
+    table: Table, options: ReadOptions, columns: Sequence[Profile], ranks: dict[str, int]
+) -> Predictions:
+    numeric = proposing.rank_scores([column for column in columns if column.distinct])
+    score = options.score or choose_score(table, numeric)
+    profile = table.profile(find_score(table, score)[0])
+    if not declines_labels(table, options):
+        doubt_no_labels(table, columns, ranks, profile)
+    refuse_conflicts({Feature.NO_LABELS: True} | options.declared_features)
+    # With no labels nothing is priced, so only a rule that ranks by value can miss a cost column.
+    present = {*map(fold, table.columns)}
+    options = replace(
+        options, amounts=tuple(n for n in options.amounts if fold(n) in present), needs=()
+    )
+    texts, numbers = (list(map(table.find, n)) for n in (options.side_texts, options.side_numbers))
+    table.load([*texts, *id_to_check(table)], [profile.name, *numbers])
+    spare = [
+        each
+        for each in table.sample.profiles.values()
+        if each.name not in (profile.name, *texts, *numbers)
+    ]
+    options, about = counted.detect_count(spare, options, _about(table, options, ""))
+    classes, positive, predicted = stand_in_classes(table, options, columns, profile)
+    about = replace(
+        about,
+        has_labels=False,
+        positive=positive,
+        negative=f"not {positive}",
+        warnings=(NO_LABELS, *about.warnings),
+    )
+    model = _read_model(
+        table, replace(options, predicted=predicted), score, options.conversion, classes, about
+    )
+    nobody = np.zeros(len(model.scores), np.bool_)
+    counted.unused_weights(table, spare, replace(classes, codes=nobody.view(np.int8)), options)
+    return complete(table, options, Predictions(nobody, model.scores, model.about), nobody)
 
 
 def _directed(table: Table, options: ReadOptions, found: Predictions) -> Predictions:

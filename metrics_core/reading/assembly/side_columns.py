@@ -96,9 +96,24 @@ def complete(
         name: replace(m, about=replace(about, score=m.about.score, conversion=m.about.conversion))
         for name, m in found.rivals.items()
     }
-    found = replace(found, about=about, rivals=rivals).without(causes)
+    waiting = _scored_without_label(replace(found, about=about), causes)
+    found = replace(found, about=about, rivals=rivals, unlabelled=waiting).without(causes)
     found = found.noting(copies=find_copies(table, found))
     return found.with_costs(options.needs) if options.needs else found
+
+
+def _scored_without_label(found: Predictions, causes: Sequence[Cause]) -> Predictions | None:
+    """The entries that lack nothing but a label."""
+    (wanted,) = [cause.entries for cause in causes if cause.reason is Reason.NO_LABEL]
+    if not wanted.any():
+        return None
+    for cause in causes:
+        wanted = wanted if cause.reason is Reason.NO_LABEL else wanted & ~cause.entries
+    if not wanted.any():
+        return None
+    about = replace(found.about, has_labels=False, alert_log=False, known_misses=None)
+    rows = replace(found, about=about, rivals={}).take(np.flatnonzero(wanted))
+    return rows.with_costs(())
 
 
 def leave_out(

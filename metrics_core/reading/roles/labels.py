@@ -7,7 +7,8 @@ import numpy as np
 
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import ClassPredictions, Predictions
-from metrics_core.errors import LabelsInDoubt, NeedsChoice, NoLabels
+from metrics_core.errors import LabelsInDoubt, NeedsChoice
+from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells import words as w
 from metrics_core.reading.columns.classes import Classes, evident_positive, read_classes, renaming
@@ -88,7 +89,8 @@ def find_label(table: Table, name: str) -> str:
     return namesakes[0] if len(namesakes) == 1 and table.profile(column).is_fractional else column
 
 
-def choose_label(table: Table, ranks: dict[str, int], score: str | None) -> str:
+def choose_label(table: Table, ranks: dict[str, int], score: str | None) -> str | None:
+    """None where no column stands out as the label."""
     best = [name for name, rank in ranks.items() if rank == max(ranks.values()) > 0]
     if len(best) > 1:
         best = _narrowed(table, best, score)
@@ -98,14 +100,7 @@ def choose_label(table: Table, ranks: dict[str, int], score: str | None) -> str:
         raise NeedsChoice("Which column holds the true labels?", "label", list(ranks))
     if predicted := [name for name in ranks if says_prediction(table.profile(name))]:
         raise doubt_label(table, predicted[0], "is named as a prediction", ranks)
-    others = [p.name for p in free_columns(table, ()) if p.classes and not p.is_fractional]
-    problem = f"{table.name} seems to have no true labels among {w.quoted(table.columns)}."
-    if others:
-        raise LabelsInDoubt(f"{problem} Does a column say what really happened?", "label", others)
-    raise NoLabels(
-        f"{problem} Add a column that says what really happened, or give the labels in a second "
-        "file with the same ids."
-    )
+    return None
 
 
 def _narrowed(table: Table, names: list[str], score: str | None) -> list[str]:
@@ -138,7 +133,7 @@ def doubt_label(table: Table, label: str, reason: str, ranks: dict[str, int]) ->
         f'{table.name} seems to have no true labels: column "{label}" {reason}. Add what '
         "really happened, or name the column if it is the truth after all."
     )
-    return LabelsInDoubt(question, "label", [*others, label])
+    return LabelsInDoubt(question, "label", [*others, label, NO_COLUMN])
 
 
 def _has_rival(table: Table, label: str, ranks: dict[str, int]) -> bool:

@@ -106,11 +106,11 @@ def test_high_scores_beside_their_own_cut_are_not_a_confidence():
         ("y,xgb,rf / 1,.9,.5 / 0,.7,.2 / 1,.6,.3", "score", {"xgb", "rf"}),
         ("a,b,s / 1,1,.9 / 0,1,.7 / 1,0,.6", "label", {"a", "b"}),
         ("label,paid,s / 1,1,.9 / 1,0,.7 / 0,1,.4 / 0,0,.2", "label", {"label", "paid"}),
-        ("pred,s / 1,.9 / 0,.2", "label", {"pred"}),
+        ("pred,s / 1,.9 / 0,.2", "label", {"pred", "none"}),
         (
             "label,score / POSITIVE,.9 / NEGATIVE,.8 / POSITIVE,.7 / NEGATIVE,.99",
             "label",
-            {"label"},
+            {"label", "none"},
         ),
         (TOOLS["old pycaret"], "label", {"Purchase", "Label"}),
         ("is_cat,p / cat,[.9 .1] / dog,[.3 .7]", "score", {"p[0]", "p[1]"}),
@@ -119,12 +119,13 @@ def test_high_scores_beside_their_own_cut_are_not_a_confidence():
 def test_a_question_whose_every_answer_works(text, option, candidates):
     assert asked(text) == (option, candidates)
     for answer in candidates:
-        assert len(read(csv(text), **{option: answer})) == text.count(" / ")
+        more = {"predicted": "none"} if answer == "none" else {}
+        assert len(read(csv(text), **{option: answer}, **more)) == text.count(" / ")
 
 
 def test_a_perfect_split_is_ordinary_only_in_a_small_file():
     text = " / ".join(["y,s", *(f"{int(i >= 50)},{i / 100}" for i in range(100))])
-    assert asked(text) == ("label", {"y"})
+    assert asked(text) == ("label", {"y", "none"})
     assert len(read(csv(text), label="y")) == 100
     assert len(read(csv("y,s / 0,40 / 1,42 / 0,41 / 1,43"))) == 4
 
@@ -243,7 +244,7 @@ def test_five_thousand_columns():
 
 
 def test_a_prediction_named_after_the_test_labels():
-    assert asked("y_test_pred,y_test_proba / 1,.9 / 0,.2") == ("label", {"y_test_pred"})
+    assert asked("y_test_pred,y_test_proba / 1,.9 / 0,.2") == ("label", {"y_test_pred", "none"})
 
 
 def test_classes_that_differ_by_a_sign():

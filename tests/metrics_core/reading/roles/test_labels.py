@@ -144,7 +144,6 @@ def test_a_weight_that_changes_little_is_only_mentioned():
 @pytest.mark.parametrize(
     "source",
     [
-        {"id": IDS, "score": P},
         {"prediction": SAID, "score": P},
         {"label": 1 - SAID, "score": SURE},
         {"sentiment": named(SAID, "negative", "positive"), "confidence": 100 * SURE},

@@ -1,0 +1,59 @@
+"""Rows put together: two sets of them, or every scored row whether labelled or not."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+
+
+def joined(a: Predictions, b: Predictions) -> Predictions:
+    """The columns that a rule and periods need, for the rows of both."""
+
+    def both(first: Numbers, second: Numbers, missing: Numbers) -> Numbers:
+        if first is None and second is None:
+            return None
+        parts = ((first, len(a)), (second, len(b)))
+        return np.concatenate([np.full(n, missing) if v is None else v for v, n in parts])
+
+    return Predictions(
+        both(a.is_positive, b.is_positive, None),
+        both(a.scores, b.scores, None),
+        a.about,
+        both(a.weights, b.weights, 1.0),
+        both(a.repeats, b.repeats, 1),
+        {n: both(v, b.amounts[n], None) for n, v in a.amounts.items() if n in b.amounts},
+        own_scores=both(a.own_scores, b.own_scores, None),
+        segments=_together(a.segments, b.segments),
+        groups=_together(a.groups, b.groups),
+        times=both(a.times, b.times, np.datetime64("NaT", "s")),
+    )
+
+
+def _together(a: Categories | None, b: Categories | None) -> Categories | None:
+    if a is None or b is None:
+        return None
+    place = {name: i for i, name in enumerate(dict.fromkeys(a.names + b.names))}
+    codes = [
+        np.array([place[name] for name in each.names], np.int32)[each.codes] for each in (a, b)
+    ]
+    return Categories(np.concatenate(codes), tuple(place))
+
+
+def unlabelled_rows(rows: Predictions) -> Predictions | None:
+    """The scored rows with no label that are on the same side of any split as `rows`."""
+    waiting = rows.unlabelled
+    if waiting is not None and waiting.held_out is not None and rows.held_out is None:
+        waiting = waiting.take(waiting.held_out == rows.about.is_held_out)
+    return waiting.scored_as(rows.about.conversion) if waiting else None
+
+
+def every_scored(rows: Predictions) -> Predictions:
+    """`rows` itself, or if others lack a label, `rows` and then those, all without labels."""
+    if (waiting := unlabelled_rows(rows)) is None:
+        return rows
+    about = replace(rows.about, has_labels=False, alert_log=False, known_misses=None)
+    both = joined(rows, waiting)
+    return replace(both, is_positive=np.zeros(len(both), np.bool_), about=about)
