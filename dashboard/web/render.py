@@ -24,7 +24,7 @@ EXPLORER_SCRIPTS = (
 
 _HERE = Path(__file__).parent
 _PLAIN = Voice()
-_SCRIPT_MESSAGE = re.compile(r'(?<=\bmsg\()\s*"(?:[^"\\]|\\.)*"')
+SCRIPT_MESSAGE = re.compile(r'(?<=\bmsg\()\s*"(?:[^"\\]|\\.)*"')
 
 
 @cache
@@ -64,7 +64,7 @@ def render_blocks(blocks: Sequence[Block], voice: Voice = _PLAIN) -> str:
 
 def scripts(voice: Voice, *names: str) -> str:
     """With the template of each `msg("...")` in this voice."""
-    return _SCRIPT_MESSAGE.sub(
+    return SCRIPT_MESSAGE.sub(
         lambda found: json.dumps(voice(msg(json.loads(found[0]))), ensure_ascii=False),
         assets(*names),
     )
