@@ -30,7 +30,10 @@ def _in_python(text: str) -> Iterator[Id]:
         if not isinstance(node, ast.Call):
             continue
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
-        match name, [getattr(a, "value", None) if isinstance(a, ast.Constant) else None for a in node.args]:
+        match (
+            name,
+            [getattr(a, "value", None) if isinstance(a, ast.Constant) else None for a in node.args],
+        ):
             case "msg", [str(template)]:
                 yield template
             case "nmsg", [str(one), str(many), _]:

@@ -37,6 +37,7 @@ from metrics_core.decisions import (
     swaps_of,
     threshold_tables,
 )
+from metrics_core.language import msg
 from metrics_core.options import Settings
 from metrics_core.provenance import Notice
 from metrics_core.rules import rows_in_cell
@@ -203,7 +204,7 @@ class Analysis:
 
         def compute() -> "Expectation | str":
             if self.base.recommended is None and self.status != "saved":
-                return "An estimate for new data needs a goal that can be met."
+                return msg("An estimate for new data needs a goal that can be met.")
             return _or_reason(lambda: expect(self.base, seed=self.settings.seed, progress=progress))
 
         return self.cache.get("expectation", (self.key, self.settings.seed), compute)
@@ -260,7 +261,9 @@ class Analysis:
         from metrics_core import choose_per_segment
 
         if self.base.recommended is None:
-            return "A threshold per segment is tried beside a recommended one, and here is none."
+            return msg(
+                "A threshold per segment is tried beside a recommended one, and here is none."
+            )
         seed = self.settings.seed
         return self.cache.get(
             "per segment",

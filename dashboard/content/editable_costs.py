@@ -11,6 +11,7 @@ from dashboard.content.figures import sums
 from metrics_core import Goal
 from metrics_core.arrays import Numbers
 from metrics_core.decisions import Measured
+from metrics_core.language import msg
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,13 @@ def editable_costs(analysis: Analysis) -> EditableCosts | None:
     ):
         return None
     if costs.acting:
-        loss = CostInput("loss", "A miss loses", costs.acting.loss.fixed)
-        action = CostInput("action_cost", "Acting on an alert costs", costs.acting.action.fixed)
+        loss = CostInput("loss", msg("A miss loses"), costs.acting.loss.fixed)
+        action = CostInput(
+            "action_cost", msg("Acting on an alert costs"), costs.acting.action.fixed
+        )
         return EditableCosts(goal, analysis.words, (loss, action), (0, 0))
-    miss = CostInput("cost_fn", "A miss costs", costs.fn.fixed)
-    false_alarm = CostInput("cost_fp", "A false alarm costs", costs.fp.fixed)
+    miss = CostInput("cost_fn", msg("A miss costs"), costs.fn.fixed)
+    false_alarm = CostInput("cost_fp", msg("A false alarm costs"), costs.fp.fixed)
     return EditableCosts(
         goal, analysis.words, (miss, false_alarm), (costs.tp.fixed, costs.tn.fixed)
     )

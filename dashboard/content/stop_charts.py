@@ -12,12 +12,17 @@ from metrics_core import text as show
 from metrics_core.arrays import Bools, Floats
 from metrics_core.counting import Cuts, ratio
 from metrics_core.decisions import Measured
+from metrics_core.language import msg
 
 _BINS, _CURVE_POINTS = 40, 600
 SHARE = (-0.02, 1.04)
-RECALL = Axis("Share caught (recall)", SHARE, "share")
-PRECISION_AXIS = Axis("Alerts that are real", SHARE, "share")
-FPR = Axis("False positive rate", SHARE, "share")
+RECALL = Axis(msg("Share caught (recall)"), SHARE, "share")
+PRECISION_AXIS = Axis(msg("Alerts that are real"), SHARE, "share")
+FPR = Axis(msg("False positive rate"), SHARE, "share")
+
+
+def threshold_title(analysis: Analysis) -> str:
+    return msg("Threshold (uneven scale)") if analysis.scale.is_stretched else msg("Threshold")
 
 
 def thinned(sweep: Sweep) -> Cuts:
@@ -46,7 +51,7 @@ def first_curves(measured: Measured, words: Words) -> dict[str, Floats]:
     """The first chart's values, by the name of the series."""
     figures = measured.outcome.planned
     if figures.costs is None:
-        return {"Missed": figures.counts.fn, "False alarms": figures.counts.fp}
+        return {msg("Missed"): figures.counts.fn, msg("False alarms"): figures.counts.fp}
     return {"": measured.gain if words.is_alert_log else words.total(figures.cost)}
 
 
@@ -59,8 +64,7 @@ def stop_charts(
     bends no curve.
     """
     words, scale = analysis.words, analysis.scale
-    stretched = " (uneven scale)" if scale.is_stretched else ""
-    along = Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks)
+    along = Axis(threshold_title(analysis), (0, 1), ticks=scale.ticks)
     runs = [] if allowed is None else allowed_runs(allowed)
     stretches = [(positions[first], positions[last]) for first, last in runs]
 
@@ -71,39 +75,46 @@ def stop_charts(
         return Series(name, positions, values, colour, has_marker=True)
 
     if analysis.goal.costs is None:
-        key, title, colours = "mistakes", "Mistakes", [POSITIVE, NEGATIVE]
-        y = Axis(f"{show.capital(words.cases)}{words.per_period}")
+        key, title, colours = "mistakes", msg("Mistakes"), [POSITIVE, NEGATIVE]
+        y = Axis(msg("{label}{per}", label=show.capital(words.cases), per=words.per_period))
     else:
         key, colours = "saving" if words.is_alert_log else "cost", [COST]
         title = words.gain_label if words.is_alert_log else words.total_label
-        y = Axis(f"{title}{words.per_period}{f' ({words.currency})' if words.currency else ''}")
+        label = msg("{label}{per}", label=title, per=words.per_period)
+        y = Axis(
+            msg("{name} ({detail})", name=label, detail=words.currency) if words.currency else label
+        )
     curves = zip(first_curves(measured, words).items(), colours, strict=True)
     first = against_threshold(key, title, y, *(line(*curve, colour) for curve, colour in curves))
     charts = [
         replace(first, good=good_stretch(analysis)),
         against_threshold(
             "shares",
-            "Precision and recall" + " of one threshold" * words.has_band,
+            msg("Precision and recall of one threshold")
+            if words.has_band
+            else msg("Precision and recall"),
             Axis("", SHARE, "share"),
-            line("Alerts that are real", counts.precision, PRECISION),
+            line(msg("Alerts that are real"), counts.precision, PRECISION),
             *(
                 []
                 if np.isnan(counts.recall).all()
-                else [line("Share caught", counts.recall, POSITIVE)]
+                else [line(msg("Share caught"), counts.recall, POSITIVE)]
             ),
         ),
         against_threshold(
-            "scores", "Scores", Axis("Share of its class", kind="share"), *_bars(analysis)
+            "scores", msg("Scores"), Axis(msg("Share of its class"), kind="share"), *_bars(analysis)
         ),
     ]
 
     def curve(
         key: str, title: str, axes: tuple[Axis, Axis], model: Series, chance: list[float]
     ) -> Chart:
-        series = [model, Series("Chance", [0, 1], chance, MUTED, "dash")]
+        series = [model, Series(msg("Chance"), [0, 1], chance, MUTED, "dash")]
         if allowed is not None and not words.has_band:
             series.append(
-                Series("Allowed", model.x, np.where(allowed, model.y, np.nan), PRECISION, "wide")
+                Series(
+                    msg("Allowed"), model.x, np.where(allowed, model.y, np.nan), PRECISION, "wide"
+                )
             )
         return Chart(title, *axes, series, key=key)
 
@@ -112,8 +123,10 @@ def stop_charts(
         pr = Series("", counts.recall, counts.precision, PRECISION, has_marker=True)
         prevalence = float(counts.prevalence[0])
         charts += [
-            curve("roc", "ROC curve", (FPR, RECALL), roc, [0, 1]),
-            curve("pr", "Precision-recall curve", (RECALL, PRECISION_AXIS), pr, [prevalence] * 2),
+            curve("roc", msg("ROC curve"), (FPR, RECALL), roc, [0, 1]),
+            curve(
+                "pr", msg("Precision-recall curve"), (RECALL, PRECISION_AXIS), pr, [prevalence] * 2
+            ),
         ]
     return charts
 
@@ -127,7 +140,7 @@ def _bars(analysis: Analysis) -> list[Series]:
     return [
         Series(name, middles, ratio(np.abs(np.diff(flagged)), flagged.max()), colour, "bars")
         for name, flagged, colour in (
-            ("Others", counts.fp, NEGATIVE),
+            (msg("Others"), counts.fp, NEGATIVE),
             (show.capital(analysis.words.positives), counts.tp, POSITIVE),
         )
     ]

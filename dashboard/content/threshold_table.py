@@ -28,13 +28,14 @@ from dashboard.content.figures import (
     listed,
     rule_table,
 )
-from dashboard.content.stop_charts import SHARE
+from dashboard.content.stop_charts import SHARE, threshold_title
 from metrics_core import InputError, Predictions
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.counting import Interval, finite_threshold
 from metrics_core.decisions import Measured, ThresholdTable
 from metrics_core.goals import Figures
+from metrics_core.language import joined, msg
 from metrics_core.rules import verdict_totals
 
 MOST_ROWS = 1000
@@ -69,18 +70,30 @@ def table_columns(analysis: Analysis) -> list[Column]:
 
 def table_rule(analysis: Analysis) -> str:
     rule, words = analysis.decision.rule, analysis.words
-    when = f"when {words.score} {rule.operator} the threshold"
+    test = msg("{score} {operator} the threshold", score=words.score, operator=rule.operator)
     if rule.review_threshold is None:
-        return f"Flag {when}."
+        return msg("Flag when {test}.", test=test)
     review = show.threshold(finite_threshold(analysis.sweep, rule.review_threshold))
-    return f"{words.steps.act} {when}, and {words.steps.review.lower()} from {review}."
+    return msg(
+        "{act} when {test}, and {review} from {threshold}.",
+        act=words.steps.act,
+        test=test,
+        review=words.steps.review.lower(),
+        threshold=review,
+    )
 
 
 def table_note(analysis: Analysis) -> str:
     """The table's rule, its rows and its baseline."""
-    aside = "" if analysis.holdout is None else ", not the held-out ones"
+    aside = "" if analysis.holdout is None else msg(", not the held-out ones")
     against = baseline_note(table_columns(analysis), analysis.words)
-    return f"{table_rule(analysis)} {analysis.chosen_on.source}{aside}. {against}".strip()
+    return msg(
+        "{table_rule} {source}{aside}. {against}",
+        table_rule=table_rule(analysis),
+        source=analysis.chosen_on.source,
+        aside=aside,
+        against=against,
+    ).strip()
 
 
 def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool = True) -> Table:
@@ -108,16 +121,19 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
     ]
     notes = [table_note(analysis)]
     if goal.requirements:
-        rest = "" if found.segment is None else ", with the other segments left as they are"
-        notes.append(f"Faded rows break a requirement{rest}.")
+        rest = "" if found.segment is None else msg(", with the other segments left as they are")
+        notes.append(msg("Faded rows break a requirement{rest}.", rest=rest))
     if any(texts["recall_range"]):
         positives = int(np.nan_to_num(found.outcome.measured.counts.positives[0]))
         notes.append(
-            "Small figures are likely ranges (95%): from that row's alerts, and from "
-            f"{positives:,} positives."
+            msg(
+                "Small figures are likely ranges (95%): from that row's alerts, and from "
+                "{positives:,} positives.",
+                positives=positives,
+            )
         )
-    first = Column("Threshold", slot="label")
-    return Table([first, *columns], rows, " ".join(notes))
+    first = Column(msg("Threshold"), slot="label")
+    return Table([first, *columns], rows, joined(notes))
 
 
 def segment_labels(tables: Sequence[ThresholdTable], length: int = 60) -> dict[str, str]:
@@ -132,10 +148,17 @@ def table_blocks(
     column, labels = show.clipped(analysis.decision.rule.segment or "", 24), segment_labels(tables)
     for found in tables[:_MOST_TABLES]:
         rows = threshold_rows(analysis, found, intervals=intervals)
-        title = f"{column}: {labels[found.segment or '']}"
+        title = msg("{column}: {labels}", column=column, labels=labels[found.segment or ""])
         blocks.append(rows if found.segment is None else Section(title, [rows], True))
     if more := len(tables[_MOST_TABLES:]):
-        blocks.append(Text(f"The CSV table has the other {show.plural(more, 'segment')}.", "note"))
+        blocks.append(
+            Text(
+                msg(
+                    "The CSV table has the other {segments}.", segments=show.plural(more, "segment")
+                ),
+                "note",
+            )
+        )
     return blocks
 
 
@@ -161,9 +184,12 @@ def segment_rule_table(analysis: Analysis) -> Table | None:
     if not (options := segment_options(analysis)):
         return None
     shown = [*options[:-1][:_MOST_SEGMENTS], options[-1]]
-    note = "A segment that is new, or had too few cases for its own threshold, takes the last."
+    note = msg("A segment that is new, or had too few cases for its own threshold, takes the last.")
     if len(shown) < len(options):
-        note += f" These are the first {_MOST_SEGMENTS}; the operating point (JSON) has all."
+        note += msg(
+            " These are the first {most_segments}; the operating point (JSON) has all.",
+            most_segments=_MOST_SEGMENTS,
+        )
     label = show.clipped(analysis.decision.rule.segment or "")
     names = [*COUNTS, "precision", "recall", "spent", "loss_prevented", "cost"]
     return rule_table(label, shown, names, analysis.words, note=note)
@@ -180,18 +206,19 @@ def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Char
             chosen = table.columns["chosen"]
             series.append(Series(labels[table.segment or ""], x, values, colour))
             series.append(Series("", x[chosen], values[chosen], colour, "dots"))
-        stretched = " (uneven scale)" if scale.is_stretched else ""
-        return Chart(title, Axis(f"Threshold{stretched}", (0, 1), ticks=scale.ticks), y, series)
+        return Chart(title, Axis(threshold_title(analysis), (0, 1), ticks=scale.ticks), y, series)
 
-    first = chart("Alerts that are real", Axis("", SHARE, "share"), lambda f: f.counts.precision)
+    first = chart(
+        msg("Alerts that are real"), Axis("", SHARE, "share"), lambda f: f.counts.precision
+    )
     if analysis.goal.costs is not None:
         first = chart(
             words.total_label,
-            Axis(words.total_label + words.per_period),
+            Axis(msg("{label}{per}", label=words.total_label, per=words.per_period)),
             lambda f: words.total(f.cost),
         )
     return Charts(
-        [first, chart("Share caught", Axis("", SHARE, "share"), lambda f: f.counts.recall)]
+        [first, chart(msg("Share caught"), Axis("", SHARE, "share"), lambda f: f.counts.recall)]
     )
 
 
@@ -202,8 +229,11 @@ def segment_sections(analysis: Analysis, **shape: Any) -> list[Block]:
         raise InputError(TOO_LONG)
     return [
         Section(
-            "Each segment's trade-off",
-            [segment_charts(analysis, tables), Text(f"{analysis.chosen_on.source}.", "note")],
+            msg("Each segment's trade-off"),
+            [
+                segment_charts(analysis, tables),
+                Text(msg("{source}.", source=analysis.chosen_on.source), "note"),
+            ],
         ),
-        Section("Threshold table", table_blocks(analysis, tables)),
+        Section(msg("Threshold table"), table_blocks(analysis, tables)),
     ]

@@ -85,7 +85,7 @@ def interval_section(analysis: Analysis) -> Section:
         ends = intervals.get(name, (math.nan, math.nan))
         if name == "cost":
             label, shown = (
-                Cell(words.total_label + words.per_period),
+                Cell(msg("{label}{per}", label=words.total_label, per=words.per_period)),
                 words.money(words.total(value)),
             )
             span = words.money_range(name, ends)

@@ -22,6 +22,7 @@ from metrics_core import text as show
 from metrics_core.arrays import Floats
 from metrics_core.decisions import Baseline, Measured, finite_threshold, threshold_tables
 from metrics_core.errors import Offer
+from metrics_core.language import joined, msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,14 +181,18 @@ def position(analysis: Analysis) -> dict[str, Any]:
     words, intervals = analysis.words, analysis.intervals
     notes = {"today": decide.change_from_today(analysis), "swaps": swaps_line(analysis)}
     if analysis.status in ("by_hand", "saved") and (unmet := analysis.decision.unmet):
-        notes["unmet"] = f"This threshold breaks the requirement of {' and of '.join(unmet)}."
+        notes["unmet"] = msg(
+            "This threshold breaks the requirement of {unmet}.", unmet=joined(unmet, " and of ")
+        )
     for name in ("cost", "saving"):
         if name in intervals and not np.isnan(intervals[name]).any():
-            notes[f"{name}_range"] = f"likely {words.money_range(name, intervals[name])}"
+            notes[f"{name}_range"] = msg(
+                "likely {money_range}", money_range=words.money_range(name, intervals[name])
+            )
     if analysis.is_grouped:
         for name in ("recall", "precision"):
             if name in intervals and (span := show.share_range(*intervals[name])):
-                notes[f"{name}_grouped"] = f"; likely {span}"
+                notes[f"{name}_grouped"] = msg("; likely {span}", span=span)
     return slider_choice(analysis) | {"status": analysis.status, "notes": notes}
 
 

@@ -10,6 +10,7 @@ from dashboard.web.explorer import slider_choice
 from dashboard.web.render import render
 from metrics_core import text as show
 from metrics_core.arrays import Floats
+from metrics_core.language import msg
 
 _LONGEST_CELL = 1200
 
@@ -21,16 +22,24 @@ def has_rows(analysis: Analysis) -> bool:
 def near_rows(analysis: Analysis, nearby: Nearby, likely: Floats) -> dict[str, Any]:
     """What `Explorer.showRows` takes. They are rows that choose, so held-out ones stay unseen."""
     choice, words, about = slider_choice(analysis), analysis.words, analysis.sweep.about
-    lines = [(choice["threshold"], "Flagged", "Not flagged")]
+    lines = [(choice["threshold"], msg("Flagged"), msg("Not flagged"))]
     if choice["review"] is not None:
         acted, reviewed = words.steps.acted, words.steps.reviewed
-        lines = [(choice["threshold"], acted, reviewed), (choice["review"], reviewed, "Passed")]
+        lines = [
+            (choice["threshold"], acted, reviewed),
+            (choice["review"], reviewed, msg("Passed")),
+        ]
         if choice["review"] == choice["threshold"]:
-            lines = [(choice["threshold"], acted, "Passed")]
+            lines = [(choice["threshold"], acted, msg("Passed"))]
     groups = []
     for threshold, strict, loose in sorted(lines, reverse=True):
         above, below = (loose, strict) if about.lower_is_positive else (strict, loose)
-        line = f"↑ {above}  ·  threshold {show.threshold(threshold)}  ·  {below} ↓"
+        line = msg(
+            "↑ {above}  ·  threshold {threshold}  ·  {below} ↓",
+            above=above,
+            threshold=show.threshold(threshold),
+            below=below,
+        )
         groups.append((threshold, line, *nearby.around(threshold, likely)))
     html = render(
         "near.html",

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from metrics_core.decisions.decision import Decision, Status
+from metrics_core.language import msg
 from metrics_core.rules.rule import Rule
 
 _RULE_NAMES: dict[Status, str] = {
-    "by_hand": "Set by hand",
-    "saved": "Saved rule",
-    "no_goal": "Starting point",
-    "unmet": "Nearest to the goal",
+    "by_hand": msg("Set by hand"),
+    "saved": msg("Saved rule"),
+    "no_goal": msg("Starting point"),
+    "unmet": msg("Nearest to the goal"),
 }
 
 

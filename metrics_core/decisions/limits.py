@@ -7,6 +7,7 @@ import numpy as np
 from metrics_core.choosing.band import review_load
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.language import msg
 
 
 def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
@@ -34,6 +35,8 @@ def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
         limit = float(f"{review.limit:.6g}")
         is_count = review.metric.unit == "count"
         unmet.append(
-            f"at most {limit:,.15g} reviews" if is_count else f"at most {limit * 100:.6g}% reviewed"
+            msg("at most {limit:,.15g} reviews", limit=limit)
+            if is_count
+            else msg("at most {limit:.6g}% reviewed", limit=limit * 100)
         )
     return tuple(unmet)

@@ -12,23 +12,24 @@ from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.decisions.today import has_today, today_rule, today_totals
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.language import msg
 from metrics_core.rules.rule import Rule
 
 
 class Part(Enum):
     """Which of the rows. Each value is their name in a sentence."""
 
-    ALL = "all {rows:,} rows"
-    CHOOSING = "the {rows:,} rows used for choosing"
-    HELD_OUT = "the {rows:,} held-out rows"
+    ALL = msg("all {rows:,} rows")
+    CHOOSING = msg("the {rows:,} rows used for choosing")
+    HELD_OUT = msg("the {rows:,} held-out rows")
 
 
 class Baseline(Enum):
     """What a saving is against. Each value is its name in a sentence."""
 
-    TODAY = "today's rule"
-    NOTHING = "flagging nothing"
-    EVERYTHING = "flagging everything"
+    TODAY = msg("today's rule")
+    NOTHING = msg("flagging nothing")
+    EVERYTHING = msg("flagging everything")
 
     @staticmethod
     def of(data: Data, goal: Goal) -> "Baseline":
@@ -59,8 +60,11 @@ class RowSet:
 
     @property
     def source(self) -> str:
-        how = "Projected from" if self.goal.is_projected else "Measured on"
-        return f"{how} {self.name}{', with their weights' * self.sweep.is_weighted}"
+        how = msg("Projected from {rows}") if self.goal.is_projected else msg("Measured on {rows}")
+        source = how.format(rows=self.name)
+        return (
+            msg("{source}, with their weights", source=source) if self.sweep.is_weighted else source
+        )
 
     @property
     def baseline_rule(self) -> Rule | None:

@@ -11,6 +11,7 @@ from metrics_core.arrays import Numbers
 from metrics_core.counting.metrics import Metric, find_metric
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import Rate, parse_rate, without_currency
+from metrics_core.language import msg
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12
@@ -44,13 +45,21 @@ class Requirement:
     @property
     def phrase(self) -> str:
         """For the middle of a sentence: `recall of at least 90%`, `at most 200 alerts`."""
-        side = "at least" if self.operator == ">=" else "at most"
         # A limit that was scaled needs no more digits than a typed one.
         limit = float(f"{self.limit:.6g}")
         if self.metric.unit == "count":
-            return f"{side} {limit:,.15g} {self.metric.label.lower()}"
+            floor, cap = (
+                msg("at least {limit:,.15g} {things}"),
+                msg("at most {limit:,.15g} {things}"),
+            )
+            return (floor if self.operator == ">=" else cap).format(
+                limit=limit, things=self.metric.label.lower()
+            )
         shown = f"{limit * 100:.6g}%" if self.metric.unit == "share" else f"{limit:,.15g}"
-        return f"{self.metric.name} of {side} {shown}"
+        floor, cap = msg("{metric} of at least {limit}"), msg("{metric} of at most {limit}")
+        return (floor if self.operator == ">=" else cap).format(
+            metric=self.metric.term, limit=shown
+        )
 
     @property
     def asks_for_better(self) -> bool:

@@ -1,11 +1,11 @@
 // The slider's two handles, its shading and its status line.
 
 const STATUS = {
-  following: "Following the goal",
-  by_hand: "Set by hand",
-  saved: "The saved rule",
-  no_goal: "No goal yet: a starting point",
-  unmet: "Goal not met: the nearest",
+  following: msg("Following the goal"),
+  by_hand: msg("Set by hand"),
+  saved: msg("The saved rule"),
+  no_goal: msg("No goal yet: a starting point"),
+  unmet: msg("Goal not met: the nearest"),
 };
 
 // In milliseconds, from the last key until the slider counts as released.
@@ -49,7 +49,7 @@ function showSlider(explorer) {
   const stretches = (runs ?? []).map((run) => run.map((end) => positions[end]));
   for (const holder of explorer.allowedShades) shade(holder, stretches);
   const breaks = runs && status === "by_hand" && !runs.some(([first, last]) => first <= stop && stop <= last);
-  setText(part("status"), breaks ? "Set by hand: breaks a requirement" : STATUS[status]);
+  setText(part("status"), breaks ? msg("Set by hand: breaks a requirement") : STATUS[status]);
   part("status").className = breaks ? "unmet" : status;
   part("follow").hidden = !["by_hand", "saved"].includes(status) || recommended < 0;
 }
