@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import browser, command, library, stress
+from benchmarks import browser, command, library, stress, today
 from benchmarks.measuring import SIZES
 
 PARTS = {
@@ -16,6 +16,7 @@ PARTS = {
     "script": command.beside_script,
     "polars": command.beside_polars,
     "commands": command.other_commands,
+    "today": today.against_today,
     "app": browser.beside_usual_app,
     "dashboard": browser.dashboard,
     "visitors": stress.visitors,

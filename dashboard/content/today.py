@@ -31,7 +31,7 @@ def point_line(current: object) -> str:
 
 
 def limits_line(analysis: Analysis) -> str:
-    """Which of the goal's numbers come from today's rule."""
+    """Which of the goal's numbers come from today's rule, and how its reviews are counted."""
     goal, words = analysis.goal, analysis.words
     scope = guarantee_scope(goal, analysis.sweep)
     plain, proved = (
@@ -47,6 +47,18 @@ def limits_line(analysis: Analysis) -> str:
                 "The limit of {limits} is the best that today's rule may truly reach, since its "
                 "own figure is an estimate too.",
                 limits=show.listed(proved),
+            )
+        )
+    if (
+        goal.costs
+        and not goal.has_band
+        and (today := analysis.base.current)
+        and today.measured.reviews
+    ):
+        lines.append(
+            msg(
+                "Today's reviews are taken to decide correctly, and each costs {money}.",
+                money=words.money(goal.costs.review),
             )
         )
     return joined(lines)
@@ -68,7 +80,7 @@ def _side(swap: Swap, words: Words, with_money: bool) -> str:
     if not swap.cases:
         return msg("none")
     cases = show.count(swap.cases) + words.per_period
-    said = msg("{cases}, with {real} real", cases=cases, real=show.count(swap.positives))
+    said = msg("{cases}, {real} of them real", cases=cases, real=show.count(swap.positives))
     if swap.saving is None or not with_money:
         return said
     money = words.money(abs(swap.saving))
@@ -90,4 +102,11 @@ def swaps_table(analysis: Analysis) -> Table | None:
         columns[words.gain_label] = [words.money(swap.saving or 0) for swap in sides]
     rows = [text_row(*cells) for cells in zip(SIDES.values(), *columns.values(), strict=True)]
     heads = [name_column(msg("Against today")), *map(Column, columns)]
-    return Table(heads, rows, analysis.reported_on.source + ".")
+    note = analysis.reported_on.source + "."
+    if any(
+        of and of.measured.reviews for of in (analysis.measured.outcome, analysis.measured.baseline)
+    ):
+        note += " " + msg(
+            "A case under review counts as flagged, so moves between review and action are not here."
+        )
+    return Table(heads, rows, note)

@@ -39,7 +39,7 @@ def rule_controls(visit: Visit, job: Job) -> None:
         # The box shows what was typed, and the goal's refusal says what is wrong with it.
         described = ""
     if described:
-        say(f"Today's operating point: {described}", "plain")
+        say(f"Today's operating point\n{described}", "plain")
         st.button("Remove it", on_click=job.change, args=({"current": None},))
     else:
         controls.show(job, "current")

@@ -31,7 +31,7 @@ def test_the_swaps_their_rows_and_their_sentence_agree(choose, split):
         assert sorted(printed.id) == ROWS.id[rows].tolist()
         swap, real = shown["swaps"][side], ROWS.label[rows].sum()
         assert (swap["positives"], swap["negatives"]) == (real, rows.sum() - real)
-        sizes.append(f"flagged: {rows.sum()}, with {real} real")
+        sizes.append(f"flagged: {rows.sum()}, {real} of them real")
     assert sum(swap["saving"] for swap in shown["swaps"].values()) == shown["baseline"]["gain"]
     book, report = str(sheet_rows("book.xlsx", "Summary")), Path("report.html").read_text()
     for text in (" ".join(choose(*given).stdout.split()), book, report):
