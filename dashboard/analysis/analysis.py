@@ -225,7 +225,9 @@ class Analysis:
             if self.status == "saved":
                 return None
             try:
-                return choose(self.data, replace(self.goal.following(), guarantee=None)).rule
+                return choose(
+                    self.data, replace(self.goal.following().as_asked(), guarantee=None)
+                ).rule
             except GoalNotMet:
                 return None
 

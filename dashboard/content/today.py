@@ -17,8 +17,9 @@ def today_label(goal: Goal) -> str:
     """Its name in a table."""
     if goal.current_threshold is not None:
         return msg("Today's rule ({rule})", rule=show.threshold(goal.current_threshold))
-    if parse_point(goal.current):
-        return msg("Today's operating point")
+    if point := parse_point(goal.current):
+        has_band = point["rule"].get("review")
+        return msg("Today's rule, after its reviews") if has_band else msg("Today's rule")
     if comparison := parse_comparison(str(goal.current)):
         return msg("Today's rule ({rule})", rule=show.clipped(str(comparison), 40))
     return msg("Today's decisions")
@@ -40,12 +41,11 @@ def limits_line(analysis: Analysis) -> str:
     )
     lines = []
     if plain:
-        lines.append(msg("Today's rule sets the limit of {limits}.", limits=show.listed(plain)))
+        lines.append(msg("Today's rule sets the limit: {limits}.", limits=show.listed(plain)))
     if proved:
         lines.append(
             msg(
-                "The limit of {limits} is the best that today's rule may truly reach, since its "
-                "own figure is an estimate too.",
+                "Today's rule sets the limit, with room for chance in its own figure: {limits}.",
                 limits=show.listed(proved),
             )
         )
@@ -80,7 +80,8 @@ def _side(swap: Swap, words: Words, with_money: bool) -> str:
     if not swap.cases:
         return msg("none")
     cases = show.count(swap.cases) + words.per_period
-    said = msg("{cases}, {real} of them real", cases=cases, real=show.count(swap.positives))
+    real = show.count(swap.positives) if swap.positives else msg("none")
+    said = msg("{cases}, {real} of them real", cases=cases, real=real)
     if swap.saving is None or not with_money:
         return said
     money = words.money(abs(swap.saving))
@@ -107,6 +108,6 @@ def swaps_table(analysis: Analysis) -> Table | None:
         of and of.measured.reviews for of in (analysis.measured.outcome, analysis.measured.baseline)
     ):
         note += " " + msg(
-            "A case under review counts as flagged, so moves between review and action are not here."
+            "A reviewed case counts as flagged, so a move from review to action is not here."
         )
     return Table(heads, rows, note)
