@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import browser, command, library, stress, today
+from benchmarks import browser, by_value, command, library, stress, today
 from benchmarks.measuring import SIZES
 
 PARTS = {
@@ -13,6 +13,7 @@ PARTS = {
     "growth": library.growth,
     "resampling": library.resampling,
     "features": library.features,
+    "value": by_value.everything,
     "script": command.beside_script,
     "polars": command.beside_polars,
     "commands": command.other_commands,

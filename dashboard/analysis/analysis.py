@@ -9,6 +9,7 @@ import numpy as np
 
 from dashboard.analysis.cache import Cache
 from dashboard.analysis.scale import Scale
+from dashboard.analysis.value_grid import ValueGrid
 from dashboard.analysis.words import Words
 from metrics_core import (
     Decision,
@@ -41,6 +42,7 @@ from metrics_core.language import msg
 from metrics_core.options import Settings
 from metrics_core.provenance import Notice
 from metrics_core.rules import rows_in_cell
+from metrics_core.scoring import ExpectedGain
 from metrics_core.uncertainty import area_intervals, decision_intervals
 
 if TYPE_CHECKING:
@@ -297,6 +299,14 @@ class Analysis:
         if rows.baseline is not Baseline.TODAY:
             return None
         return self.cache.get("swaps", (self.key, rule), lambda: swaps_of(rows, rule))
+
+    @property
+    def value_grid(self) -> ValueGrid | None:
+        """None unless the rows are ranked by value."""
+        rows, gain = self.rows, self.decision.rule.conversion
+        if rows is None or not isinstance(gain, ExpectedGain):
+            return None
+        return self.cache.get("value grid", (rows, gain), lambda: ValueGrid.of(rows, gain))
 
     def rows_behind(self, cell: Cell | Side) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""

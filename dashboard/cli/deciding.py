@@ -17,6 +17,7 @@ from dashboard.content.assumptions import reading_line
 from dashboard.content.blocks import Block, Text
 from dashboard.content.field import field_sections
 from dashboard.content.threshold_table import table_blocks
+from dashboard.content.value import offer_warnings
 from dashboard.reports import production
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
 from dashboard.reports.files import written_whole
@@ -94,6 +95,9 @@ def choose(
         terminal.write_bytes(f"{code.rstrip()}\n".encode())
     else:
         terminal.print_blocks(_decision(analysis, trust), analysis.settings.voice)
+    # After the answer, which does not wait for it.
+    for offer in offer_warnings(analysis):
+        terminal.tell(f"Warning: {offer.message}")
     if analysis.decision.unmet:
         sys.exit(1)
 

@@ -205,7 +205,8 @@ def ranking_line(analysis: Analysis) -> str:
         )
     both = joined([precision, auc]) if (true or prevalence) < RARE else joined([auc, precision])
     whose = "" if analysis.holdout is None else msg("On {name}: ", name=analysis.reported_on.name)
-    return whose + joined([both, msg("AUC measures ranking, not the share correct.")])
+    by_value = msg("Both are for the ranking by expected gain.") if goal.by_value else ""
+    return whose + joined([both, by_value, msg("AUC measures ranking, not the share correct.")])
 
 
 def metric_table(analysis: Analysis) -> Table:

@@ -7,8 +7,10 @@ from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_
 from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import limits_line, swaps_line
+from dashboard.content.value import value_blocks
 from metrics_core import METRICS
 from metrics_core import text as show
+from metrics_core.language import msg
 
 
 def title(analysis: Analysis) -> str:
@@ -76,6 +78,8 @@ def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
         [headline_ranges(analysis), trust],
     ]
     blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
+    if by_value := value_blocks(analysis):
+        blocks += [by_value[0], Section(msg("The rule, amount by amount"), by_value[1:])]
     if bands := decide.band_table(analysis):
         blocks.append(Section("Outcomes by band", [bands]))
     if thresholds := segment_rule_table(analysis):

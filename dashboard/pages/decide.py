@@ -17,7 +17,8 @@ from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
 from dashboard.content.threshold_table import segment_rule_table, segment_sections
 from dashboard.content.today import swaps_line
-from dashboard.pages import component, exporting, table_shape, today
+from dashboard.content.value import value_blocks
+from dashboard.pages import by_value, component, exporting, table_shape, today
 from dashboard.pages.component import say
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.job import Job
@@ -45,12 +46,14 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
         explorer(visit, job, analysis)
     else:
         by_segment(job, analysis)
+        by_value.offer_as_notice(job, analysis)
     table_shape.show(job, analysis)
     if sections := field_sections(analysis):
         component.blocks("field", sections)
     exporting.show(job, analysis)
     closer_looks(job, analysis)
     if analysis.has_slider:
+        by_value.offer(analysis)
         rows_near_threshold(job, analysis)
         new_data_line(analysis)
 
@@ -73,6 +76,7 @@ def by_segment(job: Job, analysis: Analysis) -> None:
         Text(decide.sentence(analysis), "lead"),
         *warnings,
         segment_rule_table(analysis),
+        *value_blocks(analysis),
         Text(joined(lines)),
         charts,
         Text(joined([reading_line(analysis.sweep), decide.which_rows(analysis)]), "note"),
@@ -87,6 +91,8 @@ def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
 
     def moved(event: dict[str, Any]) -> None:
         visit.answers, st.session_state["wants-rows"] = event["number"], event["near"]
+        if event.get("by_value"):
+            by_value.accept(job)
         if "threshold" not in event:
             return
         act, review = (
@@ -102,6 +108,7 @@ def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
         stops, html = _view(job, analysis)
     component.message("position", value=position(analysis) | {"answers": visit.answers})
     component.view("explorer", html, moved)
+    by_value.at_once(analysis)
 
 
 def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.value import offer_warnings
 from metrics_core.decisions import guarantee_scope
 from metrics_core.saved import Json, operating_point, outcome_json, rule_json, to_json
 
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
 
 def point_text(analysis: Analysis, *, trust: bool = False) -> str:
     point = operating_point(analysis.decision)
-    point["warnings"] = [asdict(warning) for warning in analysis.warnings]
+    point["warnings"] = [
+        asdict(warning) for warning in (*analysis.warnings, *offer_warnings(analysis))
+    ]
     point["intervals"] = analysis.intervals_on(analysis.data)
     if analysis.holdout is not None:
         point["holdout"]["intervals"] = analysis.intervals_on(analysis.holdout)

@@ -1,5 +1,6 @@
 """What production runs."""
 
+from metrics_core.rules.boundary import Boundary, boundary
 from metrics_core.rules.cell_rows import rows_in_cell
 from metrics_core.rules.rule import ANY_OTHER, Cut
 from metrics_core.rules.segments import BOOLEANS, names_by_value, segment_value
@@ -9,7 +10,9 @@ from metrics_core.rules.written import rule_in
 __all__ = [
     "ANY_OTHER",
     "BOOLEANS",
+    "Boundary",
     "Cut",
+    "boundary",
     "names_by_value",
     "rows_in_cell",
     "rule_in",

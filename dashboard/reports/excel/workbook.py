@@ -7,13 +7,16 @@ import numpy as np
 import xlsxwriter
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.blocks import Table
 from dashboard.content.editable_costs import editable_costs
+from dashboard.content.value import value_blocks
 from dashboard.reports.excel.charts import write_charts
 from dashboard.reports.excel.choice import Choice
 from dashboard.reports.excel.sheets import SUMMARY, THRESHOLDS, add_sheet
 from dashboard.reports.excel.styles import Styles
 from dashboard.reports.excel.summary_sheets import write_breakdown, write_summary
 from dashboard.reports.excel.table_sheet import TableSheet
+from dashboard.reports.excel.value_sheet import write_by_amount
 from metrics_core import InputError
 from metrics_core.language import msg
 
@@ -57,6 +60,8 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
             exact.write()
         if editable:
             listed.write_inputs(exact)
+        for table in (block for block in value_blocks(analysis) if isinstance(block, Table)):
+            write_by_amount(add(msg("By amount")), styles, table)
         for name, breakdown in (
             (msg("Segments"), analysis.segments),
             (msg("Periods"), analysis.periods),

@@ -13,6 +13,7 @@ function syncExplorer() {
   if (!explorer?.root.isConnected) return;
   setText(explorer.part("trust"), page.trust);
   explorer.showRows(page.near);
+  showByValue(explorer);
   if (!position) return;
   // An answer to an earlier move must not pull the slider back.
   const isStale = explorer.isMoving || position.answers < page.sent;
@@ -23,6 +24,16 @@ function showSwaps() {
   const folded = document.querySelector(".st-key-closer-Who-changes-sides details");
   if (folded && !folded.open) folded.querySelector("summary").click();
   folded?.scrollIntoView({ block: "center" });
+}
+
+// The offer comes after the answer, and the rule by amount follows the slider, so neither is in the view.
+function showByValue(explorer) {
+  for (const [name, html] of [["value-offer", page.valueOffer], ["value-rule", page.valueRule]]) {
+    const place = explorer.part(name);
+    showHtml(place, html ?? "", () => void page.plotly.then(() => drawCharts(place)));
+  }
+  const button = explorer.part("weigh");
+  if (button) button.onclick = () => explorer.root.send({ by_value: true, near: Boolean(explorer.wantsRows) });
 }
 
 function showView({ data, parentElement, setTriggerValue }) {
