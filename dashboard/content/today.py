@@ -1,5 +1,7 @@
 """Today's rule in words, and the cases that change sides against it."""
 
+import math
+
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.words import Words
 from dashboard.content.blocks import Column, Table, name_column, text_row
@@ -80,6 +82,8 @@ def _side(swap: Swap, words: Words, with_money: bool) -> str:
     if not swap.cases:
         return msg("none")
     cases = show.count(swap.cases) + words.per_period
+    if math.isnan(swap.positives):
+        return cases
     real = show.count(swap.positives) if swap.positives else msg("none")
     said = msg("{cases}, {real} of them real", cases=cases, real=real)
     if swap.saving is None or not with_money:
@@ -96,9 +100,10 @@ def swaps_table(analysis: Analysis) -> Table | None:
     words, sides = analysis.words, [swap.planned for swap in swaps]
     columns = {
         msg("All") + words.per_period: [show.count(swap.cases) for swap in sides],
-        show.capital(words.positives): [show.count(swap.positives) for swap in sides],
-        msg("Others"): [show.count(swap.negatives) for swap in sides],
     }
+    if analysis.sweep.about.has_labels:
+        columns[show.capital(words.positives)] = [show.count(swap.positives) for swap in sides]
+        columns[msg("Others")] = [show.count(swap.negatives) for swap in sides]
     if analysis.goal.costs:
         columns[words.gain_label] = [words.money(swap.saving or 0) for swap in sides]
     rows = [text_row(*cells) for cells in zip(SIDES.values(), *columns.values(), strict=True)]

@@ -49,11 +49,15 @@ def rule_controls(visit: Visit, job: Job) -> None:
 
 
 def _keep(job: Job) -> None:
-    if goal_form.question_of(job.form) == goal_form.AGAINST_TODAY:
-        names = {keep: f"{_KEEPS[keep]}, {then}" for keep, then in _THEN.items()}
-        fields.one_of(job, "keep", "The new rule should", names)
-    else:
-        fields.one_of(job, "keep", "Against today's rule", _KEEPS, goal_form.KEEP_NOTHING)
+    has_labels = job.source is None or job.source.data.about.has_labels
+    names = {k: n for k, n in _KEEPS.items() if has_labels or k != goal_form.KEEP_CATCHES}
+    if goal_form.question_of(job.form) != goal_form.AGAINST_TODAY:
+        fields.one_of(job, "keep", "Against today's rule", names, goal_form.KEEP_NOTHING)
+        return
+    del names[goal_form.KEEP_NOTHING]
+    if has_labels:
+        names = {keep: f"{name}, {_THEN[keep]}" for keep, name in names.items()}
+    fields.one_of(job, "keep", "The new rule should", names)
 
 
 def swaps(job: Job, analysis: Analysis) -> None:

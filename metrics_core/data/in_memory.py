@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from metrics_core.arrays import Bools, Floats
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
-from metrics_core.data.against import runs_against
+from metrics_core.data.against import runs_against, suspect_half
 from metrics_core.data.categories import Categories
 from metrics_core.data.directions import with_directions
 from metrics_core.data.leaving_out import Cause, account_for
@@ -85,12 +85,17 @@ def from_arrays(
         is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
     size = len(is_positive)
 
+    def suspects() -> Bools:
+        if y_true is not None:
+            return is_positive
+        return suspect_half(numbers(y_score, "scores", size), lower_is_positive)
+
     given = {
         "weights": weights,
         "segments": segments,
         "groups": groups,
         "times": times,
-        "current": None if current is None else _flagged(current, current_flag, is_positive),
+        "current": None if current is None else _flagged(current, current_flag, suspects()),
     }
     roles = {name: role for name, role in ROLES.items() if given.get(role.attribute) is not None}
     named: dict[str, Any] = {
@@ -222,8 +227,8 @@ def _flagged(decisions: ArrayLike, flag: object, is_positive: Bools) -> Bools:
     flagged, yes, no = _labels(column(decisions, "decisions", len(is_positive)), flag)
     if flag is None and runs_against(flagged, is_positive):
         question = (
-            f"Today's decisions are {yes} less often for the positives than for the rest, as if "
-            f"{yes} meant a pass. Which value means flagged?"
+            f"Today's decisions are {yes} less often for the likely positives than for the rest, "
+            f"as if {yes} meant a pass. Which value means flagged?"
         )
         asked = NeedsChoice(question, "current_flag", [no, yes])
         asked.args = (f"{question} Answer with current_flag={no} or current_flag={yes}.",)

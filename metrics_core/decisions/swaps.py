@@ -23,16 +23,14 @@ Side = Literal["added", "dropped"]
 class Swap:
     """Cases on one side of the change: rows, or their weights."""
 
+    cases: float
+    # NaN where there are no labels.
     positives: float
     negatives: float
     # What the change does to the money, negative for a loss. None without costs.
     saving: float | None
     # At the production prevalence and volume, where the goal gives either.
     projected: "Swap | None" = None
-
-    @property
-    def cases(self) -> float:
-        return self.positives + self.negatives
 
     @property
     def planned(self) -> "Swap":
@@ -86,8 +84,10 @@ def _swap(rows: RowSet, totals: Totals, sign: int) -> Swap:
     def swap(figures: Figures) -> Swap:
         counts, reviewed = figures.counts, figures.totals.reviewed
         saving = None if figures.costs is None else float(sign * figures.saving) + 0.0
-        sizes = np.array([counts.tp, counts.fp + (0 if reviewed is None else reviewed.fp)])
-        return Swap(sizes[0].item(), sizes[1].item(), saving)
+        cleared = 0 if reviewed is None else reviewed.fp
+        sizes = np.array([counts.flagged + cleared, counts.tp, counts.fp + cleared])
+        cases, positives, negatives = sizes.tolist()
+        return Swap(cases, positives, negatives, saving)
 
     # A projection scales by the classes' sizes in all the rows.
     whole = rows.baseline_totals

@@ -10,12 +10,13 @@ from metrics_core.counting.proportions import count_intervals
 from metrics_core.counting.totals import Totals
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement
 from metrics_core.goals.today import is_point_file, parse_comparison, parse_point
 from metrics_core.rules.rule import Rule
-from metrics_core.rules.verdicts import verdict_totals
+from metrics_core.rules.verdicts import is_handled, verdict_totals
 
 NO_TODAY = (
     'The limit in "{asked}" needs today\'s rule. To choose, give it with --current, or on the '
@@ -44,7 +45,9 @@ def today_verdicts(data: Data, goal: Goal) -> Ints:
             f'The data do not hold today\'s decisions, "{goal.current}". In Python, pass current= '
             "to read or from_arrays too."
         )
-    return data.current.view("int8")
+    verdicts = data.current.view("int8")
+    # How a review ends depends on the label, so without labels it is simply an alert.
+    return verdicts if data.about.has_labels else is_handled(verdicts).view("int8")
 
 
 def today_totals(data: Data, goal: Goal) -> Totals:
@@ -60,6 +63,7 @@ def settled(data: Data, goal: Goal) -> Goal:
     goal = _as_read(data, goal)
     if not (open_limits := [r for r in goal.requirements if math.isnan(r.limit)]):
         return goal
+    refuse_without_labels(data.about, goal)
     if not has_today(data, goal):
         raise InputError(NO_TODAY.format(asked=open_limits[0].asked))
     totals = today_totals(data, goal)

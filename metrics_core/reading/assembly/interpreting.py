@@ -182,6 +182,8 @@ def _read_scores_alone(
         options, amounts=tuple(n for n in options.amounts if fold(n) in present), needs=()
     )
     texts, numbers = (list(map(table.find, n)) for n in (options.side_texts, options.side_numbers))
+    today = find_today(table, options)
+    texts, numbers = [*texts, *today.texts], [*numbers, *today.numbers]
     table.load([*texts, *id_to_check(table)], [profile.name, *numbers])
     spare = [
         each

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Bools, Ints
-from metrics_core.data.against import runs_against
+from metrics_core.data.against import runs_against, suspect_half
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.goals.quantities import parse_number
@@ -109,7 +109,7 @@ def read_today(
 
 def _by_rule(table: Table, options: ReadOptions, rule: Rule, about: About) -> tuple[Ints, Bools]:
     saved = str((parse_point(options.current) or {}).get("positive", about.positive))
-    if find_class(saved, [about.positive, about.negative]) == about.negative:
+    if about.has_labels and find_class(saved, [about.positive, about.negative]) == about.negative:
         raise InputError(
             f'Today\'s operating point flags "{saved}", and the class to catch here is '
             f'"{about.positive}". Use one positive class for both.'
@@ -177,12 +177,9 @@ def _doubt(
 ) -> None:
     """Ask about a column that runs against the labels or, where there are none, the scores."""
     known, is_suspect, who = filled & ~unlabelled, found.is_positive, "the positives"
-    if unlabelled.all():
+    if not found.about.has_labels:
         known, who = filled & ~np.isnan(found.scores), "the most suspect scores"
-        if not known.any():
-            return
-        scores = -found.scores if found.about.lower_is_positive else found.scores
-        is_suspect = scores > np.median(scores[known])
+        is_suspect = suspect_half(found.scores, found.about.lower_is_positive)
     repeats = None if found.repeats is None else found.repeats[known]
     if runs_against(flagged[known], is_suspect[known], repeats):
         other = next((name for name in said.names if name != flag), opposite(flag))

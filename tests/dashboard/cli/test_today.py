@@ -80,3 +80,23 @@ def test_the_page_never_opens_a_path_that_is_typed(choose):
     workspace.refresh()
     (refused,) = workspace.job.refused.values()
     assert "Upload the operating point" in str(refused.error)
+
+
+@pytest.mark.parametrize("current", ["approved==0", "band.json", "0.3"])
+def test_the_workload_is_kept_with_no_labels(choose, cutline, current):
+    band = ("--threshold=0.5", "--review-threshold=0.2", "--out=band.json")
+    cutline("choose", "rows.csv", "--score=old model", *band)
+    own = "approved" if "approved" in current else "old model"
+    ROWS[["id", "score", own]].to_csv("rows.csv", index=False)
+    given = (f"--current={current}", "--require=flagged<=today", "--volume=6000/day")
+    point = strict_json(choose(*given, "--json").stdout)
+    old = ROWS.score >= 0.3 if current == "0.3" else TODAY
+    new, next_score = ROWS.score >= point["rule"]["threshold"], ROWS.score.nlargest(old.sum() + 1)
+    assert new.sum() == (ROWS.score > next_score.min()).sum()
+    for side, rows in (("added", new & ~old), ("dropped", old & ~new)):
+        swap = point["swaps"][side]
+        assert (swap["cases"], swap["positives"], swap["negatives"]) == (rows.sum(), None, None)
+        assert swap["projected"]["cases"] == pytest.approx(2 * rows.sum())
+    assert "needs true labels" in choose(given[0], "--require=recall>=today", status=2).stderr
+    ROWS[["id", "score", "approved"]].to_csv("rows.csv", index=False)
+    assert "approved==0" in choose("--current=approved", *given[1:], status=2).stderr

@@ -81,8 +81,9 @@ def test_a_column_of_passes_is_a_question_whose_answers_are_taken():
     )
     for value, answer in enumerate(asked.value.candidates):
         assert read(answer).current.tolist() == (ROWS.approved == value).tolist()
-    with pytest.raises(mc.NeedsChoice, match="current_flag=0"):
-        mc.from_arrays(ROWS.label, ROWS.score, current=ROWS.approved)
+    for labels in (ROWS.label, None):
+        with pytest.raises(mc.NeedsChoice, match="current_flag=0"):
+            mc.from_arrays(labels, ROWS.score, current=ROWS.approved)
     for value in (0, 1):
         data = mc.from_arrays(ROWS.label, ROWS.score, current=ROWS.approved, current_flag=value)
         assert data.current.tolist() == (ROWS.approved == value).tolist()
