@@ -18,6 +18,7 @@ from dashboard.web.render import SCRIPT_MESSAGE
 from metrics_core import METRICS
 from metrics_core.language import LANGUAGES, WORDINGS, vocabulary
 from metrics_core.language.catalog import CATALOGS
+from metrics_core.language.voice import terms_key
 
 ROOT = Path(__file__).parents[1]
 TRANSLATED = [language for language in LANGUAGES if language != "en"]
@@ -71,8 +72,9 @@ def in_source() -> dict[str, Id]:
 def messages() -> dict[str, Id]:
     """With what the wordings put in their place."""
     found = dict(in_source())
-    for words in map(vocabulary, WORDINGS):
-        own = [words.cases, words.positives, words.effect, *words.terms, *words.terms.values()]
+    for wording in WORDINGS:
+        words = vocabulary(wording)
+        own = [words.cases, words.positives, words.effect, terms_key(wording)]
         found |= {text: text for text in own if text and text not in found}
         for usual in in_source().values():
             one, *many = [usual] if isinstance(usual, str) else usual

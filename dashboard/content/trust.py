@@ -116,11 +116,11 @@ def partial_auc_line(analysis: Analysis) -> str:
     partial = sweep_of(analysis.reported).partial_auc(high, low)
     return msg(
         "Partial AUC for false positive rates from {low:g}% to {high:g}%: {area} of a "
-        "possible {high2:g}, or {standardized} on the scale where chance is 0.5.",
+        "possible {other_high:g}, or {standardized} on the scale where chance is 0.5.",
         low=low * 100,
         high=high * 100,
         area=show.number(partial.area),
-        high2=high - low,
+        other_high=high - low,
         standardized=show.area(partial.standardized),
     )
 

@@ -43,6 +43,7 @@ def near_rows(analysis: Analysis, nearby: Nearby, likely: Floats) -> dict[str, A
         groups.append((threshold, line, *nearby.around(threshold, likely)))
     html = render(
         "near.html",
+        analysis.settings.voice,
         groups=groups,
         columns=nearby.columns,
         about=about,

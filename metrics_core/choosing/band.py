@@ -83,9 +83,9 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
         wanted = joined((requirement.phrase for requirement in goal.requirements), " and ")
         raise GoalNotMet(
             msg(
-                "The goal cannot be met: no review band gives {wanted}{which}.",
+                "The goal cannot be met: no review band gives {wanted}{within}.",
                 wanted=wanted,
-                which=msg(" within the review capacity") if goal.review_limit else "",
+                within=msg(" within the review capacity") if goal.review_limit else "",
             )
         )
     review, first, last = review[possible], first[possible], last[possible]

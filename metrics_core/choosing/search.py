@@ -14,6 +14,7 @@ from metrics_core.errors import GoalNotMet, InputError, Offer
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
+from metrics_core.language import joined, msg
 from metrics_core.parallel import piecewise
 
 
@@ -124,16 +125,23 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
                     f"log does not hold them. {remedy}"
                 )
             return GoalNotMet(
-                f"The goal cannot be met: {metric.name} is undefined, because "
-                f"{metric.undefined_when}."
+                msg(
+                    "The goal cannot be met: {term} is undefined, because {undefined_when}.",
+                    term=metric.term,
+                    undefined_when=metric.undefined_when,
+                )
             )
     pairs = list(zip(goal.requirements, values, strict=True))
     met = [requirement.is_met(value) for requirement, value in pairs]
     if np.all(met, axis=0).any():
         objective = goal.objective.metric
         return GoalNotMet(
-            f"The goal cannot be met: wherever the requirements hold, {objective.name} is "
-            f"undefined, because {objective.undefined_when}."
+            msg(
+                "The goal cannot be met: wherever the requirements hold, {term} is undefined, "
+                "because {undefined_when}.",
+                term=objective.term,
+                undefined_when=objective.undefined_when,
+            )
         )
 
     def least(loss: Floats, among: Numbers) -> Best | None:
@@ -156,9 +164,9 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
         offers = [offer(index, []) for index in every]
     distance = sum(np.maximum(r.shortfall(value), 0) / (abs(r.limit) or 1) for r, value in pairs)
     nearest = least(np.asarray(distance), True)
-    wanted = " and ".join(requirement.phrase for requirement in goal.requirements)
+    wanted = joined((requirement.phrase for requirement in goal.requirements), " and ")
     return GoalNotMet(
-        f"The goal cannot be met: no threshold gives {wanted}.",
+        msg("The goal cannot be met: no threshold gives {wanted}.", wanted=wanted),
         nearest.cut.threshold(finite=True) if nearest else None,
         [found for found in offers if found],
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from metrics_core.goals.quantities import Rate
 from metrics_core.goals.requirements import Requirement
-from metrics_core.language import joined, msg, nmsg
+from metrics_core.language import capital, joined, msg, nmsg
 from metrics_core.text import formatting as show
 from metrics_core.text.sentences import per
 
@@ -54,7 +54,7 @@ def trade_off(
     is_close = show.in_unit(missed.metric, reached) == show.in_unit(missed.metric, missed.limit)
     other = "", msg("the nearest is {figure} for {label}", label=missed.metric.label.lower())
     result = _PLAIN.get((missed.metric.name, missed.operator), other)[1]
-    condition = show.capital(joined(map(holding, kept), " and "))
+    condition = capital(joined(map(holding, kept), " and "))
     outcome = result.format(figure=amount(missed, reached, is_close))
     return joined([condition, outcome], " " if result.startswith("you") else ", ")
 

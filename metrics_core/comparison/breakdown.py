@@ -99,7 +99,7 @@ def by_period(decision: Decision, period: str | None = None) -> Breakdown:
     verdict = trend_verdict(trends, calendar.period)
     # Beside a trend, that no one period stands out would read as an all-clear.
     if not warning and (found.worst or not any(trend.direction for trend in trends.values())):
-        verdict += f" {found.verdict}"
+        verdict += " " + found.verdict
     return replace(found, verdict=verdict, trends=trends, warnings=(warning,) if warning else ())
 
 

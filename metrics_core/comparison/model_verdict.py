@@ -8,8 +8,7 @@ from metrics_core.comparison.phrases import gap, noun, versus
 from metrics_core.counting.proportions import Interval
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.language import joined, msg
-from metrics_core.text.formatting import capital
+from metrics_core.language import capital, joined, msg
 
 _NO_RANGE = msg("These rows give no range for the difference, so it may be chance.")
 
@@ -38,13 +37,13 @@ def direction_question(model: ModelResult) -> str:
     rows = "" if model.holdout_sweep is None else msg(" on the rows used for choosing")
     return msg(
         'Does a {other} "{name}" mean positive? With {read} as positive it does worse '
-        "than chance{rows} (AUC {auc:.3f}); the other way round, its AUC is {auc2:.3f}.",
+        "than chance{rows} (AUC {auc:.3f}); the other way round, its AUC is {other_auc:.3f}.",
         other=other,
         name=model.name,
         read=read,
         rows=rows,
         auc=auc,
-        auc2=1 - auc,
+        other_auc=1 - auc,
     )
 
 

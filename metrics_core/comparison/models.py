@@ -21,6 +21,7 @@ from metrics_core.decisions.today import settled
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
+from metrics_core.language import msg
 from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
 from metrics_core.uncertainty.summary import area_intervals
@@ -69,7 +70,9 @@ def compare_models(
     """
     goal = goal or Goal()
     if not needed_rows(predictions, _WHAT).rivals:
-        raise InputError("Comparing needs the scores of at least two models, for the same rows.")
+        raise InputError(
+            msg("Comparing needs the scores of at least two models, for the same rows.")
+        )
     refuse_conflicts({Feature.MODELS: True, Feature.ALERT_LOG: predictions.about.alert_log})
     choosing, held = split_holdout(predictions, holdout)
     given = [

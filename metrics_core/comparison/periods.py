@@ -12,10 +12,11 @@ from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 
 Period = Literal["day", "week", "month"]
 PERIODS: tuple[Period, ...] = get_args(Period)
-NO_DATE = "No date"
+NO_DATE = msg("No date")
 
 _MOST_READABLE = 60
 _FEWEST_USEFUL = 3
@@ -42,12 +43,14 @@ class Calendar:
 
 def calendar_of(rows: Predictions, period: str | None) -> Calendar:
     if period is not None and period not in PERIODS:
-        raise InputError(f'The period must be "day", "week" or "month", not "{period}".')
+        raise InputError(
+            msg('The period must be "day", "week" or "month", not "{period}".', period=period)
+        )
     assert rows.times is not None
     days = rows.times.astype("datetime64[D]")
     dated = ~np.isnat(days)
     if not dated.any():
-        raise InputError("No row has a date, so there are no periods to compare.")
+        raise InputError(msg("No row has a date, so there are no periods to compare."))
     # The calendar work is done once for each day, not once for each row.
     if dated.all():
         distinct, day_of_row = _distinct(days.view(np.int64))

@@ -27,6 +27,7 @@ from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
+from metrics_core.language import msg
 from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import Rule
 from metrics_core.scoring.conversion import Conversion
@@ -41,9 +42,9 @@ NO_GOAL = """A threshold is a business choice, so it needs a goal. Give one of:
 
 NO_OWN_THRESHOLDS = Notice(
     "no_own_thresholds",
-    "No segment has enough cases of both classes for a threshold of its own.",
+    msg("No segment has enough cases of both classes for a threshold of its own."),
 )
-_TIE = Notice("tie", "Several thresholds tie for best. This is the one that flags fewest.")
+_TIE = Notice("tie", msg("Several thresholds tie for best. This is the one that flags fewest."))
 
 
 @runtime_checkable

@@ -15,6 +15,7 @@ from metrics_core.decisions.warnings import data_warnings
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.language import joined, msg
 from metrics_core.provenance.about import About, Notice
 from metrics_core.rules.rule import Rule
 
@@ -143,8 +144,9 @@ class Decision:
         if self.failure is not None:
             found.append(Notice("goal_not_met", str(self.failure)))
         if self.unmet:
-            message = (
-                f"This threshold does not meet the requirement of {' or of '.join(self.unmet)}."
+            message = msg(
+                "This threshold does not meet the requirement of {unmet}.",
+                unmet=joined(self.unmet, " or of "),
             )
             found.append(Notice("requirement_not_met", message))
         return (*found, *self._holdout_warnings())
@@ -156,15 +158,16 @@ class Decision:
         has_both = held.positive_rows and (held.negative_rows or self.about.alert_log)
         if self.about.has_labels and not has_both:
             absent = self.about.negative if held.positive_rows else self.about.positive
-            message = (
-                f'No held-out row is "{absent}", so those rows cannot test the rule. '
-                "Hold out more rows, or other ones."
+            message = msg(
+                'No held-out row is "{absent}", so those rows cannot test the rule. Hold out '
+                "more rows, or other ones.",
+                absent=absent,
             )
             return [Notice("holdout_one_class", message)]
         if unmet := unmet_requirements(self.holdout_goal, self.holdout):
-            message = (
-                "On the held-out rows this threshold breaks the requirement of "
-                f"{' and of '.join(unmet)}."
+            message = msg(
+                "On the held-out rows this threshold breaks the requirement of {unmet}.",
+                unmet=joined(unmet, " and of "),
             )
             return [Notice("holdout_requirement_not_met", message)]
         return []

@@ -4,6 +4,7 @@ import numpy as np
 
 from metrics_core.counting.sweep import Sweep
 from metrics_core.decisions.doubts import cut_off_at
+from metrics_core.language import msg, nmsg
 from metrics_core.provenance.about import Notice
 
 FEW_ROWS = 50
@@ -27,33 +28,44 @@ def data_warnings(sweep: Sweep) -> tuple[Notice, ...]:
     if one_class := one_class_warning(sweep):
         found[one_class.code] = one_class.message
     elif about.has_labels and min(positives, negatives) < FEW_ROWS:
-        kind, count = ("positive", positives) if positives <= negatives else ("negative", negatives)
-        found[f"few_{kind}s"] = (
-            f"There {'is' if count == 1 else 'are'} {f'only {count}' if count else 'no'} {kind} "
-            f"case{'' if count == 1 else 's'}, so the figures will move a lot on new data. "
-            "Label more cases before relying on them."
+        count = min(positives, negatives)
+        code, cases = "few_negatives", nmsg("negative case", "negative cases", count)
+        if positives <= negatives:
+            code, cases = "few_positives", nmsg("positive case", "positive cases", count)
+        few = nmsg("There is only {n} {cases}", "There are only {n} {cases}", count, cases=cases)
+        found[code] = msg(
+            "{few}, so the figures will move a lot on new data. Label more cases before relying "
+            "on them.",
+            few=few if count else msg("There are no {cases}", cases=cases),
         )
     if auc < 0.4:
-        found["low_auc"] = (
-            f"AUC is {auc:.2f}, worse than chance: the scores point the other way. Check that "
-            f'"{about.positive}" is the positive class, and whether '
-            f"{'higher' if about.lower_is_positive else 'lower'} scores mean positive."
+        other = msg("higher") if about.lower_is_positive else msg("lower")
+        found["low_auc"] = msg(
+            "AUC is {auc:.2f}, worse than chance: the scores point the other way. Check "
+            'that "{positive}" is the positive class, and whether {other} scores mean '
+            "positive.",
+            auc=auc,
+            positive=about.positive,
+            other=other,
         )
     if auc >= 0.9995 and min(positives, negatives) >= 10:
-        found["perfect_separation"] = (
-            "The scores separate the classes almost perfectly. Check that the label is not the "
-            "model's own prediction, and that these rows did not train the model."
+        found["perfect_separation"] = msg(
+            "The scores separate the classes almost perfectly. Check that the label is not "
+            "the model's own prediction, and that these rows did not train the model."
         )
     if (edge := cut_off_at(sweep)) is not None:
-        found["maybe_alert_log"] = (
-            f"The scores stop abruptly at {edge:.3g}. If the file holds only flagged cases, say so "
-            "(on the Data page, or with --alert-log): otherwise the share caught is overstated."
+        found["maybe_alert_log"] = msg(
+            "The scores stop abruptly at {edge:.3g}. If the file holds only flagged cases, "
+            "say so (on the Data page, or with --alert-log): otherwise the share caught is "
+            "overstated.",
+            edge=edge,
         )
     share = _largest_tie(sweep) / sweep.rows
     if share >= 0.25 and sweep.rows >= 20:
-        found["heavy_ties"] = (
-            f"{share:.0%} of the rows share one score, and no threshold can part them. "
-            "If the scores were rounded, export them with more digits."
+        found["heavy_ties"] = msg(
+            "{share:.0%} of the rows share one score, and no threshold can part them. If "
+            "the scores were rounded, export them with more digits.",
+            share=share,
         )
     return (*about.warnings, *(Notice(code, message) for code, message in found.items()))
 

@@ -122,3 +122,7 @@ def joined(parts: Iterable[str | None], separator: str = " ") -> str:
     pair = _PAIRS.get(separator) or f"{{first}}{separator}{{second}}"
     half = len(kept) // 2
     return msg(pair, first=joined(kept[:half], separator), second=joined(kept[half:], separator))
+
+
+def capital(text: str) -> str:
+    return text.styled(capital) if isinstance(text, Message) else text[:1].upper() + text[1:]

@@ -1,10 +1,10 @@
 """Messages in one wording and one language."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, is_dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
 from metrics_core.language.catalog import translations
@@ -71,17 +71,28 @@ def _translated(language: str, one: str, plural: tuple[str, float] | None = None
     return translations(language).ngettext(one, many, int(n) if n % 1 == 0 else 2)
 
 
+def terms_key(wording: str) -> str:
+    """A language has its own words to swap. Its catalog lists them as the translation of this."""
+    return f"[The terms of the {wording} wording, as usual=own|usual=own]"
+
+
+def _terms(voice: Voice) -> Mapping[str, str]:
+    if voice.wording is None or voice.language == "en":
+        return vocabulary(voice.wording).terms
+    listed = _translated(voice.language, terms_key(voice.wording))
+    return dict(re.findall(r"([^|=]+)=([^|=]+)", listed))
+
+
 @cache
 def _swapper(voice: Voice) -> Callable[[str], str]:
-    """Swaps a wording's terms, in the voice's language, outside placeholders and option names."""
-    terms: dict[str, str] = {}
-    for usual, own in vocabulary(voice.wording).terms.items():
-        usual, own = (_translated(voice.language, term) for term in (usual, own))
-        terms = {usual[0].upper() + usual[1:]: own[0].upper() + own[1:], usual: own} | terms
-    if not terms:
+    """Swaps a wording's terms, outside placeholders and option names."""
+    if not (terms := _terms(voice)):
         return str
-    longest_first = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
-    # Only a script with spaces between its words has word boundaries.
-    edge = r"\b" if longest_first.isascii() else ""
-    pattern = re.compile(rf"\{{[^}}]*\}}|--[\w-]+|{edge}(?:{longest_first}){edge}", re.ASCII)
-    return lambda template: pattern.sub(lambda found: terms.get(found[0], found[0]), template)
+    swaps = {a[0].upper() + a[1:]: b[0].upper() + b[1:] for a, b in terms.items()} | dict(terms)
+    # The boundaries are those of ASCII words, which a script without spaces does not have.
+    words = "|".join(
+        rf"(?<![\w-]){re.escape(term)}(?!\w)" if term.isascii() else re.escape(term)
+        for term in sorted(swaps, key=len, reverse=True)
+    )
+    pattern = re.compile(rf"\{{[^}}]*\}}|{words}", re.ASCII)
+    return partial(pattern.sub, lambda found: swaps.get(found[0], found[0]))

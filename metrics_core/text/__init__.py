@@ -1,10 +1,10 @@
 """Numbers and results as text."""
 
+from metrics_core.language import capital
 from metrics_core.text.formatting import (
     UNDEFINED,
     UNKNOWN,
     area,
-    capital,
     clipped,
     clipped_apart,
     count,

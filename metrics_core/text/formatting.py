@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from os.path import commonprefix
 
 from metrics_core.counting.metrics import Metric
-from metrics_core.language import Message, joined, msg, nmsg
+from metrics_core.language import joined, msg, nmsg
 
 UNDEFINED = msg("undefined")
 UNKNOWN = msg("unknown")
@@ -123,7 +123,3 @@ def clipped_apart(names: Iterable[str], length: int = 60) -> dict[str, str]:
             labels[name] = f"{name[:head]}…{clipped(name[start:], length - head - 1)}"
     uses = Counter(labels.values())
     return {name: label if uses[label] == 1 else name for name, label in labels.items()}
-
-
-def capital(text: str) -> str:
-    return text.styled(capital) if isinstance(text, Message) else text[:1].upper() + text[1:]

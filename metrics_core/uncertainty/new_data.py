@@ -19,6 +19,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.good_range import good_range
 from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
 from metrics_core.uncertainty.class_sample import MOST_OF_A_CLASS, class_sample
@@ -157,7 +158,7 @@ def _repeat(
     cuts = bin_edges(sweep, _BINS, around=around, at_negatives=at_negatives)
     resampler = between_cuts(decision.data, cuts, goal.columns, seed)
     if resampler.groups is not None and resampler.groups < 2:
-        raise InputError("All the rows are in one group, so none can be left out to test on.")
+        raise InputError(msg("All the rows are in one group, so none can be left out to test on."))
 
     splits = (min(resamples, _MOST_BAND_RESAMPLES) + 1 if goal.has_band else resamples + 1) // 2
     trials = []
@@ -198,31 +199,44 @@ def _repeat_on_rows(
 def _check_usable(trials: list[Trial], splits: int) -> None:
     if sum(len(trial.held) for trial in trials) < max(1, _FEWEST_USABLE * 2 * splits):
         raise InputError(
-            "The goal can hardly ever be met on half of these rows, so it rests on a few of them "
-            "and is unlikely to hold on new data. Loosen it, or label more cases."
+            msg(
+                "The goal can hardly ever be met on half of these rows, so it rests on a few "
+                "of them and is unlikely to hold on new data. Loosen it, or label more cases."
+            )
         )
 
 
 def _recommended(decision: Decision, resamples: int) -> Rule:
     sweep, rule = decision.sweep, decision.recommended
     if resamples < 2:
-        raise InputError(f"There must be at least 2 resamples, not {resamples}.")
+        raise InputError(
+            msg("There must be at least 2 resamples, not {resamples}.", resamples=resamples)
+        )
     if decision.goal.objective is None:
         raise InputError(
-            "This threshold was set by hand with no goal, so there is no choice to repeat. "
-            "Give costs, a metric or a requirement."
+            msg(
+                "This threshold was set by hand with no goal, so there is no choice to repeat. "
+                "Give costs, a metric or a requirement."
+            )
         )
     if rule is None:
-        why = "No threshold meets the goal" if decision.failure else "The rule was not chosen here"
-        raise InputError(f"{why}, so there is no choice to repeat.")
+        why = (
+            msg("No threshold meets the goal")
+            if decision.failure
+            else msg("The rule was not chosen here")
+        )
+        raise InputError(msg("{why}, so there is no choice to repeat.", why=why))
     if decision.goal.confidence is not None:
         raise InputError(
-            "A guarantee already allows for new data, and half of the rows could not repeat it. "
-            "Leave it out to see what to expect from the threshold that the goal alone chooses."
+            msg(
+                "A guarantee already allows for new data, and half of the rows could not "
+                "repeat it. Leave it out to see what to expect from the threshold that the "
+                "goal alone chooses."
+            )
         )
     if min(sweep.positive_rows, sweep.negative_rows) < 2:
         raise InputError(
-            "Testing on rows that were left out needs at least two cases of each class."
+            msg("Testing on rows that were left out needs at least two cases of each class.")
         )
     return rule
 

@@ -22,9 +22,9 @@ function nameHiddenColumns(frame) {
   const edge = frame.getBoundingClientRect().right + 2;
   const beyond = [...frame.querySelectorAll("thead th")].filter((head) => head.getBoundingClientRect().right > edge);
   const last = beyond.slice(-2).map((head) => head.textContent).join(", ");
-  const more = beyond.length > 2 ? ` and ${beyond.length - 2} more` : "";
+  const more = beyond.length > 2 ? msg(" and {count} more", { count: beyond.length - 2 }) : "";
   hint.hidden = frame.scrollWidth <= frame.clientWidth + 2;
-  setText(hint, beyond.length ? `Scroll for ${last}${more} →` : "← Scroll back");
+  setText(hint, beyond.length ? msg("Scroll for {columns}{more} →", { columns: last, more }) : msg("← Scroll back"));
 }
 
 const choosableRows = (frame) => [...frame.querySelectorAll("tr[data-threshold]")];

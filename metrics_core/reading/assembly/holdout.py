@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.language import msg
 from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted, words
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.dates import parse_date
@@ -61,5 +62,10 @@ def by_mark(marks: Classes, wanted: str | None) -> Holdout:
     choosing = [name for name in usable if name != test] or [n for n in names if n != test]
     used = [names.index(name) for name in (*choosing, test)]
     unused = ~np.isin(marks.codes, used)
-    note = f'In "{column}", {quoted(choosing)} chooses the threshold and "{test}" is held out.'
+    note = msg(
+        'In "{column}", {choosing} chooses the threshold and "{test}" is held out.',
+        column=column,
+        choosing=quoted(choosing),
+        test=test,
+    )
     return Holdout(marks.rows_of(test), unused, (note,))

@@ -9,6 +9,7 @@ from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.directions import main_name, with_directions
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
+from metrics_core.language import msg
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About
 from metrics_core.provenance.options import ReadOptions
@@ -145,7 +146,11 @@ def _read_binary(
     negative = others[0] if len(others) == 1 else options.negative or opposite(plan.positive)
     if len(others) > 1:
         negative = f"not {plan.positive}"
-        note = f'"{plan.positive}" is compared with all of {quoted(others)}.'
+        note = msg(
+            '"{positive}" is compared with all of {others}.',
+            positive=plan.positive,
+            others=quoted(others),
+        )
         about = replace(about, notes=(*about.notes, note))
     about = replace(about, positive=plan.positive, negative=negative)
     model = _read_model(table, options, plan.score, options.conversion, labels, about)
@@ -231,7 +236,11 @@ def _read_counts(
     score = options.score or choose_score(table, proposing.rank_scores(rest))
     table.load(numbers=[find_score(table, score)[0], counts.positives, counts.others])
     about = _about(table, options, counts.positives)
-    note = f'Each row counts the cases at one score, in "{counts.positives}" and "{counts.others}".'
+    note = msg(
+        'Each row counts the cases at one score, in "{positives}" and "{others}".',
+        positives=counts.positives,
+        others=counts.others,
+    )
     about = replace(about, positive="positive", negative="negative", notes=(*about.notes, note))
     model = _read_model(table, options, score, options.conversion, None, about)
     origin = np.tile(np.arange(len(model.scores)), 2)

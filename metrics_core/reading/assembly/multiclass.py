@@ -7,6 +7,7 @@ import numpy as np
 from metrics_core.arrays import Floats, Ints
 from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
+from metrics_core.language import joined, msg
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import read_counts, read_weights
@@ -47,8 +48,10 @@ def read_per_class(
     probabilities = np.column_stack(scores)
     predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
     shown = {**plan.family, **{n: how.option(plan.family[n]) for n, how in plan.items.items()}}
-    pairs = ", ".join(f'"{shown[n]}" for "{n}"' for n in classes[:12])
-    note = f"The probabilities are {pairs}{', ...' * (len(classes) > 12)}."
+    pairs = [msg('"{column}" for "{name}"', column=shown[n], name=n) for n in classes[:12]]
+    note = msg(
+        "The probabilities are {pairs}.", pairs=joined([*pairs, "..." * (len(classes) > 12)], ", ")
+    )
     about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
     found = _complete(table, options, about, classes, labels, predicted, probabilities, None)
     return replace(found, sources=sources)
@@ -65,13 +68,18 @@ def read_hard_classes(
             f'Column "{said.column}" holds {quoted(said.names)}, but the labels are '
             f"{quoted(labels.names)}. Write the classes the same way in both."
         )
-    note = (
-        f'"{said.column}" holds predicted classes, not scores, so there is no threshold to choose. '
-        "Export the model's probabilities to choose one."
+    note = msg(
+        '"{column}" holds predicted classes, not scores, so there is no threshold to '
+        "choose. Export the model's probabilities to choose one.",
+        column=said.column,
     )
     confidence = None
     if plan.confidence is not None:
-        note = f'"{plan.confidence}" is the confidence in the class in "{said.column}".'
+        note = msg(
+            '"{confidence}" is the confidence in the class in "{column}".',
+            confidence=plan.confidence,
+            column=said.column,
+        )
         # A case with no confidence is the last to be handled automatically.
         confidence = np.nan_to_num(read_scores(table, plan.confidence, decimal=options.decimal))
     about = replace(about, score=said.column, notes=(*about.notes, note))
@@ -104,9 +112,10 @@ def _complete(
         *options.rivals,
         *flags,
     ]:
-        message = (
-            f"{quoted(unused)} had no effect, and every row was used: these need scores for one "
-            "positive class. Name it with --positive, in a file that has probabilities."
+        message = msg(
+            "{quoted} had no effect, and every row was used: these need scores for one "
+            "positive class. Name it with --positive, in a file that has probabilities.",
+            quoted=quoted(unused),
         )
         about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
     lacking = {about.score: predicted < 0}

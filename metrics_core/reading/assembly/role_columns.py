@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools, Floats
 from metrics_core.data.categories import BLANK, Categories
+from metrics_core.language import msg
 from metrics_core.options.declaring import Content
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
@@ -77,9 +78,12 @@ def _similar(segments: Categories, column: str) -> tuple[Notice, ...]:
     seen: dict[str, str] = {}
     for name in segments.names:
         if (other := seen.setdefault(fold(name).rstrip("."), name)) != name:
-            message = (
-                f'In "{column}", "{other}" and "{name}" are separate segments. '
-                "If they are one, spell them the same way."
+            message = msg(
+                'In "{column}", "{other}" and "{name}" are separate segments. If they are one, '
+                "spell them the same way.",
+                column=column,
+                other=other,
+                name=name,
             )
             return (Notice("similar_segments", message),)
     return ()

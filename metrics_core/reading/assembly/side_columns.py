@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Predictions
+from metrics_core.language import msg
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
@@ -46,8 +47,11 @@ def _detect_alert_log(found: Predictions, unlabelled: Bools) -> About:
         return about
     notice = Notice(
         "alert_log",
-        "Only the cases beyond a certain score have a label, so the file is read as an alert log, "
-        "and the share caught is unknown. Label some of the other cases, or give the known misses.",
+        msg(
+            "Only the cases beyond a certain score have a label, so the file is read as an "
+            "alert log, and the share caught is unknown. Label some of the other cases, or "
+            "give the known misses."
+        ),
     )
     return replace(about, alert_log=True, warnings=(*about.warnings, notice))
 
@@ -86,7 +90,9 @@ def complete(
     if options.split_date is not None and (times := found.times) is not None:
         found = replace(found, held_out=after_date(times, options.split_date, options.date_order))
         lacking[columns["time"].name] = np.isnat(times)
-        notes.append(f"The rows on or after {options.split_date} are held out.")
+        notes.append(
+            msg("The rows on or after {split_date} are held out.", split_date=options.split_date)
+        )
     named: dict[str, Any] = {role: column.name for role, column in columns.items()}
     about = replace(about, notes=(*about.notes, *notes), warnings=(*about.warnings, *warnings))
     about = replace(about, no_alert_log=options.no_alert_log, **named)
