@@ -113,9 +113,13 @@ def _scored_by_all(rows: Predictions) -> Predictions:
     if blanks and np.logical_or.reduce(list(blanks.values())).all():
         name = max(blanks, key=lambda each: np.count_nonzero(blanks[each]))
         raise InputError(
-            f'No row has a score from every model: "{name}" lacks '
-            f"{np.count_nonzero(blanks[name]):,} of {len(rows):,}. Score the same rows with each "
-            "model, or leave that one out."
+            msg(
+                'No row has a score from every model: "{name}" lacks {count_nonzero:,} of '
+                "{rows:,}. Score the same rows with each model, or leave that one out.",
+                name=name,
+                count_nonzero=np.count_nonzero(blanks[name]),
+                rows=len(rows),
+            )
         )
     return rows.scored_by_all()
 
