@@ -28,7 +28,7 @@ from metrics_core.language import joined, msg
 
 _BANDS = 10
 _DET_TICKS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
-_DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
+DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 
 
 def field_sections(analysis: Analysis) -> list[Section]:
@@ -110,7 +110,7 @@ def _score_band_section(analysis: Analysis) -> Section:
 
 def _likelihood_section(analysis: Analysis) -> Section:
     words, counts, rows = analysis.words, analysis.measured.outcome.planned.counts, []
-    for name in _DIAGNOSTIC:
+    for name in DIAGNOSTIC:
         metric, (shown,) = METRICS[name], words.figures(name, [counts.metric(name)])
         span = show.metric_range(metric, *analysis.intervals.get(name, (math.nan, math.nan)))
         rows.append(text_row(Cell(metric.label), shown, span or "–"))

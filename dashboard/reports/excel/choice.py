@@ -136,7 +136,7 @@ class Choice:
 
     def write_figure(self, sheet: Any, row: int, column: int, name: str) -> None:
         value = float(self.figures.values[name][self.start])
-        shown = show.UNDEFINED if math.isnan(value) else value
+        shown = show.UNDEFINED if math.isnan(value) else "∞" if math.isinf(value) else value
         style = self.styles.of(name, np.nan_to_num(value))
         sheet.write_formula(row, column, f"={self._at(self.places[name])}", style, shown)
 

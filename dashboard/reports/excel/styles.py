@@ -1,11 +1,14 @@
 """How a workbook's cells look. Text is always written as a string, so it is never a formula."""
 
 import math
+import re
 from typing import Any
 
+from metrics_core import METRICS
 from metrics_core import text as show
 
-_SHARES = ("precision", "recall")
+_SHARES = ("share", *(name for name, metric in METRICS.items() if metric.unit == "share"))
+_RATIOS = re.compile("|".join([r"f\d.*", *(n for n, m in METRICS.items() if m.unit == "number")]))
 _MONEY = ("cost", "saving", "spent", "loss_prevented", "amount_caught", "amount_missed")
 # A spreadsheet shows no more significant digits than this.
 _DIGITS = 15
@@ -41,6 +44,8 @@ class Styles(dict[str, Any]):
             "count": {"num_format": "#,##0", "align": "right"},
             "fraction": {"num_format": "#,##0.0"},
             "share": {"num_format": "0.0%", "align": "right"},
+            "small share": {"num_format": "0.00####%", "align": "right"},
+            "ratio": {"num_format": "#,##0.000", "align": "right"},
             "money": {"num_format": f"{before}#,##0{after}"},
             "small money": {"num_format": f"{before}#,##0.00{after}"},
         }
@@ -48,9 +53,11 @@ class Styles(dict[str, Any]):
         super().__init__({name: book.add_format(look) for name, look in looks.items()})
 
     def of(self, name: str, value: float) -> Any:
-        is_round = abs(value) >= 100 or value == round(value)
         if name.startswith(_SHARES):
-            return self["share"]
+            return self["small share" if 0 < value < 0.005 else "share"]
+        if _RATIOS.fullmatch(name):
+            return self["ratio"]
+        is_round = abs(value) >= 100 or value == round(value)
         if name in _MONEY:
             return self["money" if is_round else "small money"]
         return self["count" if is_round and name != "extra" else "fraction"]
@@ -63,6 +70,8 @@ def write_figure(
         sheet.write_string(
             row, column, "–" if name != "precision" else show.UNDEFINED, styles["right"]
         )
+    elif math.isinf(value):
+        sheet.write_string(row, column, "∞", styles["right"])
     else:
         sheet.write_number(row, column, value, styles.of(name, value))
 

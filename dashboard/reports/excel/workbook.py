@@ -12,6 +12,7 @@ from dashboard.content.editable_costs import editable_costs
 from dashboard.content.value import value_blocks
 from dashboard.reports.excel.charts import write_charts
 from dashboard.reports.excel.choice import Choice
+from dashboard.reports.excel.field_sheets import write_field_sheets
 from dashboard.reports.excel.sheets import SUMMARY, THRESHOLDS, add_sheet
 from dashboard.reports.excel.styles import Styles
 from dashboard.reports.excel.summary_sheets import write_breakdown, write_summary
@@ -62,6 +63,7 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
             listed.write_inputs(exact)
         for table in (block for block in value_blocks(analysis) if isinstance(block, Table)):
             write_by_amount(add(msg("By amount")), styles, table)
+        write_field_sheets(book, add, styles, analysis)
         for name, breakdown in (
             (msg("Segments"), analysis.segments),
             (msg("Periods"), analysis.periods),
