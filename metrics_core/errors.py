@@ -1,11 +1,19 @@
 """The one family of errors that Cutline raises. Every message is written for the user."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class CutlineError(ValueError):
     """Something that the user can put right."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The default passes the message to `__init__`, where a subclass expects its parts.
+        return _restored, (type(self), self.args), vars(self)
+
+
+def _restored(kind: type[CutlineError], args: tuple[Any, ...]) -> CutlineError:
+    return kind.__new__(kind, *args)
 
 
 class InputError(CutlineError):

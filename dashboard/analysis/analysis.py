@@ -1,7 +1,6 @@
 """A decision and all that can be shown about it, each part computed when first asked for."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,7 +17,6 @@ from metrics_core import (
     Predictions,
     Rule,
     Sweep,
-    choose,
     good_range,
     shortlist,
 )
@@ -37,6 +35,7 @@ from metrics_core.decisions import (
     swapped_rows,
     swaps_of,
     threshold_tables,
+    without_guarantee,
 )
 from metrics_core.language import msg
 from metrics_core.options import Settings
@@ -221,19 +220,7 @@ class Analysis:
 
     @property
     def unguaranteed(self) -> Rule | None:
-        """What the goal would choose on the observed figures alone."""
-
-        def compute() -> Rule | None:
-            if self.status == "saved":
-                return None
-            try:
-                return choose(
-                    self.data, replace(self.goal.following().as_asked(), guarantee=None)
-                ).rule
-            except GoalNotMet:
-                return None
-
-        return self.cache.get("unguaranteed", self.key, compute)
+        return self.cache.get("unguaranteed", self.key, lambda: without_guarantee(self.decision))
 
     @property
     def models(self) -> "ModelComparison | str | None":

@@ -22,6 +22,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.markup import Rows, as_html
 from metrics_core.provenance.about import Notice
 from metrics_core.text.printing import aligned, number, printable
 
@@ -65,6 +66,16 @@ class Breakdown:
         return len(self.names)
 
     def __repr__(self) -> str:
+        return f"{printable(self.verdict)}\n\n{aligned(self._table())}\n{self._more}".rstrip()
+
+    def _repr_html_(self) -> str:
+        return as_html(self.verdict, self._table(), notes=[self._more])
+
+    @property
+    def _more(self) -> str:
+        return f"... and {len(self) - _PRINTED:,} more" if len(self) > _PRINTED else ""
+
+    def _table(self) -> Rows:
         planned = self.outcome.planned
         columns = {"rows": self.rows, **{m.name: planned.value(m) for m in _SHARES}}
         if planned.costs is not None:
@@ -73,8 +84,7 @@ class Breakdown:
         for index, name in enumerate(self.names[:_PRINTED]):
             shown = f"{name} (small)" if self.is_small[index] else name
             lines.append([shown, *(number(values[index]) for values in columns.values())])
-        more = f"\n... and {len(self) - _PRINTED:,} more" if len(self) > _PRINTED else ""
-        return f"{printable(self.verdict)}\n\n{aligned(lines)}{more}"
+        return lines
 
 
 def by_segment(decision: Decision) -> Breakdown:

@@ -22,6 +22,7 @@ from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
 from metrics_core.language import msg
+from metrics_core.markup import Rows, as_html
 from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
 from metrics_core.uncertainty.summary import area_intervals
@@ -38,6 +39,12 @@ class ModelComparison(ComparedModels):
         return model_verdict(self)
 
     def __repr__(self) -> str:
+        return "\n\n".join([printable(self.verdict), *map(aligned, self._tables())])
+
+    def _repr_html_(self) -> str:
+        return as_html(self.verdict, *self._tables())
+
+    def _tables(self) -> list[Rows]:
         models = [["model", "ROC AUC", "threshold", "recall", "precision", "cost"]]
         for model in self.models:
             chosen = ["", "", "", ""]
@@ -53,7 +60,7 @@ class ModelComparison(ComparedModels):
             [f"{pair.a} - {pair.b}", number(pair.auc_difference, 4), number(pair.p_value)]
             for pair in self.pairs
         ]
-        return "\n\n".join([printable(self.verdict), aligned(models), aligned(pairs)])
+        return [models, pairs]
 
 
 def compare_models(

@@ -19,6 +19,7 @@ from metrics_core.decisions.deciding import NO_OWN_THRESHOLDS, choose
 from metrics_core.decisions.decision import Decision
 from metrics_core.goals.goal import Goal
 from metrics_core.language import msg
+from metrics_core.markup import Rows, as_html
 from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
@@ -52,12 +53,17 @@ class SegmentThresholds:
     verdict: str
 
     def __repr__(self) -> str:
+        return f"{printable(self.verdict)}\n\n{aligned(self._table())}"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.verdict, self._table())
+
+    def _table(self) -> Rows:
         rule = self.decision.rule
         own = [[name, str(value)] for name, value in rule.segment_thresholds.items()]
         more = [[f"({len(own) - _PRINTED:,} more)", "..."]] if len(own) > _PRINTED else []
         table = [["segment", "threshold"], *own[:_PRINTED], *more]
-        table.append([ANY_OTHER, str(rule.threshold)])
-        return f"{printable(self.verdict)}\n\n{aligned(table)}"
+        return [*table, [ANY_OTHER, str(rule.threshold)]]
 
 
 class _Trial(NamedTuple):

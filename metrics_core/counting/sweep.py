@@ -12,6 +12,7 @@ from metrics_core.arrays import Floats
 from metrics_core.counting import curves, separation
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import SortedScores
+from metrics_core.markup import as_html
 from metrics_core.parallel import piecewise
 from metrics_core.provenance.options import Needs
 
@@ -103,6 +104,16 @@ class Sweep(SortedScores):
     def exact_at(self, thresholds: ArrayLike) -> "Sweep":
         """A sweep that can count at these thresholds. One made from rows always can."""
         return self
+
+    def _repr_html_(self) -> str:
+        about, direction = self.about, "lower" if self.about.lower_is_positive else "higher"
+        figures = {"Score": about.score, "Rows": f"{self.rows:,}"}
+        if about.has_labels:
+            figures["Positive"] = f"{self.positive_rows:,}"
+            areas = {"ROC AUC": self.roc_auc, "Average precision": self.average_precision}
+            figures |= {name: f"{area:.4f}" for name, area in areas.items() if not np.isnan(area)}
+        meaning = f'"{about.positive}" in {about.label}' if about.has_labels else "more suspect"
+        return as_html(f"A {direction} score means {meaning}.", [[*figures], [*figures.values()]])
 
     def __repr__(self) -> str:
         direction = "lower" if self.about.lower_is_positive else "higher"

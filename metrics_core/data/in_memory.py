@@ -11,6 +11,7 @@ from metrics_core.arrays import Bools, Floats
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.against import runs_against, suspect_half
+from metrics_core.data.as_given import evident_labels, positive_column
 from metrics_core.data.categories import Categories
 from metrics_core.data.directions import with_directions
 from metrics_core.data.leaving_out import Cause, account_for
@@ -35,8 +36,9 @@ def sweep(
 ) -> Sweep:
     """Sort the scores once, for counts at any threshold, curves and areas.
 
-    Labels that are booleans, 0/1 or -1/1 need no `positive`, and with `None` for the labels only
-    the alerts are counted. `amounts` holds the columns that a goal's per-row costs name.
+    Labels that are booleans, 0/1, -1/1 or yes/no need no `positive`, and with `None` for the
+    labels only the alerts are counted. The scores may be both columns of `predict_proba`.
+    `amounts` holds the columns that a goal's per-row costs name.
     `alert_log` says whether these are only the flagged cases.
 
     >>> sweep([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1]).at(0.75)
@@ -82,13 +84,21 @@ def from_arrays(
         is_positive = np.zeros(len(column(y_score, "scores")), np.bool_)
         positive_name, negative_name = "positive", "negative"
     else:
-        is_positive, positive_name, negative_name = _labels(column(y_true, "labels"), positive)
+        is_positive, positive_name, negative_name = _labels(
+            column(y_true, "labels"), positive, _name(y_true, "")
+        )
     size = len(is_positive)
 
     def suspects() -> Bools:
         if y_true is not None:
             return is_positive
         return suspect_half(numbers(y_score, "scores", size), lower_is_positive)
+
+    def scores(values: ArrayLike) -> ArrayLike:
+        # A probability of the positive class is never one whose lower values mean positive.
+        return (
+            values if lower_is_positive else positive_column(values, positive_name, negative_name)
+        )
 
     given = {
         "weights": weights,
@@ -128,7 +138,7 @@ def from_arrays(
 
     found = Predictions(
         is_positive,
-        numbers(y_score, "scores", size),
+        numbers(scores(y_score), "scores", size),
         about(_name(y_score, "score")),
         amounts={
             name: numbers(values, f'amounts "{name}"', size, blanks=True).astype(
@@ -137,7 +147,7 @@ def from_arrays(
             for name, values in (amounts or {}).items()
         },
         rivals={
-            name: Model(numbers(values, f'scores "{name}"', size, blanks=True), about(name))
+            name: Model(numbers(scores(values), f'scores "{name}"', size, blanks=True), about(name))
             for name, values in (rivals or {}).items()
         },
         **{
@@ -241,7 +251,7 @@ def _name(series: object, default: str) -> str:
     return name if isinstance(name, str) and name else default
 
 
-def _labels(labels: NDArray[Any], positive: object) -> tuple[Bools, str, str]:
+def _labels(labels: NDArray[Any], positive: object, name: str = "") -> tuple[Bools, str, str]:
     """Which rows are positive, and the names of the two classes."""
     if positive is None and labels.dtype.kind == "b":
         return labels, "True", "False"
@@ -254,6 +264,8 @@ def _labels(labels: NDArray[Any], positive: object) -> tuple[Bools, str, str]:
     shown = ", ".join(repr(value) for value in seen[:8]) + (", ..." if len(seen) > 8 else "")
     if positive is None:
         if not (set(seen) <= {0, 1} or set(seen) <= {-1, 1}):
+            if evident := evident_labels(labels, seen, name):
+                return evident
             raise InputError(f"The labels are {shown}. Name the positive class with positive=.")
         positive = 1
     others = [value for value in seen if value != positive]

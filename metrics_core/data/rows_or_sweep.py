@@ -10,14 +10,29 @@ from metrics_core.arrays import Bools
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
-from metrics_core.data.predictions import Predictions
+from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.errors import InputError
 from metrics_core.scoring.conversion import Conversion
 
 Data = Sweep | Predictions
 
 
+def refuse_unread(data: object) -> None:
+    """For a frame, an array or a path that is given where data that have been read belong."""
+    if isinstance(data, ClassPredictions):
+        raise InputError(
+            "A threshold needs two classes and a score. Set one class against the rest with "
+            "mc.one_vs_rest(data, name)."
+        )
+    if not isinstance(data, Sweep | Predictions):
+        raise InputError(
+            f"This needs labels and scores that have been read, not a {type(data).__name__}. Pass "
+            'mc.read(frame_or_path, label="...", score="...") or mc.from_arrays(y_true, y_score).'
+        )
+
+
 def sweep_of(data: Data) -> Sweep:
+    refuse_unread(data)
     return data if isinstance(data, Sweep) else data.sweep
 
 
@@ -28,7 +43,7 @@ def scored_as(data: D, conversion: Conversion | None) -> D:
     """`Predictions.scored_as`. A sweep has only the scores that it was sorted by."""
     if isinstance(data, Predictions):
         return cast(D, data.scored_as(conversion))
-    pair = (conversion, conversion if data is None else data.about.conversion)
+    pair = (conversion, conversion if data is None else sweep_of(data).about.conversion)
     if pair[0] != pair[1] and any(each and each.is_fitted for each in pair):
         refuse_conflicts({Feature.BY_VALUE, Feature.NO_ROWS})
     return data
@@ -52,6 +67,7 @@ def split_holdout(data: Data, holdout: Data | None) -> tuple[Data, Data | None]:
 
 
 def needed_rows(data: Data, what: str) -> Predictions:
+    refuse_unread(data)
     if not isinstance(data, Predictions):
         raise InputError(f"{what} needs the rows, not only their sweep.")
     return data

@@ -2,7 +2,13 @@
 
 from metrics_core.choosing.scope import GuaranteeScope, guarantee_scope
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
-from metrics_core.decisions.deciding import NO_GOAL, by_hand, propose, starting_band
+from metrics_core.decisions.deciding import (
+    NO_GOAL,
+    by_hand,
+    propose,
+    starting_band,
+    without_guarantee,
+)
 from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import rescaled, unmet_requirements
@@ -47,4 +53,5 @@ __all__ = [
     "swaps_of",
     "threshold_tables",
     "unmet_requirements",
+    "without_guarantee",
 ]

@@ -12,7 +12,14 @@ from metrics_core.choosing.search import best_cut
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, needed_rows, scored_as, split_holdout, sweep_of
+from metrics_core.data.rows_or_sweep import (
+    Data,
+    needed_rows,
+    refuse_unread,
+    scored_as,
+    split_holdout,
+    sweep_of,
+)
 from metrics_core.decisions.by_value import (
     expected_gain,
     has_costs_of,
@@ -59,6 +66,7 @@ def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
 
     Held-out rows, passed here or marked in the predictions, never take part in the choice.
     """
+    refuse_unread(data)
     if goal.objective is None and goal.threshold is None:
         raise InputError(NO_GOAL)
     decision = by_hand(propose(data, goal, holdout=holdout), goal)
@@ -202,3 +210,13 @@ def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]
     if finite and best.cut.rank == sweep.everything.rank:
         threshold = best.cut.strictest_threshold()
     return Rule.on(sweep.about, threshold), (_TIE,) if best.tied else ()
+
+
+def without_guarantee(decision: Decision) -> Rule | None:
+    """What the goal would choose on the observed figures alone."""
+    if decision.status == "saved":
+        return None
+    try:
+        return choose(decision.data, replace(decision.goal.following(), guarantee=None)).rule
+    except GoalNotMet:
+        return None

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
+from metrics_core import provided
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Part, RowSet
+from metrics_core.decisions.summary import figure_rows
 from metrics_core.decisions.swaps import Swaps, swaps_of
 from metrics_core.decisions.today import on_other_rows
 from metrics_core.decisions.warnings import data_warnings
@@ -16,12 +18,14 @@ from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 from metrics_core.language import joined, msg
+from metrics_core.markup import as_html
 from metrics_core.provenance.about import About, Notice
 from metrics_core.rules.rule import Rule
 
 # How the rule came about: the goal chose it, someone set it, or it was loaded from a saved point.
 # With no goal or one that cannot be met, it is only a place to start from.
 Status = Literal["following", "by_hand", "saved", "no_goal", "unmet"]
+_HOW = {"by_hand": "Set by hand.", "no_goal": "There is no goal yet, so this is a starting point."}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -171,6 +175,25 @@ class Decision:
             )
             return [Notice("holdout_requirement_not_met", message)]
         return []
+
+    def to_dict(self) -> dict[str, Any]:
+        """The operating point, in plain JSON types. `load_point` opens it again."""
+        return provided.operating_point(self)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The thresholds, counts and metrics as finite floats. An undefined one is left out.
+
+        Other figures than those of the choosing rows start with `holdout_`, `projected_` or
+        `current_`.
+        """
+        return provided.flat_metrics(self)
+
+    def _repr_html_(self) -> str:
+        row_sets = dict.fromkeys([self.chosen_on, self.reported_on])
+        table = figure_rows(*(rows.measure(self.rule) for rows in row_sets))
+        notes = [_HOW.get(self.status, ""), *(warning.message for warning in self.warnings)]
+        return as_html(f"{self.rule.describe()}.", table, notes=notes)
 
     def __repr__(self) -> str:
         c = self.counts

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from metrics_core.data.rows_or_sweep import D
+from metrics_core.data.rows_or_sweep import D, refuse_unread
 from metrics_core.goals.goal import Goal
 from metrics_core.provenance.options import Needs
 
@@ -21,6 +21,8 @@ def needs_of(goal: Goal) -> Needs:
 
 def for_goal(data: D, goal: Goal) -> D:
     """The data without the rows that lack a cost which this goal gives them."""
+    if data is not None:
+        refuse_unread(data)
     if data is None or data.with_costs is None:
         return data
     return cast(D, data.with_costs(needs_of(goal)))

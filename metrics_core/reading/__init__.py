@@ -6,6 +6,7 @@
 from typing import Any
 
 from metrics_core.data.categories import BLANK
+from metrics_core.data.class_names import class_key, polarity
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.interpreting import interpret
@@ -13,7 +14,6 @@ from metrics_core.reading.assembly.joining import join_tables, sheet_of_each
 from metrics_core.reading.cells.buffers import from_codes, to_text
 from metrics_core.reading.cells.keyed import by_class, parsed
 from metrics_core.reading.cells.numerals import MISSING_WORDS
-from metrics_core.reading.cells.words import class_key, polarity
 from metrics_core.reading.columns.classes import find_class, label_values
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories

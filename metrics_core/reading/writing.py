@@ -17,12 +17,12 @@ import pyarrow.compute as pc
 from metrics_core.errors import InputError
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.numerals import MISSING, scan
-from metrics_core.reading.cells.words import fold
 from metrics_core.reading.columns.table import Table, parsing
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.formats.delimited import Delimited
 from metrics_core.reading.formats.sources import InMemory, with_plain_strings
 from metrics_core.reading.splicing import in_delimited, in_json_lines, is_json_lines, splice
+from metrics_core.text.words import fold
 
 _SHEET_ROWS = 1_048_576
 _SHEET_TEXT = 32_767

@@ -2,6 +2,7 @@
 
 from metrics_core.rules.written import rule_json
 from metrics_core.saved.checking import Checked
+from metrics_core.saved.findings import Findings, full_point
 from metrics_core.saved.fit import (
     ScoreFit,
     check_segments,
@@ -22,6 +23,7 @@ from metrics_core.saved.writing import (
 
 __all__ = [
     "Checked",
+    "Findings",
     "Json",
     "SavedPoint",
     "ScoreFit",
@@ -31,6 +33,7 @@ __all__ = [
     "data_json",
     "fallback",
     "fallback_of",
+    "full_point",
     "operating_point",
     "outcome_json",
     "refuse_stray_labels",

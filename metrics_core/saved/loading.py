@@ -114,14 +114,16 @@ def resolved_current(current: Any) -> Any:
     return load_point(current).as_current() if is_point_file(current) else current
 
 
-def load_point(source: str | PathLike[str] | bytes) -> SavedPoint:
-    """From a path or from the file's bytes. A newer format or an unknown kind is refused."""
+def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoint:
+    """From a path, the file's bytes or `Decision.to_dict`. A newer format is refused."""
     # Imported here because Pydantic is slow to load, and only reading needs it.
     from pydantic import ValidationError
-    from pydantic_core import from_json
+    from pydantic_core import from_json, to_json
 
     from metrics_core.saved import schema
 
+    if isinstance(source, dict):
+        source = to_json(source, serialize_unknown=True)
     if not isinstance(source, bytes):
         try:
             with Path(source).open("rb") as file:

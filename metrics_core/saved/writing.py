@@ -30,16 +30,20 @@ Json = dict[str, Any]
 
 def to_json(value: Json) -> str:
     """Numbers are written in full, and an undefined one is `null`."""
-    return json.dumps(_strict(value), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(strict(value), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
+    """In plain JSON types, which any serializer takes."""
+    if isinstance(value, str):
+        # A message is a subclass, which YAML would refuse.
+        return str.__str__(value)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {key: _strict(item) for key, item in value.items()}
+        return {strict(key): strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
+        return [strict(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

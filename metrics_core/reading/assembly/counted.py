@@ -21,12 +21,12 @@ from metrics_core.reading.cells.words import (
     POSITIVES,
     SAMPLING_WEIGHT,
     WEIGHT,
-    Vocabulary,
 )
 from metrics_core.reading.columns.classes import Classes
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
+from metrics_core.text.words import Vocabulary
 
 
 @dataclass(frozen=True)

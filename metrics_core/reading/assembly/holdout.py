@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from metrics_core.arrays import Bools
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.language import msg
-from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted, words
+from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.dates import parse_date
+from metrics_core.text.words import words
 
 
 @dataclass(frozen=True, eq=False)

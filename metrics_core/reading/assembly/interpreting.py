@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.combinations import Feature, refuse_conflicts
+from metrics_core.data.class_names import opposite, polarity
 from metrics_core.data.directions import main_name, with_directions
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
 from metrics_core.errors import InputError
@@ -16,8 +17,8 @@ from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly import counted, multiclass
 from metrics_core.reading.assembly.side_columns import complete
 from metrics_core.reading.assembly.today import find_today, without_today
-from metrics_core.reading.cells.words import fold, polarity, quoted
-from metrics_core.reading.columns.classes import Classes, opposite, read_classes, two_of
+from metrics_core.reading.cells.words import quoted
+from metrics_core.reading.columns.classes import Classes, read_classes, two_of
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.roles import proposing
@@ -46,6 +47,7 @@ from metrics_core.reading.roles.planning import (
 )
 from metrics_core.reading.roles.scores import explain, find_conversion, find_score, read_scores
 from metrics_core.scoring.conversion import Conversion
+from metrics_core.text.words import fold
 
 _NO_OPTIONS = ReadOptions()
 

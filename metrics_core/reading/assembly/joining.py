@@ -11,16 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.arrays import Ints
+from metrics_core.data.class_names import class_key
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.language import joined, msg
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, class_key, fold, quoted
+from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, quoted
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import Batches, InMemory, Source
 from metrics_core.reading.roles.proposing import says_prediction, score_rank
+from metrics_core.text.words import fold
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints
+from metrics_core.data.class_names import opposite
 from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
 from metrics_core.language import joined, msg
@@ -13,7 +14,7 @@ from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import read_counts, read_weights
 from metrics_core.reading.assembly.side_columns import leave_out
 from metrics_core.reading.cells.words import quoted
-from metrics_core.reading.columns.classes import Classes, find_class, opposite, read_classes
+from metrics_core.reading.columns.classes import Classes, find_class, read_classes
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
 from metrics_core.reading.roles.planning import HardClasses, PerClass

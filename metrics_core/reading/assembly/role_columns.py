@@ -15,11 +15,11 @@ from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import by_mark
-from metrics_core.reading.cells.words import fold
 from metrics_core.reading.columns.classes import read_classes
 from metrics_core.reading.columns.dates import read_times
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories, read_numbers, refuse
+from metrics_core.text.words import fold
 
 _MOST_REPEATS = 2**53
 

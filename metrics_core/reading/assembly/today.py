@@ -7,6 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.data.against import runs_against, suspect_half
+from metrics_core.data.class_names import opposite, polarity
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.goals.quantities import parse_number
@@ -16,14 +17,8 @@ from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import Column
-from metrics_core.reading.cells.words import fold, polarity, quoted
-from metrics_core.reading.columns.classes import (
-    Classes,
-    evident_positive,
-    find_class,
-    opposite,
-    read_classes,
-)
+from metrics_core.reading.cells.words import quoted
+from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories
@@ -32,6 +27,7 @@ from metrics_core.reading.roles.scores import find_score, read_scores
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict
 from metrics_core.rules.written import rule_in
+from metrics_core.text.words import fold
 
 _ACTIONS = {"flag", "flagged", "alert", "block", "blocked", "review", "decline", "declined"}
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}

@@ -8,13 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Bools, Ints
+from metrics_core.data.class_names import (
+    NUMBERED,
+    class_key,
+    opposite,
+    polarity,
+    positive_among,
+)
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading.cells.numerals import MISSING
-from metrics_core.reading.cells.words import NEGATION, class_key, polarity, quoted, without, words
+from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats import limits
-
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +41,7 @@ class Classes:
 def in_order(name: str) -> tuple[float, str]:
     """Sorts numbers by value, then words."""
     key = class_key(name)
-    return float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else np.inf, key
+    return float(key.replace(",", ".")) if NUMBERED.fullmatch(key) else np.inf, key
 
 
 def read_classes(table: Table, column: str) -> Classes:
@@ -52,7 +57,7 @@ def _parse(table: Table, column: str) -> Classes:
         )
     written = [unicodedata.normalize("NFC", value) for value in coded.values.to_pylist()]
     present = [value for value in written if not re.match(MISSING, value)]
-    is_numeric = all(_NUMBER.fullmatch(class_key(value)) for value in present)
+    is_numeric = all(NUMBERED.fullmatch(class_key(value)) for value in present)
     sides = {polarity(value) for value in present}
     is_true_false = sides == {True, False} or {*map(class_key, present)} <= {"true", "false"}
     if not (is_numeric or is_true_false):
@@ -80,35 +85,7 @@ def find_class(wanted: str, names: Sequence[str]) -> str | None:
 
 
 def evident_positive(classes: Classes) -> str | None:
-    """The positive class of one or two, where their names or their column's name say so."""
-    names = classes.names
-    sides = [polarity(name) for name in names]
-    if len(names) == 1 and sides[0] is not None:
-        return names[0] if sides[0] else opposite(names[0])
-    if len(names) == 2:
-        if set(sides) == {True, False}:
-            return names[sides.index(True)]
-        for name, other in (names, names[::-1]):
-            rest = without(words(other), words(name))
-            is_joined = class_key(other) in (f"non{class_key(name)}", f"not{class_key(name)}")
-            if is_joined or (rest and NEGATION.is_all(rest)):
-                return name
-    return named_by(classes.column, [n for n in names if not _NUMBER.fullmatch(n)])
-
-
-def named_by(column: str, names: Sequence[str]) -> str | None:
-    """The one class that a column's name mentions, as `p_fraud` and `is_spam` do."""
-    rests = {name: without(words(column), words(name)) for name in names}
-    found = [name for name, rest in rests.items() if rest is not None and not NEGATION.is_in(rest)]
-    return found[0] if len(found) == 1 else None
-
-
-def opposite(name: str) -> str:
-    """A name for the class that a file with one class lacks."""
-    for pair in (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("否", "是")):
-        if class_key(name) in pair:
-            return pair[class_key(name) == pair[0]]
-    return "yes" if polarity(name) is False else f"not {name}"
+    return positive_among(classes.names, classes.column)
 
 
 def given_class(classes: Classes, wanted: str, option: str) -> str:

@@ -13,9 +13,9 @@ from metrics_core.arrays import Floats
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.numerals import MISSING, plain_floats
-from metrics_core.reading.cells.words import fold
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
+from metrics_core.text.words import fold
 
 Times = NDArray[np.datetime64]
 

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.arrays import Floats
+from metrics_core.data.class_names import class_key
 from metrics_core.reading.cells import buffers, keyed, numerals, vectors
-from metrics_core.reading.cells.words import IDENTIFIER, Words, class_key, words
+from metrics_core.reading.cells.words import IDENTIFIER
+from metrics_core.text.words import Words, words
 
 _MOST_CLASSES_COUNTED = 12
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from metrics_core.errors import InputError
 from metrics_core.reading.cells.buffers import from_values, spell
-from metrics_core.reading.cells.words import SCORE, words
+from metrics_core.reading.cells.words import SCORE
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import InMemory, Progress
+from metrics_core.text.words import words
 
 _BETWEEN = r"(?:[\s,\ufeff]|(?://|```)[^\r\n]*+)*+"
 _GAP = re.compile(_BETWEEN)

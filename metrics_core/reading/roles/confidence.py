@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats, Ints
+from metrics_core.data.class_names import polarity
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import CONFIDENCE, EITHER_CLASS, LABEL, PREDICTION, polarity
+from metrics_core.reading.cells.words import CONFIDENCE, EITHER_CLASS, LABEL, PREDICTION
 from metrics_core.reading.columns.classes import Classes, find_class, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table

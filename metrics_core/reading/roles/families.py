@@ -7,19 +7,11 @@ from itertools import compress
 import numpy as np
 
 from metrics_core.arrays import Floats
-from metrics_core.reading.cells.words import (
-    LABEL,
-    NEGATION,
-    PREDICTION,
-    SCORE,
-    Words,
-    class_key,
-    polarity,
-    without,
-    words,
-)
+from metrics_core.data.class_names import NEGATION, class_key, polarity
+from metrics_core.reading.cells.words import LABEL, PREDICTION, SCORE
 from metrics_core.reading.columns.classes import find_class, in_order
 from metrics_core.reading.columns.profiles import Profile
+from metrics_core.text.words import Words, without, words
 
 # A class, and the column of its probability.
 Family = Mapping[str, str]

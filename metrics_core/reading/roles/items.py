@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from metrics_core.data.class_names import class_key
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.reading.cells import keyed
-from metrics_core.reading.cells.words import CLASS_LIST, INDEXED, LABEL, class_key, quoted
+from metrics_core.reading.cells.words import CLASS_LIST, INDEXED, LABEL, quoted
 from metrics_core.reading.columns.classes import Classes, find_class, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table

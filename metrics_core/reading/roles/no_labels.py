@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from metrics_core.data.class_names import opposite
 from metrics_core.data.in_memory import sweep
 from metrics_core.errors import InputError, LabelsInDoubt, NeedsChoice
 from metrics_core.language.messages import msg
@@ -17,7 +18,6 @@ from metrics_core.reading.columns.classes import (
     ask_positive,
     evident_positive,
     given_class,
-    opposite,
     read_classes,
 )
 from metrics_core.reading.columns.profiles import Profile

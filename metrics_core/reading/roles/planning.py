@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from metrics_core.data.class_names import class_key
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.provenance.options import ReadOptions
-from metrics_core.reading.cells.words import PREDICTION, SCORE, class_key, quoted
+from metrics_core.reading.cells.words import PREDICTION, SCORE, quoted
 from metrics_core.reading.columns.classes import (
     Classes,
     ask_positive,

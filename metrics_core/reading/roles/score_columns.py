@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Floats
+from metrics_core.data.class_names import class_key
 from metrics_core.errors import InputError
 from metrics_core.reading.cells import keyed
-from metrics_core.reading.cells.words import class_key
 from metrics_core.reading.columns.classes import find_class, read_classes
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_keyed, read_numbers, read_vectors, refuse

@@ -6,7 +6,7 @@ from metrics_core.arrays import Floats
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.options import ReadOptions
-from metrics_core.reading.cells.words import SCORE, STATED_CLASS, fold
+from metrics_core.reading.cells.words import SCORE, STATED_CLASS
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
@@ -22,6 +22,7 @@ from metrics_core.reading.roles.proposing import free_columns, predicted_columns
 from metrics_core.reading.roles.score_columns import ScoreColumns
 from metrics_core.scoring.conversion import PLAIN, Conversion
 from metrics_core.scoring.shares import Complement, Percent
+from metrics_core.text.words import fold
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
