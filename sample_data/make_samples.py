@@ -35,26 +35,33 @@ def digits():
     return pd.DataFrame({"digit": data.target} | {f"p_{k}": chances[:, k] for k in range(10)})
 
 
-def fraud(rows=10_000):
-    rng = np.random.default_rng(7)
+def fraud(rows=10_000, seed=7, start="2026-01-01", span=181, first_id=1, drift=0.0):
+    rng = np.random.default_rng(seed)
     region = rng.choice(["North", "South", "East", "West"], rows, p=[0.35, 0.3, 0.2, 0.15])
     seen, hidden = rng.normal(size=(2, rows))
     is_fraud = rng.random(rows) < expit(-6.9 + 2.6 * seen + 0.9 * hidden)
     # The model sees less of what matters in the West.
     blur = np.where(region == "West", 0.55, 1.0)
     view = blur * seen + np.sqrt(1 - blur**2) * rng.normal(size=rows)
-    days = np.sort(rng.integers(0, 181, rows))
+    days = np.sort(rng.integers(0, span, rows))
     return pd.DataFrame(
         {
-            "transaction_id": [f"T{number:05}" for number in range(1, rows + 1)],
-            "date": np.datetime64("2026-01-01") + days,
+            "transaction_id": [f"T{number:05}" for number in range(first_id, first_id + rows)],
+            "date": np.datetime64(start) + days,
             "region": region,
             "amount": rng.lognormal(4.0 + 0.7 * is_fraud, 0.9).round(2),
             "is_fraud": is_fraud.astype(int),
-            "p_fraud": expit(-6.2 + 2.3 * view).round(5),
+            "p_fraud": expit(-6.2 + drift + 2.3 * view).round(5),
             "old_model": expit(-5.3 + 1.4 * view + 1.0 * rng.normal(size=rows)).round(5),
         }
     )
+
+
+def fraud_later():
+    """The month after `fraud`. The scores have slipped, and the last week has no labels yet."""
+    month = fraud(6_000, seed=8, start="2026-07-01", span=31, first_id=10_001, drift=-1.4)
+    labels = month["is_fraud"].astype("Int64").mask(month["date"] >= "2026-07-27")
+    return month.assign(is_fraud=labels).drop(columns="old_model")
 
 
 def apples():
@@ -79,5 +86,5 @@ def apples():
 
 
 if __name__ == "__main__":
-    for make in (breast_cancer, digits, fraud, apples):
+    for make in (breast_cancer, digits, fraud, fraud_later, apples):
         make().to_csv(HERE / f"{make.__name__}.csv", index=False, lineterminator="\n")

@@ -46,7 +46,7 @@ def main() -> None:
     """Choose a classifier's decision threshold.
 
     `cutline [FILE]` opens the dashboard. Exit status: 0 done, 1 the goal cannot be met or the
-    check failed, 2 bad input or usage.
+    check failed, 2 bad input or usage, 3 the check needs labels.
     """
     # Skips the garbage collection at exit, which takes about a twentieth of a small run.
     atexit.register(gc.freeze)
@@ -164,10 +164,15 @@ def apply(**given: Any) -> None:
 @options.columns
 @click.option("--require", multiple=True, help="A requirement besides the saved ones.")
 @click.option("--prevalence", help="The true share of positives now, instead of the saved one.")
+@declared.named("period")
 @options.as_json
+@options.out(".html or .json")
 @options.force
 def check(**given: Any) -> None:
-    """Measure a saved rule on new labelled data. Exits 1 if a requirement fails."""
+    """Measure a saved rule on new data, with or without labels.
+
+    Exits 1 if a requirement fails, and 3 if none fails but some need labels that the file lacks.
+    """
     from dashboard.cli import checking
 
     checking.check(**given)

@@ -1,113 +1,205 @@
-"""What moved between a saved operating point and new data."""
+"""The status of a saved rule on new data, for the terminal, the page and the status report."""
 
 import math
+from typing import TYPE_CHECKING
 
 from dashboard.analysis.words import Words
 from dashboard.content.assumptions import reading_line, requirement_text
-from dashboard.content.blocks import Block, Column, Row, Section, Table, Text, name_column, text_row
+from dashboard.content.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Row,
+    Section,
+    Table,
+    Text,
+    name_column,
+    text_row,
+)
+from dashboard.content.check_periods import check_charts, periods_section
+from dashboard.content.check_verdict import advice, advice_note, verdict
 from metrics_core import METRICS
 from metrics_core import text as show
-from metrics_core.choosing import review_load
 from metrics_core.counting import Metric
+from metrics_core.language import joined, msg
 from metrics_core.options import Settings
-from metrics_core.saved import Checked, SavedPoint, fallback_of
+from metrics_core.saved import LEAST_PSI, Change, Checked, Result, fallback_of
 
-_COMPARED = ("recall", "precision", "fpr", "flag_rate", "flagged", "false_alarms", "missed", "cost")
+if TYPE_CHECKING:
+    from metrics_core.comparison import Breakdown
+
+_COMPARED = ("recall", "precision", "fpr", "flagged", "false_alarms", "missed", "cost")
+_REAL = msg("more than chance")
+_STATES = {
+    "holds": msg("holds"),
+    "fails": msg("FAILS"),
+    "unproven": msg("FAILS"),
+    "unchecked": msg("unchecked"),
+}
 
 
-def check_blocks(point: SavedPoint, now: Checked) -> list[Block]:
-    goal, words = now.goal, Words.of(now.about, now.goal, Settings())
+def settings_of(now: Checked) -> Settings:
+    """The saved point's wording, for its check too."""
+    saved = now.point.content.settings.model_dump(
+        include={"cases_noun", "positives_noun", "warn_and_block", "wording", "language", "title"}
+    )
+    return Settings(**saved)
+
+
+def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block]:
+    words = Words.of(now.about, now.asked, settings_of(now))
     blocks: list[Block] = [
-        Text(f"{_verdict(now)} The rule: {words.rule(now.rule)}.", "lead"),
-        Text(reading_line(now.sweep), "note"),
+        Text(verdict(now), "lead"),
+        Text(joined([msg("The rule: {rule}.", rule=words.rule(now.rule)), now.coverage.value])),
     ]
-    if took := fallback_of(now):
-        blocks.append(Text(took.message))
-    if goal.true_prevalence:
-        projected = (
-            f"The figures assume that {goal.true_prevalence * 100:g}% of real cases are positive. "
-            f"In this file {show.share(now.counts.prevalence)} are. If the real share has changed, "
-            "give it to `cutline check` as --prevalence."
+    if (charts := check_charts(now, periods)).charts:
+        blocks.append(charts)
+    if now.results:
+        adds_up = any(r.requirement.metric.unit in ("count", "money") for r in now.results)
+        scaled = msg("Limits on counts and money were adjusted to the size of this file.")
+        heads = [name_column(msg("Requirement")), Column(msg("Now")), Column(msg("Result"))]
+        rows = [_result(result, words) for result in now.results]
+        blocks.append(
+            Section(
+                msg("Requirements"),
+                [Table(heads, rows, scaled * (adds_up and not now.asked.volume))],
+            )
         )
-        blocks.append(Text(projected, "note"))
-    heads = [name_column("Figure"), *map(Column, ("When saved", "Now", "Change"))]
-    blocks.append(Section("What moved", [Table(heads, _changes(point, now, words))]))
-    if results := _results(now, words):
-        adds_up = any(metric.unit in ("count", "money") for metric in _limited(now))
-        scaled = "Limits on counts and money were adjusted to the size of this file."
-        heads = [name_column("Requirement"), Column("Now"), Column("Result")]
-        table = Table(heads, results, scaled if adds_up and not goal.volume else "")
-        blocks.append(Section("Requirements", [table]))
-    return blocks
-
-
-def _limited(now: Checked) -> list[Metric]:
-    return [r.metric for r in (*now.goal.requirements, now.goal.review_limit) if r]
-
-
-def _verdict(now: Checked) -> str:
-    if not _limited(now):
-        return (
-            "Nothing was tested, because the saved goal has no requirement. To test one, give it "
-            "to `cutline check` as --require."
+    if lines := advice(now, words):
+        blocks.append(
+            Section(
+                msg("If the threshold were moved"), [Bullets(lines), Text(advice_note(now), "note")]
+            )
         )
-    if not now.unmet:
-        return "The check passed. Every requirement holds."
-    why = "The rule does not meet"
-    if any(map(now.is_unproven, now.goal.requirements)):
-        lacking = show.plural(now.about.account.unscored_positives, "positive")
-        why = f"With {lacking} that the model did not score, the rule cannot be said to meet"
-    return f"The check failed. {why} the requirement of {' or of '.join(now.unmet)}."
+    heads = [
+        name_column(msg("Figure")),
+        *map(Column, (msg("When saved"), msg("Now"), msg("Change"))),
+    ]
+    blocks.append(Section(msg("What moved"), [Table(heads, _changes(now, words))]))
+    if periods is not None:
+        blocks.append(periods_section(periods))
+    return [*blocks, Text(joined(_notes(now)), "note")]
 
 
-def _changes(point: SavedPoint, now: Checked, words: Words) -> list[Row]:
-    saved, rows = point.content.holdout or point.content, []
-    figures, before, then = now.outcome.planned, (saved.projected or saved).metrics, saved.counts
-    size = sum(cell or 0 for cell in (then.tp, then.fp, then.fn, then.tn))
-    if size > 0 and not words.is_alert_log:
-        name = "Total weight" if now.sweep.is_weighted else "Rows"
-        share = ((then.tp or 0) + (then.fn or 0)) / size
-        rows.append(text_row(name, show.count(size), show.count(now.counts.total), ""))
-        rows.append(_moved("Share that is positive", share, now.counts.prevalence))
+def _notes(now: Checked) -> list[str]:
+    notes = [reading_line(now.sweep)]
+    if took := fallback_of(now.scored):
+        notes.append(took.message)
+    if now.workload and now.shift is None:
+        notes.append(
+            msg("The point was saved without its scores' distribution, so that is not compared.")
+        )
+    if true := now.goal.true_prevalence:
+        notes.append(
+            msg(
+                "The figures assume that {true:g}% of real cases are positive. In this file "
+                "{found} are. If the real share has changed, give it to `cutline check` as "
+                "--prevalence.",
+                true=true * 100,
+                found=show.share(now.counts.prevalence),
+            )
+        )
+    return notes
+
+
+def _changes(now: Checked, words: Words) -> list[Row]:
+    point, changes = now.point, now.changes
+    saved, sizes = (
+        point.content.holdout or point.content,
+        [point.reported_data.rows, now.sweep.rows],
+    )
+    is_part = now.scored.data is not now.data
+    rows = [
+        text_row(msg("Rows with a label") if is_part else msg("Rows"), *map(show.count, sizes), "")
+    ]
     unscored = (point.unscored_positives, now.about.account.unscored_positives)
-    if any(unscored):
-        rows.append(text_row("Positives with no score", *map(show.count, unscored), ""))
-    for name in _COMPARED:
-        metric, old = METRICS[name], before.get(name)
-        if old is None or math.isnan(new := figures.value(metric)):
+    if any(unscored) and now.about.has_labels:
+        rows.append(text_row(msg("Positives with no score"), *map(show.count, unscored), ""))
+    labels = {
+        "flag_rate": msg("Share acted on or reviewed")
+        if words.has_band
+        else METRICS["flag_rate"].label,
+        "act_rate": msg("Share acted on"),
+        "prevalence": msg("Share that is positive"),
+    }
+    rows += [_tested(label, changes[name]) for name, label in labels.items() if name in changes]
+    before = (saved.projected or saved).metrics
+    for metric in (METRICS[name] for name in _COMPARED):
+        old, new = before.get(metric.name), _value(now, metric)
+        label = msg("{label} ({name})", label=metric.label, name=metric.term)
+        if metric.name in changes:
+            rows.append(_tested(label, changes[metric.name]))
+        elif old is None or math.isnan(new):
             continue
-        if metric.unit == "share":
-            rows.append(_moved(f"{metric.label} ({name})", old, new))
+        elif metric.unit == "share":
+            rows.append(text_row(label, show.share(old), show.share(new), _points(new - old)))
         else:
             shown = (_amount(metric, value, words) for value in (old, new))
             rows.append(text_row(metric.label + words.per_period, *shown, ""))
-    if (auc := saved.metrics.get("roc_auc")) is not None and not math.isnan(now.sweep.roc_auc):
-        areas = (show.area(auc), show.area(now.sweep.roc_auc), f"{now.sweep.roc_auc - auc:+.3f}")
-        rows.append(text_row("Ranking quality (ROC AUC)", *areas))
+    auc = saved.metrics.get("roc_auc")
+    if auc is not None and now.coverage.is_fair and not math.isnan(new := now.sweep.roc_auc):
+        rows.append(
+            text_row(
+                msg("Ranking quality (ROC AUC)"),
+                show.area(auc),
+                show.area(new),
+                f"{new - auc:+.3f}",
+            )
+        )
+    if shift := now.shift:
+        for level, label in (
+            ("0.5", msg("Median score")),
+            ("0.9", msg("Score at the 90th percentile")),
+        ):
+            if level in shift.saved_quantiles:
+                rows.append(
+                    text_row(
+                        label,
+                        *(f"{q[level]:.3g}" for q in (shift.saved_quantiles, shift.quantiles)),
+                        "",
+                    )
+                )
+        label = msg("Shift in the scores (PSI; under {limit:g} is stable)", limit=LEAST_PSI)
+        rows.append(
+            text_row(label, "", f"{shift.psi:.2f}", _REAL * shift.is_real, is_marked=shift.is_real)
+        )
     return rows
 
 
-def _results(now: Checked, words: Words) -> list[Row]:
-    goal, figures = now.goal, now.outcome.planned
-    limits = [(requirement_text(r, words), r, figures.value(r.metric)) for r in goal.requirements]
-    if review := goal.review_limit:
-        text = f"Reviews: at most {show.in_unit(review.metric, review.limit)}{words.per_period}"
-        limits.append((text, review, review_load(goal, figures)))
-    return [
-        text_row(
-            text,
-            _amount(r.metric, value, words) + (" (scored rows only)" if now.is_unproven(r) else ""),
-            "holds" if r.is_met(value) and not now.is_unproven(r) else "FAILS",
+def _value(now: Checked, metric: Metric) -> float:
+    """NaN where the labels would give a false one."""
+    if metric.counts_alerts:
+        return float(now.scored.outcome.planned.value(metric))
+    return float(now.outcome.planned.value(metric)) if now.coverage.is_fair else math.nan
+
+
+def _result(result: Result, words: Words) -> Row:
+    limit, metric = result.requirement, result.requirement.metric
+    text = requirement_text(limit, words)
+    if result.is_on_reviews:
+        per = words.per_period * (metric.unit == "count")
+        text = msg(
+            "Reviews: at most {limit}{per}", limit=show.in_unit(metric, limit.limit), per=per
         )
-        for text, r, value in limits
-    ]
+    value = (
+        msg("needs labels") if result.state == "unchecked" else _amount(metric, result.value, words)
+    )
+    value += msg(" (scored rows only)") * (result.state == "unproven")
+    return text_row(text, value, _STATES[result.state])
 
 
 def _amount(metric: Metric, value: float, words: Words) -> str:
     if metric.unit == "money" and value < 0:
-        return f"a profit of {show.in_unit(metric, -value, words.currency)}"
+        return msg("a profit of {money}", money=show.in_unit(metric, -value, words.currency))
     return show.in_unit(metric, value, words.currency)
 
 
-def _moved(label: str, old: float, new: float) -> Row:
-    return text_row(label, show.share(old), show.share(new), f"{(new - old) * 100:+.1f} points")
+def _points(change: float) -> str:
+    return msg("{change:+.1f} points", change=change * 100)
+
+
+def _tested(label: str, change: Change) -> Row:
+    moved = joined([_points(change.now - change.saved), _REAL * change.is_real], ", ")
+    return text_row(
+        label, show.share(change.saved), show.share(change.now), moved, is_marked=change.is_real
+    )

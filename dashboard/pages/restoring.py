@@ -1,10 +1,14 @@
 """A saved operating point in the dashboard: what was restored, and its check on later data."""
 
+from functools import partial
+
 import streamlit as st
 
-from dashboard.content.check import check_blocks
+from dashboard.content.check import check_blocks, settings_of
+from dashboard.content.check_periods import periods_of
 from dashboard.pages import component, fields
 from dashboard.pages.component import Tone, notice, say
+from dashboard.reports.status import status_page
 from dashboard.state import points
 from dashboard.state.depending import listed
 from dashboard.state.job import Job
@@ -37,11 +41,14 @@ def _standing(point: SavedPoint, job: Job | None) -> tuple[str, Tone]:
         if point.content.holdout and job.analysis.holdout is None:
             said.append("Its holdout was a second file: add that on the Trust page.")
     else:
+        positives = "" if saved.positives is None else f" with {saved.positives:,} positives"
         said = [
             f"The operating point is restored, but these data differ from {named}, where it was "
-            f"chosen on {saved.rows:,} rows with {saved.positives:,} positives."
+            f"chosen on {saved.rows:,} rows{positives}."
         ]
-        if points.goal_on(job.analysis, point) != point.goal_for_check:
+        if not decision.about.has_labels:
+            said.append("They have no labels, so only the goal's limits on alerts apply.")
+        elif points.goal_on(job.analysis, point) != point.goal_for_check:
             said.append("Its limits on counts and money are scaled to these rows.")
     used = [name for names in points.other_columns(point).values() for name in names]
     if lacking := [f'"{name}"' for name in used if name not in job.opened().table.columns]:
@@ -66,7 +73,19 @@ def _check(job: Job, point: SavedPoint) -> None:
         fields.tick(job, "force", FORCE)
     if isinstance(now, InputError):
         return
-    holds = "every requirement holds" if now.goal.requirements else "what moved"
-    result = "a requirement fails" if now.unmet else holds
-    with st.expander(f"The saved rule on these data: {result}", expanded=bool(now.unmet)):
-        component.blocks("check", check_blocks(point, now))
+    states = {
+        "a requirement fails": now.unmet,
+        "a requirement is unchecked": now.unchecked,
+        "every requirement holds": now.results and not (now.unmet or now.unchecked),
+        "something has changed": now.has_changed,
+    }
+    result = ", and ".join(said for said, is_so in states.items() if is_so) or "no clear change"
+    period = job.work.form.get("period")
+    periods = job.cache.get("check periods", (now, period), lambda: periods_of(now, period))
+    is_open = bool(now.unmet or now.unchecked or now.has_changed)
+    with st.expander(f"The saved rule on these data: {result}", expanded=is_open):
+        component.blocks("check", settings_of(now).voice(check_blocks(now, periods)))
+        page = partial(status_page, now, periods)
+        st.download_button(
+            "Status report (HTML)", page, "status.html", "text/html", on_click="ignore"
+        )

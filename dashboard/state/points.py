@@ -6,18 +6,21 @@ from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.source import read_options, with_scores
+from dashboard.state.depending import Part
 from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job
 from dashboard.state.work import Form
 from metrics_core import Goal, InputError, check_point
 from metrics_core.data import size_of
-from metrics_core.decisions import rescaled
+from metrics_core.decisions import rescaled, workload_only
 from metrics_core.goals import today_columns
 from metrics_core.options import READING_OPTIONS, ROLES, Group
 from metrics_core.reading import Table
 from metrics_core.saved import Checked, SavedPoint
 
 _POINT_BYTES = 1 << 20
+# What a check takes from the page, besides the options that carry over from file to file.
+_ANSWERS = ("decimal", "known_misses", "time", "date_order")
 
 
 def is_point(content: bytes) -> bool:
@@ -55,8 +58,9 @@ def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:
 
 
 def goal_on(analysis: Analysis, point: SavedPoint) -> Goal:
-    """The saved goal, with its limits scaled to the size of later data."""
-    return rescaled(point.goal_for_check, point.size, size_of(analysis.sweep))
+    """The saved goal as far as later data can serve it, with its limits scaled to their size."""
+    goal = rescaled(point.goal_for_check, point.size, size_of(analysis.sweep))
+    return goal if analysis.sweep.about.has_labels else workload_only(goal)
 
 
 def adapt(job: Job, point: SavedPoint) -> None:
@@ -71,6 +75,8 @@ def adapt(job: Job, point: SavedPoint) -> None:
     if {*today_columns(point.goal.current_column)} <= {*table.columns}:
         goal = replace(goal, current=point.goal.current)
     form = to_form(goal.following().given)
+    if not job.analysis.sweep.about.has_labels:
+        job.withdraw(Part.GOAL)
     # A capacity that is scaled becomes a requirement.
     job.change({"capacity": None, Group.CAPACITY.value: None, "saved_rule": point.rule} | form)
     found = [name for name, used in other_columns(point).items() if {*used} <= {*table.columns}]
@@ -85,7 +91,7 @@ def check(job: Job, point: SavedPoint) -> Checked | InputError:
     answers = {
         name: form[name]
         for name, option in READING_OPTIONS.items()
-        if name in form and (option.carries_over or name in ("decimal", "known_misses"))
+        if name in form and (option.carries_over or name in _ANSWERS)
     }
     options = read_options(point.reading_for_check | answers, point.goal_for_check)
     force = bool(form.get("force"))

@@ -57,6 +57,8 @@ class Results:
         about = self.source.data.about
         if self.analysis is None:
             return {"label": about.label}
+        if not about.has_labels:
+            return {"score": about.score}
         return {"label": about.label, "positive": about.positive, "score": about.score}
 
     @property
@@ -127,6 +129,9 @@ def _on_these_scores(rule: Rule | None, about: About) -> Rule | None:
             f'The saved rule is for "{rule.score}", and "{about.score}" is read the other way. '
             "Change --lower-is-positive, or put the operating point away."
         )
+    if not about.has_labels and (rule.amounts or len(rule.cuts) > 1):
+        # A band and a ranking by value come with costs, which need labels. The check has the rule.
+        return None
     return replace(rule, score=about.score)
 
 

@@ -4,24 +4,27 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.estimates import COST_PER_ROW, PREVALENCE, Slices
 from metrics_core.comparison.gaps import Gap, find_gaps
+from metrics_core.comparison.labelled import Labelled, with_unlabelled
 from metrics_core.comparison.periods import NO_DATE, Calendar, Period, calendar_of
 from metrics_core.comparison.ranking import Ranking, ranking_metric
 from metrics_core.comparison.trend_verdict import decline_warning, trend_verdict
 from metrics_core.comparison.trends import Trend, find_trends
+from metrics_core.counting.counts import with_scored
 from metrics_core.counting.metrics import METRICS, Metric
 from metrics_core.counting.proportions import Interval
+from metrics_core.counting.totals import cellwise
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows
-from metrics_core.data.scored import joined
-from metrics_core.data.sizes import class_rows, too_small
+from metrics_core.data.sizes import FEWEST_ROWS, class_rows, too_small
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
-from metrics_core.goals.outcome import Outcome
+from metrics_core.goals.outcome import Figures, Outcome
+from metrics_core.language import joined
 from metrics_core.markup import Rows, as_html
 from metrics_core.provenance.about import Notice
 from metrics_core.text.printing import aligned, number, printable
@@ -57,6 +60,10 @@ class Breakdown:
     # Periods only. A share with too few cases has no trend.
     trends: dict[str, Trend] = field(default_factory=dict)
     warnings: tuple[Notice, ...] = ()
+    # Where some rows have no label: the share that have one, and where those are too few to use.
+    # `rows`, the alerts and the share flagged then count every scored row.
+    labelled: Floats | None = None
+    is_thin: Bools | None = None
 
     @property
     def ranked_by(self) -> str:
@@ -95,21 +102,23 @@ def by_segment(decision: Decision) -> Breakdown:
     if rows.segments is None:
         raise InputError("There are no segments to compare. Name their column with --segment.")
     verdicts = decision.rule.verdicts(rows)
-    return _breakdown(rows, verdicts, rows.segments, decision.goal, held_out, None)
+    scored = Labelled(rows, verdicts, rows.segments, len(rows) * rows.about.has_labels)
+    found = _of_scored(scored, decision.goal, held_out, None)
+    return found if scored.is_whole else replace(found, verdict=scored.sentence())
 
 
 def by_period(decision: Decision, period: str | None = None) -> Breakdown:
     """The decision's rule in each "day", "week" or "month", on all rows, held out or not."""
-    rows, verdicts, calendar = _dated(decision, period)
-    found = _breakdown(rows, verdicts, calendar.periods, decision.goal, False, calendar.period)
+    scored, calendar = _dated(decision, period)
+    found = _of_scored(scored, decision.goal, False, calendar.period)
+    lacking = "" if scored.is_whole else scored.sentence()
     if len(calendar.names) == 1:
-        return found
-    trends = find_trends(rows, verdicts, calendar)
+        return replace(found, verdict=joined([found.verdict, lacking]))
+    trends = _trends(scored, calendar)
     warning = decline_warning(trends, calendar.period)
-    verdict = trend_verdict(trends, calendar.period)
     # Beside a trend, that no one period stands out would read as an all-clear.
-    if not warning and (found.worst or not any(trend.direction for trend in trends.values())):
-        verdict += " " + found.verdict
+    ranks = not warning and (found.worst or not any(trend.direction for trend in trends.values()))
+    verdict = joined([trend_verdict(trends, calendar.period), found.verdict * bool(ranks), lacking])
     return replace(found, verdict=verdict, trends=trends, warnings=(warning,) if warning else ())
 
 
@@ -118,20 +127,80 @@ def time_warnings(decision: Decision, period: str | None = None) -> tuple[Notice
     rows = decision.data
     if not isinstance(rows, Predictions) or rows.times is None or np.isnat(rows.times).all():
         return ()
-    rows, verdicts, calendar = _dated(decision, period)
-    warning = decline_warning(find_trends(rows, verdicts, calendar), calendar.period)
+    scored, calendar = _dated(decision, period)
+    warning = decline_warning(_trends(scored, calendar), calendar.period)
     return (warning,) if warning else ()
 
 
-def _dated(decision: Decision, period: str | None) -> tuple[Predictions, Ints, Calendar]:
+def _dated(decision: Decision, period: str | None) -> tuple[Labelled, Calendar]:
     rows = needed_rows(decision.data, "A breakdown by period")
     if rows.times is None:
         raise InputError("There are no dates to compare. Name their column with --time.")
-    verdicts = decision.rule.verdicts(rows)
-    if isinstance(held := decision.holdout_data, Predictions):
-        verdicts = np.concatenate([verdicts, decision.rule.verdicts(held)])
-        rows = joined(rows, held)
-    return rows, verdicts, calendar_of(rows, period)
+    held = decision.holdout_data
+    rows, count = with_unlabelled([rows, held] if isinstance(held, Predictions) else [rows])
+    calendar = calendar_of(rows, period)
+    return Labelled(rows, decision.rule.verdicts(rows), calendar.periods, count), calendar
+
+
+def _trends(scored: Labelled, calendar: Calendar) -> dict[str, Trend]:
+    if scored.is_whole:
+        return find_trends(scored.rows, scored.verdicts, calendar)
+    usable, trends = scored.usable, {}
+    if len(usable):
+        own = replace(calendar, day_of_row=calendar.day_of_row[usable])
+        trends = find_trends(scored.rows.take(usable), scored.verdicts[usable], own)
+    of_all = find_trends(scored.as_negatives, scored.handled, calendar)
+    return trends | {name: trend for name, trend in of_all.items() if name == "flag_rate"}
+
+
+def _of_scored(scored: Labelled, goal: Goal, held_out: bool, period: Period | None) -> Breakdown:
+    """The labelled rows' breakdown, widened to every name and with the alerts of every row."""
+    rows, by = scored.rows, scored.by
+    if scored.is_whole:
+        return _breakdown(rows, scored.verdicts, by, goal, held_out, period)
+    present = np.flatnonzero(scored.sizes)
+    names, load = tuple(by.names[i] for i in present), scored.workload[present]
+    place: dict[str, int] = {}
+    if len(usable := scored.usable):
+        found = _breakdown(
+            rows.take(usable), scored.verdicts[usable], by[usable], goal, held_out, period
+        )
+        place = {name: i for i, name in enumerate(found.names)}
+    else:
+        # The rows as one class give the shape, and each figure that needs labels is blanked.
+        found = _breakdown(scored.as_negatives, scored.handled, by, Goal(), held_out, period)
+        found = replace(found, verdict="", worst=None, gaps={})
+    at = np.array([place.get(name, -1) for name in names])
+
+    def widened(values: Numbers) -> Numbers:
+        return np.append(values, np.nan)[at]
+
+    totals, every = cellwise(widened, found.outcome.measured.totals), load.totals.counts
+    counts, reviewed = with_scored(totals.counts, every.flagged, every.total), None
+    if (reviews := scored.reviews[present]).any():
+        reviewed = with_scored(totals.reviewed or totals.counts.scaled(0, 0), reviews, reviews)
+    totals = replace(totals, counts=counts, reviewed=reviewed)
+    outcome = Outcome(Figures(totals, goal.costs))
+    if not len(usable):
+        outcome = goal.outcome(replace(totals, positives=0, negatives=every.total.sum()))
+    intervals = {
+        name: Interval(*map(widened, ends)) for name, ends in found.measured_intervals.items()
+    }
+    intervals["flag_rate"] = load.interval(METRICS["flag_rate"])
+    return replace(
+        found,
+        names=names,
+        outcome=outcome,
+        rows=scored.sizes[present],
+        cost_per_row=widened(found.cost_per_row),
+        intervals=intervals,
+        measured_intervals=intervals,
+        is_small=np.where(at < 0, scored.sizes[present] < FEWEST_ROWS, found.is_small[at]),
+        values=widened(found.values),
+        expected=widened(found.expected),
+        labelled=scored.shares[present],
+        is_thin=at < 0,
+    )
 
 
 def _breakdown(

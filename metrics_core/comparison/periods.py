@@ -20,6 +20,8 @@ NO_DATE = msg("No date")
 
 _MOST_READABLE = 60
 _FEWEST_USEFUL = 3
+# Enough rows for a share flagged of a few per cent to be more than noise.
+_FEWEST_UNLABELLED = 150
 # NumPy's day 0 is a Thursday, and a week starts on Monday.
 _SINCE_MONDAY = 3
 
@@ -86,6 +88,8 @@ def _readable(counts: dict[Period, int], rows: Predictions) -> Period:
         for side in (rows.is_positive, ~rows.is_positive)
     )
     room = min(min(positives, negatives) / FEWEST_OF_A_CLASS, (positives + negatives) / FEWEST_ROWS)
+    if not rows.about.has_labels:
+        room = negatives / _FEWEST_UNLABELLED
     for period, longer in pairwise(PERIODS):
         is_filled = 2 * counts[period] <= room or counts[longer] < _FEWEST_USEFUL
         if counts[period] <= _MOST_READABLE and is_filled:

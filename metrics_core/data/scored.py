@@ -54,6 +54,8 @@ def every_scored(rows: Predictions) -> Predictions:
     """`rows` itself, or if others lack a label, `rows` and then those, all without labels."""
     if (waiting := unlabelled_rows(rows)) is None:
         return rows
-    about = replace(rows.about, has_labels=False, alert_log=False, known_misses=None)
+    about = replace(
+        rows.about, has_labels=False, alert_log=waiting.about.alert_log, known_misses=None
+    )
     both = joined(rows, waiting)
     return replace(both, is_positive=np.zeros(len(both), np.bool_), about=about)

@@ -22,6 +22,7 @@ from metrics_core.decisions.table import (
     threshold_tables,
 )
 from metrics_core.decisions.warnings import data_warnings, one_class_warning
+from metrics_core.decisions.without_labels import workload_only
 
 __all__ = [
     "NO_GOAL",
@@ -54,4 +55,5 @@ __all__ = [
     "threshold_tables",
     "unmet_requirements",
     "without_guarantee",
+    "workload_only",
 ]

@@ -7,6 +7,7 @@ import numpy as np
 from metrics_core.choosing.band import review_load
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
+from metrics_core.goals.requirements import Requirement
 from metrics_core.language import msg
 
 
@@ -32,11 +33,15 @@ def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
     figures, review = outcome.planned, goal.review_limit
     unmet = [r.phrase for r in goal.requirements if not r.is_met(figures.value(r.metric))]
     if review is not None and not np.all(review.is_met(review_load(goal, figures))):
-        limit = float(f"{review.limit:.6g}")
-        is_count = review.metric.unit == "count"
-        unmet.append(
-            msg("at most {limit:,.15g} reviews", limit=limit)
-            if is_count
-            else msg("at most {limit:.6g}% reviewed", limit=limit * 100)
-        )
+        unmet.append(review_phrase(review))
     return tuple(unmet)
+
+
+def review_phrase(review: Requirement) -> str:
+    limit = float(f"{review.limit:.6g}")
+    is_count = review.metric.unit == "count"
+    return (
+        msg("at most {limit:,.15g} reviews", limit=limit)
+        if is_count
+        else msg("at most {limit:.6g}% reviewed", limit=limit * 100)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import plain
-from metrics_core.counting.counts import Counts
+from metrics_core.counting.counts import Counts, ScoredCounts
 from metrics_core.counting.metrics import METRICS, Metric, find_metric
 from metrics_core.counting.totals import Totals
 from metrics_core.goals.costs import Costs
@@ -31,6 +31,9 @@ class Figures:
     def acted(self) -> Numbers:
         """The rows that are acted on with no review."""
         reviewed = self.totals.reviewed
+        if isinstance(reviewed, ScoredCounts):
+            # Over rows that may lack a label, every review counts as flagged.
+            return self.counts.flagged - reviewed.flagged
         return self.counts.flagged - (0 if reviewed is None else reviewed.tp)
 
     @property

@@ -1,7 +1,9 @@
 """The operating point: a decision as a file that production can run and check."""
 
 from metrics_core.rules.written import rule_json
-from metrics_core.saved.checking import Checked
+from metrics_core.saved.changes import LEAST_PSI, Change
+from metrics_core.saved.checked import Checked, Move, Result
+from metrics_core.saved.coverage import Coverage
 from metrics_core.saved.findings import Findings, full_point
 from metrics_core.saved.fit import (
     ScoreFit,
@@ -22,9 +24,14 @@ from metrics_core.saved.writing import (
 )
 
 __all__ = [
+    "LEAST_PSI",
+    "Change",
     "Checked",
+    "Coverage",
     "Findings",
     "Json",
+    "Move",
+    "Result",
     "SavedPoint",
     "ScoreFit",
     "about_json",

@@ -1,10 +1,10 @@
-"""Does a saved rule still hold on new labelled data?"""
+"""Does a saved rule still hold on new data?"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
+from metrics_core.choosing.band import review_load
 from metrics_core.counting.proportions import z_score
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
@@ -12,32 +12,19 @@ from metrics_core.data.rows_or_sweep import Data, scored_as, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
-from metrics_core.decisions.limits import rescaled, unmet_requirements
+from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.decisions.without_labels import workload_only
 from metrics_core.errors import InputError
+from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
-from metrics_core.goals.requirements import Requirement
 from metrics_core.options.declaring import Given
 from metrics_core.provenance.about import Notice
+from metrics_core.saved.checked import Checked, Result
+from metrics_core.saved.coverage import Coverage, coverage_of
 from metrics_core.saved.fit import ScoreFit, check_segments, refuse_stray_labels
 from metrics_core.saved.loading import SavedPoint
+from metrics_core.saved.workload import production_rows
 from metrics_core.text import formatting as show
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Checked(Decision):
-    """A saved rule on new rows."""
-
-    # Set where clearly more positives lack a score than did when the rule was saved.
-    unscored: Notice | None = None
-
-    def is_unproven(self, requirement: Requirement) -> bool:
-        """Whether it fails whatever its figure, because that leaves out unscored positives."""
-        return self.unscored is not None and requirement.metric.limits_misses
-
-    @cached_property
-    def unmet(self) -> tuple[str, ...]:
-        unproven = [r.phrase for r in self.goal.requirements if self.is_unproven(r)]
-        return tuple(dict.fromkeys([*unmet_requirements(self.goal, self.outcome), *unproven]))
 
 
 def check_point(
@@ -48,43 +35,105 @@ def check_point(
     prevalence: Given = None,
     force: bool = False,
 ) -> Checked:
-    """The saved rule, unmoved, on new rows. Its `unmet` lists the requirements that fail.
+    """The saved rule, unmoved, on new rows, which may have all, some or none of their labels.
 
+    Its `unmet` lists the requirements that fail, and `unchecked` those that need more labels.
     Limits on counts and money scale with the rows, unless they are per period. `require` adds
     requirements, and `prevalence` replaces the saved one. `force` runs the rule on scores far
     outside the saved range, or on rows that share no segment with it.
     """
-    data, then = for_goal(scored_as(data, None), point.goal), point.content.data
+    asked, rule = point.goal_for_check, point.rule
+    asked = asked if prevalence is None else replace(asked, prevalence=prevalence)
+    data = for_goal(scored_as(data, None), asked)
+    everyone = production_rows(data, asked)
+    _refuse_misfit(point, data, everyone, force)
+    ranked = scored_as(data, rule.conversion)
+    coverage, size = coverage_of(ranked, rule), size_of(sweep_of(everyone))
+    asked = rescaled(asked, point.size, size)
+    asked = replace(asked, require=(*asked.require, *require))
+    # The same limits, for only the rows that have a label.
+    fitted = rescaled(asked, size, size_of(sweep_of(data)))
+    goal = fitted if coverage.is_fair else workload_only(fitted)
+    if coverage.is_fair:
+        check_fit(sweep_of(data), goal)
+        if not point.reading.get("no_alert_log"):
+            # The guarantee was given on the saved rows. Here its requirements are only measured.
+            settle_doubts(sweep_of(data), replace(goal, guarantee=None))
+    elif data.about.alert_log:
+        goal = Goal()
+    scored = Decision(ranked, goal, rule)
+    if everyone is not data:
+        scored = Decision(scored_as(everyone, rule.conversion), workload_only(asked), rule)
+    now = Checked(
+        ranked,
+        goal,
+        rule,
+        status="saved",
+        own_sweep=sweep_of(data) if asked.by_value else None,
+        point=point,
+        asked=asked,
+        scored=scored,
+        coverage=coverage,
+    )
+    unscored = _more_unscored(point, now.sweep, now.counts.recall)
+    results = _results(now, fitted, has_unscored=unscored is not None)
+    return replace(now, results=results, notices=(unscored,) if unscored else ())
+
+
+def _refuse_misfit(point: SavedPoint, data: Data, everyone: Data, force: bool) -> None:
+    then, rule = point.content.data, point.rule
     _check_kind_of_score(point, data)
     if then.positive is not None and then.negative is not None:
         refuse_stray_labels(data, then.positive, then.negative)
-    sweep, fit = sweep_of(data), ScoreFit(point)
-    fit.add_sweep(sweep)
+    fit = ScoreFit(point)
+    fit.add_sweep(sweep_of(everyone))
     fit.check(force=force)
-    goal = rescaled(point.goal_for_check, point.size, size_of(sweep))
-    goal = replace(
-        goal,
-        require=(*goal.require, *require),
-        prevalence=goal.prevalence if prevalence is None else prevalence,
-    )
-    check_fit(sweep, goal)
-    if not point.reading.get("no_alert_log"):
-        # The guarantee was given on the saved rows. Here its requirements are only measured.
-        settle_doubts(sweep, replace(goal, guarantee=None))
-    if point.rule.segments and isinstance(data, Predictions) and data.segments is not None:
-        check_segments(point.rule, data.segments, force=force)
-    scored = scored_as(data, point.rule.conversion)
-    now = Checked(
-        scored, goal, point.rule, status="saved", own_sweep=sweep if goal.by_value else None
-    )
-    for requirement in goal.requirements if data.about.alert_log else ():
-        if math.isnan(now.outcome.planned.value(requirement.metric)) and now.counts.flagged:
+    if not isinstance(everyone, Predictions):
+        return
+    if rule.segments and everyone.segments is not None:
+        check_segments(rule, everyone.segments, force=force)
+    if lacking := [name for name in rule.amounts if name not in everyone.amounts]:
+        raise InputError(f'The rule ranks by value, so it needs the column "{lacking[0]}". Add it.')
+
+
+def _results(now: Checked, fitted: Goal, *, has_unscored: bool) -> tuple[Result, ...]:
+    """Limits on the workload count every scored row, and the others the labelled rows."""
+    asked, coverage, workload = now.asked, now.coverage, now.scored.outcome.planned
+    # Where only some figures are fair, the projection is not, and only a prevalence moves a share.
+    labelled = now.outcome.planned if coverage.is_fair else now.outcome.measured
+    results = []
+    for on_all, on_labelled in zip(asked.requirements, fitted.requirements, strict=True):
+        metric, limit, value = on_all.metric, on_all, math.nan
+        if metric.counts_alerts:
+            value = workload.value(metric)
+        # A band's alerts need labels too, because a review clears the negatives.
+        if math.isnan(value) and (
+            coverage.is_fair or (coverage.tells(metric) and not asked.prevalence)
+        ):
+            limit, value = on_labelled, labelled.value(metric)
+        if math.isnan(value) and coverage is not Coverage.WHOLE:
+            results.append(Result(on_all, on_all.phrase, value, "unchecked"))
+            continue
+        if math.isnan(value) and now.about.alert_log and now.counts.flagged:
             raise InputError(
-                f"{requirement} cannot be checked, because an alert log lacks the cases that were "
+                f"{limit} cannot be checked, because an alert log lacks the cases that were "
                 "not flagged. For recall, give this file's own --known-misses."
             )
-    unscored = _more_unscored(point, sweep, now.counts.recall)
-    return now if unscored is None else replace(now, unscored=unscored, notices=(unscored,))
+        result = Result(limit, limit.phrase, value, "holds" if limit.is_met(value) else "fails")
+        is_unproven = has_unscored and metric.limits_misses
+        results.append(result._replace(state="unproven") if is_unproven else result)
+    if (review := asked.review_limit) is not None:
+        load = float(review_load(asked, workload))
+        results.append(
+            Result(
+                review,
+                review_phrase(review),
+                load,
+                "holds" if review.is_met(load) else "fails",
+                True,
+            )
+        )
+    return tuple(results)
 
 
 def _check_kind_of_score(point: SavedPoint, data: Data) -> None:

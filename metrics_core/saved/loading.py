@@ -35,6 +35,12 @@ class SavedPoint:
         return self.content.data.total_weight or self.content.data.rows
 
     @property
+    def reported_data(self) -> "schema.Data":
+        """The rows behind the saved headline figures: the held-out ones, if there were any."""
+        held = self.content.holdout
+        return held.data if held and held.data else self.content.data
+
+    @property
     def reading(self) -> dict[str, Any]:
         """The keywords with which `read` understands a file as the saved one was."""
         given = self.content.reading.model_dump(exclude_defaults=True)
@@ -158,6 +164,9 @@ def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoi
             goal = replace(goal, per_segment=True)
     with _damaged_at("rule"):
         point = SavedPoint(rule_from(content.rule), goal, content)
+    saved = content.scores.distribution if content.scores else None
+    if saved and list(map(len, saved.flagged)) != list(map(len, point.rule.all_cuts)):
+        raise _damaged("scores.distribution.flagged", "it needs a share for each threshold")
     with _damaged_at("reading"):
         ReadOptions(**{k: v for k, v in point.reading.items() if k in declared(ReadOptions)})
     return point

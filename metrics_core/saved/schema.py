@@ -103,9 +103,15 @@ class Counts(Part):
     tn: Figure
 
 
+class Band(Part):
+    positives: Figure
+    negatives: Figure
+
+
 class Figures(Part):
     counts: Counts
     metrics: dict[str, Figure]
+    bands: dict[str, Band] = Field({})
 
 
 class Outcome(Figures):

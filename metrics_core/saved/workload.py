@@ -18,6 +18,15 @@ QUANTILES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 _DECILES = np.arange(1, 10) / 10
 
 
+def production_rows(data: Data, goal: Goal) -> Data:
+    """Every scored row. Of a sample with far more positives than production, the labelled ones."""
+    if not isinstance(data, Predictions) or data.unlabelled is None:
+        return data
+    true, found = goal.true_prevalence, data.sweep.nothing.counts.prevalence
+    is_sample = true is not None and 2 * true < found < 1 and len(data.unlabelled) < len(data)
+    return data if is_sample else every_scored(data)
+
+
 @dataclass(frozen=True, eq=False)
 class Workload:
     """Every scored row, with the classes in the proportion that production has."""
@@ -29,7 +38,7 @@ class Workload:
     @staticmethod
     def of(data: Data, goal: Goal) -> "Workload | None":
         """None for an alert log, which lacks the rows that were not flagged."""
-        data = every_scored(data) if isinstance(data, Predictions) else data
+        data = production_rows(data, goal)
         sweep = sweep_of(data)
         if sweep.about.alert_log:
             return None

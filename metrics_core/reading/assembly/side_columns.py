@@ -102,7 +102,9 @@ def complete(
         name: replace(m, about=replace(about, score=m.about.score, conversion=m.about.conversion))
         for name, m in found.rivals.items()
     }
-    waiting = _scored_without_label(replace(found, about=about), causes)
+    waiting = _scored_without_label(
+        replace(found, about=replace(about, alert_log=options.alert_log)), causes
+    )
     found = replace(found, about=about, rivals=rivals, unlabelled=waiting).without(causes)
     found = found.noting(copies=find_copies(table, found))
     return found.with_costs(options.needs) if options.needs else found
@@ -117,7 +119,7 @@ def _scored_without_label(found: Predictions, causes: Sequence[Cause]) -> Predic
         wanted = wanted if cause.reason is Reason.NO_LABEL else wanted & ~cause.entries
     if not wanted.any():
         return None
-    about = replace(found.about, has_labels=False, alert_log=False, known_misses=None)
+    about = replace(found.about, has_labels=False, known_misses=None)
     rows = replace(found, about=about, rivals={}).take(np.flatnonzero(wanted))
     return rows.with_costs(())
 

@@ -182,5 +182,5 @@ def test_the_page_opens_an_edited_point_or_gives_a_message():
             workspace.refresh()
             with suppress(mc.InputError):
                 now = points.check(workspace.job or workspace.pending, point)
-                assert isinstance(now, mc.InputError) or check_blocks(point, now)
+                assert isinstance(now, mc.InputError) or check_blocks(now)
     assert outcomes == {True, False}

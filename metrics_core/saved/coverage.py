@@ -1,0 +1,85 @@
+"""What the labelled rows of a later file can say about all of it."""
+
+from enum import Enum
+
+import numpy as np
+
+from metrics_core.arrays import Bools
+from metrics_core.counting.metrics import Metric
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data
+from metrics_core.data.scored import unlabelled_rows
+from metrics_core.language import msg
+from metrics_core.rules.rule import Rule
+from metrics_core.rules.verdicts import is_handled
+from metrics_core.saved.changes import Sampled, compare_shares
+
+# Labelled at rates within this ratio, the flagged and the rest move recall by little.
+_EVEN = 0.8
+
+
+class Coverage(Enum):
+    """Each value says why some figures are unknown."""
+
+    WHOLE = ""
+    PART = msg("Figures that need labels are from the labelled rows only.")
+    NONE = msg("This file has no labels, so it cannot tell whether the right cases are flagged.")
+    ONE_CLASS = msg(
+        "The labels so far are all of one class, so they cannot tell whether the right cases are "
+        "flagged."
+    )
+    TOP = msg(
+        "Only some of the most suspect cases have a label, so the labels flatter the rule, and "
+        "figures that need them are left out."
+    )
+    UNEVEN = msg(
+        "Flagged cases and the others are not labelled equally often, so figures that need both "
+        "are left out. Label a random sample of all cases."
+    )
+
+    def tells(self, metric: Metric) -> bool:
+        """Whether the labelled rows give a fair figure for a metric that needs labels."""
+        if self is Coverage.UNEVEN:
+            return metric.unit == "share" and not (metric.uses("fn") or metric.uses("tn"))
+        return self.is_fair
+
+    @property
+    def is_fair(self) -> bool:
+        return self in (Coverage.WHOLE, Coverage.PART)
+
+
+def coverage_of(data: Data, rule: Rule) -> Coverage:
+    if not data.about.has_labels:
+        return Coverage.NONE
+    if not isinstance(data, Predictions) or (waiting := unlabelled_rows(data)) is None:
+        return Coverage.WHOLE
+    if not (data.sweep.positive_rows and data.sweep.negative_rows):
+        return Coverage.ONE_CLASS
+    flagged, pending = (is_handled(rule.verdicts(rows)) for rows in (data, waiting))
+    if data.about.alert_log:
+        if waiting.about.alert_log:
+            return Coverage.PART
+        return Coverage.TOP if pending.any() else Coverage.UNEVEN
+    pending = pending[_among(waiting, data)]
+    rates = []
+    for side in (True, False):
+        labelled, lacking = (int(np.count_nonzero(rows == side)) for rows in (flagged, pending))
+        rates.append(Sampled(labelled / max(labelled + lacking, 1), labelled + lacking))
+    low, high = sorted(rate.share for rate in rates)
+    is_uneven = low < _EVEN * high and compare_shares(*rates).is_real
+    return Coverage.UNEVEN if is_uneven else Coverage.PART
+
+
+def _among(waiting: Predictions, labelled: Predictions) -> Bools:
+    """Those on a day that has labels, or with no dates those between labelled rows of the file.
+
+    The rest are a period that has no labels yet, which does not bias the labelled ones.
+    """
+    if waiting.times is not None and labelled.times is not None:
+        own, theirs = (
+            t.astype("datetime64[D]").view(np.int64) for t in (waiting.times, labelled.times)
+        )
+        return np.isin(own, np.unique(theirs))
+    assert waiting.source_rows is not None and labelled.source_rows is not None
+    first, last = labelled.source_rows[[0, -1]]
+    return np.asarray((first < waiting.source_rows) & (waiting.source_rows < last))
