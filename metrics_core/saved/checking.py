@@ -13,6 +13,7 @@ from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.decisions.without_labels import workload_only
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
@@ -101,6 +102,7 @@ def _results(now: Checked, fitted: Goal, *, has_unscored: bool) -> tuple[Result,
     asked, coverage, workload = now.asked, now.coverage, now.scored.outcome.planned
     # Where only some figures are fair, the projection is not, and only a prevalence moves a share.
     labelled = now.outcome.planned if coverage.is_fair else now.outcome.measured
+    has_both = coverage is Coverage.WHOLE and one_class_warning(now.sweep) is None
     results = []
     for on_all, on_labelled in zip(asked.requirements, fitted.requirements, strict=True):
         metric, limit, value = on_all.metric, on_all, math.nan
@@ -111,7 +113,7 @@ def _results(now: Checked, fitted: Goal, *, has_unscored: bool) -> tuple[Result,
             coverage.is_fair or (coverage.tells(metric) and not asked.prevalence)
         ):
             limit, value = on_labelled, labelled.value(metric)
-        if math.isnan(value) and coverage is not Coverage.WHOLE:
+        if math.isnan(value) and not has_both:
             results.append(Result(on_all, on_all.phrase, value, "unchecked"))
             continue
         if math.isnan(value) and now.about.alert_log and now.counts.flagged:

@@ -1,7 +1,7 @@
 """Whether new rows are like those that a rule was chosen on."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,12 +16,17 @@ from metrics_core.errors import InputError
 from metrics_core.reading.columns.classes import find_class
 from metrics_core.rules.rule import Rule
 from metrics_core.saved.loading import SavedPoint
-from metrics_core.saved.workload import Workload
+from metrics_core.saved.workload import QUANTILES, Workload
 from metrics_core.text import formatting as show
+
+if TYPE_CHECKING:
+    from metrics_core.saved import schema
 
 _NAMED = 5
 # How far outside the saved range is far, as a share of its width.
 _MARGIN = 0.25
+# Where so many scores are expected and none comes, the odds of chance are under 1 in a million.
+_FEWEST_EXPECTED = 15
 
 
 def scores_json(decision: Decision) -> dict[str, object]:
@@ -37,14 +42,30 @@ def scores_json(decision: Decision) -> dict[str, object]:
     }
 
 
+def _sliver(saved: "schema.Scores | None") -> tuple[float, float]:
+    """A fiftieth of the largest saved score, and the least share of them that were larger.
+
+    Scores on a scale a hundred times smaller all lie within that sliver.
+    """
+    if saved is None or saved.distribution is None:
+        return 0.0, 0.0
+    size, quantiles = max(abs(saved.min), abs(saved.max)) / 50, saved.distribution.quantiles
+    scores = {level: quantiles.get(f"{level:g}", 0) for level in QUANTILES}
+    larger = [1 - level if q > 0 else level for level, q in scores.items() if abs(q) > size]
+    return size, max(larger, default=0.0)
+
+
 class ScoreFit:
     """Compares new scores with the saved ones. Add them all or in blocks, then `check`."""
 
     def __init__(self, point: SavedPoint) -> None:
         self._saved, self._score = point.content.scores, point.rule.score
         self._low, self._high = -math.inf, math.inf
-        # For each block: its scores, and those far below and far above. Appending is thread-safe.
-        self._blocks = [(0, 0, 0)]
+        # For each block: its scores, and those far below, far above and beyond the sliver.
+        # Appending is thread-safe.
+        self._blocks = [(0, 0, 0, 0)]
+        # A rule by value saved the distribution of its own score, not of the model's.
+        self._sliver, self._larger = _sliver(None if point.rule.amounts else self._saved)
         if (saved := self._saved) is not None:
             margin = _MARGIN * (saved.max - saved.min) or max(abs(saved.max), 1)
             # An alert log never held the cases that are not flagged, which production has.
@@ -55,9 +76,14 @@ class ScoreFit:
     def add(self, scores: ArrayLike) -> None:
         """NaN is no score."""
         values = np.asarray(scores, np.float64)
-        masks = (~np.isnan(values), values < self._low, values > self._high)
-        scored, below, above = (int(np.count_nonzero(mask)) for mask in masks)
-        self._blocks.append((scored, below, above))
+        masks = (
+            ~np.isnan(values),
+            values < self._low,
+            values > self._high,
+            abs(values) > self._sliver,
+        )
+        scored, below, above, large = (int(np.count_nonzero(mask)) for mask in masks)
+        self._blocks.append((scored, below, above, large))
 
     def add_sweep(self, sweep: Sweep) -> None:
         def beyond(threshold: float, is_flagged: bool) -> int:
@@ -67,11 +93,25 @@ class ScoreFit:
             return rows if is_flagged else sweep.rows - rows
 
         lower = sweep.about.lower_is_positive
-        self._blocks.append((sweep.rows, beyond(self._low, lower), beyond(self._high, not lower)))
+        large = (
+            beyond(-self._sliver, lower) + beyond(self._sliver, not lower)
+            if self._sliver
+            else sweep.rows
+        )
+        self._blocks.append(
+            (sweep.rows, beyond(self._low, lower), beyond(self._high, not lower), large)
+        )
 
     def check(self, *, force: bool = False) -> None:
         """Refuse scores on another scale, for which the thresholds mean nothing."""
-        scored, below, above = map(sum, zip(*self._blocks, strict=True))
+        scored, below, above, large = map(sum, zip(*self._blocks, strict=True))
+        if not (force or large) and scored * self._larger >= _FEWEST_EXPECTED:
+            raise InputError(
+                f"All {scored:,} scores are within {self._sliver:.3g} of 0, where "
+                f'"{self._score}" reached {50 * self._sliver:.4g} when the rule was saved. Check '
+                "that they come from the same model and are on the same scale, or add --force to "
+                "go on all the same."
+            )
         if force or self._saved is None or 2 * (below + above) <= scored:
             return
         side = "outside" if below and above else "below" if below else "above"

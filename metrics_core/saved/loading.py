@@ -15,6 +15,7 @@ from metrics_core.options.declaring import NO_COLUMN, declared
 from metrics_core.provenance.options import CARRIED_OVER, ReadOptions
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.written import rule_from, rule_json
+from metrics_core.scoring.conversion import PLAIN
 
 if TYPE_CHECKING:
     from metrics_core.saved import schema
@@ -47,13 +48,16 @@ class SavedPoint:
         if self.content.format == 1:
             # It was saved with no question about a column of weights, and so declines them.
             given.setdefault("weight", NO_COLUMN)
+        conversion, lower_is_positive = self.rule.own_score
         return {
             **{key: tuple(v) if isinstance(v, list) else v for key, v in given.items()},
             "rivals": tuple(given.get("rivals", ())),
             "label": self.content.data.label or NO_COLUMN,
             "positive": self.content.data.positive,
             "score": self.rule.score,
-            **dict(zip(("conversion", "lower_is_positive"), self.rule.own_score, strict=True)),
+            # Format 1's reader inferred fewer conversions than this one.
+            "conversion": conversion or (PLAIN if self.content.format == 1 else None),
+            "lower_is_positive": lower_is_positive,
         }
 
     @property
@@ -86,6 +90,8 @@ class SavedPoint:
         """The keywords of `read` for a later file: only those that the rule and its goal need."""
         reading = {name: value for name, value in self.reading.items() if name in CARRIED_OVER}
         reading |= {"label": self.content.data.label, "labels_may_be_late": True}
+        # The score is made as the rule makes it in production, and nothing is inferred.
+        reading["conversion"] = reading["conversion"] or PLAIN
         return reading | ({"segment": self.rule.segment} if self.rule.segments else {})
 
     @property

@@ -46,7 +46,7 @@ from metrics_core.reading.roles.planning import (
     make_plan,
 )
 from metrics_core.reading.roles.scores import explain, find_conversion, find_score, read_scores
-from metrics_core.scoring.conversion import Conversion
+from metrics_core.scoring.conversion import PLAIN, Conversion
 from metrics_core.text.words import fold
 
 _NO_OPTIONS = ReadOptions()
@@ -134,8 +134,9 @@ def _read_model(
     about: About,
 ) -> Model:
     column, item = find_score(table, name)
-    conversion = conversion or item
-    if conversion is None and labels is not None:
+    is_as_written = conversion == PLAIN
+    conversion = item if is_as_written else conversion or item
+    if conversion is None and labels is not None and not is_as_written:
         conversion = find_conversion(table, column, labels, about.positive, options)
     scores = read_scores(table, column, conversion, decimal=options.decimal)
     return Model(scores, replace(about, score=column, conversion=conversion))
