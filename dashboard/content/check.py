@@ -1,6 +1,7 @@
 """The status of a saved rule on new data, for the terminal, the page and the status report."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.words import Words
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
 _COMPARED = ("recall", "precision", "fpr", "flagged", "false_alarms", "missed", "cost")
+_SCALED = msg("Saved counts and money are scaled to the size of this file.")
 _REAL = msg("more than chance")
 _STATES = {
     "holds": msg("holds"),
@@ -46,10 +48,18 @@ def settings_of(now: Checked) -> Settings:
     return Settings(**saved)
 
 
+def words_of(now: Checked) -> Words:
+    """A file with no labels takes the saved names of the classes."""
+    saved, about = now.point.content.data, now.about
+    if not about.has_labels and saved.label and saved.positive:
+        about = replace(about, label=saved.label, positive=saved.positive)
+    return Words.of(about, now.asked, settings_of(now))
+
+
 def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block]:
-    words = Words.of(now.about, now.asked, settings_of(now))
+    words = words_of(now)
     blocks: list[Block] = [
-        Text(verdict(now), "lead"),
+        Text(verdict(now, words), "lead"),
         Text(joined([msg("The rule: {rule}.", rule=words.rule(now.rule)), now.coverage.value])),
     ]
     if (charts := check_charts(now, periods)).charts:
@@ -75,7 +85,12 @@ def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block
         name_column(msg("Figure")),
         *map(Column, (msg("When saved"), msg("Now"), msg("Change"))),
     ]
-    blocks.append(Section(msg("What moved"), [Table(heads, _changes(now, words))]))
+    blocks.append(
+        Section(
+            msg("What moved"),
+            [Table(heads, _changes(now, words), _SCALED * (not now.asked.volume))],
+        )
+    )
     if periods is not None:
         blocks.append(periods_section(periods))
     return [*blocks, Text(joined(_notes(now)), "note")]
@@ -123,13 +138,12 @@ def _changes(now: Checked, words: Words) -> list[Row]:
         "prevalence": msg("Share that is positive"),
     }
     rows += [_tested(label, changes[name]) for name, label in labels.items() if name in changes]
-    before = (saved.projected or saved).metrics
     for metric in (METRICS[name] for name in _COMPARED):
-        old, new = before.get(metric.name), _value(now, metric)
+        old, new = now.as_saved(metric), _value(now, metric)
         label = msg("{label} ({name})", label=metric.label, name=metric.term)
         if metric.name in changes:
             rows.append(_tested(label, changes[metric.name]))
-        elif old is None or math.isnan(new):
+        elif math.isnan(old) or math.isnan(new):
             continue
         elif metric.unit == "share":
             rows.append(text_row(label, show.share(old), show.share(new), _points(new - old)))

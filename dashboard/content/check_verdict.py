@@ -3,6 +3,7 @@
 import math
 
 from dashboard.analysis.words import Words
+from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.language import joined, msg
 from metrics_core.saved import Change, Checked, Move
@@ -18,8 +19,19 @@ _NOUNS = {
 }
 
 
-def verdict(now: Checked) -> str:
-    return joined([_standing(now), _change(now)])
+def verdict(now: Checked, words: Words) -> str:
+    return joined([_standing(now), _change(now), _cost(now, words)])
+
+
+def _cost(now: Checked, words: Words) -> str:
+    old, new = now.as_saved(METRICS["cost"]), float(now.outcome.planned.cost)
+    if not now.has_changed or math.isnan(old) or math.isnan(new):
+        return ""
+    sign = -1 if max(old, new) < 0 else 1
+    sums = {"new": words.money(sign * new), "old": words.money(sign * old), "per": words.per_period}
+    if sign < 0:
+        return msg("It earns {new}{per}, against {old} at the saved rate.", **sums)
+    return msg("It costs {new}{per}, against {old} at the saved rate.", **sums)
 
 
 def _standing(now: Checked) -> str:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from dashboard.content.blocks import Text
-from dashboard.content.check import check_blocks, settings_of
+from dashboard.content.check import check_blocks, settings_of, words_of
 from dashboard.content.check_verdict import verdict
 from dashboard.reports.point import breakdown_json
 from metrics_core import METRICS
@@ -28,7 +28,7 @@ def status_json(now: Checked, periods: "Breakdown | None") -> str:
                 n: figures.value(m) for n, m in METRICS.items() if m.counts_alerts
             }
     found |= {
-        "verdict": verdict(now),
+        "verdict": verdict(now, words_of(now)),
         "passed": not (now.unmet or now.unchecked),
         "unmet": now.unmet,
         "unchecked": now.unchecked,

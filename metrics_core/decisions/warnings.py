@@ -16,7 +16,7 @@ def one_class_warning(sweep: Sweep) -> Notice | None:
         return None
     return Notice(
         "one_class",
-        f'Every row is {"" if sweep.positive_rows else "not "}"{sweep.about.positive}", so no '
+        f'{"Every" if sweep.positive_rows else "No"} row is "{about.positive}", so no '
         "threshold can be judged. Check the label column, and add cases of the other class.",
     )
 

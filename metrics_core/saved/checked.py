@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from metrics_core.counting.metrics import METRICS
-from metrics_core.data.rows_or_sweep import Data, scored_as
+from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.data.rows_or_sweep import Data, scored_as, size_of
 from metrics_core.decisions.deciding import propose
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.without_labels import needs_labels
@@ -81,6 +81,15 @@ class Checked(Decision):
     def flag_rate(self) -> float:
         """The share of all scored rows that the rule acts on or reviews. NaN in an alert log."""
         return self._flag_rate(self.rule)
+
+    def as_saved(self, metric: Metric) -> float:
+        """The saved figure, with a count or a cost scaled to as many rows as there are now."""
+        saved, rows = self.point.content.holdout or self.point.content, self.point.reported_data
+        value = (saved.projected or saved).metrics.get(metric.name)
+        if value is None or metric.unit not in ("count", "money") or self.asked.volume:
+            return np.nan if value is None else value
+        now = self.scored if metric.counts_alerts else self
+        return value * size_of(now.sweep) / (rows.total_weight or rows.rows)
 
     def _flag_rate(self, rule: Rule) -> float:
         if (workload := self.workload) is None:
