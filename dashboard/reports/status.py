@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING
 from dashboard.content.blocks import Text
 from dashboard.content.check import check_blocks, settings_of, words_of
 from dashboard.content.check_verdict import verdict
-from dashboard.reports.point import breakdown_json
 from metrics_core import METRICS
 from metrics_core.language import msg
-from metrics_core.saved import Checked, Json, Move, operating_point, rule_json, to_json
+from metrics_core.saved import (
+    Checked,
+    Json,
+    Move,
+    breakdown_json,
+    operating_point,
+    rule_json,
+    to_json,
+)
 
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
@@ -41,7 +48,7 @@ def status_json(now: Checked, periods: "Breakdown | None") -> str:
         "saved": (saved.holdout or saved).model_dump(include={"counts", "metrics", "projected"}),
     }
     if periods is not None:
-        found["periods"] = breakdown_json(periods, now.goal)
+        found["periods"] = breakdown_json(now, periods)
         found["trends"] = {name: asdict(trend) for name, trend in periods.trends.items()}
     return to_json(found)
 

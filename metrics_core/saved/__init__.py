@@ -4,7 +4,7 @@ from metrics_core.rules.written import rule_json
 from metrics_core.saved.changes import LEAST_PSI, Change
 from metrics_core.saved.checked import Checked, Move, Result
 from metrics_core.saved.coverage import Coverage
-from metrics_core.saved.findings import Findings, full_point
+from metrics_core.saved.findings import Findings, breakdown_json, full_point
 from metrics_core.saved.fit import (
     ScoreFit,
     check_segments,
@@ -36,6 +36,7 @@ __all__ = [
     "ScoreFit",
     "about_json",
     "areas_json",
+    "breakdown_json",
     "check_segments",
     "data_json",
     "fallback",

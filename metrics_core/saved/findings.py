@@ -45,7 +45,7 @@ def full_point(decision: Decision, found: Findings) -> Json:
         point["holdout"]["intervals"] = found.holdout_intervals
     for name, breakdown in (("segments", found.segments), ("periods", found.periods)):
         if breakdown is not None and not isinstance(breakdown, str):
-            point[name] = _breakdown_json(decision, breakdown)
+            point[name] = breakdown_json(decision, breakdown)
             if name == "periods":
                 point["trends"] = {key: asdict(trend) for key, trend in breakdown.trends.items()}
     if decision.goal.confidence:
@@ -86,7 +86,7 @@ def _findings(decision: Decision) -> Findings:
     )
 
 
-def _breakdown_json(decision: Decision, breakdown: "Breakdown") -> Json:
+def breakdown_json(decision: Decision, breakdown: "Breakdown") -> Json:
     return {
         name: {
             **outcome_json(breakdown.outcome[i], decision.goal),
@@ -94,6 +94,9 @@ def _breakdown_json(decision: Decision, breakdown: "Breakdown") -> Json:
                 key: [low[i], high[i]] for key, (low, high) in breakdown.intervals.items()
             },
             "small": breakdown.is_small[i],
+            "rows": breakdown.rows[i],
+            "labelled": 1.0 if breakdown.labelled is None else breakdown.labelled[i],
+            "few_labels": breakdown.is_thin is not None and breakdown.is_thin[i],
         }
         for i, name in enumerate(breakdown.names)
     }
