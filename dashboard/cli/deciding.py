@@ -24,6 +24,7 @@ from dashboard.reports.files import written_whole
 from metrics_core import GoalNotMet, InputError
 from metrics_core.counting import Cell
 from metrics_core.decisions import NO_GOAL, Side
+from metrics_core.language import joined
 
 # A longer table is for a program to read, so it is printed as CSV.
 _MOST_PRINTED_ROWS = 2000
@@ -49,7 +50,8 @@ def analysed(
         nearest = (
             ""
             if failure.nearest is None or len(failure.offers) > 1
-            else "\nThe nearest: " + decide.sentence(analysis)
+            else "\nThe nearest: "
+            + joined([decide.sentence(analysis), decide.which_rows(analysis)])
         )
         raise GoalNotMet(request.settings.voice(str(failure) + nearest))
     return analysis, opened

@@ -102,7 +102,9 @@ def change_from_today(analysis: Analysis) -> str:
 
     alerts = new.acted + new.reviews - (old.acted + old.reviews)
     catches = new.counts.tp - old.counts.tp
-    return msg(
+    unmet = joined(analysis.reported_on.measure_baseline().unmet, " and ")
+    broken = unmet and msg("Today's rule breaks the requirement of {unmet}.", unmet=unmet)
+    changes = msg(
         "Against today: {alerts} and {catches}{per}.",
         alerts=change(
             alerts,
@@ -118,6 +120,7 @@ def change_from_today(analysis: Analysis) -> str:
         ),
         per=words.per_period,
     )
+    return joined([changes, broken])
 
 
 def shortlist_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:

@@ -83,11 +83,7 @@ def _outlook(analysis: Analysis, expected: "Expectation") -> str:
 
 def broken_line(analysis: Analysis) -> str:
     """The requirements that the rule on show breaks, and on which rows."""
-    if _has_warning(analysis, "holdout_one_class"):
-        sets = [analysis.chosen_on]
-    else:
-        sets = [analysis.reported_on, analysis.chosen_on]
-    for rows in sets:
+    for rows in (analysis.reported_on, analysis.chosen_on):
         if unmet := rows.measure(analysis.decision.rule).unmet:
             return msg(
                 "On {name}, this rule breaks the requirement of {unmet}.",

@@ -153,7 +153,21 @@ class Decision:
                 unmet=joined(self.unmet, " or of "),
             )
             found.append(Notice("requirement_not_met", message))
-        return (*found, *self._holdout_warnings())
+        return (*found, *self._today_warnings(), *self._holdout_warnings())
+
+    def _today_warnings(self) -> list[Notice]:
+        today, sweep = self.goal.current_threshold, self.sweep_as_read
+        low, high = sorted(float(sweep.to_score(key)) for key in sweep.key_range)
+        if today is None or low - (high - low) <= today <= high + (high - low):
+            return []
+        message = msg(
+            "Today's threshold, {today:g}, is far outside the scores, which run from {low:.3g} to "
+            "{high:.3g}. Check it, because every saving is against it.",
+            today=today,
+            low=low,
+            high=high,
+        )
+        return [Notice("today_outside_scores", message)]
 
     def _holdout_warnings(self) -> list[Notice]:
         if self.holdout is None:

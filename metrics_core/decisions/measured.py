@@ -10,6 +10,7 @@ from metrics_core.counting.totals import Totals
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.decisions.today import has_today, today_rule, today_totals
+from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 from metrics_core.language import msg
@@ -120,5 +121,7 @@ class Measured:
 
     @property
     def unmet(self) -> tuple[str, ...]:
-        """The requirements that one rule breaks on these rows."""
+        """The requirements that one rule breaks on these rows. Rows of one class can test none."""
+        if one_class_warning(self.rows.sweep):
+            return ()
         return unmet_requirements(self.rows.goal, self.outcome)

@@ -68,7 +68,9 @@ class Account:
 
     @property
     def unscored_positives(self) -> int:
-        return sum(part.positives for part in self.left_out if part.reason is Reason.NO_SCORE)
+        """Those with a blank score, and those that the file of scores lacks."""
+        reasons = (Reason.NO_SCORE, Reason.UNMATCHED)
+        return sum(part.positives for part in self.left_out if part.reason in reasons)
 
     def adding(self, parts: Iterable[LeftOut]) -> "Account":
         """With more rows left out, and one entry for each reason and column."""

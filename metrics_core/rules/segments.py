@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from metrics_core.data.categories import BLANK
+
 NUMERAL = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
 BOOLEANS = {"true": 1.0, "false": 0.0}
+_YES_OR_NO = {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0, "t": 1.0, "f": 0.0}
 # Beyond this, neighbouring whole numbers are one float, so a long id matches only as text.
 LARGEST_VALUE = 2.0**53
 
@@ -24,6 +27,10 @@ def segment_value(name: str) -> float | None:
 def names_by_value(names: Collection[str]) -> dict[float, str]:
     """Each value that exactly one of the names stands for."""
     values = {name: value for name in names if (value := segment_value(name)) is not None}
+    # Databases load a column of yes and no as booleans. Beside "M", "F" is no such word.
+    words = {name: _YES_OR_NO.get(name.lower()) for name in names if name != BLANK}
+    if None not in words.values():
+        values = {name: value for name, value in words.items() if value is not None}
     times = Counter(values.values())
     return {value: name for name, value in values.items() if times[value] == 1}
 

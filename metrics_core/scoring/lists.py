@@ -36,7 +36,7 @@ class Item(Conversion):
         return "a list of numbers, such as [0.2, 0.8]"
 
     def describe(self, column: str) -> str:
-        return msg("item {index} of {column}", index=self.index + 1, column=column)
+        return msg("item {index} (counted from 0) of {column}", index=self.index, column=column)
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:
         return (
@@ -77,7 +77,9 @@ class Difference(Conversion):
 
     def describe(self, column: str) -> str:
         return msg(
-            "item {index} of {column} minus the other item", index=self.index + 1, column=column
+            "item {index} (counted from 0) of {column} minus the other item",
+            index=self.index,
+            column=column,
         )
 
     def notes(self, column: str, positive: str) -> tuple[str, ...]:

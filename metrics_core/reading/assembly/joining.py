@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -27,11 +27,12 @@ from metrics_core.text.words import fold
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """A file, its id column, and its row for each joined row."""
+    """A file, its id column, its row for each joined row, and its rows with no partner."""
 
     table: Table
     key: str
     rows: Ints
+    strays: Ints
 
     def cells(self, columns: Sequence[str]) -> pa.Table:
         return pa.Table.from_batches(self.table.batches(columns)).take(
@@ -63,6 +64,14 @@ class _Joined(Source):
         cells = pa.table([read[part][column] for part, column in origins], names=list(names))
         return InMemory(cells).batches(names)
 
+    def unjoined(self, column: str) -> Mapping[str, int]:
+        part, own = self._origins[column]
+        if not len(part.strays):
+            return {}
+        coded = part.table.coded(own)
+        counts = np.bincount(coded.codes[part.strays]).tolist()
+        return dict(zip(coded.values.to_pylist(), counts, strict=False))
+
     def place(self, row: int) -> str:
         return " or ".join(f"{p.table.place(p.rows[row])} of {p.table.name}" for p in self._parts)
 
@@ -80,8 +89,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     if len(tables) == 1:
         return tables[0]
     keys = _propose_keys(tables) if on is None else [table.find(on) for table in tables]
-    rows, warnings, skipped = _match(tables, keys)
-    parts = [_Part(*each) for each in zip(tables, keys, rows, strict=True)]
+    parts, warnings, skipped = _match(tables, keys)
     digests = [table.sha256 or "" for table in tables]
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
     notes = [
@@ -122,7 +130,13 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
         return [table.find(best[0].name) for table in tables]
     if profiles:
         candidates = [p.name for p in best or profiles]
-        raise NeedsChoice("Which column identifies a row in every file?", "id", candidates)
+        question = "Which column identifies a row in every file?"
+        if not sound:
+            question = (
+                "The files share only a row number, which pairs the right cases only if both are "
+                "in the same order. Otherwise give their id one name. Join on the row number?"
+            )
+        raise NeedsChoice(question, "id", candidates)
     listed = "; ".join(f"{table.name} has {quoted(table.columns, 6)}" for table in tables)
     raise InputError(
         f"The files share no id column: {listed}. Give the id one name in all of them."
@@ -151,7 +165,7 @@ def _is_row_number(tables: Sequence[Table], key: str, rivals: Sequence[Profile])
 
 def _match(
     tables: Sequence[Table], keys: Sequence[str]
-) -> tuple[list[Ints], tuple[Notice, ...], Counter[str]]:
+) -> tuple[list[_Part], tuple[Notice, ...], Counter[str]]:
     coded = [table.coded(key) for table, key in zip(tables, keys, strict=True)]
     # A column of whole numbers with a gap is written as 17.0.
     written = pa.concat_arrays([column.values for column in coded])
@@ -195,11 +209,11 @@ def _match(
             sum=(shared & ~usable).sum(),
         )
         warnings.append(Notice("repeated_ids", message))
-    return (
-        [first[order] for first in firsts],
-        tuple(warnings),
-        Counter(unmatched=sum(strays), repeated_id=extra),
-    )
+    parts = [
+        _Part(table, key, first[order], np.flatnonzero(~shared[column]))
+        for table, key, first, column in zip(tables, keys, firsts, codes, strict=True)
+    ]
+    return parts, tuple(warnings), Counter(unmatched=sum(strays), repeated_id=extra)
 
 
 def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:

@@ -20,6 +20,7 @@ from metrics_core.reading.assembly.holdout import after_date
 from metrics_core.reading.assembly.role_columns import read_roles
 from metrics_core.reading.assembly.today import read_today
 from metrics_core.reading.cells import buffers
+from metrics_core.reading.cells.words import class_key
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles.identifiers import find_copies
@@ -158,7 +159,11 @@ def _causes(
         *(Cause(Reason.NO_VALUE, name, rows) for name, rows in lacking.items()),
         *([] if mass is None else [Cause(Reason.ZERO_WEIGHT, None, mass == 0)]),
     ]
-    skipped = (LeftOut(Reason[name.upper()], rows) for name, rows in table.skipped.items())
+    skipped = [LeftOut(Reason[name.upper()], rows) for name, rows in table.skipped.items()]
+    if table.skipped.get("unmatched") and about.positive and about.label in table.columns:
+        labels = table.source.unjoined(about.label).items()
+        positives = sum(n for label, n in labels if class_key(label) == class_key(about.positive))
+        skipped.append(LeftOut(Reason.UNMATCHED, 0, positives=positives))
     return replace(about, account=Account().adding(skipped)), causes
 
 

@@ -37,6 +37,10 @@ class Source(ABC):
     def batches(self, names: Sequence[str]) -> Batches:
         """The same rows in the same order, whichever columns are asked for."""
 
+    def unjoined(self, column: str) -> Mapping[str, int]:
+        """In a join, how often each value occurs in the rows whose id another file lacks."""
+        return {}
+
     def place(self, row: int) -> str:
         """Where a person finds that row, such as "line 77"."""
         return f"row {row + 1}"

@@ -16,6 +16,7 @@ from metrics_core.reading.columns.table import Table
 # Past this size the check would cost more than the reading, and only the first rows get it.
 # A guarantee still has every row checked.
 _MOST_BYTES = 64 * 1024**2
+_FEWEST_IDS = 20
 
 
 def id_column(table: Table) -> str | None:
@@ -60,11 +61,18 @@ def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
 
 
 def find_copies(table: Table, found: Predictions) -> Copies | None:
-    if (column := id_column(table)) is None:
+    if (column := id_column(table) or _unnamed_id(table)) is None:
         return None
     if id_to_check(table) and len((coded := table.coded(column)).values) == len(coded.codes):
         return None
     return Copies(column, partial(_distinct, table, column, found))
+
+
+def _unnamed_id(table: Table) -> str | None:
+    """The column that could be an id whatever its name, such as a file name or an email."""
+    profiles = [p for p in table.sample.profiles.values() if not p.is_fractional]
+    best = max(profiles, key=lambda profile: profile.distinct, default=None)
+    return best.name if best is not None and best.distinct >= _FEWEST_IDS else None
 
 
 def _distinct(table: Table, column: str, found: Predictions) -> list[Distinct]:
@@ -73,6 +81,10 @@ def _distinct(table: Table, column: str, found: Predictions) -> list[Distinct]:
     alone = len(coded.values) + np.arange(len(coded.codes))
     ids = np.where(matches(coded.values, ".")[coded.codes], coded.codes, alone)
     ids = ids if found.source_rows is None else ids[found.source_rows]
+    sides = np.unique(ids[found.is_positive]), np.unique(ids[~found.is_positive])
+    # A copy keeps its label, so a column whose values occur in both classes does not name cases.
+    if column != id_column(table) and len(np.intersect1d(*sides)) > 0.05 * min(map(len, sides)):
+        return []
     classes = []
     for member in (found.is_positive, ~found.is_positive):
         scores, ranks = np.unique(found.scores[member], return_inverse=True)

@@ -121,3 +121,11 @@ def test_a_guarantee_says_what_it_covers(cutline, frame):
         assert "single days will exceed it" in text
         assert "Not guaranteed, only seen on these rows: f1 of at least 0.2" in text
         assert "is worth" not in text
+
+
+def test_a_baseline_that_is_no_option_or_a_typo_is_named(cutline, frame):
+    args = ("choose", "data.csv", "--label=label", "--score=score", "--cost-fp=1", "--cost-fn=9")
+    said = cutline(*args, "--capacity=5%", "--current=0.2")
+    assert "Today's rule breaks the requirement of" in said.stdout
+    assert "far outside" not in said.stderr
+    assert "Today's threshold, 50, is far outside" in cutline(*args, "--current=50").stderr

@@ -31,6 +31,8 @@ def test_a_thresholds_verdicts_are_predicted_labels():
         (["0.1"], np.array([0.1, 0.2], np.float32), [1, 0]),
         (["True"], ["true", "TRUE", "1", "false", "0"], [1, 1, 1, 0, 0]),
         (["false"], np.array([True, False]), [0, 1]),
+        (["Yes", "No"], ["true", "0", "maybe"], [1, 1, 0]),
+        (["F", "M"], ["false", "0", "F"], [0, 0, 1]),
         (["01", "1"], ["01", "1", "1.0"], [1, 1, 0]),
         (["north"], ["North", " north "], [0, 1]),
         (["é"], ["e\u0301"], [1]),
