@@ -31,7 +31,7 @@ BARELY_VARYING = (
 )
 
 
-def saving_ratio(path, score, given, splits=12, choosing=5000):
+def saving_ratio(path, score, given, splits=240, choosing=5000):
     """The saving on the other rows, as a multiple of that of the best threshold on the score."""
     rows = mc.read(path, score=score, amounts=["amount"])
     goal, savings = mc.Goal(loss="amount", effectiveness="100%", **given), np.zeros(2)

@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from scipy.special import expit, logit
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "sample_data"
@@ -57,6 +58,18 @@ def flagged_by(rule, scores):
     if rule["flags"] != "some":
         return np.full(len(scores), rule["flags"] == "all")
     return scores >= rule["threshold"] if rule["operator"] == ">=" else scores <= rule["threshold"]
+
+
+def expected_gains(conversion, scores, amounts):
+    """A rule by value's score, from the documented keys of its JSON."""
+    x, edge = np.asarray(scores, float), conversion.get("edge")
+    x = x if edge is None else logit(x.clip(edge, 1 - edge))
+    chance = expit(np.clip(conversion["intercept"] + conversion["slope"] * x, -30, 30))
+    stake, false_alarm = (
+        conversion[key]["fixed"] + conversion[key]["per"].get("amount", 0) * np.asarray(amounts)
+        for key in ("stake", "false_alarm")
+    )
+    return chance * stake - false_alarm
 
 
 def sheet_rows(path, name="Thresholds"):

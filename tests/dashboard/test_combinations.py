@@ -15,7 +15,7 @@ from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job
 from dashboard.web.explorer import build_explorer, slider_threshold
 from tests import brute
-from tests.support import Page, csv_rows, flagged_by, strict_json
+from tests.support import Page, csv_rows, expected_gains, flagged_by, strict_json
 
 FEATURES = {
     "weights": {"weight": "w"},
@@ -30,6 +30,7 @@ FEATURES = {
     "segments": {"segment": "region"},
     "today": {"current": 0.4},
     "guarantee": {"require": ["recall>=0.6"], "guarantee": 0.9},
+    "by value": {"cost_fn": "0.5*amount+2", "by_value": True},
 }
 
 
@@ -56,8 +57,10 @@ def expected_figures(frame, rule, options):
     weights = frame.w.to_numpy() if "weight" in options else np.ones(len(y))
     rows = brute.Problem(y, frame.score.to_numpy(), weights, frame.amount.to_numpy(), False)
     mass = rows.masses(options.get("prevalence"), 2000 if "volume" in options else None)
-    acted = flagged_by(rule, frame.score)
-    touched = flagged_by(rule | rule.get("review", {}), frame.score)
+    made = rule["conversion"]
+    scores = expected_gains(made, frame.score, frame.amount) if made else frame.score
+    acted = flagged_by(rule, scores)
+    touched = flagged_by(rule | rule.get("review", {}), scores)
     settled = np.where(y, touched, acted)
     miss = 0.5 * rows.amount + 2 if options["cost_fn"] != 6 else 6
     cost = 2 * mass[~y & acted].sum() + (mass * miss)[y & ~touched].sum()
@@ -89,7 +92,8 @@ def test_everything_agrees(cutline, seed):
     result = cutline("choose", "data.csv", *args, *outs, "--trust", status=None)
     if result.exit_code:
         assert result.exit_code == (1 if "cannot be met" in result.stderr else 2), result.stderr
-        assert "guarantee" in chosen or {"requirement", "capacity"} <= set(chosen), result.stderr
+        clashes = ({"guarantee"}, {"requirement", "capacity"}, {"by value", "band"})
+        assert any(clash <= set(chosen) for clash in clashes), result.stderr
         assert not Path("out.json").exists()
         return
 

@@ -16,11 +16,12 @@ import pytest
 
 import metrics_core as mc
 from dashboard import reports
-from metrics_core.scoring import FileConversion
+from metrics_core.scoring import AnyConversion
 from tests.score_forms import FORMS, PARQUET_FORMS, TEXT_LISTS
 from tests.support import (
     Page,
     csv_rows,
+    expected_gains,
     flagged_by,
     recount,
     run_python,
@@ -40,6 +41,9 @@ GOALS = {
     "threshold": {"cost_fp": 1, "cost_fn": 3},
     "band": {"cost_fp": 4, "cost_fn": 9, "review_cost": 1},
     "per_segment": {"cost_fp": 1, "cost_fn": 2, "per_segment": True},
+    "by_value": {"cost_fp": 4, "cost_fn": "0.3*amount+1", "by_value": True},
+    "by_value per_segment": {"action_cost": 2, "loss": "amount", "effectiveness": "30%"}
+    | {"by_value": True, "per_segment": True},
     "none": {"cost_fp": 1000, "cost_fn": 1},
     "all": {"cost_fp": 1, "cost_fn": 1000},
 }
@@ -74,6 +78,11 @@ def cases():
             # With lower as positive, the other class's probability is taken as it is.
             lower = (turn + turn // 4 + len(form) * (turn > 11)) % 2 == 1 and kind != "complement"
             yield Case(next(seeds), goal, kind, suffix, form, lower)
+    # A rule by value wraps each conversion, and fits itself to either direction.
+    for turn, (kind, forms) in enumerate([*FORMS.items(), *[(None, FORMS[None])] * 3]):
+        goal, lower = "by_value" + " per_segment" * (turn % 3 == 2), turn % 2 and kind != "complement"
+        form = list(forms)[turn % len(forms)]
+        yield Case(1000 + turn, goal, kind, FORMATS[turn % len(FORMATS)], form, bool(lower))
     # These need a type that only Parquet has, or digits that a workbook drops.
     for kind, forms in PARQUET_FORMS.items():
         for form in forms:
@@ -99,6 +108,9 @@ class Sample:
         scored = pa.table(columns).take([*range(ROWS), None])
         labels, stores = pa.array([*self.y.astype(int), 0]), pa.array([*self.stores, stores[0]])
         self.table = scored.add_column(0, "label", labels).append_column("store", stores)
+        self.amounts = rng.lognormal(2, 1, ROWS).round(1)
+        if "by_value" in case.goal:
+            self.table = self.table.append_column("amount", pa.array([*self.amounts, 5.0]))
         self.options |= {"label": "label", "segment": "store", "lower_is_positive": case.lower}
         self.file = f"data.{case.suffix}"
         write_table(self.table, self.file)
@@ -115,10 +127,15 @@ class Sample:
 
         return np.array([key(store) or "(any other)" for store in self.stores])
 
+    def ranked(self, rule):
+        """The numbers that the rule's thresholds are on."""
+        is_by_value = (rule["conversion"] or {}).get("kind") == "by_value"
+        return expected_gains(rule["conversion"], self.scores, self.amounts) if is_by_value else self.scores
+
     def outputs(self, rule):
-        acts, segments = flagged_by(rule, self.scores), self.segments(rule)
+        acts, segments = flagged_by(rule, self.ranked(rule)), self.segments(rule)
         for name, cut in rule.get("segments", {}).items():
-            acts = np.where(segments == name, flagged_by(rule | cut, self.scores), acts)
+            acts = np.where(segments == name, flagged_by(rule | cut, self.ranked(rule)), acts)
         if rule["kind"] != "band":
             return [*acts.astype(int).tolist(), None]
         reviews = flagged_by(rule | rule["review"], self.scores)
@@ -137,7 +154,7 @@ class Sample:
         if rule["kind"] == "band":
             return self.counts(moved)
         rows = slice(None) if segment is None else self.segments(rule) == segment
-        return recount(self.y[rows], flagged_by(moved, self.scores)[rows])
+        return recount(self.y[rows], flagged_by(moved, self.ranked(rule))[rows])
 
 
 def flags(options):
@@ -158,17 +175,21 @@ def test_every_interface_flags_the_same_rows(cutline, embedded, case):
 
     point = strict_json(Path("out.json").read_text())
     rule = point["rule"]
-    assert case.goal in (rule["kind"], rule["flags"])
-    assert (rule["conversion"] or {}).get("kind") == case.kind
-    assert rule["operator"] == ("<=" if case.lower else ">=")
-    assert len(rule.get("segments", ())) == 3 * (case.goal == "per_segment")
+    conversion, lower = rule["conversion"], rule["operator"] == "<="
+    if "by_value" in goal:
+        assert (conversion["kind"], rule["operator"], rule["flags"]) == ("by_value", ">=", "some")
+        conversion, lower = conversion.get("inner"), conversion["inner_lower_is_positive"]
+    else:
+        assert case.goal in (rule["kind"], rule["flags"])
+    assert ((conversion or {}).get("kind"), lower) == (case.kind, case.lower)
+    assert len(rule.get("segments", ())) == 3 * ("per_segment" in goal)
     expected, counts = sample.outputs(rule), sample.counts(rule)
     assert point["counts"] == counts
 
-    rows = mc.read(sample.file, **sample.options)
+    rows = mc.read(sample.file, **sample.options, amounts=mc.Goal(**goal).columns)
     decision = mc.choose(rows, mc.Goal(**goal))
     assert decision.rule == mc.load_point("out.json").rule
-    verdicts = decision.rule.apply(sample.scores, sample.stores)
+    verdicts = decision.rule.apply(sample.scores, sample.stores, amounts={"amount": sample.amounts})
     assert [decision.rule.outputs[verdict] for verdict in verdicts] == expected[:-1]
 
     cutline("apply", "out.json", sample.file, "--out=applied.parquet")
@@ -220,7 +241,8 @@ def is_threshold_row(cells):
 
 
 def test_every_conversion_is_covered():
-    assert {None, *(each.kind for each in get_args(FileConversion))} == set(FORMS)
+    assert {None, *(each.kind for each in get_args(AnyConversion))} == {*FORMS, "by_value"}
+    assert {case.kind for case in cases() if "by_value" in case.goal} == set(FORMS)
 
 
 def test_servers_flag_the_same_rows(cutline, server):
@@ -231,7 +253,8 @@ def test_servers_flag_the_same_rows(cutline, server):
                 continue
             goal = "threshold" if form not in forms else next(goals)
             sample = Sample(Case(seed, goal, kind, "parquet", form, False))
-            decision = mc.choose(mc.read(sample.file, **sample.options), mc.Goal(**GOALS[goal]))
+            asked = mc.Goal(**GOALS[goal])
+            decision = mc.choose(mc.read(sample.file, **sample.options, amounts=asked.columns), asked)
             if server.dialect == "mysql" and kind in ("vector", "difference", "by_class"):
                 with pytest.raises(mc.InputError, match="cannot take the score out"):
                     reports.sql(decision, "mysql")

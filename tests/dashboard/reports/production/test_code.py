@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import sqlglot
+from scipy.special import expit, logit
 from sqlglot import exp
 
 import metrics_core as mc
@@ -28,10 +29,11 @@ from metrics_core.scoring import (
     ByClass,
     Complement,
     Confidence,
-    Conversion,
     Difference,
+    ExpectedGain,
     Item,
     Percent,
+    Sum,
 )
 from tests.support import COSTS, HOSTILE, Page, run_python, write_table
 
@@ -51,7 +53,9 @@ def in_python(rule, table):
 def applied(rule, cells):
     table = open_table(cells)
     segments = rule.segment and read_categories(table, rule.segment)
-    verdicts = rule.apply(read_scores(table, rule.score, rule.conversion), segments)
+    amounts = {name: read_scores(table, name) for name in rule.amounts}
+    scores = read_scores(table, rule.score, rule.own_score[0])
+    verdicts = rule.apply(scores, segments, amounts=amounts)
     return [rule.outputs.get(verdict) for verdict in verdicts]
 
 
@@ -172,31 +176,48 @@ def test_what_cannot_be_read_stops_the_code(database, how, columns):
         in_python(rule, table)
 
 
-@dataclass(frozen=True)
-class ExpectedLoss(Conversion):
-    inner: Conversion
-
-    def scores(self, columns, column):
-        return columns.number("amount") / (1 + np.exp(-2 * self.inner.scores(columns, column)))
-
-    def code(self, writer, column):
-        odds = writer.call("exp", f"{writer.constant(-2)} * {self.inner.code(writer, column)}")
-        return f"({writer.number('amount')} / (1 + {odds}))"
+def gain(**given):
+    money = {"stake": Sum(2, {"amount": 0.8}), "false_alarm": Sum(10, {"fee": -0.5})}
+    return ExpectedGain(**{"intercept": -0.3, "slope": 0.9, **money, **given})
 
 
-def test_a_new_conversion_needs_only_its_class(database):
-    rule = Rule("s", (Cut(8.0),), conversion=ExpectedLoss(Complement()))
-    table = pa.table({"s": [0.1, 0.9, 0.9, None, 0.1], "amount": [10.0, 10, 20, 10, None]})
-    expected = [1, 0, 1, None, None]
-    assert (
-        in_sql(database, rule, table) == in_python(rule, table) == applied(rule, table) == expected
-    )
+@pytest.mark.parametrize(
+    ("how", "scores"),
+    [
+        (gain(edge=1e-12), [0.0, 1e-300, 0.02, 0.5, 1.0, 1.5, -1.0]),
+        (gain(edge=0.005, inner=Complement()), [0.0, 0.5, 0.98, 1.0]),
+        (gain(slope=-40.0), [-1e300, -900.0, -0.1, 0.0, 0.1, 900.0, 1e300]),
+    ],
+)
+def test_a_rule_by_value_flags_alike_at_the_extremes_and_with_blanks(database, how, scores):
+    cells = itertools.product([*scores, None], [-50.0, 0.0, 30.0, 1e9, None], [0, 30, None])
+    rows = [dict(zip(("s", "amount", "fee"), row, strict=True)) for row in cells]
+
+    def recounted(s, amount, fee):
+        if None in (s, amount, fee):
+            return None
+        x = 1 - s if how.inner else s
+        x = logit(np.clip(x, how.edge, 1 - how.edge)) if how.edge else x
+        chance = expit(np.clip(-0.3 + how.slope * x, -30, 30))
+        return int(chance * (2 + 0.8 * amount) - (10 - fee / 2) >= 1.25)
+
+    rule, table = Rule("s", (Cut(1.25),), conversion=how), pa.Table.from_pylist(rows)
+    expected = [recounted(**row) for row in rows]
+    assert {*expected} == {0, 1, None}
+    assert in_sql(database, rule, table) == in_python(rule, table) == applied(rule, table) == expected
+
+
+def test_an_amount_that_is_not_a_number_stops_the_query(database):
+    rule = Rule("s", HALF, conversion=gain(edge=0.01))
+    with pytest.raises(Exception, match=STOPS):
+        in_sql(database, rule, pa.table({"s": [0.5], "amount": ["12,5"], "fee": [1.0]}))
 
 
 @pytest.mark.parametrize("dialect", get_args(Dialect))
 def test_every_dialect_parses_and_keeps_the_users_text(dialect):
     written = []
-    for how in (None, Percent(), Confidence(predicted="c", positive="1"), Difference(index=1)):
+    hows = (None, Percent(), Confidence(predicted="c", positive="1"), Difference(index=1))
+    for how in (*hows, gain(), gain(edge=1e-12, inner=Percent())):
         segments = dict.fromkeys([*NAMES, "7"], HALF)
         rule = Rule("a\"]'b", HALF, conversion=how, segment="g", segments=segments)
         if how == Difference(index=1) and dialect in ("mysql", "sqlserver"):
