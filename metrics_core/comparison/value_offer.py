@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metrics_core.arrays import Floats
 from metrics_core.combinations import refuse_conflicts
 from metrics_core.comparison.paired import Decided, like_for_like
 from metrics_core.counting.metrics import METRICS
@@ -16,7 +17,6 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import CutlineError
 from metrics_core.goals.goal import Goal
-from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.scoring.value import ExpectedGain
 from metrics_core.uncertainty.class_sample import class_sample
@@ -25,7 +25,8 @@ from metrics_core.uncertainty.folds import assign_folds
 _FOLDS = 5
 # From this many rows on, half of them choose about as well, in a quarter of the time.
 _AMPLE_ROWS = 40_000
-# Of the threshold's own saving. On many rows a gain can be certain, and still not worth a change.
+# The range must clear this share of the threshold's own saving. Less is not worth a change, and one
+# rule can gain that much by the luck of its cut, which the range does not cover.
 _LEAST_GAIN = 0.02
 # Amounts with a smaller coefficient of variation could only break ties between scores.
 _LEAST_SPREAD = 0.05
@@ -67,12 +68,12 @@ def value_offer(decision: Decision, seed: int = 0) -> ValueOffer | None:
         return None
     gain = like_for_like(goal, METRICS["cost"], *both)
     saving = goal.outcome(verdict_totals(*both[0])).planned.saving
-    if gain.interval is None or gain.interval.low <= 0 or gain.value < _LEAST_GAIN * abs(saving):
+    if gain.interval is None or gain.interval.low <= _LEAST_GAIN * abs(saving):
         return None
     return ValueOffer(gain.value, gain.interval, goal.columns, held is not None)
 
 
-def _barely_varies(amounts: np.ndarray) -> bool:
+def _barely_varies(amounts: Floats) -> bool:
     known = amounts[amounts != 0]
     return not len(known) or bool(known.std() < _LEAST_SPREAD * abs(known.mean()))
 
@@ -96,16 +97,16 @@ def _cross_fitted(rows: Predictions, goal: Goal, seed: int) -> tuple[Decided, De
 
 
 def _by_value(seen: Predictions, unseen: Predictions, goal: Goal) -> Decided:
-    rule: Rule = choose(seen, replace(goal, by_value=True)).rule
+    """A 0 may be a blank that only its class was allowed, so no gain is claimed from knowing it."""
+    usual = {name: known.mean() for name, a in seen.amounts.items() if len(known := a[a != 0])}
+
+    def filled(rows: Predictions) -> Predictions:
+        amounts = {n: np.where(a == 0, usual.get(n, 0), a) for n, a in rows.amounts.items()}
+        return replace(rows, amounts=amounts)
+
+    rule = choose(filled(seen), replace(goal, by_value=True)).rule
     fitted = rule.conversion
     assert isinstance(fitted, ExpectedGain)
     if (fitted.slope < 0) != fitted.inner_lower_is_positive:
         raise CutlineError("The gain would come from turning the scores round.")
-    # A 0 may be a blank that only its class was allowed, so no gain is claimed from knowing it.
-    usual = {
-        name: np.where(unseen.amounts[name] == 0, seen.amounts[name].mean(), unseen.amounts[name])
-        for name in fitted.amounts
-    }
-    scored = replace(unseen, scores=fitted.finish(unseen.scores, usual))
-    verdicts = rule.apply(unseen.scores, unseen.segments, amounts=usual)
-    return Decided(scored.noting(lower_is_positive=False), verdicts)
+    return Decided.by(rule, replace(filled(unseen).scored_as(fitted), amounts=unseen.amounts))

@@ -1,6 +1,6 @@
 """Every row of a file: used, held out, or left out for a named reason."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -71,6 +71,11 @@ class Account:
         """Those with a blank score, and those that the file of scores lacks."""
         reasons = (Reason.NO_SCORE, Reason.UNMATCHED)
         return sum(part.positives for part in self.left_out if part.reason in reasons)
+
+    def positives_lacking(self, columns: Collection[str]) -> int:
+        """Those left out for a blank in one of these cost columns."""
+        blank = (part for part in self.left_out if part.reason is Reason.NO_VALUE)
+        return sum(part.positives for part in blank if part.column in columns)
 
     def adding(self, parts: Iterable[LeftOut]) -> "Account":
         """With more rows left out, and one entry for each reason and column."""

@@ -117,7 +117,12 @@ class SavedPoint:
         data = self.content.data
         if data.account is None:
             return data.excluded.positive
-        return sum(part.positives for part in data.account.left_out if part.reason == "no_score")
+        return sum(
+            part.positives
+            for part in data.account.left_out
+            if part.reason == "no_score"
+            or (part.reason == "no_value" and part.column in self.rule.amounts)
+        )
 
 
 def resolved_current(current: Any) -> Any:

@@ -37,7 +37,10 @@ def test_the_offer_is_a_warning_that_follows_the_answer(cutline):
     (offer,) = strict_json(Path("point.json").read_text())["warnings"]
     assert offer["code"] == "by_value" and "if production knows it" in offer["message"]
     assert result.output.rstrip().endswith(offer["message"])
-    assert strict_json(cutline("choose", FRAUD, *ARGS, "--by-value", "--json").stdout)["warnings"] == []
+    assert (
+        strict_json(cutline("choose", FRAUD, *ARGS, "--by-value", "--json").stdout)["warnings"]
+        == []
+    )
 
 
 def test_the_documents_state_the_rule_and_their_command_repeats_it(cutline):
@@ -71,7 +74,11 @@ def test_the_table_and_the_chart_show_what_the_rule_does(tmp_path, form):
 
 @pytest.mark.parametrize(
     ("start", "change"),
-    [({}, {"by_value": True}), ({"by_value": True}, {"by_value": False}), ({"by_value": True}, {"action_cost": "12"})],
+    [
+        ({}, {"by_value": True}),
+        ({"by_value": True}, {"by_value": False}),
+        ({"by_value": True}, {"action_cost": "12"}),
+    ],
 )
 def test_another_score_clears_thresholds_and_pins_and_says_so(start, change):
     job = job_of(**start, threshold=0.4, pinned={"Ops": 0.6}, current=0.5)
@@ -119,7 +126,10 @@ def test_production_decides_nothing_without_an_amount(cutline, later):
 
 @pytest.mark.parametrize("command", [("apply", "--out=out.csv"), ("check",)])
 def test_a_missing_column_and_scores_on_another_scale_are_refused(cutline, later, command):
-    wrong = {"amount": later.drop(columns="amount"), "far above": later.assign(p_fraud=later.p_fraud * 100 + 2)}
+    wrong = {
+        "amount": later.drop(columns="amount"),
+        "far above": later.assign(p_fraud=later.p_fraud * 100 + 2),
+    }
     for said, frame in wrong.items():
         frame.to_csv("wrong.csv", index=False)
         assert said in cutline(command[0], "point.json", "wrong.csv", *command[1:], status=2).stderr

@@ -80,7 +80,10 @@ def cases():
             yield Case(next(seeds), goal, kind, suffix, form, lower)
     # A rule by value wraps each conversion, and fits itself to either direction.
     for turn, (kind, forms) in enumerate([*FORMS.items(), *[(None, FORMS[None])] * 3]):
-        goal, lower = "by_value" + " per_segment" * (turn % 3 == 2), turn % 2 and kind != "complement"
+        goal, lower = (
+            "by_value" + " per_segment" * (turn % 3 == 2),
+            turn % 2 and kind != "complement",
+        )
         form = list(forms)[turn % len(forms)]
         yield Case(1000 + turn, goal, kind, FORMATS[turn % len(FORMATS)], form, bool(lower))
     # These need a type that only Parquet has, or digits that a workbook drops.
@@ -130,7 +133,11 @@ class Sample:
     def ranked(self, rule):
         """The numbers that the rule's thresholds are on."""
         is_by_value = (rule["conversion"] or {}).get("kind") == "by_value"
-        return expected_gains(rule["conversion"], self.scores, self.amounts) if is_by_value else self.scores
+        return (
+            expected_gains(rule["conversion"], self.scores, self.amounts)
+            if is_by_value
+            else self.scores
+        )
 
     def outputs(self, rule):
         acts, segments = flagged_by(rule, self.ranked(rule)), self.segments(rule)
@@ -254,7 +261,9 @@ def test_servers_flag_the_same_rows(cutline, server):
             goal = "threshold" if form not in forms else next(goals)
             sample = Sample(Case(seed, goal, kind, "parquet", form, False))
             asked = mc.Goal(**GOALS[goal])
-            decision = mc.choose(mc.read(sample.file, **sample.options, amounts=asked.columns), asked)
+            decision = mc.choose(
+                mc.read(sample.file, **sample.options, amounts=asked.columns), asked
+            )
             if server.dialect == "mysql" and kind in ("vector", "difference", "by_class"):
                 with pytest.raises(mc.InputError, match="cannot take the score out"):
                     reports.sql(decision, "mysql")

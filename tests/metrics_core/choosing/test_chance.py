@@ -36,7 +36,13 @@ def test_it_is_the_weighted_fit_at_the_stated_prevalence(form, rows, prevalence)
 
 @pytest.mark.parametrize(
     "scores",
-    [[0, 0, 1, 1], [0.1, 0.2, 0.8, 0.9], [0, 1e-320, 0.5, 1], [-1e300, 0, 5, 1e300], [1e9, 1e9 + 1, 1e9 + 2, 1e9 + 3]],
+    [
+        [0, 0, 1, 1],
+        [0.1, 0.2, 0.8, 0.9],
+        [0, 1e-320, 0.5, 1],
+        [-1e300, 0, 5, 1e300],
+        [1e9, 1e9 + 1, 1e9 + 2, 1e9 + 3],
+    ],
 )
 def test_separated_classes_and_extreme_scores_get_a_finite_fit(scores):
     fit = fit_chance(mc.sweep([0, 0, 1, 1], scores), mc.Goal())

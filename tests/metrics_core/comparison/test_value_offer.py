@@ -9,7 +9,7 @@ import metrics_core as mc
 from benchmarks.by_value import FRAUD, SAVINGS, offer_rate, saving_ratio
 from benchmarks.measuring import Shape
 
-GOAL = mc.Goal(action_cost=15, loss="amount")
+GOAL = mc.Goal(action_cost=40, loss="amount")
 
 
 def synthetic(rows, seed=0, spread=1.0):
@@ -33,13 +33,20 @@ def test_its_range_holds_the_gain_on_new_rows(rows):
     data, new = synthetic(rows), synthetic(400_000, 1)
     plain, valued = (mc.choose(data, replace(GOAL, by_value=v), holdout=new) for v in (False, True))
     low, high = mc.value_offer(mc.choose(data, GOAL)).interval
-    assert 0 < low < (plain.holdout.measured.cost - valued.holdout.measured.cost) * rows / 400_000 < high
+    assert (
+        0
+        < low
+        < (plain.holdout.measured.cost - valued.holdout.measured.cost) * rows / 400_000
+        < high
+    )
 
 
 def test_with_a_holdout_it_is_the_gain_on_those_rows():
     data, held = synthetic(3000), synthetic(5000, 1)
     goal = replace(GOAL, current=0.3, require=["flagged<=today"])
-    plain, valued = (mc.choose(data, replace(goal, by_value=v), holdout=held) for v in (False, True))
+    plain, valued = (
+        mc.choose(data, replace(goal, by_value=v), holdout=held) for v in (False, True)
+    )
     offer = mc.value_offer(plain)
     assert offer.held_out and mc.value_offer(valued) is None
     assert offer.gain == pytest.approx(plain.holdout.measured.cost - valued.holdout.measured.cost)

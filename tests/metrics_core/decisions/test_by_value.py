@@ -101,7 +101,10 @@ def test_refusals(arrays, given, refused):
 def test_it_needs_all_the_rows_themselves(arrays):
     with pytest.raises(mc.InputError, match="an alert log"):
         mc.choose(rows_of(*arrays, alert_log=True), GOAL)
-    for data, holdout in ((rows_of(*arrays).sweep, None), (rows_of(*arrays), rows_of(*arrays).sweep)):
+    for data, holdout in (
+        (rows_of(*arrays).sweep, None),
+        (rows_of(*arrays), rows_of(*arrays).sweep),
+    ):
         with pytest.raises(mc.InputError, match="a sweep without its rows"):
             mc.choose(data, GOAL, holdout=holdout)
 
@@ -110,7 +113,11 @@ def test_no_threshold_parts_rows_that_rounding_could_swap():
     """The best cut lies between two amounts that differ in their last digits."""
     amounts = np.array([900, 800, 100 * (1 + 1e-14), 100, 20, 10, 5, 5])
     rows = rows_of([1, 1, 1, 0, 0, 0, 0, 0], np.full(8, 0.5), amounts)
-    for given, flagged in (({}, (2, 4)), ({"capacity": 3}, (2,)), ({"require": ["recall>=1"]}, (4,))):
+    for given, flagged in (
+        ({}, (2, 4)),
+        ({"capacity": 3}, (2,)),
+        ({"require": ["recall>=1"]}, (4,)),
+    ):
         decision = mc.choose(rows, replace(GOAL, **given))
         assert np.abs(decision.data.scores - decision.threshold).min() > 1e-11
         assert decision.counts.flagged in flagged
@@ -119,7 +126,9 @@ def test_no_threshold_parts_rows_that_rounding_could_swap():
 def test_trust_fits_the_chance_again_on_each_half(arrays, monkeypatch):
     decision, sizes = mc.choose(rows_of(*arrays), GOAL), []
     fit = by_value.fit_chance
-    monkeypatch.setattr(by_value, "fit_chance", lambda s, goal: sizes.append(s.rows) or fit(s, goal))
+    monkeypatch.setattr(
+        by_value, "fit_chance", lambda s, goal: sizes.append(s.rows) or fit(s, goal)
+    )
     found = mc.expect(decision, resamples=40)
     assert sizes == [ROWS // 2] * 40
     assert found.corrected["saving"] < found.apparent["saving"]
@@ -129,6 +138,9 @@ def test_each_model_gets_a_fit_of_its_own(arrays):
     y, scores, amounts = arrays
     rival = scores + np.random.default_rng(1).normal(0, 0.3, ROWS)
     decision = mc.choose(rows_of(*arrays, rivals={"old": rival}), GOAL)
-    found, alone = mc.compare_models(decision.data, GOAL), mc.choose(rows_of(y, rival, amounts), GOAL)
+    found, alone = (
+        mc.compare_models(decision.data, GOAL),
+        mc.choose(rows_of(y, rival, amounts), GOAL),
+    )
     assert [model.decision.cost for model in found.models] == [decision.cost, alone.cost]
     assert found.pairs[0].cost_difference == pytest.approx(decision.cost - alone.cost)

@@ -3,7 +3,6 @@
 import itertools
 import math
 import re
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import get_args
@@ -204,12 +203,14 @@ def test_a_rule_by_value_flags_alike_at_the_extremes_and_with_blanks(database, h
     rule, table = Rule("s", (Cut(1.25),), conversion=how), pa.Table.from_pylist(rows)
     expected = [recounted(**row) for row in rows]
     assert {*expected} == {0, 1, None}
-    assert in_sql(database, rule, table) == in_python(rule, table) == applied(rule, table) == expected
+    assert (
+        in_sql(database, rule, table) == in_python(rule, table) == applied(rule, table) == expected
+    )
 
 
 def test_an_amount_that_is_not_a_number_stops_the_query(database):
     rule = Rule("s", HALF, conversion=gain(edge=0.01))
-    with pytest.raises(Exception, match=STOPS):
+    with pytest.raises(database.error):
         in_sql(database, rule, pa.table({"s": [0.5], "amount": ["12,5"], "fee": [1.0]}))
 
 
