@@ -127,7 +127,7 @@ def _changes(now: Checked, words: Words) -> list[Row]:
     rows = [
         text_row(msg("Rows with a label") if is_part else msg("Rows"), *map(show.count, sizes), "")
     ]
-    unscored = (point.unscored_positives, now.about.account.unscored_positives)
+    unscored = (point.unscored_positives, now.unscored_positives)
     if any(unscored) and now.about.has_labels:
         rows.append(text_row(msg("Positives with no score"), *map(show.count, unscored), ""))
     labels = {

@@ -51,7 +51,7 @@ def _standing(now: Checked) -> str:
         failed = msg(
             "The check failed. With {positives} that the model did not score, the rule cannot be "
             "said to meet the requirement of {limits}.",
-            positives=show.plural(now.about.account.unscored_positives, "positive"),
+            positives=show.plural(now.unscored_positives, "positive"),
             limits=limits,
         )
     return joined([failed, unchecked])

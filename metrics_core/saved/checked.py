@@ -70,6 +70,12 @@ class Checked(Decision):
         """The requirements that need labels which the rows lack. They neither hold nor fail."""
         return self._phrases("unchecked")
 
+    @property
+    def unscored_positives(self) -> int:
+        """Those that the rule cannot decide, for want of a score or of an amount that it weighs."""
+        account = self.about.account
+        return account.unscored_positives + account.positives_lacking(self.rule.amounts)
+
     def _phrases(self, *states: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(r.phrase for r in self.results if r.state in states))
 

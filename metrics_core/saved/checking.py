@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from metrics_core.choosing.band import review_load
 from metrics_core.counting.proportions import z_score
-from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, scored_as, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
@@ -76,7 +75,7 @@ def check_point(
         scored=scored,
         coverage=coverage,
     )
-    unscored = _more_unscored(point, now.sweep, now.counts.recall)
+    unscored = _more_unscored(point, now)
     results = _results(now, fitted, has_unscored=unscored is not None)
     return replace(now, results=results, notices=(unscored,) if unscored else ())
 
@@ -148,9 +147,10 @@ def _check_kind_of_score(point: SavedPoint, data: Data) -> None:
         )
 
 
-def _more_unscored(point: SavedPoint, sweep: Sweep, recall: float) -> Notice | None:
+def _more_unscored(point: SavedPoint, now: Checked) -> Notice | None:
     """A one-sided test of two proportions at 1%, for a rise that is large enough to matter."""
-    lacking, lacked = sweep.about.account.unscored_positives, point.unscored_positives
+    sweep, recall = now.sweep, now.counts.recall
+    lacking, lacked = now.unscored_positives, point.unscored_positives
     if not lacking:
         return None
     size, old_size = sweep.positive_rows + lacking, max(point.scored_positives + lacked, 1)

@@ -32,7 +32,7 @@ function showByValue(explorer) {
     const place = explorer.part(name);
     showHtml(place, html ?? "", () => void page.plotly.then(() => drawCharts(place)));
   }
-  const button = explorer.part("weigh");
+  const button = explorer.part("value-offer").querySelector("button");
   if (button) button.onclick = () => explorer.root.send({ by_value: true, near: Boolean(explorer.wantsRows) });
 }
 

@@ -252,22 +252,30 @@ def test_every_conversion_is_covered():
     assert {case.kind for case in cases() if "by_value" in case.goal} == set(FORMS)
 
 
-def test_servers_flag_the_same_rows(cutline, server):
-    goals = itertools.cycle(GOALS)
+def server_cases():
+    """Every form with the rules in turn, and each conversion by value."""
+    by_value = itertools.cycle(name for name in GOALS if "by_value" in name)
+    goals = itertools.cycle(name for name in GOALS if "by_value" not in name)
     for kind, forms in FORMS.items():
-        for seed, form in enumerate(forms | PARQUET_FORMS.get(kind, {})):
-            if form in TEXT_LISTS:
-                continue
-            goal = "threshold" if form not in forms else next(goals)
-            sample = Sample(Case(seed, goal, kind, "parquet", form, False))
-            asked = mc.Goal(**GOALS[goal])
-            decision = mc.choose(
-                mc.read(sample.file, **sample.options, amounts=asked.columns), asked
+        usable = [
+            (s, f) for s, f in enumerate(forms | PARQUET_FORMS.get(kind, {})) if f not in TEXT_LISTS
+        ]
+        for seed, form in usable:
+            yield Case(
+                seed, next(goals) if form in forms else "threshold", kind, "parquet", form, False
             )
-            if server.dialect == "mysql" and kind in ("vector", "difference", "by_class"):
-                with pytest.raises(mc.InputError, match="cannot take the score out"):
-                    reports.sql(decision, "mysql")
-                continue
-            reports.save(decision, "point.json")
-            expected = sample.outputs(strict_json(Path("point.json").read_text())["rule"])
-            assert server.run(reports.sql(decision, server.dialect), sample.table) == expected, form
+        for seed, form in usable[:1]:
+            yield Case(seed, next(by_value), kind, "parquet", form, False)
+
+
+def test_servers_flag_the_same_rows(cutline, server):
+    for case in server_cases():
+        sample, goal = Sample(case), mc.Goal(**GOALS[case.goal])
+        decision = mc.choose(mc.read(sample.file, **sample.options, amounts=goal.columns), goal)
+        if server.dialect == "mysql" and case.kind in ("vector", "difference", "by_class"):
+            with pytest.raises(mc.InputError, match="cannot take the score out"):
+                reports.sql(decision, "mysql")
+            continue
+        reports.save(decision, "point.json")
+        expected = sample.outputs(strict_json(Path("point.json").read_text())["rule"])
+        assert server.run(reports.sql(decision, server.dialect), sample.table) == expected, case
