@@ -79,7 +79,7 @@ def _sentence(rule: Rule, gain: ExpectedGain, words: Words) -> str:
     )
     blank = msg(
         "A case with no {amount} gets no decision.",
-        amount=show.listed(map(show.clipped, gain.amounts)),
+        amount=joined(map(show.clipped, gain.amounts), " / "),
     )
     return joined([meaning, "" if rule.segments else flagged, blank])
 
