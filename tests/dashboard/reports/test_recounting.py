@@ -268,8 +268,9 @@ def server_cases():
             yield Case(seed, next(by_value), kind, "parquet", form, False)
 
 
-def test_servers_flag_the_same_rows(cutline, server):
-    for case in server_cases():
+@pytest.mark.parametrize("ranking", ["by_score", "by_value"])
+def test_servers_flag_the_same_rows(cutline, server, ranking):
+    for case in (c for c in server_cases() if ("by_value" in c.goal) == (ranking == "by_value")):
         sample, goal = Sample(case), mc.Goal(**GOALS[case.goal])
         decision = mc.choose(mc.read(sample.file, **sample.options, amounts=goal.columns), goal)
         if server.dialect == "mysql" and case.kind in ("vector", "difference", "by_class"):
