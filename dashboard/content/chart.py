@@ -31,6 +31,8 @@ class Axis:
     kind: Literal["number", "share", "log", "date"] = "number"
     ticks: Sequence[tuple[float, str]] = ()
     from_zero: bool = False
+    # Whether it is as long as the other axis, as an ROC curve's is.
+    is_square: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,16 @@ class Series:
     has_marker: bool = False
 
 
+@dataclass(frozen=True)
+class Mark:
+    """A labelled point, which a page lays over a chart whose axes have ranges."""
+
+    label: str
+    x: float
+    y: float
+    is_today: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     title: str
@@ -60,6 +72,11 @@ class Chart:
     # The explorer's name for it. Its x axis is the slider's where `follows_slider`.
     key: str = ""
     follows_slider: bool = False
+    marks: Sequence[Mark] = ()
+
+    @property
+    def is_square(self) -> bool:
+        return self.x.is_square
 
     def figure(self, *, standalone: bool = False) -> dict[str, Any]:
         """A page gives the title and the legend in HTML; a standalone figure has its own."""
@@ -76,6 +93,9 @@ class Chart:
             layout["shapes"] += [_shade(*self.good, GOOD)] if self.good else []
         if standalone:
             layout |= {"title": {"text": _inert(self.title)}, "template": "plotly_white"}
+            if self.is_square:
+                layout["xaxis"] |= {"constrain": "domain"}
+                layout["yaxis"] |= {"constrain": "domain", "scaleanchor": "x"}
         else:
             clear = "rgba(0,0,0,0)"
             layout |= {"margin": MARGIN, "paper_bgcolor": clear, "plot_bgcolor": clear}

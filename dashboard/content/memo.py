@@ -10,24 +10,29 @@ from dashboard.content.today import limits_line, swaps_line
 from dashboard.content.value import value_blocks
 from metrics_core import METRICS
 from metrics_core import text as show
-from metrics_core.language import msg
+from metrics_core.language import joined, msg
 
 
 def title(analysis: Analysis) -> str:
-    return analysis.settings.title or f"A threshold for {analysis.words.positives}"
+    positives = analysis.words.positives
+    return analysis.settings.title or msg("A threshold for {positives}", positives=positives)
 
 
 def standing(analysis: Analysis) -> str:
-    """Whether the rule is a recommendation, where it is not."""
+    """Who chose the rule, or whether it is a recommendation, where it is not."""
     best = analysis.base.recommended
     if analysis.status == "by_hand" and best is not None and best != analysis.decision.rule:
-        return f"This threshold was set by hand. The goal alone would choose {best.label}."
+        return msg(
+            "This threshold was set by hand. The goal alone would choose {best}.", best=best.label
+        )
     return {
         "following": "",
-        "by_hand": "This threshold was set by hand.",
-        "saved": "This rule was saved earlier. It is measured here, and was not chosen again.",
-        "no_goal": "No goal was set, so this threshold is a starting point, not a recommendation.",
-        "unmet": (
+        "by_hand": msg("This threshold was set by hand."),
+        "saved": msg("This rule was saved earlier. It is measured here, and was not chosen again."),
+        "no_goal": msg(
+            "No goal was set, so this threshold is a starting point, not a recommendation."
+        ),
+        "unmet": msg(
             "No threshold meets the goal. This one comes nearest, and is not a recommendation."
         ),
     }[analysis.status]
@@ -45,24 +50,43 @@ def headline_ranges(analysis: Analysis) -> str:
             continue
         if name in analysis.intervals and (span := show.share_range(*analysis.intervals[name])):
             value = show.share(outcome.planned.value(name))
-            parts.append(f"{METRICS[name].label} ({name}): {value}, likely {span}, from {basis}.")
-    whose = f"On {analysis.reported_on.name}: " if parts and analysis.holdout is not None else ""
-    return whose + " ".join(parts)
+            line = msg("{term}: {value}, likely {span}, from {basis}.")
+            parts.append(line.format(term=_term(name), value=value, span=span, basis=basis))
+    if parts and analysis.holdout is not None:
+        return msg("On {rows}: {ranges}", rows=analysis.reported_on.name, ranges=joined(parts))
+    return joined(parts)
+
+
+def _term(name: str) -> str:
+    return msg("{label} ({name})", label=METRICS[name].label, name=METRICS[name].term)
+
+
+def goal_line(analysis: Analysis) -> str:
+    return joined([*goal_lines(analysis.goal, analysis.words), limits_line(analysis)])
+
+
+def data_lines(analysis: Analysis) -> list[str]:
+    about, reading = analysis.sweep.about, reading_line(analysis.sweep)
+    lines = [
+        msg("From {file}: {reading}", file=about.file, reading=reading) if about.file else reading
+    ]
+    if analysis.holdout is not None:
+        held = analysis.reported_on.sweep
+        own = msg(
+            "{rows:,} rows, of which {count:,} are positive.",
+            rows=held.rows,
+            count=held.positive_rows,
+        )
+        is_second_file = held.about.files != about.files
+        lines.append(
+            msg("Held out: {reading}", reading=reading_line(held) if is_second_file else own)
+        )
+    return lines
 
 
 def assumptions(analysis: Analysis) -> list[str]:
-    about = analysis.sweep.about
-    lines = [" ".join(goal_lines(analysis.goal, analysis.words)), limits_line(analysis)]
-    lines.append(
-        f"Data{f', from {about.file}' if about.file else ''}: {reading_line(analysis.sweep)}"
-    )
-    if analysis.holdout is not None:
-        held = analysis.reported_on.sweep
-        own = f"{held.rows:,} rows, of which {held.positive_rows:,} are positive."
-        is_second_file = held.about.files != about.files
-        lines.append(f"Held out: {reading_line(held) if is_second_file else own}")
-    lines.append(f"{decide.which_rows(analysis)} {outlook.training_answer(analysis)}")
-    return [line for line in lines if line]
+    rows = joined([decide.which_rows(analysis), outlook.training_answer(analysis)])
+    return [line for line in (goal_line(analysis), *data_lines(analysis), rows) if line]
 
 
 def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
@@ -77,48 +101,60 @@ def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
         [decide.change_from_today(analysis), swaps_line(analysis)],
         [headline_ranges(analysis), trust],
     ]
-    blocks += [Text(text) for parts in lines if (text := " ".join(filter(None, parts)))]
+    blocks += [Text(text) for parts in lines if (text := joined(parts))]
     if by_value := value_blocks(analysis):
         blocks += [by_value[0], Section(msg("The rule, amount by amount"), by_value[1:])]
     if bands := decide.band_table(analysis):
-        blocks.append(Section("Outcomes by band", [bands]))
+        blocks.append(Section(msg("Outcomes by band"), [bands]))
     if thresholds := segment_rule_table(analysis):
-        blocks.append(Section("Thresholds by segment", [thresholds]))
-    blocks.append(Section("Against the alternatives", [decide.baseline_table(analysis)]))
+        blocks.append(Section(msg("Thresholds by segment"), [thresholds]))
+    blocks.append(Section(msg("Against the alternatives"), [decide.baseline_table(analysis)]))
     if options := decide.shortlist_table(analysis):
-        blocks.append(Section("Shortlist", [options]))
-    return [*blocks, Section("Assumptions", [Bullets(assumptions(analysis))])]
+        blocks.append(Section(msg("Shortlist"), [options]))
+    return [*blocks, Section(msg("Assumptions"), [Bullets(assumptions(analysis))])]
 
 
 def caveats(analysis: Analysis) -> list[str]:
     return [
         *(warning.message for warning in analysis.warnings),
         *analysis.sweep.about.notes,
-        "The figures describe cases like those in this file. If the cases or the model change, "
-        "measure the rule again.",
+        msg(
+            "The figures describe cases like those in this file. If the cases or the model change, "
+            "measure the rule again."
+        ),
     ]
 
 
 def glossary() -> Section:
     terms = {
-        "Score": "The model's number for a case. It ranks cases by how likely they are positive.",
-        "Threshold": "The score from which a case is flagged.",
-        "Positive": "A case of the kind that you want to catch.",
-        "Alert": (
-            "A flagged case. It is a catch (TP) if it is positive, and else a false alarm (FP)."
+        msg("Score"): msg(
+            "The model's number for a case. It ranks cases by how likely they are positive."
         ),
-        "Miss": (
-            "A positive that is not flagged (FN). A negative that is not flagged is cleared (TN)."
+        msg("Threshold"): msg("The score from which a case is flagged."),
+        msg("Positive"): msg("A case of the kind that you want to catch."),
+        msg("Alert"): (
+            msg(
+                "A flagged case. It is a catch (TP) if it is positive, and else a false alarm (FP)."
+            )
+        ),
+        msg("Miss"): (
+            msg("A positive that is not flagged (FN). An unflagged negative is cleared (TN).")
         ),
         **{
-            f"{METRICS[name].label} ({name})": f"{METRICS[name].question} {METRICS[name].formula}"
+            _term(name): joined([METRICS[name].question, METRICS[name].formula])
             for name in ("recall", "precision", "fdr", "fpr")
         },
-        "Likely range": (
-            "Where the true figure lies, with 95% confidence. Fewer cases make it wider."
+        msg("Likely range"): (
+            msg("Where the true figure lies, with 95% confidence. Fewer cases make it wider.")
         ),
-        "AUC": "The chance that a positive outranks a negative. It is not the share correct.",
-        "Average precision": "The share of alerts that are real, averaged over all the catches.",
+        msg("AUC"): msg(
+            "The chance that a positive outranks a negative. It is not the share correct."
+        ),
+        msg("Average precision"): msg(
+            "The share of alerts that are real, averaged over all the catches."
+        ),
     }
     rows = [text_row(term, meaning) for term, meaning in terms.items()]
-    return Section("Glossary", [Table([name_column("Word"), name_column("Meaning")], rows)])
+    return Section(
+        msg("Glossary"), [Table([name_column(msg("Word")), name_column(msg("Meaning"))], rows)]
+    )

@@ -18,7 +18,7 @@ _BINS, _CURVE_POINTS = 40, 600
 SHARE = (-0.02, 1.04)
 RECALL = Axis(msg("Share caught (recall)"), SHARE, "share")
 PRECISION_AXIS = Axis(msg("Alerts that are real"), SHARE, "share")
-FPR = Axis(msg("False positive rate"), SHARE, "share")
+FPR = Axis(msg("False positive rate"), SHARE, "share", is_square=True)
 
 
 def threshold_title(analysis: Analysis) -> str:

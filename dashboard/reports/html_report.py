@@ -7,69 +7,50 @@ from functools import cache
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.content import classes, compare, memo, outlook, sensitivity, trust
-from dashboard.content.blocks import Block, Bullets, Code, Section, Text
-from dashboard.content.editable_costs import editable_costs
+from dashboard.content import classes, decide, grounds, memo
+from dashboard.content.appendix import details, folded
+from dashboard.content.blocks import Block, Code, Section, Text
+from dashboard.content.field import field_sections
 from dashboard.content.figures import metric_help
+from dashboard.content.options import CARDS
 from dashboard.content.threshold_table import segment_sections
 from dashboard.reports import production
 from dashboard.reports.command import command
-from dashboard.web.explorer import build_explorer, position, slider_threshold
-from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
+from dashboard.web.brief import build_brief
+from dashboard.web.explorer import position
+from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render, scripts
 from metrics_core import ClassPredictions, automation, evaluate_classes
+from metrics_core.language import Voice
+from metrics_core.saved import LONGEST, point_for_reply
 
 
 def report(
     analysis: Analysis, *, step: float | None = None, every: bool = False, prints: bool = False
 ) -> str:
     """With `prints`, it opens the browser's print dialog once its charts are drawn."""
-    rest = [
-        *([] if analysis.has_slider else segment_sections(analysis, step=step, every=every)),
-        *details(analysis),
-        Section("Caveats", [Bullets(memo.caveats(analysis))]),
-        memo.glossary(),
-        Section("For the engineer", rule_code(analysis), is_folded=True),
-    ]
-    parts = _explorer_parts(analysis, step, every) if analysis.has_slider else {"start": {}}
-    parts["start"]["print"] = prints
-    return page(memo.title(analysis), memo.memo(analysis), rest, **parts)
-
-
-def _explorer_parts(analysis: Analysis, step: float | None, every: bool) -> dict[str, Any]:
-    editable, chosen = editable_costs(analysis), [slider_threshold(analysis)]
-    costs = [each.name for each in editable.inputs] if editable else []
-    fixed = "The costs are fixed here: this choice cannot be made again from counts alone."
-    return {
-        "start": {
-            "position": position(analysis),
-            "command": command(analysis, without=["threshold", "review_threshold", *costs]),
-        },
-        "analysis": analysis,
-        "explorer": build_explorer(
-            analysis, listed_too=chosen, step=step, every=every, editable=editable
-        ),
-        "editable": editable,
-        "fixed_costs": "" if analysis.goal.costs is None else fixed,
-        "help": metric_help,
-    }
-
-
-def details(analysis: Analysis) -> list[Block]:
-    return [
-        *(
-            [sensitivity.sensitivity_section(analysis)]
-            if analysis.goal.costs and analysis.hull
-            else []
-        ),
-        Section(
-            "Gains, lift and net benefit", [sensitivity.gains_charts(analysis)], is_folded=True
-        ),
-        Section(
-            "Will it hold?",
-            [Text(outlook.verdict(analysis), "lead"), *trust.trust_sections(analysis)],
-        ),
-        *compare.compare_sections(analysis),
-    ]
+    brief = build_brief(analysis, step=step, every=every)
+    drawn = [chart.title for chart in brief.explorer.charts] if brief.explorer else []
+    segments = [] if brief.explorer else segment_sections(analysis, step=step, every=every)
+    point = point_for_reply(analysis.decision, analysis.settings.given)
+    start = {"brief": brief.data, "point": point, "print": prints}
+    return _document(
+        "brief.html",
+        analysis.settings.report_voice,
+        start | {"position": position(analysis) if brief.explorer else None},
+        title=memo.title(analysis),
+        analysis=analysis,
+        brief=brief,
+        in_full=decide.sentence(analysis),
+        cards=CARDS,
+        longest=LONGEST,
+        rule=grounds.rule_blocks(analysis),
+        field=field_sections(analysis),
+        assumptions=grounds.assumptions(analysis),
+        appendix=folded([*segments, *details(analysis)], drawn),
+        engineer=Section("For the engineer", rule_code(analysis), is_folded=True),
+        glossary=folded([memo.glossary()]),
+        help=metric_help,
+    )
 
 
 def rule_code(analysis: Analysis) -> list[Code]:
@@ -93,17 +74,20 @@ def class_report(
     return page(title or classes.TITLE, [*classes.class_headline(found), *warnings], rest)
 
 
-def page(title: str, opening: Sequence[Block], rest: Sequence[Block], **parts: Any) -> str:
-    """A report with any content. `parts` adds the explorer."""
+def page(title: str, opening: Sequence[Block], rest: Sequence[Block]) -> str:
+    """A plain report with any content."""
+    return _document("report.html", Voice(), {}, title=title, opening=opening, rest=rest)
+
+
+def _document(template: str, voice: Voice, start: dict[str, Any], **values: Any) -> str:
     return render(
-        "report.html",
-        title=title,
-        memo=opening,
-        rest=rest,
-        css=assets("style.css", "ranges.css", "report.css"),
-        js=assets(*EXPLORER_SCRIPTS, "report.js"),
+        template,
+        voice,
+        start=start,
+        css=assets("style.css", "ranges.css", "report.css", "brief.css"),
+        js=scripts(voice, *EXPLORER_SCRIPTS, "brief.js", "reply.js", "report.js"),
         plotly=_packed_plotly(),
-        **{"explorer": None, "start": {}} | parts,
+        **values,
     )
 
 

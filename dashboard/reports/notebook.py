@@ -6,10 +6,10 @@ from dataclasses import replace
 from plotly.graph_objects import Figure
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.appendix import details
 from dashboard.content.blocks import charts_in
 from dashboard.content.chart import Chart, Series
 from dashboard.content.threshold_table import segment_sections
-from dashboard.reports.html_report import details
 from dashboard.web.explorer import build_explorer, slider_threshold
 
 

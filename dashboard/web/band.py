@@ -92,7 +92,7 @@ def band_data(analysis: Analysis, thresholds: Floats) -> dict[str, Any]:
             "currency": show.currency_affixes(words.currency),
         },
         "curves": [found or None for found in curves.values()],
-        "allowed": _allowed(analysis, chosen_on, stops),
+        "allowed": allowed_bands(analysis.chosen_on, analysis.decision.rule, thresholds),
     }
 
 
@@ -128,13 +128,13 @@ def _parts(act: Numbers, review: Numbers) -> dict[str, Any]:
     return {"act": listed(act), "review": listed(review), "noise": size * 1e-14}
 
 
-def _allowed(analysis: Analysis, bands: _Bands, stops: Ints) -> list[list[list[int]]] | None:
+def allowed_bands(rows: RowSet, rule: Rule, thresholds: Floats) -> list[list[list[int]]] | None:
     """For each stop to review from, the runs of stops to act from that the goal allows."""
-    runs = []
+    bands, stops, runs = _bands(rows, rule, thresholds), np.arange(len(thresholds)), []
     for start in range(0, len(stops), _BLOCK):
-        review = analysis.decision.rule.looser(stops[start : start + _BLOCK, None], stops)
+        review = rule.looser(stops[start : start + _BLOCK, None], stops)
         figures = bands(np.broadcast_to(stops, review.shape), review).outcome.planned
-        if (allowed := is_allowed(analysis.goal, figures)) is None:
+        if (allowed := is_allowed(rows.goal, figures)) is None:
             return None
         runs += [allowed_runs(row) for row in allowed]
     return runs

@@ -69,7 +69,7 @@ def build_explorer(
     every: bool = False,
     editable: EditableCosts | None = None,
 ) -> Explorer:
-    """`extra` adds stops, and `listed_too` rows of the table as well.
+    """`extra` adds stops, and `listed_too` rows of the table, which crowd around the first.
 
     With `editable`, the stops hold the best threshold for every pair of costs.
     """
@@ -84,6 +84,7 @@ def build_explorer(
         step=step,
         every=every,
         also=listed_too,
+        around=listed_too[0] if listed_too and analysis.decision.is_chosen else None,
         marks_rule=is_on_table,
     )
     if len(table.thresholds) > MOST_ROWS:

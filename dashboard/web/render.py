@@ -19,7 +19,7 @@ from metrics_core.text import capital
 EXPLORER_SCRIPTS = (
     "messages.js",
     *("pointing.js", "tables.js", "charts.js", "markers.js", "formats.js", "costs.js", "band.js"),
-    *("boxes.js", "slider.js", "explorer.js", "view.js"),
+    *("downloads.js", "boxes.js", "slider.js", "explorer.js", "view.js"),
 )
 
 _HERE = Path(__file__).parent

@@ -10,6 +10,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.errors import InputError
 
 MAX_STEPS = 100_000
+_CROWDING = 1.7
 
 
 def finite_threshold(sweep: Sweep, threshold: float) -> float:
@@ -26,13 +27,19 @@ def progress(cuts: Cuts) -> Floats:
     return np.asarray(0.6 * counts.tp / end.tp + 0.4 * alerts if end.tp > 0 else alerts)
 
 
-def spaced_thresholds(sweep: Sweep, count: int) -> Floats:
-    """About `count` round thresholds at even steps of `progress`, from nothing to everything."""
+def spaced_thresholds(sweep: Sweep, count: int, around: float | None = None) -> Floats:
+    """About `count` round thresholds from nothing to everything, at steps of `progress`.
+
+    The steps are even, or else shortest `around` one threshold.
+    """
     outline = sweep.outline
     strict = loose = np.arange(len(outline))
     if len(outline) > count + 5:
         along = progress(outline)
-        targets, reach = np.linspace(0, 1, count)[1:-1], 0.4 / (count - 1)
+        steps: Floats = np.linspace(0, 1, count, dtype=np.float64)
+        if around is not None:
+            steps = _crowded(count, float(progress(sweep.exact_at([around]).cuts_at(around))))
+        targets, reach = steps[1:-1], 0.2 * (steps[2:] - steps[:-2])
         inside = (1, len(outline) - 2)
         nearest = np.rint(np.interp(targets, along, strict)).astype(np.int64).clip(*inside)
         first = np.minimum(np.searchsorted(along, targets - reach), nearest).clip(*inside)
@@ -43,6 +50,12 @@ def spaced_thresholds(sweep: Sweep, count: int) -> Floats:
     thresholds = np.array(rounded)
     _, distinct = np.unique(sweep.cuts_at_keys(sweep.to_score(thresholds)).rank, return_index=True)
     return thresholds[distinct]
+
+
+def _crowded(count: int, middle: float) -> Floats:
+    """From 0 to 1, in steps that grow with their distance from the middle."""
+    even = np.linspace(-(middle ** (1 / _CROWDING)), (1 - middle) ** (1 / _CROWDING), count)
+    return middle + np.sign(even) * np.abs(even) ** _CROWDING
 
 
 def stepped_thresholds(sweep: Sweep, step: float) -> Floats:

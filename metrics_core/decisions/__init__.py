@@ -13,6 +13,7 @@ from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
+from metrics_core.decisions.sensible import is_sensible, neighbours
 from metrics_core.decisions.swaps import Side, Swap, Swaps, swapped_rows, swaps_of
 from metrics_core.decisions.table import (
     Columns,
@@ -43,6 +44,8 @@ __all__ = [
     "figure_columns",
     "finite_threshold",
     "guarantee_scope",
+    "is_sensible",
+    "neighbours",
     "one_class_warning",
     "propose",
     "rescaled",

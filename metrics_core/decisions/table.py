@@ -65,13 +65,15 @@ def threshold_tables(
     step: float | None = None,
     every: bool = False,
     also: Sequence[float] = (),
+    around: float | None = None,
     marks_rule: bool = True,
 ) -> list[ThresholdTable]:
     """One table, or one for each segment of the rule, with the rule's threshold marked in it.
 
     Every threshold is finite, so that a spreadsheet can hold it: flagging nothing or everything
     is a round number just outside the scores. The rows are thresholds at which to act, and the
-    rule's other cuts stay where they are. `also` adds thresholds of the caller's own.
+    rule's other cuts stay where they are. `also` adds thresholds of the caller's own. The
+    rows are closest together at the marked rule, or else `around` the threshold given.
     """
     goal, whole = decision.goal, decision.outcome.measured.totals
     if step is not None and every:
@@ -83,7 +85,8 @@ def threshold_tables(
     for segment, sweep, rule in _parts(decision):
         chosen = [finite_threshold(sweep, rule.threshold)] if marks_rule else []
         wanted = np.unique([*chosen, *(finite_threshold(sweep, t) for t in also)])
-        thresholds = _listed(sweep, wanted, step, every)
+        middle = next(iter(chosen), None) if around is None else around
+        thresholds = _listed(sweep, wanted, step, every, middle)
         totals = overall = rule.totals_along(sweep, thresholds)
         if segment is not None:
             # Requirements and the projection are those of the whole, so that the parts add up.
@@ -128,11 +131,17 @@ def _parts(decision: Decision) -> list[tuple[str | None, Sweep, Rule]]:
     ]
 
 
-def _listed(sweep: Sweep, wanted: Floats, step: float | None, every: bool) -> Floats:
+def _listed(
+    sweep: Sweep, wanted: Floats, step: float | None, every: bool, around: float | None
+) -> Floats:
     if every:
         others = np.append(sweep.nothing.threshold(finite=True), sweep.thresholds[1:])
     else:
-        others = spaced_thresholds(sweep, ROWS) if step is None else stepped_thresholds(sweep, step)
+        others = (
+            spaced_thresholds(sweep, ROWS, around)
+            if step is None
+            else stepped_thresholds(sweep, step)
+        )
     sweep = sweep.exact_at(wanted if every else np.append(wanted, others))
     ranks = sweep.cuts_at(others).rank
     # A fixed step keeps all its rows. Otherwise a wanted row replaces one with the same counts.

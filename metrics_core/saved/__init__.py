@@ -1,5 +1,6 @@
 """The operating point: a decision as a file that production can run and check."""
 
+from metrics_core.decisions.choice import LONGEST
 from metrics_core.rules.written import rule_json
 from metrics_core.saved.changes import LEAST_PSI, Change
 from metrics_core.saved.checked import Checked, Move, Result
@@ -13,6 +14,7 @@ from metrics_core.saved.fit import (
     refuse_stray_labels,
 )
 from metrics_core.saved.loading import SavedPoint, resolved_current
+from metrics_core.saved.reply import point_for_reply
 from metrics_core.saved.writing import (
     Json,
     about_json,
@@ -25,6 +27,7 @@ from metrics_core.saved.writing import (
 
 __all__ = [
     "LEAST_PSI",
+    "LONGEST",
     "Change",
     "Checked",
     "Coverage",
@@ -44,6 +47,7 @@ __all__ = [
     "full_point",
     "operating_point",
     "outcome_json",
+    "point_for_reply",
     "refuse_stray_labels",
     "resolved_current",
     "rule_json",

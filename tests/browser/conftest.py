@@ -48,8 +48,11 @@ def user(visit, server):
 
 @pytest.fixture
 def opened(cutline, visit):
-    def open_report(*args, status=0, **options):
+    def open_report(*args, status=0, unfolded=True, **options):
         cutline("choose", *args, "--out", "report.html", status=status)
-        return visit(Path("report.html").resolve().as_uri(), offline=True, **options)
+        reader = visit(Path("report.html").resolve().as_uri(), offline=True, **options)
+        if unfolded:
+            reader.page.locator(".appendix").evaluate("fold => fold.open = true")
+        return reader
 
     return open_report

@@ -1,13 +1,11 @@
-import shlex
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import FRAUD, program, recount, strict_json
+from tests.support import FRAUD, program, recount
 
 SCORED = (FRAUD, "--score", "p_fraud")
 
@@ -47,21 +45,13 @@ def test_changed_costs_give_pythons_answer(opened, cutline, names, rest):
         ).to_have_count(1)
 
 
-def test_a_typed_threshold_snaps_and_the_copied_line_runs(opened, cutline):
-    Path("fraud.csv").write_bytes(FRAUD.read_bytes())
-    reader = opened(
-        *SCORED, "--cost-fn=150", "--cost-fp=10", permissions=["clipboard-read", "clipboard-write"]
-    )
-    reader.page.get_by_label("A miss costs").fill("90")
+def test_a_typed_threshold_snaps(opened):
+    reader = opened(*SCORED, "--cost-fn=150", "--cost-fp=10")
     reader.box("Exact value").fill("0.123456789")
     reader.box("Exact value").press("Enter")
     expect(reader.page.get_by_role("status")).to_contain_text("Snapped to")
     frame = pd.read_csv(FRAUD)
     assert reader.counts == recount(frame.is_fraud, frame.p_fraud >= reader.threshold)
-    reader.page.get_by_role("button", name="Copy this choice").click()
-    line = reader.page.evaluate("navigator.clipboard.readText()")
-    point = strict_json(cutline(*shlex.split(line)[1:], "--json").stdout)
-    assert (point["counts"], point["goal"]["cost_fn"]) == (reader.counts, 90)
 
 
 @pytest.mark.parametrize(
@@ -86,14 +76,14 @@ def test_it_fits_a_phone_and_reads_without_scripts(opened):
     phone = opened(*args, viewport={"width": 375, "height": 700}).page
     phone.wait_for_selector(".is-drawn")
     assert phone.evaluate("document.documentElement.scrollWidth") == 375
-    preview = opened(*args, java_script_enabled=False)
-    expect(preview.page.locator(".memo .lead")).to_contain_text("catches")
+    preview = opened(*args, unfolded=False, java_script_enabled=False)
+    expect(preview.page.locator(".headline")).to_contain_text("catches")
     expect(preview.page.locator("tr[data-threshold].marked")).to_be_visible()
     expect(preview.slider).to_be_hidden()
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_the_memo_prints_on_one_page_and_nothing_runs_off_the_paper(opened, paper):
+def test_it_prints_on_two_pages_and_nothing_runs_off_the_paper(opened, paper):
     goal = (
         "--cost-fn=0.8*amount+15",
         "--cost-fp=5",
@@ -101,13 +91,13 @@ def test_the_memo_prints_on_one_page_and_nothing_runs_off_the_paper(opened, pape
         "--current=0.5",
         "--currency=EUR",
     )
-    page = opened(*SCORED, *goal, "--segment=region", "--time=date").page
+    page = opened(*SCORED, *goal, "--segment=region", "--time=date", unfolded=False).page
     page.wait_for_selector(".is-drawn")
     page.pdf(path="report.pdf", format=paper)
     text = subprocess.run(
         [program("pdftotext", "poppler-utils"), "report.pdf", "-"], capture_output=True, text=True
     )
-    first, second, *_ = text.stdout.split("\f")
+    first, second, _ = text.stdout.split("\f")
     assert "Assumptions" in first
     assert second.startswith("Threshold table")
     page.emulate_media(media="print")

@@ -19,7 +19,7 @@ function drawChart(chart) {
   chart.drawn = state;
   const font = { color, family: fontFamily, size: 11 };
   // The explorer's charts take the pointer themselves, to move the threshold.
-  const config = { ...PLOT_CONFIG, staticPlot: Boolean(chart.dataset.chart) };
+  const config = { ...PLOT_CONFIG, staticPlot: Boolean(chart.querySelector(".area")) };
   window.Plotly.react(plot, data, { ...layout, width, height, font }, config);
 }
 
@@ -45,4 +45,5 @@ function watchCharts(root) {
   };
   new ResizeObserver(redraw).observe(root);
   root.addEventListener("toggle", redraw, true);
+  root.addEventListener("click", downloadChart);
 }

@@ -12,7 +12,7 @@ class Explorer {
     this.notes = this.all("[data-note]");
     this.largeNumbers = this.all(".tile b, .matrix b");
     this.allowedShades = this.all('[data-shade="allowed"]');
-    this.charts = this.all(".chart");
+    this.charts = this.all("[data-chart]");
     this.band = this.data.band && new Band(this.data.band);
     this.recommended = this.stopAt(this.data.recommended);
     // The review threshold that Python's texts and table are for, and the one on the slider.

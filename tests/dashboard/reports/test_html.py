@@ -44,12 +44,14 @@ def test_the_memo_and_the_table_need_no_script(cutline):
     parts = [
         "Q3 alerts",
         "For Thursday",
-        sentence,
-        "Today's rule",
+        "of frauds and saves",
+        "Today",
         "Finance",
-        "Assumptions",
         "Threshold table",
+        "Assumptions",
         "Caveats",
+        "Appendix",
+        sentence,
         "Glossary",
     ]
     places = [text.index(part) for part in parts]

@@ -1,0 +1,79 @@
+"""What follows a report's first screen: the rule in detail, and what it rests on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from dashboard.analysis.analysis import Analysis
+from dashboard.content import decide, memo, outlook
+from dashboard.content.blocks import Block, Charts, Section
+from dashboard.content.sensitivity import good_range_line
+from dashboard.content.threshold_table import segment_rule_table
+from dashboard.content.today import swaps_line
+from dashboard.content.value import value_blocks
+from metrics_core import text as show
+from metrics_core.language import joined, msg
+
+# The first screen says these in full.
+_SAID = ("requirement_not_met", "holdout_requirement_not_met")
+
+
+@dataclass(frozen=True)
+class Assumption:
+    label: str
+    text: str
+    # Some hold only at the analyst's rule and costs, and some only once the reader has left them.
+    whose: Literal["", "analysts", "readers"] = ""
+    # Whether the script puts the reader's likely range before it.
+    has_range: bool = False
+
+
+def rule_blocks(analysis: Analysis) -> list[Block]:
+    """For a rule that one threshold does not describe."""
+    blocks: list[Block] = []
+    if by_value := value_blocks(analysis):
+        words = [block for block in by_value if not isinstance(block, Charts)]
+        blocks.append(Section(msg("The rule, amount by amount"), words))
+    if thresholds := segment_rule_table(analysis):
+        blocks.append(Section(msg("Thresholds by segment"), [thresholds]))
+    return blocks
+
+
+def assumptions(analysis: Analysis) -> list[Assumption]:
+    decline = joined(warning.message for warning in analysis.time_warnings)
+    verdict = outlook.verdict(analysis)
+    untested = msg("What to expect on new data was worked out for the analyst's choice only.")
+    if analysis.goal.confidence:
+        untested = msg("The guarantee covers only the analyst's recommendation, not your choice.")
+    today = joined([decide.change_from_today(analysis), swaps_line(analysis)])
+    found = [
+        Assumption(msg("The analyst's goal"), memo.goal_line(analysis)),
+        Assumption(msg("Data"), joined([*memo.data_lines(analysis), decide.which_rows(analysis)])),
+        Assumption(msg("What changes"), today, "analysts"),
+        Assumption(msg("Will it hold?"), joined([verdict, good_range_line(analysis)]), "analysts"),
+        Assumption(
+            msg("Will it hold?"),
+            joined([untested, outlook.training_answer(analysis)]),
+            "readers",
+            has_range=True,
+        ),
+        Assumption(msg("At the analyst's threshold"), decline, "readers"),
+        Assumption(msg("Caveats"), _caveats(analysis, verdict)),
+    ]
+    return [each for each in found if each.text]
+
+
+def _caveats(analysis: Analysis, verdict: str) -> str:
+    """Those that neither the first screen nor the verdict has given."""
+    said = [warning.message for warning in analysis.warnings if warning.code in _SAID]
+    lines = [line for line in memo.caveats(analysis) if line not in said and line not in verdict]
+    share = analysis.measured.outcome.planned.counts.prevalence
+    if share < decide.RARE:
+        lines.insert(
+            -1,
+            msg(
+                "Do not judge by accuracy: flagging nothing is right {share} of the time, and "
+                "catches none.",
+                share=show.share(1 - share),
+            ),
+        )
+    return joined(lines)

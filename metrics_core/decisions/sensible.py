@@ -1,0 +1,94 @@
+"""Other rules that a sensible person might take in place of the recommended one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_core.arrays import Bools, Floats, Numbers
+from metrics_core.choosing.band import review_load
+from metrics_core.counting.spacing import spaced_thresholds
+from metrics_core.counting.totals import Totals, after_review
+from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.measured import Measured, RowSet
+from metrics_core.rules.rule import Rule
+
+_CANDIDATES = 300
+
+
+class Neighbours(NamedTuple):
+    """Up to two rules on each side. The last of each is the further one."""
+
+    stricter: list[Rule]
+    looser: list[Rule]
+
+
+def is_sensible(other: Measured, best: Measured) -> Numbers:
+    """Where it meets the requirements, and is less than twice as bad as the best by the goal."""
+    goal, figures = other.rows.goal, other.outcome.planned
+    fits = goal.allows(figures)
+    if goal.review_limit is not None:
+        fits = fits & goal.review_limit.is_met(review_load(goal, figures))
+    if goal.objective is None:
+        return fits
+    sign, metric = (-1 if goal.objective.maximize else 1), goal.objective.metric
+    loss, least = (sign * each.outcome.planned.value(metric) for each in (other, best))
+    if metric.unit == "money" and np.isnan(least):
+        # An alert log knows only what is saved.
+        loss, least = (-sign * each.outcome.planned.saving for each in (other, best))
+    return fits & (loss < (2 * least if least > 0 else least / 2))
+
+
+def neighbours(decision: Decision) -> Neighbours:
+    """Sensible rules as near as can be to half of the false alarms, and to half of the misses.
+
+    In a band it is the review threshold that moves. They are sensible on any held-out rows too.
+    """
+    best, sweep = decision.recommended, decision.sweep
+    if best is None or best.segments:
+        return Neighbours([], [])
+    thresholds = spaced_thresholds(sweep, _CANDIDATES)
+    if best.review_threshold is not None:
+        thresholds = thresholds[best.looser(thresholds, best.threshold) == thresholds]
+    sensible = np.ones(len(thresholds), np.bool_)
+    for rows in dict.fromkeys([decision.chosen_on, decision.reported_on]):
+        sensible &= is_sensible(_along(rows, best, thresholds), rows.measure(best))
+    counts = _totals(decision.chosen_on, thresholds).counts
+    at = _totals(decision.chosen_on, best.cuts[-1].threshold).counts
+
+    def rules(distance: Floats, is_better: Bools) -> list[Rule]:
+        found = thresholds[_spread(distance, sensible & is_better)]
+        if best.review_threshold is None:
+            return [best.moved_to(threshold) for threshold in found]
+        return [Rule.on(sweep.about, best.threshold, review) for review in found]
+
+    if not sweep.about.has_labels:
+        fewer = (at.flagged - counts.flagged) / (at.flagged or 1)
+        return Neighbours(rules(fewer, fewer > 0), [])
+    # One that catches no more than a stricter one only adds false alarms.
+    sensible &= np.diff(counts.tp, prepend=0) > 0
+    uncaught = sweep.everything.counts.tp - at.tp
+    return Neighbours(
+        rules((at.fp - counts.fp) / (at.fp or 1), counts.fp < at.fp),
+        rules((counts.tp - at.tp) / (uncaught or 1), counts.tp > at.tp),
+    )
+
+
+def _spread(distance: Floats, usable: Bools) -> list[int]:
+    """The place nearest to a distance of a half, and before it the one nearest to half of that."""
+    found: list[int] = []
+    target = 0.5
+    while len(found) < 2 and usable.any():
+        found.insert(0, int(np.argmin(np.where(usable, np.abs(distance - target), np.inf))))
+        target, usable = distance[found[0]] / 2, usable & (distance < distance[found[0]])
+    return found
+
+
+def _totals(rows: RowSet, thresholds: Numbers) -> Totals:
+    return rows.sweep.exact_at(np.atleast_1d(thresholds)).cuts_at(thresholds).totals
+
+
+def _along(rows: RowSet, rule: Rule, thresholds: Floats) -> Measured:
+    totals = _totals(rows, thresholds)
+    if rule.review_threshold is not None:
+        totals = after_review(totals, _totals(rows, np.full_like(thresholds, rule.threshold)))
+    return rows.of_totals(rule, totals)
