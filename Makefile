@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test lint bench screenshots translations
 
 run: .venv/.run
 	$(BIN)/cutline $(ARGS)
@@ -23,6 +23,9 @@ bench: .venv/.bench
 
 screenshots: .venv/.dev
 	$(BIN)/python -m docs.make_screenshots
+
+translations: .venv/.dev
+	$(BIN)/python -m tests.catalogs $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -193,7 +193,13 @@ class Analysis:
         return shortlist(self.decision, self.settings.pinned)
 
     def tables(self, **shape: Any) -> list[ThresholdTable]:
-        return threshold_tables(self.decision, **shape)
+        """With a column for each metric that the wording leads with."""
+        tables = threshold_tables(self.decision, **shape)
+        planned = "projected_" * self.goal.is_projected
+        for table in tables:
+            figures = table.outcome.planned
+            table.columns.update({planned + n: figures.value(n) for n in self.words.leading})
+        return tables
 
     @property
     def has_expectation(self) -> bool:

@@ -25,9 +25,6 @@ def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
         "rule": f"flag when {score_name(about)} {analysis.decision.rule.operator} threshold",
         "positive_class": about.positive,
     }
-    for name in analysis.words.leading:
-        planned = np.concatenate([each.outcome.planned.value(name) for each in tables])
-        table = table | {"projected_" * analysis.goal.is_projected + name: planned}
     if analysis.holdout is not None:
         same["rows"] = f"{analysis.chosen_on.name}, not the held-out ones"
     if (

@@ -85,10 +85,16 @@ def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
     totals = verdict_totals(*side)
     tables = _Influence.of(totals, goal, metric)
     return _Figure(
-        float(goal.outcome(totals).planned.value(metric)),
+        _finite_value(totals, goal, metric),
         tables.of_rows(*side),
         tables.typical[:, [Verdict.PASS, Verdict.ACT]],
     )
+
+
+def _finite_value(totals: Totals, goal: Goal, metric: Metric) -> float:
+    """An infinite likelihood ratio has no slope, and no difference from another."""
+    value = float(goal.outcome(totals).planned.value(metric))
+    return value if math.isfinite(value) else math.nan
 
 
 def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
@@ -184,7 +190,7 @@ class _Influence:
         is_positive, verdicts = np.repeat([False, True], 3), np.tile(np.arange(3), 2)
         each = Categories(np.arange(6), tuple("012345"))
         sizes = np.where(is_positive, totals.positives or 1, totals.negatives or 1)
-        step, start = _STEP * sizes, goal.outcome(totals).planned.value(metric)
+        step, start = _STEP * sizes, _finite_value(totals, goal, metric)
 
         def moved(amounts: dict[str, Numbers]) -> Floats:
             columns = {name: np.zeros(6) + amounts.get(name, 0) for name in totals.amounts}

@@ -44,6 +44,9 @@ def ranking_metric(goal: Goal, alert_log: bool) -> Metric:
     if metric.counts_alerts:
         # More positives rightly raise more alerts.
         return METRICS["fpr"]
+    if metric.ratio_of:
+        # It is infinite in a slice with an empty cell.
+        return METRICS["youden"]
     # A count would rank the slices by their size.
     return METRICS[metric.as_share] if metric.as_share else metric
 
