@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from metrics_core.rules.verdicts import Verdict
     from metrics_core.saved.checking import check_point
     from metrics_core.saved.loading import load_point
+    from metrics_core.saved.reply import load_reply
     from metrics_core.uncertainty.new_data import expect
     from metrics_core.uncertainty.of_decision import intervals
     from metrics_core.uncertainty.reliability import calibration
@@ -62,6 +63,7 @@ _LATER = {
     "engines.files": ("read",),
     "saved.checking": ("check_point",),
     "saved.loading": ("load_point",),
+    "saved.reply": ("load_reply",),
     "uncertainty.reliability": ("calibration",),
     "uncertainty.new_data": ("expect",),
     "uncertainty.of_decision": ("intervals",),
@@ -97,6 +99,7 @@ __all__ = [
     "good_range",
     "intervals",
     "load_point",
+    "load_reply",
     "one_vs_rest",
     "read",
     "shortlist",

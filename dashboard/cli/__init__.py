@@ -107,6 +107,19 @@ def choose(**given: Any) -> None:
 
 
 @main.command()
+@click.argument("reply")
+@options.files
+@options.holdout
+@options.as_json
+@options.out(".json, .csv, .xlsx or .html")
+def reply(**given: Any) -> None:
+    """Open the reply to a report, with the report's data."""
+    from dashboard.cli import deciding
+
+    deciding.reply(**given)
+
+
+@main.command()
 @options.analysis
 @click.option("--step", type=float, help="A row every so far, instead of about 20 round ones.")
 @click.option("--every", is_flag=True, help="A row for every distinct score.")

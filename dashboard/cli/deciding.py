@@ -1,4 +1,4 @@
-"""`cutline choose` and `cutline table`."""
+"""`cutline choose`, `cutline table` and `cutline reply`."""
 
 import sys
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.choosing import analyse
-from dashboard.analysis.source import Opened
+from dashboard.analysis.source import Opened, with_scores
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
 from dashboard.content import compare, decide, memo, outlook, sensitivity
@@ -20,11 +20,12 @@ from dashboard.content.threshold_table import table_blocks
 from dashboard.content.value import offer_warnings
 from dashboard.reports import production
 from dashboard.reports.exports import SUFFIXES, check_suffix, export
-from dashboard.reports.files import written_whole
-from metrics_core import GoalNotMet, InputError
+from dashboard.reports.files import refuse_overwriting, written_whole
+from metrics_core import GoalNotMet, InputError, load_reply
 from metrics_core.counting import Cell
 from metrics_core.decisions import NO_GOAL, Side
 from metrics_core.language import joined
+from metrics_core.options import Settings
 
 # A longer table is for a program to read, so it is printed as CSV.
 _MOST_PRINTED_ROWS = 2000
@@ -101,6 +102,29 @@ def choose(
     for offer in offer_warnings(analysis):
         terminal.tell(f"Warning: {offer.message}")
     if analysis.decision.unmet:
+        sys.exit(1)
+
+
+def reply(
+    reply: str, files: tuple[str, ...], holdout: str | None, out: tuple[Path, ...], as_json: bool
+) -> None:
+    for path in out:
+        check_suffix(path.suffix, SUFFIXES)
+    refuse_overwriting(out, [reply])
+    answer = load_reply(reply)
+    request = Request(answer.reading, answer.goal, Settings(**answer.settings), holdout)
+    source, _ = request.load(files, out)
+    decision = answer.decide(with_scores(source.data), holdout=source.holdout)
+    if answer.point.content.holdout and decision.holdout is None:
+        raise InputError("The report's figures came from a second file. Give it in --holdout.")
+    analysis = Analysis(decision, request.settings)
+    save({path: export(analysis, path.suffix) for path in out})
+    terminal.warn(analysis.sweep.about, analysis.warnings, analysis.settings.voice)
+    if as_json:
+        terminal.write_bytes(export(analysis, ".json"))
+    else:
+        terminal.print_blocks(_decision(analysis, trust=False), analysis.settings.voice)
+    if decision.unmet:
         sys.exit(1)
 
 

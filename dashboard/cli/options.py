@@ -34,7 +34,7 @@ force: Decorator = option(
     is_flag=True,
     help="Run even if the scores or the segments are unlike the saved ones.",
 )
-_holdout: Decorator = option(
+holdout: Decorator = option(
     "--holdout", metavar="FILE", help="Report on this file, which takes no part in the choice."
 )
 
@@ -42,7 +42,7 @@ analysis = _together(
     files,
     columns,
     goal,
-    _holdout,
+    holdout,
     section("HOLDOUT"),
     seed_and_range,
     section("WORDING"),

@@ -151,6 +151,8 @@ def baseline_label(analysis: Analysis, baseline: Baseline) -> str:
 
 def standing(analysis: Analysis) -> str:
     """The few words above the headline."""
+    if (choice := analysis.decision.choice) and choice.name:
+        return msg("Chosen by {name}", name=show.clipped(choice.name, 40))
     if analysis.is_recommended:
         return msg("Recommended")
     return {

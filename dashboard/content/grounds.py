@@ -45,8 +45,11 @@ def assumptions(analysis: Analysis) -> list[Assumption]:
     if analysis.goal.confidence:
         untested = msg("The guarantee covers only the analyst's recommendation, not your choice.")
     today = joined([decide.change_from_today(analysis), swaps_line(analysis)])
+    # A reply may have changed the analyst's costs.
+    goal = msg("The goal") if analysis.decision.choice else msg("The analyst's goal")
     found = [
-        Assumption(msg("The analyst's goal"), memo.goal_line(analysis)),
+        Assumption(msg("Who chose"), memo.choice_line(analysis), "analysts"),
+        Assumption(goal, memo.goal_line(analysis)),
         Assumption(msg("Data"), joined([*memo.data_lines(analysis), decide.which_rows(analysis)])),
         Assumption(msg("What changes"), today, "analysts"),
         Assumption(msg("Will it hold?"), joined([verdict, good_range_line(analysis)]), "analysts"),

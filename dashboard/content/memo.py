@@ -18,8 +18,27 @@ def title(analysis: Analysis) -> str:
     return analysis.settings.title or msg("A threshold for {positives}", positives=positives)
 
 
+def choice_line(analysis: Analysis) -> str:
+    """Who chose the rule and why, if it came from a reply."""
+    if (choice := analysis.decision.choice) is None:
+        return ""
+    if choice.rule == choice.proposed:
+        chose = msg("{name} agreed to the analyst's rule ({rule}) on {date}.")
+    else:
+        chose = msg("{name} chose {rule} on {date}, in place of the analyst's {proposed}.")
+    who = chose.format(
+        name=choice.name or msg("The report's reader"),
+        rule=choice.rule.label,
+        proposed=choice.proposed.label,
+        date=choice.date,
+    )
+    costs = msg("They gave their own costs.") if choice.costs else ""
+    reason = msg("Their reason: “{reason}”", reason=choice.reason) if choice.reason else ""
+    return joined([who, costs, reason])
+
+
 def standing(analysis: Analysis) -> str:
-    """Who chose the rule, or whether it is a recommendation, where it is not."""
+    """Whether the rule is a recommendation, where it is not."""
     best = analysis.base.recommended
     if analysis.status == "by_hand" and best is not None and best != analysis.decision.rule:
         return msg(
@@ -97,6 +116,7 @@ def memo(analysis: Analysis, *, on_new_data: str | None = None) -> list[Block]:
     trust = outlook.trust_line(analysis) if on_new_data is None else on_new_data
     trust = "" if trust == broken else trust
     lines = [
+        [choice_line(analysis)],
         [standing(analysis), broken, good_range_line(analysis)],
         [decide.change_from_today(analysis), swaps_line(analysis)],
         [headline_ranges(analysis), trust],

@@ -69,6 +69,8 @@ def best_name(analysis: Analysis) -> str:
 
 
 def _own_name(analysis: Analysis) -> str:
+    if analysis.decision.choice:
+        return msg("The rule that was chosen")
     return {
         "saved": msg("The saved rule"),
         "no_goal": msg("A starting point"),

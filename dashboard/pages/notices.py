@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard.analysis.source import Opened
-from dashboard.pages import columns, component, opening, restoring
+from dashboard.pages import columns, component, opening, replying, restoring
 from dashboard.pages.component import notice, say
 from dashboard.state.depending import Part
 from dashboard.state.job import Job
@@ -39,6 +39,7 @@ def show(visit: Visit) -> None:
         elif workspace.job is not None:
             _current(workspace.job)
         restoring.show(workspace)
+        replying.show(workspace)
         _reveal(visit)
 
 

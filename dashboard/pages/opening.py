@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.samples import Sample, samples
 from dashboard.state.points import is_point
 from dashboard.state.visits import Visit
+from metrics_core.saved import is_reply
 
 PASTED = "pasted cells"
 _KINDS = (
@@ -54,14 +55,18 @@ def uploader(visit: Visit, label: str, use: Callable[[list[tuple[str, bytes]]], 
 
 def data_uploader(visit: Visit) -> None:
     def use(files: list[tuple[str, bytes]]) -> None:
+        replies = [content for _, content in files if is_reply(content)]
+        files = [file for file in files if not is_reply(file[1])]
         points = [content for _, content in files if is_point(content)]
         if data := [file for file in files if not is_point(file[1])]:
             visit.workspace.open(data)
             _leave_page(visit)
         if points:
             visit.workspace.load_point(points[0])
+        if replies:
+            visit.workspace.load_reply(replies[0])
 
-    uploader(visit, "Labels and scores, or a saved operating point", use)
+    uploader(visit, "Labels and scores, or a saved operating point or reply", use)
 
 
 def paste(visit: Visit) -> None:

@@ -20,8 +20,9 @@ from dashboard.web.brief import build_brief
 from dashboard.web.explorer import position
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render, scripts
 from metrics_core import ClassPredictions, automation, evaluate_classes
+from metrics_core.decisions import LONGEST
 from metrics_core.language import Voice
-from metrics_core.saved import LONGEST, point_for_reply
+from metrics_core.saved import point_for_reply
 
 
 def report(

@@ -47,6 +47,10 @@ def apply_change(
         if more := {name for name in more - {*values} if not is_blank(after.form.get(name))}:
             stale |= more
             after, results = without(stale)
+    if after.form.get("choice") and not (results.analysis and results.analysis.decision.choice):
+        # Coming back to that rule later would be someone else's choice.
+        stale.add("choice")
+        after = replace(after, form={k: v for k, v in after.form.items() if k != "choice"})
     if results.analysis is None or results.analysis.status != "saved":
         # The goal gives the saved rule by itself, so a later change of goal may move it.
         after = replace(after, form={k: v for k, v in after.form.items() if k != "saved_rule"})

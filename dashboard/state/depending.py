@@ -33,6 +33,7 @@ DEPENDS_ON: dict[str, tuple[str, ...]] = {
     "point": THE_SCORE,
     "saved_rule": (*THE_RANKING, Group.BAND.value),
     "force": ("point",),
+    "choice": THE_RANKING,
 } | {name: option.depends_on for name, option in OPTIONS.items()}
 
 _CALLED = {
@@ -43,6 +44,7 @@ _CALLED = {
     "step": "the table's step",
     "point": "the loaded operating point",
     "saved_rule": "the saved rule",
+    "choice": "the record of who chose the rule",
 }
 
 

@@ -16,7 +16,7 @@ from metrics_core.decisions import rescaled, workload_only
 from metrics_core.goals import today_columns
 from metrics_core.options import READING_OPTIONS, ROLES, Group
 from metrics_core.reading import Table
-from metrics_core.saved import Checked, SavedPoint
+from metrics_core.saved import Checked, Reply, SavedPoint
 
 _POINT_BYTES = 1 << 20
 # What a check takes from the page, besides the options that carry over from file to file.
@@ -43,7 +43,12 @@ def form_of(point: SavedPoint, table: Table) -> Form:
         # Whether the earlier rows trained the model says nothing about these.
         settings.pop("trained_on", None)
         options = point.reading_for_check | point.goal_for_check.given | settings
-    return to_form(options) | {"point": point, "saved_rule": point.rule}
+    return to_form(options) | {"point": point, "saved_rule": point.rule, "choice": point.choice}
+
+
+def form_of_reply(reply: Reply) -> Form:
+    options = reply.reading | reply.goal.given | reply.settings
+    return to_form(options) | {"saved_rule": reply.choice.rule, "choice": reply.choice}
 
 
 def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:

@@ -11,7 +11,7 @@ from dashboard.state.job import Job
 from dashboard.state.work import Form
 
 # Files and objects. A browser must never be able to name a file on the server.
-_LEFT_OUT = ("holdout_files", "conversion", "point", "saved_rule")
+_LEFT_OUT = ("holdout_files", "conversion", "point", "saved_rule", "choice")
 
 
 @dataclass(frozen=True)

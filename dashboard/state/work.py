@@ -37,7 +37,7 @@ OPENING = ("sheet", "id")
 class Work:
     files: Files = ()
     # Options by name, the page's own controls, `holdout_files`, and a loaded `point` with its
-    # `saved_rule` for as long as that rule is shown.
+    # `saved_rule` for as long as that rule is shown. A `choice` says who chose the rule.
     form: Form = field(default_factory=dict)
     # Where a sample comes from.
     origin: str = ""
@@ -101,7 +101,8 @@ def compute(work: Work, cache: Cache, progress: Progress | None = None) -> Resul
     if isinstance(source.data, ClassPredictions):
         return Results(opened, holdout, source, None)
     saved = _on_these_scores(form.get("saved_rule"), source.data.about)
-    analysis = analyse(source, goal, settings, cache, saved=saved, fitted=_saved_fit(form, goal))
+    fitted, choice = _saved_fit(form, goal), form.get("choice")
+    analysis = analyse(source, goal, settings, cache, saved=saved, fitted=fitted, choice=choice)
     if saved is None and Group.BAND.value in extras_of(form) and not goal.has_band:
         analysis = analyse(source, _with_starting_band(analysis), settings, cache)
     return Results(opened, holdout, source, analysis)

@@ -13,9 +13,10 @@ from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job, Undo
 from dashboard.state.remembering import Remembered
 from dashboard.state.work import OPENING, Files, Form, Work, open_work
-from metrics_core import InputError, load_point
+from metrics_core import InputError, load_point, load_reply
 from metrics_core import text as show
 from metrics_core.options import FILE
+from metrics_core.saved import Reply
 
 if TYPE_CHECKING:
     from metrics_core.saved import SavedPoint
@@ -30,6 +31,8 @@ class Workspace:
     pending: Job | None = None
     # An operating point that waits for data, or for the pending data to open.
     next_point: "SavedPoint | None" = None
+    # A reply to a report, until the data that it answers are open.
+    reply: Reply | None = None
     # From a visit that has ended, until its file is opened again.
     remembered: Remembered | None = None
     # Why the last operating point was refused.
@@ -50,7 +53,7 @@ class Workspace:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.job or self.pending or self.next_point)
+        return not (self.job or self.pending or self.next_point or self.reply)
 
     @property
     def size(self) -> int:
@@ -87,6 +90,24 @@ class Workspace:
         if (job := self.pending or self.job) is not None:
             self._reopen(job)
 
+    def load_reply(self, content: bytes) -> None:
+        try:
+            reply = load_reply(content)
+        except InputError as error:
+            self.error = str(error)
+            return
+        if reply.point.content.data.sha256 is None:
+            self.error = (
+                "This reply answers a report that was made from no file. Open it in Python, with "
+                "load_reply."
+            )
+            return
+        self.reply, self.error = reply, ""
+        if self.pending is not None:
+            self._reopen(self.pending)
+        elif self.job is not None and points.is_own_data(reply.point, self.job.opened().table):
+            self._reopen(self.job)
+
     def put_point_away(self) -> None:
         self.next_point = None
         if self.pending is not None:
@@ -112,7 +133,7 @@ class Workspace:
     def forget(self) -> None:
         for job in filter(None, (self.job, self.pending)):
             job.forget()
-        self.job = self.pending = self.next_point = None
+        self.job = self.pending = self.next_point = self.reply = None
         self.pasted = ""
 
     def refresh(self, progress: Progress | None = None) -> None:
@@ -142,6 +163,12 @@ class Workspace:
             self.job.forget()
         self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
         self._welcome_back(new)
+        if self.reply is not None and new.form.get("choice") is self.reply.choice:
+            lacks_holdout = (
+                self.reply.point.content.holdout and new.analysis and new.analysis.holdout is None
+            )
+            self.news = "Add the holdout file again on the Trust page." if lacks_holdout else ""
+            self.reply = None
 
     def _await(self, job: Job) -> None:
         self.pending, self._is_filled, self.error, self.news = job, False, "", ""
@@ -152,15 +179,21 @@ class Workspace:
 
     def _fill(self, job: Job, progress: Progress | None) -> None:
         """What they give depends on the table, so this waits until the files can be opened."""
-        point, remembered = self.next_point, self.remembered
-        earlier = point.reading if point else remembered.form if remembered else {}
+        point, remembered, reply = self.next_point, self.remembered, self.reply
+        saved = reply or point
+        earlier = saved.reading if saved else remembered.form if remembered else {}
         for opening in ({name: earlier[name] for name in OPENING if name in earlier}, {}):
             try:
                 work = Work(job.work.files, {**opening, **job.form})
                 table = open_work(work, job.cache, progress).table
             except InputError:
                 continue
-            if point is not None:
+            if reply is not None and points.is_own_data(reply.point, table):
+                # It takes the place of a loaded point, and of a sample's own options.
+                self.next_point = None
+                cleared = dict.fromkeys(job.form.keys() - {*OPENING, "holdout_files"})
+                job.change({**cleared, **points.form_of_reply(reply)})
+            elif point is not None:
                 job.change({**points.form_of(point, table), **work.form})
             elif remembered is not None and table.sha256 == remembered.sha256:
                 job.change(remembered.form)

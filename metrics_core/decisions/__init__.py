@@ -2,6 +2,7 @@
 
 from metrics_core.choosing.scope import GuaranteeScope, guarantee_scope
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
+from metrics_core.decisions.choice import LONGEST, Choice
 from metrics_core.decisions.deciding import (
     NO_GOAL,
     by_hand,
@@ -26,8 +27,10 @@ from metrics_core.decisions.warnings import data_warnings, one_class_warning
 from metrics_core.decisions.without_labels import workload_only
 
 __all__ = [
+    "LONGEST",
     "NO_GOAL",
     "Baseline",
+    "Choice",
     "Columns",
     "GoodRange",
     "GuaranteeScope",

@@ -16,8 +16,8 @@ class Choice:
     rule: Rule
     # The analyst's, which the report showed.
     proposed: Rule
-    name: str = ""
-    reason: str = ""
-    date: str = ""
+    name: str
+    reason: str
+    date: str
     # The costs that the reader changed, by the goal's names for them.
     costs: Mapping[str, float] = field(default_factory=dict)

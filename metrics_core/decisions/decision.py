@@ -8,6 +8,7 @@ from metrics_core import provided
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.decisions.choice import Choice
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Part, RowSet
 from metrics_core.decisions.summary import figure_rows
@@ -47,6 +48,12 @@ class Decision:
     failure: GoalNotMet | None = None
     # Of the file's own scores, where the rows are ranked by a fitted one.
     own_sweep: Sweep | None = None
+    # Who chose the rule and why. It is dropped from a decision with any other rule.
+    choice: Choice | None = None
+
+    def __post_init__(self) -> None:
+        if self.choice is not None and self.choice.rule != self.rule:
+            object.__setattr__(self, "choice", None)
 
     @property
     def sweep(self) -> Sweep:

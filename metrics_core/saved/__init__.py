@@ -1,6 +1,5 @@
 """The operating point: a decision as a file that production can run and check."""
 
-from metrics_core.decisions.choice import LONGEST
 from metrics_core.rules.written import rule_json
 from metrics_core.saved.changes import LEAST_PSI, Change
 from metrics_core.saved.checked import Checked, Move, Result
@@ -14,7 +13,7 @@ from metrics_core.saved.fit import (
     refuse_stray_labels,
 )
 from metrics_core.saved.loading import SavedPoint, resolved_current
-from metrics_core.saved.reply import point_for_reply
+from metrics_core.saved.reply import Reply, is_reply, point_for_reply
 from metrics_core.saved.writing import (
     Json,
     about_json,
@@ -27,13 +26,13 @@ from metrics_core.saved.writing import (
 
 __all__ = [
     "LEAST_PSI",
-    "LONGEST",
     "Change",
     "Checked",
     "Coverage",
     "Findings",
     "Json",
     "Move",
+    "Reply",
     "Result",
     "SavedPoint",
     "ScoreFit",
@@ -45,6 +44,7 @@ __all__ = [
     "fallback",
     "fallback_of",
     "full_point",
+    "is_reply",
     "operating_point",
     "outcome_json",
     "point_for_reply",

@@ -69,6 +69,7 @@ def check_point(
         goal,
         rule,
         status="saved",
+        choice=point.choice,
         own_sweep=sweep_of(data) if asked.by_value else None,
         point=point,
         asked=asked,

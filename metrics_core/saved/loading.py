@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from metrics_core.decisions.choice import Choice
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.today import as_current, is_point_file
@@ -29,6 +30,8 @@ class SavedPoint:
     rule: Rule
     goal: Goal
     content: "schema.OperatingPoint"
+    # Who chose the rule, if it came from a reply.
+    choice: Choice | None = None
 
     @property
     def size(self) -> float:
@@ -154,6 +157,11 @@ def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoi
         raw = from_json(source.decode(detect_encoding(source)))
     except ValueError as error:
         raise InputError(f"This is not an operating point: it is not JSON ({error}).") from None
+    if isinstance(raw, dict) and "reply" in raw and "format" not in raw:
+        raise InputError(
+            "This is a reply to a report, not an operating point. Make one from it with "
+            "`cutline reply REPLY FILE --out point.json`."
+        )
     version = raw.get("format") if isinstance(raw, dict) else None
     if not isinstance(version, int) or isinstance(version, bool):
         raise InputError('This is not an operating point: it has no "format" number.')
@@ -178,9 +186,18 @@ def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoi
     saved = content.scores.distribution if content.scores else None
     if saved and list(map(len, saved.flagged)) != list(map(len, point.rule.all_cuts)):
         raise _damaged("scores.distribution.flagged", "it needs a share for each threshold")
+    if (said := content.choice) is not None:
+        with _damaged_at("choice"):
+            choice = choice_of(said, rule_from(said.rule), rule_from(said.proposed))
+        point = replace(point, choice=choice if choice.rule == point.rule else None)
     with _damaged_at("reading"):
         ReadOptions(**{k: v for k, v in point.reading.items() if k in declared(ReadOptions)})
     return point
+
+
+def choice_of(said: "schema.Answer", rule: Rule, proposed: Rule) -> Choice:
+    costs = {str(name): value for name, value in said.costs.items()}
+    return Choice(rule, proposed, said.name, said.reason, said.date, costs)
 
 
 @contextmanager

@@ -1,15 +1,18 @@
 """The operating point, formats 1 and 2. `docs/operating-point.schema.json` is made from this."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     ConfigDict,
     Field,
     create_model,
     model_validator,
 )
 
+from metrics_core.decisions.choice import LONGEST
 from metrics_core.options import GOAL_OPTIONS, READING_OPTIONS, SETTINGS, Kind, Option
 from metrics_core.rules.schema import Part, Rule, Value
 
@@ -180,6 +183,36 @@ class Notice(Part):
     message: str
 
 
+def _one_line(text: str) -> str:
+    """Without control characters, which could hide or reorder the text around it."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text).split())
+
+
+class Answer(Part):
+    """What a report's reader gave. `costs` are those that they changed."""
+
+    name: Annotated[str, Field(max_length=LONGEST["name"]), AfterValidator(_one_line)]
+    reason: Annotated[str, Field(max_length=LONGEST["reason"]), AfterValidator(_one_line)]
+    date: Annotated[str, Field(pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")]
+    costs: dict[Literal["cost_fn", "cost_fp", "loss", "action_cost"], float]
+
+
+class Choice(Answer):
+    """Who chose `rule` and why, where the analyst had `proposed` a rule."""
+
+    rule: Rule
+    proposed: Rule
+
+
+class Reply(Answer):
+    """The file that a report saves. With no threshold, the reader takes the point's own rule."""
+
+    reply: Literal[1]
+    threshold: Value
+    review: Value
+    point: dict[str, Any]
+
+
 class OperatingPoint(Outcome):
     """A chosen rule, the goal that chose it, and what it did on the data."""
 
@@ -194,6 +227,7 @@ class OperatingPoint(Outcome):
     holdout: Holdout | None = None
     current: Outcome | None = None
     swaps: Swaps | None = None
+    choice: Choice | None = None
     # The number that each limit of `today` stood for, such as {"flagged<=today": 412}.
     today: dict[str, float] = Field(default={})
     segments: dict[str, Outcome] = Field(default={})

@@ -67,6 +67,9 @@ def operating_point(decision: Decision) -> Json:
         point["fallback_rows"] = took.rows
     if decision.current:
         point["current"] = outcome_json(decision.current, goal)
+    if choice := decision.choice:
+        rules = {"rule": rule_json(choice.rule), "proposed": rule_json(choice.proposed)}
+        point["choice"] = vars(choice) | rules
     if limits := {r.asked: r.limit for r in goal.requirements if r.is_today}:
         point["today"] = limits
     point["warnings"] = [asdict(warning) for warning in decision.warnings]
