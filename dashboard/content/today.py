@@ -66,19 +66,19 @@ def limits_line(analysis: Analysis) -> str:
     return joined(lines)
 
 
-def swaps_line(analysis: Analysis, *, with_money: bool = True) -> str:
+def swaps_line(analysis: Analysis) -> str:
     """One sentence, or none where today's rule is unknown."""
     if (swaps := analysis.swaps) is None:
         return ""
     if not any(swap.cases for swap in swaps):
         return msg("No case changes sides.")
-    added, dropped = (_side(swap.planned, analysis.words, with_money) for swap in swaps)
+    added, dropped = (_side(swap.planned, analysis.words) for swap in swaps)
     return msg(
         "Newly flagged: {added}; no longer flagged: {dropped}.", added=added, dropped=dropped
     )
 
 
-def _side(swap: Swap, words: Words, with_money: bool) -> str:
+def _side(swap: Swap, words: Words) -> str:
     if not swap.cases:
         return msg("none")
     cases = show.count(swap.cases) + words.per_period
@@ -86,7 +86,7 @@ def _side(swap: Swap, words: Words, with_money: bool) -> str:
         return cases
     real = show.count(swap.positives) if swap.positives else msg("none")
     said = msg("{cases}, {real} of them real", cases=cases, real=real)
-    if swap.saving is None or not with_money:
+    if swap.saving is None:
         return said
     money = words.money(abs(swap.saving))
     if swap.saving < 0:

@@ -85,7 +85,8 @@ class RowSet:
         return self.of_totals(rule, rule.totals(self.data))
 
     def measure_baseline(self) -> "Measured":
-        return self.of_totals(self.baseline_rule, self.baseline_totals)
+        measured = self.of_totals(self.baseline_rule, self.baseline_totals)
+        return replace(measured, is_today=self.baseline is Baseline.TODAY)
 
     def along(self, rule: Rule, thresholds: Numbers) -> "Measured":
         """Arrays, for the rule moved to each threshold."""
@@ -107,6 +108,7 @@ class Measured:
     outcome: Outcome
     # None for a part of the rows, such as a segment.
     baseline: Outcome | None = None
+    is_today: bool = False
 
     def under(self, goal: Goal) -> "Measured":
         """The same counts at another goal's costs."""
@@ -124,4 +126,7 @@ class Measured:
         """The requirements that one rule breaks on these rows. Rows of one class can test none."""
         if one_class_warning(self.rows.sweep):
             return ()
-        return unmet_requirements(self.rows.goal, self.outcome)
+        goal = self.rows.goal
+        # A guarantee sets such a limit beyond what today's rule itself was measured to reach.
+        own = {r.phrase for r in goal.requirements if r.is_today and self.is_today}
+        return tuple(each for each in unmet_requirements(goal, self.outcome) if each not in own)

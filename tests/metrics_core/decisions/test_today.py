@@ -81,6 +81,7 @@ def test_a_guarantee_holds_against_the_true_recall_of_today():
         decision = mc.choose(mc.from_arrays(y, rng.normal(2 * y), current=today), goal)
         broken += norm.sf(decision.threshold - 2) < 0.7
     assert broken <= 20
+    assert decision.chosen_on.measure_baseline().unmet == ()
 
 
 def test_models_are_compared_at_the_limit_of_today():
