@@ -26,8 +26,8 @@ def free_port():
 
 
 @contextmanager
-def serving(command=CUTLINE, *args, **options):
-    """`command` ends with the option that takes the port."""
+def serving(command=CUTLINE, *args, health="_stcore/health", **options):
+    """`command` ends with the option that takes the port, and `health` answers once it is up."""
     port = free_port()
     with subprocess.Popen([*map(str, command), str(port), *map(str, args)], **options) as server:
         server.url = f"http://127.0.0.1:{port}"
@@ -35,7 +35,7 @@ def serving(command=CUTLINE, *args, **options):
             for _ in range(600):
                 assert server.poll() is None, "the server stopped"
                 try:
-                    urllib.request.urlopen(f"{server.url}/_stcore/health").close()
+                    urllib.request.urlopen(f"{server.url}/{health}").close()
                     break
                 except OSError:
                     time.sleep(0.1)

@@ -25,6 +25,9 @@ class Cache:
             value: _Value = kept[1]
             return value
 
+    def forget(self, name: str) -> None:
+        self._values.pop(name, None)
+
     def has(self, name: str, key: object) -> bool:
         kept = self._values.get(name)
         return kept is not None and kept[0] == key

@@ -42,3 +42,9 @@ def analyse(
     if choice is not None:
         decision = replace(decision, choice=choice)
     return Analysis(decision, settings, cache, base)
+
+
+def moved(analysis: Analysis, threshold: float | None, review: float | None) -> Analysis:
+    """At thresholds set by hand, or with None back at the recommendation. Nothing is chosen."""
+    goal = replace(analysis.base.goal, threshold=threshold, review_threshold=review)
+    return Analysis(by_hand(analysis.base, goal), analysis.settings, analysis.cache, analysis.base)

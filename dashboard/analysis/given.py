@@ -18,7 +18,7 @@ def _said(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: given[name] for name in names if not is_blank(given.get(name))}
 
 
-def _number(value: Any) -> Any:
+def typed_number(value: Any) -> Any:
     """Typed digits as a number, so that a saved goal holds 100 and not "100"."""
     if not isinstance(value, str) or not re.fullmatch(NUMBER, value.strip()):
         return value
@@ -32,7 +32,7 @@ def goal_from(given: Mapping[str, Any]) -> Goal:
     said = _said(given, GOAL_OPTIONS).items()
     return Goal(
         **{
-            name: value if GOAL_OPTIONS[name].kind is Kind.TEXT else _number(value)
+            name: value if GOAL_OPTIONS[name].kind is Kind.TEXT else typed_number(value)
             for name, value in said
         }
     )

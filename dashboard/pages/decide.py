@@ -9,33 +9,27 @@ import streamlit as st
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.nearby import Nearby
 from dashboard.content import decide, sensitivity
-from dashboard.content.assumptions import reading_line
-from dashboard.content.blocks import Section, Text
 from dashboard.content.field import field_sections
-from dashboard.content.figures import metric_help
 from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
-from dashboard.content.threshold_table import segment_rule_table, segment_sections
+from dashboard.content.threshold_table import segment_sections
 from dashboard.content.today import swaps_line
-from dashboard.content.value import value_blocks
 from dashboard.pages import by_value, component, exporting, table_shape, today
 from dashboard.pages.component import say
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.job import Job
 from dashboard.state.visits import Visit
+from dashboard.web.decide import decide_html, segment_blocks
 from dashboard.web.explorer import (
     Explorer,
     build_explorer,
-    offers,
     position,
     slider_review,
     slider_threshold,
 )
 from dashboard.web.near_rows import has_rows, near_rows
-from dashboard.web.render import render
 from metrics_core import InputError, text
 from metrics_core.counting import Cell
-from metrics_core.language import joined
 
 _CELLS: dict[Cell, str] = {"fn": "Missed", "fp": "False alarms", "tp": "Caught", "tn": "Cleared"}
 _ROWS_SHOWN = 200
@@ -59,31 +53,18 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
 
 
 def by_segment(job: Job, analysis: Analysis) -> None:
-    """In the slider's place, where each segment has a threshold of its own."""
     shape = table_shape.shape_of(job, analysis)
     with st.spinner("Trying the thresholds on other rows"):
         lines = [standing(analysis), decide.change_from_today(analysis)]
         lines += [swaps_line(analysis), trust_line(analysis)]
         if analysis.status == "following" and not isinstance(tried := analysis.per_segment, str):
             lines.append(tried.verdict)
-        warnings = [Text(warning.message, "warning") for warning in analysis.warnings]
-    charts, tables = job.cache.get(
+    sections = job.cache.get(
         "segment tables",
         (analysis.key, analysis.decision.rule, analysis.words, shape),
         lambda: segment_sections(analysis, **shape),
     )
-    blocks = [
-        Text(decide.sentence(analysis), "lead"),
-        *warnings,
-        segment_rule_table(analysis),
-        *value_blocks(analysis),
-        Text(joined(lines)),
-        charts,
-        Text(joined([reading_line(analysis.sweep), decide.which_rows(analysis)]), "note"),
-        Section("Against the alternatives", [decide.baseline_table(analysis)]),
-        tables,
-    ]
-    component.blocks("by-segment", blocks)
+    component.blocks("by-segment", segment_blocks(analysis, sections, lines))
 
 
 def explorer(visit: Visit, job: Job, analysis: Analysis) -> None:
@@ -116,31 +97,10 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
 
     def build() -> tuple[Explorer, str]:
         stops = build_explorer(analysis, extra=[] if job.typed is None else [job.typed], **shape)
-        failure = analysis.base.failure
-        # The range is for one threshold, so a band has none.
-        good_range = "" if analysis.words.has_band else sensitivity.good_range_line(analysis)
         asks = (
             "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
         )
-        html = render(
-            "decide.html",
-            analysis.settings.voice,
-            analysis=analysis,
-            explorer=stops,
-            help=metric_help,
-            warnings=[
-                failure.reason if w.code == "goal_not_met" and failure else w.message
-                for w in analysis.base.warnings
-                if not w.code.endswith("requirement_not_met")
-            ],
-            offers=offers(analysis),
-            has_rows=has_rows(analysis),
-            good_range=good_range if analysis.goal.objective else asks,
-            reading=reading_line(analysis.sweep),
-            which_rows=decide.which_rows(analysis),
-            baselines=decide.baseline_table(analysis, with_chosen=False),
-            ranking=decide.ranking_line(analysis),
-        )
+        html = decide_html("decide.html", analysis, stops, asks, has_rows=has_rows(analysis))
         return stops, html
 
     key = (

@@ -1,5 +1,6 @@
 """Templates and assets. User text is escaped here, once, by the template engine."""
 
+import gzip
 import json
 import re
 from collections.abc import Sequence
@@ -80,3 +81,8 @@ def plotly_script() -> Path:
     spec = find_spec("plotly")
     assert spec is not None and spec.origin is not None
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"
+
+
+@cache
+def packed_plotly() -> bytes:
+    return gzip.compress(plotly_script().read_bytes(), 4, mtime=0)

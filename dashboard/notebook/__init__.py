@@ -1,0 +1,1 @@
+"""The explorer as a widget, for Jupyter and marimo."""
