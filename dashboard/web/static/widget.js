@@ -54,6 +54,11 @@ function render({ model, el }) {
     const boxes = [...root.querySelectorAll("[data-cost]")];
     send({ costs: Object.fromEntries(boxes.map((box) => [box.dataset.cost, box.value.trim()])) });
   });
+  // In JupyterLab, Enter does not confirm a box.
+  root.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && target.matches("input") && target.isEdited) target.dispatchEvent(new Event("change", { bubbles: true }));
+  });
+  for (const type of ["input", "change"]) root.addEventListener(type, ({ target }) => (target.isEdited = type === "input"));
   // JupyterLab would take the arrow keys for moving between cells. Shift+Enter stays its own.
   const claimKeys = ({ key, shiftKey, ctrlKey, metaKey }) =>
     root.toggleAttribute("data-lm-suppress-shortcuts", !(key === "Enter" && (shiftKey || ctrlKey || metaKey)));

@@ -33,7 +33,7 @@ def test_every_kind_of_input_gives_the_same_decision(frame):
     for view in (
         explore(frame.is_fraud, frame.p_fraud, **COSTS),
         explore(frame, **COLUMNS, **COSTS),
-        explore(FRAUD, **COLUMNS, goal=mc.Goal(cost_fp=1), cost_fn=10),
+        explore(FRAUD, **COLUMNS, goal=mc.Goal(cost_fp=1, cost_fn=3), cost_fn=10),
         explore(decision.sweep, **COSTS),
         explore(chosen(frame, cost_fp=1, cost_fn=99), cost_fn=10),
     ):
