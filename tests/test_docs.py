@@ -1,9 +1,12 @@
 """The manual's examples run, and what it lists is what the code has."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +34,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path):
         block for block in examples(page, "sh") if re.search("^cutline ", block, re.MULTILINE)
     ]
     for program, blocks in (
-        ([sys.executable, "-c"], examples(page, "python")),
+        ([sys.executable, "-c"], [b for b in examples(page, "python") if "import mlflow" not in b]),
         (["bash", "-ec"], commands),
     ):
         if blocks:
@@ -45,6 +48,31 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path):
             assert done.returncode == 0, done.stderr
     for link in re.findall(r"\]\(([^)#]+)", page.read_text()):
         assert (page.parent / link).exists(), link
+
+
+@pytest.mark.skipif(not find_spec("mlflow"), reason=".ci/versions runs this beside MLflow")
+def test_the_mlflow_recipe_logs_a_point_that_loads(tmp_path):
+    scores, _, logging = examples(ROOT / "docs" / "python.md", "python")[-3:]
+    read_back = """
+run = mlflow.last_active_run()
+assert run.data.metrics == decision.metrics
+point = mlflow.artifacts.load_dict(f"{run.info.artifact_uri}/point.json")
+assert mc.load_point(point).rule == decision.rule
+"""
+    code = "\n".join(["import metrics_core as mc", scores, logging, read_back])
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_the_example_notebook_runs(tmp_path):
+    own = {name: str(tmp_path) for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR")}
+    command = [Path(sys.executable).with_name("jupyter-execute"), "--inplace", "example.ipynb"]
+    copy = Path(shutil.copy(ROOT / "docs" / "example.ipynb", tmp_path))
+    subprocess.run(command, cwd=tmp_path, env=os.environ | own, check=True)
+    shown = [
+        out["data"] for c in json.loads(copy.read_text())["cells"] for out in c.get("outputs", ())
+    ]
+    assert all("<table>" in "".join(data["text/html"]) for data in shown[:3])
+    assert "application/vnd.jupyter.widget-view+json" in shown[1]
 
 
 def test_every_metric_is_in_the_reference():

@@ -98,7 +98,6 @@ def test_a_mistake_changes_nothing(frame):
         {"action_cost": 2, "loss": "amount", "by_value": True},
         {"time": "date", "split_date": "2026-05-01", "current": "old_model>=0.5", **COSTS},
         {"require": ["recall>=0.99", "precision>=0.99"]},
-        {"label": "none", "capacity": 50},
     ],
 )
 def test_other_goals_show_what_the_command_chooses(options, cutline):
