@@ -86,11 +86,28 @@ def broken_line(analysis: Analysis) -> str:
     for rows in (analysis.reported_on, analysis.chosen_on):
         if unmet := rows.measure(analysis.decision.rule).unmet:
             return msg(
-                "On {name}, this rule breaks the requirement of {unmet}.",
-                name=rows.name,
+                "{source}, this rule breaks the requirement of {unmet}.",
+                source=rows.source,
                 unmet=joined(unmet, " and of "),
             )
     return ""
+
+
+def unscored_line(analysis: Analysis) -> str:
+    """Where enough positives lack a score to change the share caught, which leaves them out."""
+    about, rows = analysis.decision.about, analysis.reported_on.sweep
+    lacking, scored = about.account.unscored_positives, analysis.sweep.positive_rows
+    if analysis.holdout is not None and rows.about.files == about.files:
+        scored += rows.positive_rows
+    recall = analysis.measured.outcome.planned.counts.recall
+    if not lacking or not recall * lacking / (scored + lacking) >= 0.01:
+        return ""
+    return msg(
+        "The figures, and any guarantee, leave out {positives} with no score, which no threshold "
+        "can catch. With them, the share caught is about {share}.",
+        positives=show.plural(lacking, "positive"),
+        share=show.share(recall * scored / (scored + lacking)),
+    )
 
 
 def guarantee_line(analysis: Analysis) -> str:
@@ -98,6 +115,8 @@ def guarantee_line(analysis: Analysis) -> str:
     confidence, best = analysis.goal.confidence, analysis.base.recommended
     if not confidence or best is None:
         return ""
+    if unscored := unscored_line(analysis):
+        return unscored
     if not analysis.is_recommended:
         return msg(
             "The guarantee covers only the recommended threshold ({label}), not this one.",
@@ -132,7 +151,7 @@ def trust_line(analysis: Analysis) -> str:
     if declines := analysis.time_warnings:
         # Any estimate for new data takes them to be like the old.
         return declines[0].message
-    if line := guarantee_line(analysis):
+    if line := unscored_line(analysis) or guarantee_line(analysis):
         return line
     if analysis.holdout is not None and analysis.base.recommended and analysis.status != "saved":
         if not analysis.is_recommended:
@@ -172,6 +191,8 @@ def verdict(analysis: Analysis) -> str:
         return msg("{untested} Hold out more rows, or other ones.", untested=_UNTESTED)
     if broken := broken_line(analysis):
         return msg("It does not meet the goal. {broken}", broken=broken)
+    if unscored := unscored_line(analysis):
+        return msg("It may not hold. {message}", message=unscored)
     line = trust_line(analysis)
     if declines := analysis.time_warnings:
         return msg("It may not hold. {message}", message=declines[0].message)

@@ -53,7 +53,10 @@ def show(job: Job, analysis: Analysis) -> None:
                 width=420,
             )
         elif view == _SEGMENTS:
-            controls.show(job, "segment", others, width=300)
+            is_in_rule = analysis.goal.per_segment
+            controls.show(job, "segment", others, width=300, disabled=is_in_rule)
+            if is_in_rule:
+                st.caption("These are the rule's own segments. Change them in the sidebar.")
         else:
             controls.show(
                 job, "time", others, label="Date", placeholder="Choose a column", width=300

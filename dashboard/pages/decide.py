@@ -17,6 +17,7 @@ from dashboard.content.today import swaps_line
 from dashboard.pages import by_value, component, exporting, table_shape, today
 from dashboard.pages.component import say
 from dashboard.reports.csv_files import rows_csv
+from dashboard.state.depending import Part
 from dashboard.state.job import Job
 from dashboard.state.visits import Visit
 from dashboard.web.decide import decide_html, segment_blocks
@@ -100,6 +101,8 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         asks = (
             "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
         )
+        if job.problem(Part.GOAL):
+            asks = "The goal cannot be used yet: the sidebar says why."
         html = decide_html("decide.html", analysis, stops, asks, has_rows=has_rows(analysis))
         return stops, html
 
@@ -108,6 +111,7 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         analysis.words,
         analysis.decision.rule.review_threshold,
         job.typed,
+        job.problem(Part.GOAL) is None,
         shape,
         analysis.settings.seed,
     )
@@ -161,6 +165,8 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
 
     def pin() -> None:
         name = st.session_state["pin-name"].strip() or f"Option at {analysis.decision.rule.label}"
+        while name in pinned:
+            name += " (new)"
         review = slider_review(analysis)
         job.change(
             {"pinned": pinned | {name: threshold if review is None else (threshold, review)}}

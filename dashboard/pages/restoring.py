@@ -14,7 +14,7 @@ from dashboard.state.depending import listed
 from dashboard.state.job import Job
 from dashboard.state.wording import FORCE
 from dashboard.state.workspace import Workspace
-from metrics_core import InputError, NeedsChoice
+from metrics_core import InputError
 from metrics_core.saved import SavedPoint
 
 
@@ -67,12 +67,20 @@ def _standing(point: SavedPoint, job: Job | None) -> tuple[str, Tone]:
 
 def _check(job: Job, point: SavedPoint) -> None:
     now = points.check(job, point)
-    if isinstance(now, InputError):
-        say(f"The saved rule cannot be checked on these data. {now}", "error")
-    if job.form.get("force") or (isinstance(now, InputError) and not isinstance(now, NeedsChoice)):
-        fields.tick(job, "force", FORCE)
-    if isinstance(now, InputError):
-        return
+    if isinstance(doubt := now, InputError):
+        now = points.check(job, point, force=True)
+        is_forced = job.form.get("force") and not isinstance(now, InputError)
+        opening = (
+            "Checked all the same."
+            if is_forced
+            else "The saved rule cannot be checked on these data."
+        )
+        say(f"{opening} {doubt}", "warning" if is_forced else "error")
+        if not isinstance(now, InputError):
+            fields.tick(job, "force", FORCE)
+        if not is_forced:
+            return
+    assert not isinstance(now, InputError)
     states = {
         "a requirement fails": now.unmet,
         "a requirement is unchecked": now.unchecked,

@@ -88,6 +88,10 @@ class Job:
         """The one way to change a setting. None clears it."""
         self._queue.append(values)
 
+    def begin_with(self, values: Form) -> None:
+        """Make these part of the first reading, so that the files are never read without them."""
+        self._queue.insert(0, values)
+
     def undo(self) -> None:
         if self.last is not None:
             self._queue.append(self.last)

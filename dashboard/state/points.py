@@ -90,7 +90,7 @@ def adapt(job: Job, point: SavedPoint) -> None:
         job.change({k: point.reading.get(k) for k in (name, *theirs) if k != "split_date"})
 
 
-def check(job: Job, point: SavedPoint) -> Checked | InputError:
+def check(job: Job, point: SavedPoint, *, force: bool = False) -> Checked | InputError:
     """The verdict of `cutline check`, or its refusal. The page's answers serve as its options."""
     form, opened = job.work.form, job.opened()
     answers = {
@@ -99,7 +99,6 @@ def check(job: Job, point: SavedPoint) -> Checked | InputError:
         if name in form and (option.carries_over or name in _ANSWERS)
     }
     options = read_options(point.reading_for_check | answers, point.goal_for_check)
-    force = bool(form.get("force"))
 
     def judge() -> Checked | InputError:
         try:
@@ -107,4 +106,4 @@ def check(job: Job, point: SavedPoint) -> Checked | InputError:
         except InputError as error:
             return error.with_traceback(None)
 
-    return job.cache.get("check", (opened, options, point.rule, point.goal, force), judge)
+    return job.cache.get(f"check {force}", (opened, options, point.rule, point.goal), judge)

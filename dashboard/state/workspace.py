@@ -11,7 +11,7 @@ from dashboard.state import points
 from dashboard.state.depending import Part, listed, named, part_of, stale_in
 from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job, Undo
-from dashboard.state.remembering import Remembered
+from dashboard.state.remembering import Remembered, from_text, to_text
 from dashboard.state.work import OPENING, Files, Form, Work, open_work
 from metrics_core import InputError, load_point, load_reply
 from metrics_core import text as show
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Rough memory: of an empty visit, of an upload and its table for each byte, and of each row read.
 _VISIT_BYTES, _PER_BYTE, _PER_ROW = 5_000_000, 2, 100
+_MOST_LEFT = 5
 
 
 @dataclass(eq=False)
@@ -43,6 +44,8 @@ class Workspace:
     pasted: str = ""
     # Whether the pending job has had the settings of the point or of the ended visit.
     _is_filled: bool = False
+    # The settings of files that were replaced, by digest, in case that was a mistake.
+    _left: dict[str, Form] = field(default_factory=dict)
     _lock: RLock = field(default_factory=RLock)
 
     @property
@@ -159,6 +162,7 @@ class Workspace:
             new.refresh(progress)
             new.last = None
         if self.job is not None:
+            self._note_left(self.job)
             _succeed(self.job, new, progress)
             self.job.forget()
         self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
@@ -169,6 +173,10 @@ class Workspace:
             )
             self.news = "Add the holdout file again on the Trust page." if lacks_holdout else ""
             self.reply = None
+
+    def _note_left(self, job: Job) -> None:
+        if (left := from_text(to_text(job))) is not None and job.work.form:
+            self._left = dict([*self._left.items(), (left.sha256, left.form)][-_MOST_LEFT:])
 
     def _await(self, job: Job) -> None:
         self.pending, self._is_filled, self.error, self.news = job, False, "", ""
@@ -194,9 +202,12 @@ class Workspace:
                 cleared = dict.fromkeys(job.form.keys() - {*OPENING, "holdout_files"})
                 job.change({**cleared, **points.form_of_reply(reply)})
             elif point is not None:
-                job.change({**points.form_of(point, table), **work.form})
+                job.begin_with({**points.form_of(point, table), **work.form})
             elif remembered is not None and table.sha256 == remembered.sha256:
                 job.change(remembered.form)
+            elif table.sha256 in self._left and not (job.work.origin or job.form):
+                job.begin_with(self._left.pop(table.sha256))
+                self.news = "Your settings for this file are back."
             elif opening:
                 continue
             self._is_filled = True

@@ -116,7 +116,7 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
         if np.isnan(value).all():
             if cuts.sweep.about.alert_log:
                 remedy = (
-                    "Give the number of known misses."
+                    "Give the number of known misses in --known-misses."
                     if not metric.uses("tn")
                     else "Use costs, precision, or a count of alerts."
                 )

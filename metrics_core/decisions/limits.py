@@ -13,9 +13,10 @@ from metrics_core.language import msg
 
 def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     """The goal for data of another size. With a volume, its limits are per period and stay."""
-    if goal.volume is not None or size == new_size:
-        return goal
     factor, review = new_size / size, goal.review_limit
+    units = {limit.metric.unit for limit in (*goal.requirements, review) if limit}
+    if goal.volume is not None or factor == 1 or units.isdisjoint(("count", "money")):
+        return goal
     scaled = [
         replace(r, limit=r.limit * factor, is_today=False)
         if r.metric.unit in ("count", "money")

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.data.class_names import class_key
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Predictions
 from metrics_core.language import msg
@@ -20,7 +21,6 @@ from metrics_core.reading.assembly.holdout import after_date
 from metrics_core.reading.assembly.role_columns import read_roles
 from metrics_core.reading.assembly.today import read_today
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import class_key
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles.identifiers import find_copies

@@ -129,3 +129,15 @@ def test_a_baseline_that_is_no_option_or_a_typo_is_named(cutline, frame):
     assert "Today's rule breaks the requirement of" in said.stdout
     assert "far outside" not in said.stderr
     assert "Today's threshold, 50, is far outside" in cutline(*args, "--current=50").stderr
+
+
+@pytest.mark.parametrize("more", [(), ("--guarantee=0.9",)])
+def test_positives_with_no_score_are_not_vouched_for(cutline, frame, more):
+    frame.assign(score=frame.score.mask((frame.label == 1) & (frame.score < 0.4))).to_csv(
+        "data.csv"
+    )
+    texts = choose(cutline, "--require=recall>=0.8", "--trust", *more)
+    caught = strict_json(Path("out.json").read_text())["counts"]["tp"] / frame.label.sum()
+    for text in texts:
+        assert f"With them, the share caught is about {caught:.0%}" in text
+        assert "should hold" not in text and "new cases like these will give" not in text

@@ -194,3 +194,25 @@ def test_a_failed_change_is_dropped_and_an_interrupted_one_is_finished(workspace
     assert workspace.job.analysis.decision.threshold == 0.4
     workspace.refresh()
     assert workspace.job.source.data.about.score == score
+
+
+def test_going_back_from_a_wrong_file_brings_the_work_back(workspace):
+    before = dict(workspace.job.work.form)
+    wrong = outcomes(1)[["outcome", "score_b"]].set_axis(["label", "p"], axis=1)
+    for frame in (wrong.assign(label=wrong.label == "bad"), outcomes()):
+        workspace.open([upload(frame, "next.csv")])
+        workspace.refresh()
+    assert workspace.pending is None and "are back" in workspace.news
+    assert before.items() <= workspace.job.work.form.items()
+
+
+def test_a_point_is_never_put_on_a_score_that_nobody_named(workspace):
+    workspace.load_point(export(workspace.job.analysis, ".json"))
+    workspace.refresh()
+    other = outcomes(1)[["outcome", "score_b"]].set_axis(["label", "p"], axis=1)
+    workspace.open([upload(other.assign(label=other.label == "bad"), "other.csv")])
+    workspace.refresh()
+    assert workspace.pending.problem(Part.READING) is not None
+    assert workspace.job.analysis.decision.about.score == "score_a"
+    job = change(workspace, label="label", positive="True", score="p")
+    assert job is not None and job.analysis.decision.threshold == 0.4
