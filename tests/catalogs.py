@@ -74,7 +74,15 @@ def messages() -> dict[str, Id]:
     found = dict(in_source())
     for wording in WORDINGS:
         words = vocabulary(wording)
-        own = [words.cases, words.positives, words.effect, terms_key(wording)]
+        own = [
+            words.cases,
+            words.positives,
+            words.effect,
+            words.summary,
+            words.card,
+            words.trade_off,
+            terms_key(wording),
+        ]
         found |= {text: text for text in own if text and text not in found}
         for usual in in_source().values():
             one, *many = [usual] if isinstance(usual, str) else usual

@@ -50,6 +50,8 @@ class Words:
     # Whether gains can outweigh the costs, so that the total is told as a profit.
     is_profit: bool = False
     field: Vocabulary = _PLAIN
+    # False for an alert log, and for scores with no labels.
+    has_all_cells: bool = True
     # The requirements on a share or a ratio, whose figures no count shows.
     required: tuple[Requirement, ...] = ()
 
@@ -70,6 +72,7 @@ class Words:
             goal.has_band,
             WARN if settings.warn_and_block else REVIEW,
             field=field,
+            has_all_cells=about.has_labels and not about.alert_log,
             required=tuple(r for r in goal.requirements if r.metric.unit in ("share", "number")),
         )
 
@@ -85,8 +88,8 @@ class Words:
 
     @property
     def leading(self) -> tuple[str, ...]:
-        """The wording's own metrics. An alert log lacks their cells."""
-        return () if self.is_alert_log else tuple(self.field.metrics)
+        """The wording's own metrics, where the data can give them."""
+        return tuple(self.field.metrics) * self.has_all_cells
 
     @property
     def tiles(self) -> tuple[str, ...]:
@@ -156,10 +159,10 @@ class Words:
             said = msg("catches {catches} and raises {raises}.", **parts)
         how_real = "" if self.leading else _how_real(tp, fp)
         return joined(
-            [said, how_real, self._reached(figures, self.field.effect * bool(self.leading))]
+            [said, how_real, self.reached(figures, self.field.effect * bool(self.leading))]
         )
 
-    def _reached(self, figures: Mapping[str, str], stated: str) -> str:
+    def reached(self, figures: Mapping[str, str], stated: str) -> str:
         """The required figures that the `stated` template does not already give."""
         return joined(
             msg("{label}: {figure}.", label=self.metric_label(name), figure=figures[name])
@@ -179,12 +182,12 @@ class Words:
                 "wrongly), which reaches {catches}.",
                 **texts,
             )
-            return joined([does, self._reached(texts, "")])
+            return joined([does, self.reached(texts, "")])
         does = msg("catches {catches} and raises {raises}.", **texts)
         stated = self.field.effect if self.leading else ""
         does = msg(stated, cases=self.cases, **texts) if stated else does
         split = msg("It acts on {acted} directly and sends {reviews} to review.", **texts)
-        return joined([does, split, self._reached(texts, stated)])
+        return joined([does, split, self.reached(texts, stated)])
 
     def band_effect(
         self,

@@ -69,6 +69,7 @@ def main() -> None:
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @options.columns
 @options.goal
+@declared.named("wording", "language")
 def open_dashboard(
     files: tuple[str, ...],
     port: int | None,
@@ -84,7 +85,7 @@ def open_dashboard(
 
     request = Request.of(given)
     start = request.opened(files) if files else None
-    starting = request.reading | request.goal.given
+    starting = request.reading | request.goal.given | request.settings.given
     launch(host, port, allow_host, not no_browser, start, starting, keep_visits)
 
 

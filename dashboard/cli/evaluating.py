@@ -20,6 +20,7 @@ from metrics_core import ClassPredictions, Goal, InputError
 from metrics_core.comparison import ModelResult
 from metrics_core.counting import CELLS, Interval
 from metrics_core.decisions import data_warnings
+from metrics_core.language import msg
 from metrics_core.options import Settings
 from metrics_core.provenance import About, Notice
 from metrics_core.saved import Json, about_json, areas_json, data_json, operating_point, to_json
@@ -42,7 +43,12 @@ def _present(
     def page() -> bytes:
         from dashboard.reports.html_report import page
 
-        return page(title, [*blocks, *(Text(w.message, "warning") for w in warnings)], []).encode()
+        return page(
+            title,
+            [*blocks, *(Text(w.message, "warning") for w in warnings)],
+            [],
+            settings.report_voice,
+        ).encode()
 
     save({path: text if path.suffix.lower() == ".json" else page() for path in out})
     terminal.warn(about, warnings, settings.voice)
@@ -100,7 +106,7 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     ]
     if not sweep.about.alert_log:
         blocks += [Text(separation_line(sweep)), Text(trust.partial_auc_line(analysis))]
-    blocks.append(Section("Baselines", [decide.baseline_table(analysis, with_chosen=False)]))
+    blocks.append(Section(msg("Baselines"), [decide.baseline_table(analysis, with_chosen=False)]))
     if "score_bands" in analysis.words.field.adds:
         blocks += field_sections(analysis)
     if section := trust.calibration_section(calibration):
@@ -168,7 +174,7 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
         "winners": [winner._asdict() for winner in models.winners],
     }
     blocks: list[Block] = [Text(reading_line(analysis.sweep), "note"), section]
-    title = request.settings.title or "Which model is better?"
+    title = request.settings.title or msg("Which model is better?")
     _present(
         title,
         (values, blocks),

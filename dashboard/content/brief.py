@@ -16,7 +16,7 @@ from metrics_core import text as show
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.decisions import Baseline, Measured
 from metrics_core.goals import Figures
-from metrics_core.language import msg
+from metrics_core.language import joined, msg
 
 _TILES = 4
 _TRAINED = msg("These rows trained the model, so the figures are too good.")
@@ -80,10 +80,13 @@ def sentences(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> di
             "does": msg("{alerts} alerts, {flag_rate} of all", **parts),
             "worth": "",
         }
+    if words.leading:
+        return _in_own_words(analysis, texts, is_loss)
     if words.is_alert_log:
         catches = msg("{caught} {positives}{per}", **of("caught", "positives", "per"))
     else:
         catches = msg("{recall} of {positives}", **of("recall", "positives"))
+    reached = words.reached(texts, "" if words.is_alert_log else "{recall}")
     caught = texts["caught" if words.is_alert_log else "recall"]
     if words.has_band:
         does = msg("{caught} caught, {reviews} reviews", caught=caught, **of("reviews"))
@@ -95,7 +98,7 @@ def sentences(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> di
             catches=catches,
             **of("rule", "false_alarms", "per"),
         )
-        return {"headline": headline, "does": does, "worth": ""}
+        return {"headline": joined([headline, reached]), "does": does, "worth": ""}
     headline, worth = {
         (False, False): (
             msg("{rule}: it catches {catches} and saves {change}{per} against {other}."),
@@ -115,7 +118,35 @@ def sentences(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> di
         ),
     }[words.is_profit, is_loss]
     parts = of("rule", "change", "per", "other") | {"catches": catches}
-    return {"headline": headline.format(**parts), "does": does, "worth": worth.format(**parts)}
+    headline = joined([headline.format(**parts), reached])
+    return {"headline": headline, "does": does, "worth": worth.format(**parts)}
+
+
+def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> dict[str, str]:
+    words = analysis.words
+    figures = {name: texts[name] for name in words.leading}
+    summary, worth = msg(words.field.summary, **figures), ""
+    headline = msg("{rule}: {summary}.", rule=texts["rule"], summary=summary)
+    if analysis.goal.costs is not None:
+        money, worth = {
+            (False, False): (msg("It saves {change}{per} against {other}."), msg("Saves {change}")),
+            (False, True): (
+                msg("It costs {change}{per} more than {other}."),
+                msg("Costs {change} more"),
+            ),
+            (True, False): (
+                msg("It earns {change}{per} more than {other}."),
+                msg("Earns {change} more"),
+            ),
+            (True, True): (
+                msg("It earns {change}{per} less than {other}."),
+                msg("Earns {change} less"),
+            ),
+        }[words.is_profit, is_loss]
+        parts = {name: texts[name] for name in ("change", "per", "other")}
+        headline, worth = joined([headline, money.format(**parts)]), worth.format(**parts)
+    headline = joined([headline, words.reached(texts, words.field.summary)])
+    return {"headline": headline, "does": msg(words.field.card, **figures), "worth": worth}
 
 
 def said(analysis: Analysis, measured: Measured) -> dict[str, str]:
@@ -191,6 +222,8 @@ def trade_off(analysis: Analysis, thresholds: Floats, options: Sequence[Option])
 
     def point(figures: Figures) -> tuple[Numbers, Numbers]:
         counts = figures.counts
+        if words.leading:
+            return counts.metric(words.field.axes[0]), counts.metric(words.field.axes[1])
         return figures.acted + figures.reviews, counts.tp if words.is_alert_log else counts.recall
 
     totals = rows.sweep.exact_at(thresholds).cuts_at(thresholds).totals
@@ -203,10 +236,18 @@ def trade_off(analysis: Analysis, thresholds: Floats, options: Sequence[Option])
     caught = Axis(msg("Share caught"), (0, top), "share")
     if words.is_alert_log:
         caught = Axis(msg("Caught{per}", per=words.per_period), (0, top))
+    title = msg("Catching more takes more alerts")
+    along = Axis(msg("Alerts{per}", per=words.per_period), (0, float(right)))
+    if words.leading:
+        title, labels = msg(words.field.trade_off), map(words.metric_label, words.field.axes)
+        along, caught = (
+            Axis(label, (0, float(end)), "share")
+            for label, end in zip(labels, (right, top), strict=True)
+        )
     name = "" if analysis.has_slider else msg("One threshold")
     return Chart(
-        msg("Catching more takes more alerts"),
-        Axis(msg("Alerts{per}", per=words.per_period), (0, float(right))),
+        title,
+        along,
         caught,
         [Series(name, x, y, POSITIVE, has_marker=analysis.has_slider)],
         marks=[mark for mark in marks if np.isfinite(mark.y)],

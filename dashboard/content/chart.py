@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from typing import Any, Literal
 
 import numpy as np
 
 from metrics_core.arrays import Numbers
+from metrics_core.language import styled
 
 # Hues after Okabe and Ito's colour-blind palette, at a lightness that suits light and dark.
 POSITIVE = "#2b83d6"
@@ -104,7 +106,7 @@ class Chart:
 
 def _inert(text: str) -> str:
     """Plotly runs links and styles in its labels."""
-    return escape(text, quote=False)
+    return styled(text, partial(escape, quote=False))
 
 
 def _values(values: Numbers) -> list[Any]:

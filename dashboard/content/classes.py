@@ -134,13 +134,13 @@ def per_class_section(report: ClassReport) -> Section:
 def overall_section(report: ClassReport) -> Section:
     metrics = report.metrics
     meanings = {
-        "macro": msg("each class counts the same"),
-        "weighted": msg("by class size"),
-        "micro": msg("each case counts the same"),
+        "macro": (msg("Macro"), msg("each class counts the same")),
+        "weighted": (msg("Weighted"), msg("by class size")),
+        "micro": (msg("Micro"), msg("each case counts the same")),
     }
     averages = [
         text_row(
-            Cell(kind.title(), meaning),
+            Cell(*meaning),
             *(show.area(metrics[f"{kind}_{name}"]) for name in ("precision", "recall", "f1")),
         )
         for kind, meaning in meanings.items()

@@ -32,8 +32,8 @@ DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_ne
 
 
 def field_sections(analysis: Analysis) -> list[Section]:
-    """Nothing for the default wording, nor for an alert log, which lacks the unflagged cases."""
-    adds = () if analysis.words.is_alert_log else analysis.words.field.adds
+    """Nothing for the default wording, nor for data that lack some cell of the matrix."""
+    adds = analysis.words.field.adds if analysis.words.has_all_cells else ()
     return [_ADDITIONS[name](analysis) for name in adds]
 
 

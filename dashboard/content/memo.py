@@ -1,6 +1,7 @@
 """The one-page memo, its caveats and its glossary, for a reader with no statistics."""
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
 from dashboard.content import decide, outlook
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
@@ -10,6 +11,7 @@ from dashboard.content.today import limits_line, swaps_line
 from dashboard.content.value import value_blocks
 from metrics_core import METRICS
 from metrics_core import text as show
+from metrics_core.counting import CELLS
 from metrics_core.language import joined, msg
 
 
@@ -61,22 +63,31 @@ def headline_ranges(analysis: Analysis) -> str:
     """`Share caught 83% (likely 66 to 93%, from 30 positives).`"""
     outcome, parts = analysis.measured.outcome, []
     measured = outcome.measured.counts
-    for name, basis in (
-        ("recall", show.plural(measured.positives, "positive")),
-        ("precision", show.plural(measured.flagged, "alert")),
-    ):
+    bases = {
+        ("tp", "fn"): show.plural(measured.positives, "positive"),
+        ("fp", "tn"): show.plural(measured.negatives, "negative"),
+        ("tp", "fp"): show.plural(measured.flagged, "alert"),
+        ("fn", "tn"): show.plural(measured.fn + measured.tn, "unflagged case"),
+        CELLS: show.plural(measured.total, "case"),
+    }
+    for name in analysis.words.leading[:2] or ("recall", "precision"):
+        cells = METRICS[name].share_cells
+        assert cells is not None
+        basis, term = bases[cells[1]], _term(name, analysis.words)
         if name == "precision" and analysis.goal.has_band:
             continue
         if name in analysis.intervals and (span := show.share_range(*analysis.intervals[name])):
             value = show.share(outcome.planned.value(name))
             line = msg("{term}: {value}, likely {span}, from {basis}.")
-            parts.append(line.format(term=_term(name), value=value, span=span, basis=basis))
+            parts.append(line.format(term=term, value=value, span=span, basis=basis))
     if parts and analysis.holdout is not None:
         return msg("On {rows}: {ranges}", rows=analysis.reported_on.name, ranges=joined(parts))
     return joined(parts)
 
 
-def _term(name: str) -> str:
+def _term(name: str, words: Words) -> str:
+    if words.field.metrics:
+        return METRICS[name].label
     return msg("{label} ({name})", label=METRICS[name].label, name=METRICS[name].term)
 
 
@@ -145,7 +156,7 @@ def caveats(analysis: Analysis) -> list[str]:
     ]
 
 
-def glossary() -> Section:
+def glossary(words: Words) -> Section:
     terms = {
         msg("Score"): msg(
             "The model's number for a case. It ranks cases by how likely they are positive."
@@ -161,8 +172,8 @@ def glossary() -> Section:
             msg("A positive that is not flagged (FN). An unflagged negative is cleared (TN).")
         ),
         **{
-            _term(name): joined([METRICS[name].question, METRICS[name].formula])
-            for name in ("recall", "precision", "fdr", "fpr")
+            _term(name, words): joined([METRICS[name].question, METRICS[name].formula])
+            for name in words.leading or ("recall", "precision", "fdr", "fpr")
         },
         msg("Likely range"): (
             msg("Where the true figure lies, with 95% confidence. Fewer cases make it wider.")

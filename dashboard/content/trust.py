@@ -91,7 +91,10 @@ def interval_section(analysis: Analysis) -> Section:
             span = words.money_range(name, ends)
         else:
             label, shown = (
-                Cell(metric.label, msg("{name} = {formula}", name=name, formula=metric.formula)),
+                Cell(
+                    metric.label,
+                    msg("{name} = {formula}", name=metric.term, formula=metric.formula),
+                ),
                 show.share(value),
             )
             span = show.share_range(*ends)

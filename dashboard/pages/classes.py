@@ -8,6 +8,7 @@ from dashboard.pages import component, fields
 from dashboard.reports.html_report import class_report
 from dashboard.state.job import Job
 from metrics_core import automation, evaluate_classes
+from metrics_core.options import Settings
 
 _SHARES: dict[str, classes.Shares] = {
     "Counts": None,
@@ -50,7 +51,11 @@ def show(job: Job) -> None:
     with st.container(horizontal=True):
         st.download_button(
             "Report (HTML)",
-            lambda: class_report(data, job.work.form.get("accuracy")),
+            lambda: class_report(
+                data,
+                job.work.form.get("accuracy"),
+                Settings(language=job.work.form.get("language")),
+            ),
             "report.html",
             "text/html",
             on_click="ignore",

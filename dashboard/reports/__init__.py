@@ -30,8 +30,7 @@ def _content(subject: Decision | ClassPredictions, suffix: str, settings: dict[s
     from dashboard.reports.html_report import class_report
 
     check_suffix(suffix, (".html",))
-    given = Settings(**settings)
-    return class_report(subject, title=given.title, seed=given.seed).encode()
+    return class_report(subject, settings=Settings(**settings)).encode()
 
 
 def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **settings: Any) -> None:
@@ -39,7 +38,7 @@ def save(decision: Decision | ClassPredictions, path: str | PathLike[str], **set
 
     The settings are `title`, `note`, `cases_noun`, `positives_noun`, `pinned`, `trained_on`,
     `wording`, `language`, `warn_and_block`, `seed`, `period`, `min_fpr` and `max_fpr`.
-    Several classes have only the report, with a `title` and a `seed`.
+    Several classes have only the report, with a `title`, a `language` and a `seed`.
     """
     content = _content(decision, Path(path).suffix, settings)
     with written_whole(Path(path)) as file:

@@ -22,6 +22,7 @@ from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render
 from metrics_core import ClassPredictions, automation, evaluate_classes
 from metrics_core.decisions import LONGEST
 from metrics_core.language import Voice
+from metrics_core.options import Settings
 from metrics_core.saved import point_for_reply
 
 
@@ -49,7 +50,7 @@ def report(
         assumptions=grounds.assumptions(analysis),
         appendix=folded([*segments, *details(analysis)], drawn),
         engineer=Section("For the engineer", rule_code(analysis), is_folded=True),
-        glossary=folded([memo.glossary()]),
+        glossary=folded([memo.glossary(analysis.words)]),
         help=metric_help,
     )
 
@@ -62,22 +63,28 @@ def rule_code(analysis: Analysis) -> list[Code]:
 
 
 def class_report(
-    data: ClassPredictions, accuracy: str | None = None, title: str | None = None, seed: int = 0
+    data: ClassPredictions, accuracy: str | None = None, settings: Settings | None = None
 ) -> str:
     """For more than two classes, or for hard predictions."""
-    found = evaluate_classes(data, seed=seed)
+    settings = settings or Settings()
+    found = evaluate_classes(data, seed=settings.seed)
     warnings = [Text(warning.message, "warning") for warning in found.warnings]
     rest = classes.class_sections(found)
     if data.has_confidence:
         rest.append(
             Section(classes.AUTOMATION, classes.automation_blocks(automation(data), accuracy))
         )
-    return page(title or classes.TITLE, [*classes.class_headline(found), *warnings], rest)
+    return page(
+        settings.title or classes.TITLE,
+        [*classes.class_headline(found), *warnings],
+        rest,
+        Voice(language=settings.report_voice.language),
+    )
 
 
-def page(title: str, opening: Sequence[Block], rest: Sequence[Block]) -> str:
+def page(title: str, opening: Sequence[Block], rest: Sequence[Block], voice: Voice) -> str:
     """A plain report with any content."""
-    return _document("report.html", Voice(), {}, title=title, opening=opening, rest=rest)
+    return _document("report.html", voice, {}, title=title, opening=opening, rest=rest)
 
 
 def _document(template: str, voice: Voice, start: dict[str, Any], **values: Any) -> str:

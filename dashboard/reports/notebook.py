@@ -18,7 +18,9 @@ def notebook_figures(analysis: Analysis) -> dict[str, Figure]:
     figures: dict[str, Figure] = {}
     for chart in [*first, *charts_in(details(analysis))]:
         if chart.title not in figures:
-            figures[chart.title] = Figure(chart.figure(standalone=True))
+            figures[chart.title] = Figure(
+                analysis.settings.report_voice(chart.figure(standalone=True))
+            )
     return figures
 
 

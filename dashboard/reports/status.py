@@ -64,4 +64,4 @@ def status_page(now: Checked, periods: "Breakdown | None") -> str:
     title = msg("Status of the rule on {file}", file=file) if file else msg("Status of the rule")
     warnings = [Text(w.message, "warning") for w in now.warnings if w.code not in _SAID]
     voice = settings.report_voice
-    return page(voice(title), voice([*check_blocks(now, periods), *warnings]), [])
+    return page(title, [*check_blocks(now, periods), *warnings], [], voice)

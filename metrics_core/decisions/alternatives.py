@@ -29,11 +29,13 @@ def shortlist(
     if best is not None:
         objective = decision.goal.objective
         by_cost = objective is not None and objective.metric.unit == "money"
-        options["Cheapest" if by_cost and not decision.goal.confidence else "Recommended"] = best
+        options[
+            msg("Cheapest") if by_cost and not decision.goal.confidence else msg("Recommended")
+        ] = best
     if decision.rule != best:
         options[_RULE_NAMES[decision.status]] = decision.rule
     if best is not None and best.segments:
-        options["One threshold for all"] = best.for_segment(None)
+        options[msg("One threshold for all")] = best.for_segment(None)
     if best is not None and best.only_threshold is not None:
         at = sweep.exact_at([best.threshold]).at(best.threshold)
         cuts = sweep.catches
@@ -41,10 +43,12 @@ def shortlist(
         cautious = int(np.searchsorted(fp, at.fp / 2, "right")) - 1
         aggressive = int(np.searchsorted(tp, (at.tp + tp[-1]) / 2))
         if at.fp and tp[cautious]:
-            options["Cautious"] = Rule.on(sweep.about, cuts[cautious].threshold(finite=True))
+            options[msg("Cautious")] = Rule.on(sweep.about, cuts[cautious].threshold(finite=True))
         if at.tp < tp[-1]:
-            options["Aggressive"] = Rule.on(sweep.about, cuts[aggressive].threshold(finite=True))
+            options[msg("Aggressive")] = Rule.on(
+                sweep.about, cuts[aggressive].threshold(finite=True)
+            )
     for name, thresholds in (pinned or {}).items():
         rule = Rule.on(sweep.about, *np.atleast_1d(thresholds))
-        options[f"{name} (pinned)" if name in options else name] = rule
+        options[msg("{name} (pinned)", name=name) if name in options else name] = rule
     return options

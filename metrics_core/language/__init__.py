@@ -1,7 +1,7 @@
 """Sentences that can be said again later, in a field's own words or in another language."""
 
 from metrics_core.language.catalog import LANGUAGES
-from metrics_core.language.messages import Message, capital, joined, msg, nmsg
+from metrics_core.language.messages import Message, capital, joined, msg, nmsg, styled
 from metrics_core.language.vocabulary import WORDINGS, Vocabulary, vocabulary
 from metrics_core.language.voice import Voice
 
@@ -15,5 +15,6 @@ __all__ = [
     "joined",
     "msg",
     "nmsg",
+    "styled",
     "vocabulary",
 ]

@@ -124,5 +124,14 @@ def joined(parts: Iterable[str | None], separator: str = " ") -> str:
     return msg(pair, first=joined(kept[:half], separator), second=joined(kept[half:], separator))
 
 
+def styled(text: str, style: Style) -> str:
+    """`style(text)`, which for a message is applied again once it is translated."""
+    return text.styled(style) if isinstance(text, Message) else style(text)
+
+
 def capital(text: str) -> str:
-    return text.styled(capital) if isinstance(text, Message) else text[:1].upper() + text[1:]
+    return styled(text, _capital)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

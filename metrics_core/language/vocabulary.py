@@ -21,6 +21,12 @@ class Vocabulary:
     # What a rule does, in the metrics that the field leads with.
     effect: str = ""
     metrics: Sequence[str] = ()
+    # The same more briefly, for the report's headline and for an option's card.
+    summary: str = ""
+    card: str = ""
+    # The title of the report's chart, and the metrics along and up it.
+    trade_off: str = ""
+    axes: Sequence[str] = ()
     # Names of the class that the field does not flag, and why that cannot be the positive one.
     negatives: Sequence[str] = ()
     flags: str = ""
