@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.content import classes
 from dashboard.content.blocks import Text
-from dashboard.pages import component, fields
+from dashboard.pages import component, controls, fields
 from dashboard.reports.html_report import class_report
 from dashboard.state.job import Job
 from metrics_core import automation, evaluate_classes
@@ -48,6 +48,7 @@ def show(job: Job) -> None:
             with component.contained():
                 target = job.work.form.get("accuracy")
                 component.blocks("automation", classes.automation_blocks(automatic, target))
+    controls.show(job, "language", label="Language of the report", width=260)
     with st.container(horizontal=True):
         st.download_button(
             "Report (HTML)",

@@ -1,6 +1,7 @@
 """`.ci/installs` points CUTLINE at a copy installed from a wheel or a git URL."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,3 +39,9 @@ def test_a_file_and_a_goal_on_the_command_line(visit, tmp_path):
         expect(user.sentence).to_contain_text("Flag when old_model")
         assert user.counts["tp"] + user.counts["fp"] <= 100
         assert user.counts["tp"] == pd.read_csv(FRAUD).nlargest(100, "old_model").is_fraud.sum()
+
+
+def test_the_catalog_and_the_wordings_are_installed(tmp_path):
+    options = ["--capacity=100", "--wording=credit", "--language=zh", "--out=report.html"]
+    subprocess.run([COMMAND[0], "choose", FRAUD, *options], cwd=tmp_path, check=True)
+    assert "通过者坏账率" in (tmp_path / "report.html").read_text(encoding="utf-8")
