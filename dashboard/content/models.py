@@ -202,6 +202,10 @@ def _charts(analysis: Analysis, found: "ModelComparison") -> Charts:
         colour = MODELS[index % len(MODELS)]
         roc.append(Series(name, counts.fpr, counts.recall, colour))
         pr.append(Series(name, counts.recall, counts.precision, colour))
+        if model.outcome is not None and not words.has_band:
+            here = model.outcome.planned.counts
+            roc.append(Series("", [here.fpr], [here.recall], colour, "dots"))
+            pr.append(Series("", [here.recall], [here.precision], colour, "dots"))
         if figures.costs:
             cost.append(Series(name, counts.recall, words.total(figures.cost), colour))
             ends += [figures.cost.min(), min(figures.cost[0], figures.cost[-1])]

@@ -17,7 +17,7 @@ from dashboard.content.blocks import (
     name_column,
     text_row,
 )
-from dashboard.content.chart import MUTED, POSITIVE, PRECISION, Axis, Chart, Series
+from dashboard.content.chart import COST, MUTED, POSITIVE, PRECISION, Axis, Chart, Series
 from dashboard.content.decide import COUNTS, ranking_line, which_rows
 from dashboard.content.figures import rule_table
 from dashboard.content.outlook import expected_figures, own_expectation
@@ -140,7 +140,15 @@ def _bands(analysis: Analysis) -> list[Block]:
         band = Series(
             msg("Likely range at each threshold"), along, None, colour, "band", *intervals[y]
         )
-        return Chart(title, *axes, [band, Series("", along, counts.metric(y), colour)])
+        series = [band, Series("", along, counts.metric(y), colour)]
+        if axes[0] is FPR:
+            series.append(Series(msg("Chance"), [0, 1], [0, 1], MUTED, "dash"))
+        # A band's counts are after review, and so lie on no curve of one threshold.
+        if not analysis.words.has_band:
+            here = analysis.measured.outcome.planned.counts
+            at = [here.metric(x)], [here.metric(y)]
+            series.append(Series(msg("This choice"), *at, COST, "dots"))
+        return Chart(title, *axes, series)
 
     roc = chart(msg("ROC curve"), (FPR, RECALL), "fpr", "recall", POSITIVE)
     pr = chart(

@@ -1,0 +1,142 @@
+"""The report's first screen, the reader's answer, and charts as files."""
+
+import struct
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import FRAUD, HOSTILE, program, recount, strict_json
+
+SCORED = (FRAUD, "--score=p_fraud")
+COSTS = ("--cost-fn=150", "--cost-fp=10", "--currency=$")
+HELD_OUT = ("--time=date", "--split-date=2026-05-01")
+# All that can be read, figures too, except for the scales of the chart and the slider.
+WORDS = """(first) => {
+    const count = (part) => (part.innerText ?? part.textContent).match(/\\S+/g).length;
+    const scales = [...first.querySelectorAll(".xtick, .ytick, .ticks span")];
+    return scales.reduce((left, tick) => left - count(tick), count(first));
+}"""
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        (*COSTS, "--current=0.5", "--volume=50000/month"),
+        (*COSTS, *HELD_OUT, "--require=precision>=0.5", "--pin=Finance=0.3", "--trained-on=yes"),
+        (*COSTS, "--review-cost=2"),
+        (*COSTS, "--segment=region", "--per-segment"),
+    ],
+)
+def test_the_first_screen_fits_and_has_at_most_150_words(opened, goal):
+    page = opened(*SCORED, *goal, unfolded=False).page
+    page.wait_for_selector(".is-drawn")
+    first = page.locator(".first")
+    assert 60 < first.evaluate(WORDS) <= 150
+    box = first.bounding_box()
+    assert box["y"] + box["height"] <= 768
+    expect(first.locator(".card")).to_have_count(3)
+    if "--trained-on=yes" in goal:
+        for warning in ("trained the model", "breaks the requirement of precision"):
+            expect(first.get_by_text(warning)).to_be_in_viewport()
+    first.locator('.card[aria-pressed="false"]').first.click()
+    expect(page.get_by_text("Your choice", exact=True)).to_be_visible()
+    expect(page.get_by_text("On new data, expect")).to_be_hidden()
+
+
+def test_the_answer_is_kept_printed_copied_and_saved(opened, cutline):
+    reader = opened(*SCORED, *COSTS, "--current=0.5", permissions=["clipboard-read"])
+    page, frame = reader.page, pd.read_csv(FRAUD)
+    analysts = page.locator(".headline").inner_text()
+    page.get_by_label("A miss costs").fill("400")
+    page.get_by_role("button", name="Fewer false alarms").last.click()
+    page.get_by_label("Your name").fill("Dana 李")
+    page.get_by_label("Your reason").fill(HOSTILE)
+    threshold = reader.threshold
+    page.reload()
+
+    def cost(at):
+        counts = recount(frame.is_fraud, frame.p_fraud >= at)
+        return 400 * counts["fn"] + 10 * counts["fp"]
+
+    saving = f"${cost(0.5) - cost(threshold):,}"
+    expect(page.locator(".headline")).to_contain_text(f">= {threshold}: ")
+    expect(page.locator(".headline")).to_contain_text(f"saves {saving} against today")
+    was = float(analysts.split(">= ")[1].split(":")[0])
+    shown = page.locator(".numbers :is([data-say], [data-baseline], [data-analyst])").filter(
+        has_text="$"
+    )
+    expect(shown).to_have_text([f"${cost(at):,}" for at in (threshold, 0.5, was)])
+
+    page.get_by_role("button", name="Copy the sentence").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.startswith(f"Dana 李: I choose “Flag when p_fraud >= {threshold}” in place of")
+    assert "a miss costs $400 (not $150)" in copied
+
+    reply = reader.download("Save the reply file", ".")
+    point = strict_json(cutline("reply", reply, FRAUD, "--json").stdout)
+    assert (point["rule"]["threshold"], point["metrics"]["cost"]) == (threshold, cost(threshold))
+    assert point["choice"]["name"] == "Dana 李"
+
+    page.locator(".appendix").evaluate("fold => fold.open = true")
+    page.pdf(path="report.pdf")
+    command = [program("pdftotext", "poppler-utils"), "report.pdf", "-"]
+    printed = " ".join(subprocess.run(command, capture_output=True, text=True).stdout.split())
+    assert saving in printed and "I choose" in printed
+    for only_the_analysts in (
+        "On new data, expect",
+        "Newly flagged",
+        "For the engineer",
+        "could be",
+    ):
+        assert only_the_analysts not in printed
+
+    page.get_by_role("button", name="Back to the analyst's").click()
+    expect(page.locator(".headline")).to_have_text(analysts)
+    expect(page.get_by_text("On new data, expect")).to_be_visible()
+
+
+def test_a_choice_that_breaks_a_requirement_says_so_on_the_first_screen(opened):
+    reader = opened(*SCORED, "--require=recall>=0.8", unfolded=False)
+    warning = reader.page.locator(".first > .warning")
+    expect(warning).to_be_hidden()
+    reader.slider.press("End")
+    expect(warning).to_contain_text("breaks a requirement", use_inner_text=True)
+    reader.slider.press("Home")
+    expect(warning).to_be_hidden()
+
+
+def picture(visitor, title, kind):
+    return visitor.download(f"Download {title} as {kind}", ".").read_bytes()
+
+
+def texts_in(svg):
+    return {"".join(each.itertext()) for each in ElementTree.fromstring(svg).findall(".//{*}text")}
+
+
+def test_a_chart_downloads_with_its_title_legend_and_marker(opened):
+    reader = opened(*SCORED, *COSTS, "--current=0.5", "--pin=<a href='x'>Ops</a>=0.3")
+    reader.page.wait_for_selector(".is-drawn")
+    title, marker = "Catching more takes more alerts", f"Threshold {reader.threshold}"
+    wanted = {title, marker, "Today", "A: <a href='x'>Ops</a>", "B: Lowest cost"}
+    assert wanted <= texts_in(picture(reader, title, "SVG"))
+    assert {"ROC curve", "Chance", marker} <= texts_in(picture(reader, "ROC curve", "SVG"))
+    assert struct.unpack(">II", picture(reader, "Cost", "PNG")[16:24]) == (1800, 1120)
+    area = reader.page.locator('[data-chart="roc"] .area').bounding_box()
+    assert area["width"] == pytest.approx(area["height"], abs=1)
+
+
+def test_the_dashboard_opens_the_reply_and_downloads_a_chart(opened, user):
+    reader = opened(*SCORED, *COSTS, unfolded=False)
+    reader.page.get_by_role("button", name="Fewer misses").click()
+    reader.page.get_by_label("Your name").fill("**Dana**")
+    user.upload(Path(reader.download("Save the reply file", ".")).resolve(), FRAUD)
+    expect(user.page.get_by_text(f"**Dana** chose {reader.threshold}")).to_be_visible()
+    expect(user.slider).to_have_attribute("aria-valuenow", str(reader.threshold))
+    user.page.wait_for_selector('[data-chart="cost"] .main-svg')
+    assert {"Cost", f"Threshold {reader.threshold}"} <= texts_in(picture(user, "Cost", "SVG"))
+    user.slider.press("PageUp")
+    expect(user.page.get_by_text("cleared the record of who chose")).to_be_visible()
