@@ -36,7 +36,8 @@ def visit(browser):
     for visitor in visitors:
         failed = visitor.page.get_by_text("Something went wrong").count()
         visitor.context.close()
-        own = (visitor.url, f"blob:{visitor.url.rstrip('/')}", "data:")
+        origin = "null" if visitor.url.startswith("file:") else visitor.url.rstrip("/")
+        own = (visitor.url, f"blob:{origin}", "data:")
         assert [url for url in visitor.requests if not url.startswith(own)] == []
         assert (visitor.errors, failed) == ([], 0)
 

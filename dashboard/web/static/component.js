@@ -68,7 +68,7 @@ function printReport({ data }) {
 function saveFile({ data }) {
   if (page.saved === data.number) return;
   page.saved = data.number;
-  Object.assign(document.createElement("a"), { href: `.${data.url}`, download: data.name }).click();
+  saveAs(data.name, `.${data.url}`);
 }
 
 // The tab remembers its visit, so that a reload finds it again. No other tab or visitor can. It also

@@ -6,7 +6,7 @@ const INK = "#1f2430";
 // Plotly runs links and styles in its labels.
 const inert = (text) => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-function saveFile(name, address) {
+function saveAs(name, address) {
   Object.assign(document.createElement("a"), { download: name, href: address }).click();
 }
 
@@ -74,5 +74,5 @@ async function downloadChart(event) {
   const { data, layout, title } = pictureOf(event.target.closest(".chart"));
   const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
   const name = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60);
-  saveFile(`${name}.${format}`, await window.Plotly.toImage({ data, layout }, { format, ...size }));
+  saveAs(`${name}.${format}`, await window.Plotly.toImage({ data, layout }, { format, ...size }));
 }

@@ -60,7 +60,7 @@ class Reply {
     const content = { reply: 1, name, reason, date: new Date().toLocaleDateString("sv"), ...rule, costs: priced, point: this.point };
     const checked = `${JSON.stringify(content, null, 1).slice(0, -2)},\n "checksum": `;
     const text = `${checked}${checksum(checked.replace(/[ \t\r\n]/g, ""))}\n}\n`;
-    saveFile("reply.json", `data:application/json;charset=utf-8,${encodeURIComponent(text)}`);
+    saveAs("reply.json", `data:application/json;charset=utf-8,${encodeURIComponent(text)}`);
     setText(this.part("sent"), msg("Saved as reply.json. Send it to the analyst."));
   }
 }
