@@ -38,4 +38,4 @@ with serving() as server, chromium() as browser, tempfile.TemporaryDirectory() a
         user.enter(label, text)
     take(user, "goal")
     report = user.download("Report", folder).as_uri()
-    take(Visitor(browser, report, viewport={"width": 1100, "height": 800}), "report")
+    take(Visitor(browser, report, viewport={"width": 1240, "height": 768}), "report")

@@ -6,6 +6,7 @@ from typing import Literal
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo, outlook
 from dashboard.content.blocks import Block, Charts, Section
+from dashboard.content.field import field_sections
 from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import swaps_line
@@ -36,6 +37,12 @@ def rule_blocks(analysis: Analysis) -> list[Block]:
     if thresholds := segment_rule_table(analysis):
         blocks.append(Section(msg("Thresholds by segment"), [thresholds]))
     return blocks
+
+
+def wording_sections(analysis: Analysis) -> list[tuple[Section, str]]:
+    """What the wording adds, and whose it is. Only the score bands hold for any threshold."""
+    sections = zip(field_sections(analysis), analysis.words.field.adds, strict=False)
+    return [(section, "" if name == "score_bands" else "analysts") for section, name in sections]
 
 
 def assumptions(analysis: Analysis) -> list[Assumption]:

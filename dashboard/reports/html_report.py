@@ -10,7 +10,6 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import classes, decide, grounds, memo
 from dashboard.content.appendix import details, folded
 from dashboard.content.blocks import Block, Code, Section, Text
-from dashboard.content.field import field_sections
 from dashboard.content.figures import metric_help
 from dashboard.content.options import CARDS
 from dashboard.content.threshold_table import segment_sections
@@ -46,7 +45,7 @@ def report(
         cards=CARDS,
         longest=LONGEST,
         rule=grounds.rule_blocks(analysis),
-        field=field_sections(analysis),
+        field=grounds.wording_sections(analysis),
         assumptions=grounds.assumptions(analysis),
         appendix=folded([*segments, *details(analysis)], drawn),
         engineer=Section("For the engineer", rule_code(analysis), is_folded=True),

@@ -24,7 +24,8 @@ def test_a_point_beyond_the_axis_says_so_and_the_recommended_one_never_is(opened
 def test_large_sums_keep_all_their_digits(opened, width):
     options = {"viewport": {"width": width, "height": 768}}
     page = opened(*SCORED, "--volume=9e11/year", "--currency=EUR", **options).page
-    spill = """() => [...document.querySelectorAll('.tile, .matrix td')].flatMap(
+    page.get_by_role("slider").press("ArrowLeft")
+    spill = """() => [...document.querySelectorAll('.tile, .matrix td, .numbers > div')].flatMap(
         (box) => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight])"""
     assert max(page.evaluate(spill)) <= 0
 
