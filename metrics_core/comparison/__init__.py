@@ -4,9 +4,9 @@ from metrics_core.comparison.breakdown import Breakdown, by_period, by_segment, 
 from metrics_core.comparison.gaps import Gap
 from metrics_core.comparison.model_results import ModelPair, ModelResult
 from metrics_core.comparison.models import ModelComparison, compare_models
+from metrics_core.comparison.offering import ValueOffer, value_offer
 from metrics_core.comparison.per_segment import SegmentThresholds, choose_per_segment
 from metrics_core.comparison.trends import Trend
-from metrics_core.comparison.value_offer import ValueOffer, value_offer
 from metrics_core.comparison.winners import Winner
 
 __all__ = [

@@ -1,6 +1,6 @@
 """What production runs."""
 
-from metrics_core.rules.boundary import Boundary, boundary
+from metrics_core.rules.by_amount import Boundary, boundary
 from metrics_core.rules.cell_rows import rows_in_cell
 from metrics_core.rules.rule import ANY_OTHER, Cut
 from metrics_core.rules.segments import BOOLEANS, names_by_value, segment_value

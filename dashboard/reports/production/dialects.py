@@ -38,6 +38,8 @@ class Syntax:
     # Needed only where casting text such as "0,5" to a number raises no error.
     is_not_number: str | None = None
     log: str = "LN"
+    # Ends a step that the planner must not copy into each use, where compiling that takes minutes.
+    fence: str = ""
     arrays: Arrays | None = None
     lists_are_text: bool = False
     # SQLite takes a quoted name that it does not know for a string, unless it is qualified.
@@ -90,6 +92,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
     None: _PORTABLE,
     "postgres": Syntax(
         label="PostgreSQL",
+        fence="\n  OFFSET 0",
         quoting=Sqlglot("postgres"),
         text="CAST({0} AS TEXT)",
         trim=f"BTRIM({{0}}, E'{_ESCAPED}')",

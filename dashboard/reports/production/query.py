@@ -29,6 +29,7 @@ class SqlWriter:
         self.steps, self.syntax, self.output = steps, steps.syntax, output
         self.lists = (TextLists if self.syntax.lists_are_text else ArrayLists)(steps)
         self.checks: dict[str, str] = {}
+        self._last_named = ""
 
     def number(self, column: str) -> str:
         syntax, cell = self.syntax, self.steps.column(column)
@@ -85,9 +86,15 @@ class SqlWriter:
         return f"(CASE {' '.join(ends)} ELSE {value} END)"
 
     def named(self, name: str, value: str) -> str:
-        """The checks so far guard the working column, and then its NULL stands for them."""
+        """The checks so far guard the working column, and then its NULL stands for them.
+
+        A planner copies a column's expression to each use. A NULL passes through arithmetic, so
+        only the last of a chain is tested for one.
+        """
+        self.checks.pop(f"{self._last_named} IS NULL", None)
         guards, self.checks = list(self.checks.items()), {}
-        return self._nullable(self.steps.add(name, case(guards, value)))
+        self._last_named = self.steps.add(name, case(guards, value) if guards else value, once=True)
+        return self._nullable(self._last_named)
 
     def _nullable(self, step: str) -> str:
         self.checks[f"{step} IS NULL"] = "NULL"

@@ -29,9 +29,12 @@ class Steps:
     def __init__(self, syntax: Syntax, header: Header) -> None:
         self.syntax, self.header = syntax, header
         self._names: dict[str, str] = {}
+        self._once: set[str] = set()
 
-    def add(self, name: str, expression: str) -> str:
-        """The name of a working column that holds the expression."""
+    def add(self, name: str, expression: str, *, once: bool = False) -> str:
+        """The name of a working column that holds the expression, computed `once` if need be."""
+        if once:
+            self._once.add(expression)
         if expression not in self._names:
             self._names[expression] = self.header.unused(f"cutline_{name}", self._names.values())
         return self._names[expression]
@@ -40,6 +43,7 @@ class Steps:
         """The whole query, with one more column at the end."""
         parts, source = [], TABLE
         for number, (value, step) in enumerate(self._names.items(), start=1):
+            source += self.syntax.fence * (value in self._once)
             parts.append(f"step{number} AS (\n  SELECT *, {value} AS {step}\n  FROM {source}\n)")
             source = f"step{number} AS {TABLE}"
         before = f"WITH {', '.join(parts)}\n" if parts else ""
