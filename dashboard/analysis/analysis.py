@@ -278,7 +278,7 @@ class Analysis:
         """It takes a moment, so it is asked for once the answer has been given."""
 
         def compute() -> "ValueOffer | None":
-            from metrics_core import value_offer
+            from metrics_core.comparison import value_offer
 
             return value_offer(self.base, self.settings.seed)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from metrics_core.arrays import Bools
 from metrics_core.choosing.chance import fit_chance
 from metrics_core.choosing.features import goal_features
 from metrics_core.combinations import Feature
@@ -45,8 +46,12 @@ def _gives_label_away(rows: Predictions, column: str) -> bool:
     if column not in rows.amounts:
         return False
     account, is_zero = rows.about.account, rows.amounts[column] == 0
-    counts = replace(rows, weights=None, amounts={}).totals(is_zero).counts
-    empty, sizes = np.array([[counts.fp, counts.tp], [counts.negatives, counts.positives]], float)
+
+    def cases(entries: Bools) -> int:
+        return int(np.count_nonzero(entries) if rows.repeats is None else rows.repeats @ entries)
+
+    classes = (~rows.is_positive, rows.is_positive)
+    empty, sizes = np.array([(cases(own & is_zero), cases(own)) for own in classes], float).T
     for part in account.left_out:
         if part.reason is Reason.NO_VALUE and part.column == column:
             # The account covers the held-out rows too.
