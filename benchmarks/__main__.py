@@ -5,7 +5,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import browser, by_value, command, library, stress, today
+from benchmarks import browser, by_value, command, library, monitoring, stress, today
 from benchmarks.measuring import SIZES
 
 PARTS = {
@@ -18,6 +18,8 @@ PARTS = {
     "polars": command.beside_polars,
     "commands": command.other_commands,
     "today": today.against_today,
+    "check": monitoring.timings,
+    "steady": monitoring.false_calls,
     "app": browser.beside_usual_app,
     "dashboard": browser.dashboard,
     "visitors": stress.visitors,

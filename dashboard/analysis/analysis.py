@@ -14,6 +14,7 @@ from metrics_core import (
     Decision,
     GoalNotMet,
     InputError,
+    NoLabels,
     Predictions,
     Rule,
     Sweep,
@@ -303,6 +304,11 @@ class Analysis:
 
     def rows_behind(self, cell: Cell | Side) -> Ints:
         """Their positions in the file, or in the holdout file where there is one."""
+        if not self.words.has_labels:
+            raise NoLabels(
+                "With no labels no row is caught or missed. To mark the flagged ones, save the "
+                "operating point and use `cutline apply`."
+            )
         if not isinstance(self.reported, Predictions) or self.reported.repeats is not None:
             raise InputError("These data are counts, so there are no rows to show.")
         if cell == "added" or cell == "dropped":

@@ -37,7 +37,7 @@ class Scale:
         even = (scores / 2 - ends[0] / 2) / (ends[1] / 2 - ends[0] / 2)
         if len(scores) < 20 or np.ptp(np.interp([0.1, 0.9], rows, even)) >= 0.1:
             return Scale(sweep, np.array(ends), np.array([0.0, 1.0]))
-        flagged = (rows + counts.tp / end.tp) / 2 if end.tp else rows
+        flagged = (rows + counts.tp / end.tp) / 2 if end.tp > 0 else rows
         knots = np.unique(np.searchsorted(flagged, np.linspace(0, 1, 25)).clip(0, len(rows) - 1))
         below = flagged if sweep.about.lower_is_positive else 1 - flagged
         positions = (0.2 * even + 0.8 * below)[knots].clip(0.002, 0.998)

@@ -50,10 +50,9 @@ class Words:
     # Whether gains can outweigh the costs, so that the total is told as a profit.
     is_profit: bool = False
     field: Vocabulary = _PLAIN
-    # False for an alert log, and for scores with no labels.
-    has_all_cells: bool = True
     # The requirements on a share or a ratio, whose figures no count shows.
     required: tuple[Requirement, ...] = ()
+    has_labels: bool = True
 
     @staticmethod
     def of(about: About, goal: Goal, settings: Settings) -> "Words":
@@ -72,7 +71,7 @@ class Words:
             goal.has_band,
             WARN if settings.warn_and_block else REVIEW,
             field=field,
-            has_all_cells=about.has_labels and not about.alert_log,
+            has_labels=about.has_labels,
             required=tuple(r for r in goal.requirements if r.metric.unit in ("share", "number")),
         )
 
@@ -85,6 +84,10 @@ class Words:
                 along = chosen_on.goal.outcome(chosen_on.sweep.outline.totals).planned.cost
                 least = min(along.min(), headline.outcome.planned.cost)
         return replace(self, baseline=chosen_on.baseline, is_profit=bool(least < 0))
+
+    @property
+    def has_all_cells(self) -> bool:
+        return self.has_labels and not self.is_alert_log
 
     @property
     def leading(self) -> tuple[str, ...]:
@@ -139,6 +142,17 @@ class Words:
 
     def rule_steps(self, rule: Rule) -> tuple[str, str]:
         return rule.describe_steps(self.score, self.steps.act, self.steps.review.lower())
+
+    def workload(self, alerts: float, share: str) -> str:
+        """What a rule does, where there are no labels."""
+        raised = show.plural(alerts, "alert")
+        return msg(
+            "raises {alerts}{per}, which is {share} of all {cases}.",
+            alerts=msg("about {count}", count=raised) if self.is_projected and alerts else raised,
+            per=self.per_period,
+            share=share,
+            cases=self.cases,
+        )
 
     def effect(self, tp: float, fp: float, positives: float, figures: Mapping[str, str]) -> str:
         """`catches 25 of 30 fraud cases and raises 79 false alarms. About 1 alert in 4 is real.`

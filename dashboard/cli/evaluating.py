@@ -12,18 +12,28 @@ from dashboard.cli.deciding import save
 from dashboard.cli.loading import Request
 from dashboard.content import classes, decide, trust
 from dashboard.content.assumptions import reading_line
-from dashboard.content.blocks import Block, Section, Text
+from dashboard.content.blocks import Block, Column, Section, Table, Text, name_column, text_row
 from dashboard.content.field import field_sections, separation_line
 from dashboard.content.models import models_section
+from dashboard.content.threshold_table import table_blocks
 from dashboard.reports.exports import check_suffix
 from metrics_core import ClassPredictions, Goal, InputError
+from metrics_core import text as show
 from metrics_core.comparison import ModelResult
 from metrics_core.counting import CELLS, Interval
 from metrics_core.decisions import data_warnings
 from metrics_core.language import msg
 from metrics_core.options import Settings
 from metrics_core.provenance import About, Notice
-from metrics_core.saved import Json, about_json, areas_json, data_json, operating_point, to_json
+from metrics_core.saved import (
+    Json,
+    Workload,
+    about_json,
+    areas_json,
+    data_json,
+    operating_point,
+    to_json,
+)
 
 _SUFFIXES = (".json", ".html")
 
@@ -82,6 +92,8 @@ def evaluate(
 
 
 def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
+    if not analysis.words.has_labels:
+        return _scores_alone(analysis)
     sweep, settings, calibration = analysis.sweep, analysis.settings, analysis.calibration
     partial = sweep.partial_auc(settings.max_fpr, settings.min_fpr)
     metrics = areas_json(sweep) | {
@@ -112,6 +124,21 @@ def _scores(analysis: Analysis) -> tuple[Json, list[Block]]:
     if section := trust.calibration_section(calibration):
         blocks.append(section)
     return values, blocks
+
+
+def _scores_alone(analysis: Analysis) -> tuple[Json, list[Block]]:
+    sweep = analysis.sweep
+    quantiles = Workload(sweep).quantiles()
+    rows = [
+        text_row(show.share(float(level)), f"{score:.4g}") for level, score in quantiles.items()
+    ]
+    spread = Table([name_column(msg("Share of the rows below")), Column(msg("Score"))], rows)
+    return {"data": data_json(sweep), "metrics": areas_json(sweep), "quantiles": quantiles}, [
+        Text(decide.ranking_line(analysis), "lead"),
+        Text(reading_line(sweep), "note"),
+        Section(msg("Where the scores lie"), [spread]),
+        Section(msg("Threshold table"), table_blocks(analysis, analysis.tables())),
+    ]
 
 
 def _classes(

@@ -14,6 +14,11 @@ from metrics_core.language import msg
 
 
 def details(analysis: Analysis) -> list[Block]:
+    if not analysis.words.has_labels:
+        return [
+            Section(msg("Against the alternatives"), [_alternatives(analysis)]),
+            *compare.compare_sections(analysis),
+        ]
     has_costs = bool(analysis.goal.costs and analysis.hull)
     # The table of ranges has the picture's figures.
     evidence = [block for block in trust.trust_sections(analysis) if not isinstance(block, Ranges)]

@@ -25,6 +25,8 @@ def reading_line(sweep: Sweep) -> str:
     direction = msg("A higher {score} means positive.", score=score)
     if about.lower_is_positive:
         direction = msg("A lower {score} means positive.", score=score)
+    if not about.has_labels:
+        classes = msg("{rows}, with no labels.", rows=rows)
     made = (
         msg("The score is {how}.", how=about.conversion.describe(about.score))
         if about.conversion
@@ -56,6 +58,8 @@ def requirement_text(requirement: Requirement, words: Words) -> str:
 
 def objective_text(goal: Goal, words: Words) -> str:
     """`the lowest cost`."""
+    if not (words.has_labels or goal.maximize or goal.minimize):
+        return msg("the loosest threshold")
     objective = goal.objective
     assert objective is not None
     metric, label = objective.metric, objective.metric.label.lower()

@@ -22,6 +22,7 @@ _TILES = 4
 _TRAINED = msg("These rows trained the model, so the figures are too good.")
 # Doubts about the data that could overturn the decision. The caveats give each in full.
 _DECISIVE = {
+    "no_labels": msg("With no labels, it is not known whether these are the right cases."),
     "low_auc": msg("The scores seem to point the wrong way."),
     "perfect_separation": msg("The scores look too good to be true."),
     "maybe_alert_log": msg("The file may hold only flagged cases."),

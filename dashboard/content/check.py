@@ -85,14 +85,11 @@ def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block
         name_column(msg("Figure")),
         *map(Column, (msg("When saved"), msg("Now"), msg("Change"))),
     ]
-    blocks.append(
-        Section(
-            msg("What moved"),
-            [Table(heads, _changes(now, words), _SCALED * (not now.asked.volume))],
-        )
-    )
+    moved = Table(heads, _changes(now, words), _SCALED * (not now.asked.volume))
     if periods is not None:
         blocks.append(periods_section(periods))
+    # Open, it would not fit on one printed page beside the periods or the requirements.
+    blocks.append(Section(msg("What moved"), [moved], bool(periods or now.results)))
     return [*blocks, Text(joined(_notes(now)), "note")]
 
 

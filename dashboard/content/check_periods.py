@@ -24,7 +24,7 @@ from metrics_core.saved import Checked
 if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
-_LATEST, _MOST_POINTS = 12, 60
+_LATEST, _MOST_POINTS = 6, 60
 _SAVED, _NOW = msg("When saved"), msg("Now")
 _SHARES = Axis(kind="share", from_zero=True)
 
@@ -68,12 +68,12 @@ def check_charts(now: Checked, periods: "Breakdown | None") -> Charts:
     ]
     if shift := now.shift:
         x = np.arange(len(shift.shares))
-        ends = [(0.5, msg("least suspect")), (x[-1] - 0.5, msg("most suspect"))]
+        ends = [(0, msg("least")), (x[-1], msg("most"))]
         series = [
             Series(_NOW, x, np.array(shift.shares[::-1]), NEGATIVE, "bars"),
             Series(_SAVED, x, np.array(shift.saved_shares[::-1]), MUTED, "dash"),
         ]
-        charts.append(Chart(msg("Where the scores lie"), Axis(ticks=ends), _SHARES, series))
+        charts.append(Chart(msg("Scores"), Axis(msg("How suspect"), ticks=ends), _SHARES, series))
     return Charts(charts)
 
 
@@ -127,7 +127,10 @@ def periods_section(found: "Breakdown") -> Section:
         Column(msg("Rows")),
         *(Column(m.label) for m in values),
     ]
-    blocks: list[Block] = [Text(found.verdict), Table(heads, rows[-_LATEST:])]
+    blocks: list[Block] = [
+        Text(msg("Within this file: {verdict}", verdict=found.verdict)),
+        Table(heads, rows[-_LATEST:]),
+    ]
     if earlier := rows[:-_LATEST]:
         blocks.append(
             Section(msg("The earlier {count:,}", count=len(earlier)), [Table(heads, earlier)], True)

@@ -8,12 +8,13 @@ from metrics_core import text as show
 from metrics_core.language import joined, msg
 from metrics_core.saved import Change, Checked, Move
 
-# In the order in which they are told.
+# The verdict tells the first few real changes, in this order. The table marks them all.
+_MOST_TOLD = 2
 _NOUNS = {
     "recall": msg("the share caught (recall)"),
+    "flag_rate": msg("the share flagged"),
     "precision": msg("the share of alerts that are real"),
     "fpr": msg("the false positive rate"),
-    "flag_rate": msg("the share flagged"),
     "act_rate": msg("the share acted on"),
     "prevalence": msg("the share that is positive"),
 }
@@ -68,7 +69,7 @@ def _change(now: Checked) -> str:
     if real:
         return msg(
             "Since the rule was saved, {changes}. That is more than chance.",
-            changes=show.listed(real),
+            changes=show.listed(real[:_MOST_TOLD]),
         )
     if not now.changes and now.shift is None:
         return msg("This file has no figure that can be compared with the saved ones.")

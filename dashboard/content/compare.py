@@ -28,6 +28,7 @@ from dashboard.content.chart import (
     Chart,
     Series,
 )
+from dashboard.content.check_periods import labels_note
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.models import models_section
 from dashboard.content.stop_charts import SHARE
@@ -43,12 +44,14 @@ if TYPE_CHECKING:
     from metrics_core.comparison import Breakdown
 
 _FIRST_ROWS, _MOST_ROWS, _MOST_POINTS = 20, 1000, 60
+_WORKLOAD = ("alerts", "flag_rate", "acted", "reviews")
 _LIKE_THE_REST = msg("if served like the rest")
 _EXPECTED = msg("Its own cases, at the share caught and the false positive rate of all the others.")
 
 
 def compare_sections(analysis: Analysis) -> list[Section]:
-    if (segments := segments_section(analysis)) and analysis.status != "saved":
+    may_choose = analysis.status != "saved" and analysis.words.has_labels
+    if (segments := segments_section(analysis)) and may_choose:
         segments = replace(segments, blocks=[*segments.blocks, own_thresholds_section(analysis)])
     sections = (models_section(analysis), segments, periods_section(analysis))
     return [section for section in sections if section is not None]
@@ -96,29 +99,41 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     )
     # The figure that the verdict rests on, and what it is held against.
     label_of_metric, values, expected = _ranked(analysis, found)
-    if found.metric.name not in [column.slot for column in columns]:
-        columns.append(Column(label_of_metric, slot="ranked"))
-    columns.append(Column(joined([label_of_metric, _LIKE_THE_REST]), _EXPECTED, slot="expected"))
+    if words.has_labels:
+        if found.metric.name not in [column.slot for column in columns]:
+            columns.append(Column(label_of_metric, slot="ranked"))
+        columns.append(
+            Column(joined([label_of_metric, _LIKE_THE_REST]), _EXPECTED, slot="expected")
+        )
+        columns.insert(0, Column(msg("Share positive"), slot="prevalence"))
+    texts["prevalence"] = [show.share(value) for value in prevalence]
     for slot, numbers in (("ranked", values), ("expected", expected)):
         texts[slot] = [show.in_unit(found.metric, value, words.currency) for value in numbers]
     # The worst segments matter most, and the latest periods.
     listed = range(len(found))[-_MOST_ROWS:] if found.period else range(len(found))[:_MOST_ROWS]
     labels = show.clipped_apart([found.names[i] for i in listed], 40)
+
+    def cells(index: int) -> list[Cell]:
+        shown = zip(columns, figure_cells(columns, texts, index), strict=True)
+        is_thin = found.is_thin is not None and found.is_thin[index]
+        return [Cell("–") if is_thin and c.slot not in _WORKLOAD else cell for c, cell in shown]
+
     rows = [
         Row(
             [
-                Cell(labels[found.names[i]], msg("too few to judge") if found.is_small[i] else ""),
+                Cell(labels[found.names[i]], labels_note(found, i)),
                 Cell(f"{found.rows[i]:,}"),
-                Cell(show.share(prevalence[i])),
-                *figure_cells(columns, texts, i),
+                *cells(i),
             ],
             is_marked=found.names[i] == found.worst,
             is_muted=bool(found.is_small[i]),
         )
         for i in listed
     ]
-    heads = [name_column(label), Column(msg("Rows")), Column(msg("Share positive")), *columns]
-    caption = _whose(analysis, found) + msg(" The worst served come first.") * (not found.period)
+    heads = [name_column(label), Column(msg("Rows")), *columns]
+    caption = _whose(analysis, found) + msg(" The worst served come first.") * (
+        words.has_labels and not found.period
+    )
     caption += msg(" Small figures are likely ranges (95%).") * bool(intervals)
     caption += msg(" The marked one is served worst.") * bool(found.period and found.worst)
     if len(rows) <= _FIRST_ROWS + 5:
@@ -244,6 +259,8 @@ def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
         line(msg("As it was"), values, COST),
         Series(show.capital(_LIKE_THE_REST), x, expected[dated], MUTED, "dash"),
     ]
+    if not analysis.words.has_labels:
+        return [Chart(msg("Cases flagged"), time, shares, load[:1])]
     return [
         Chart(msg("Results"), time, Axis("", SHARE, "share"), quality),
         Chart(msg("Cases flagged"), time, shares, load),

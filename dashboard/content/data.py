@@ -25,8 +25,8 @@ def reading_section(
     direction = "lower" if about.lower_is_positive else "higher"
     parts = {
         "File": about.file,
-        "True label": about.label,
-        "Positive class": about.positive,
+        "True label": about.label or "none",
+        "Positive class": about.positive if about.has_labels else None,
         "Score" if has_direction else "Prediction": about.score,
         "Direction": f"a {direction} score means positive" if has_direction else None,
         "Weight": about.weight,
@@ -57,7 +57,7 @@ def _account_table(account: Account, title: str) -> Table:
 
 
 def balance_section(data: Predictions | Sweep | ClassPredictions) -> Section | None:
-    if isinstance(data, ClassPredictions):
+    if isinstance(data, ClassPredictions) or not data.about.has_labels:
         return None
     sweep = sweep_of(data)
     about, out = sweep.about, sweep.about.excluded

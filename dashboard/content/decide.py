@@ -104,14 +104,14 @@ def change_from_today(analysis: Analysis) -> str:
     catches = new.counts.tp - old.counts.tp
     unmet = joined(analysis.reported_on.measure_baseline().unmet, " and ")
     broken = unmet and msg("Today's rule breaks the requirement of {unmet}.", unmet=unmet)
+    more, fewer = show.plural(abs(alerts), "more alert"), show.plural(abs(alerts), "fewer alert")
+    workload = change(alerts, more, fewer, msg("as many alerts"))
+    if not words.has_labels:
+        changes = msg("Against today: {alerts}{per}.", alerts=workload, per=words.per_period)
+        return joined([changes, broken])
     changes = msg(
         "Against today: {alerts} and {catches}{per}.",
-        alerts=change(
-            alerts,
-            show.plural(abs(alerts), "more alert"),
-            show.plural(abs(alerts), "fewer alert"),
-            msg("as many alerts"),
-        ),
+        alerts=workload,
         catches=change(
             catches,
             show.plural(abs(catches), "more catch", "more catches"),
@@ -167,6 +167,8 @@ def band_table(analysis: Analysis) -> Table | None:
 
 def ranking_line(analysis: Analysis) -> str:
     """How good the scores are before any threshold. Rare positives put average precision first."""
+    if not analysis.words.has_labels:
+        return msg("With no labels, how well the scores rank is unknown.")
     sweep, intervals, goal = sweep_of(analysis.reported), analysis.intervals, analysis.goal
     if sweep.about.alert_log:
         return msg(

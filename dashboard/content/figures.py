@@ -97,6 +97,9 @@ def money_texts(measured: Measured, words: Words) -> Texts:
 
 
 def effects(figures: Figures, words: Words) -> list[str]:
+    if not words.has_labels:
+        shares = words.figures("flag_rate", listed(figures.counts.flag_rate))
+        return list(map(words.workload, listed(figures.counts.flagged), shares))
     counts, reviewed = figures.counts, figures.totals.reviewed
     columns = [counts.tp, counts.fp, counts.positives]
     effect: Callable[..., str] = words.effect if reviewed is None else words.band_effect
@@ -128,6 +131,8 @@ def metric_help(name: str) -> str:
 
 def figure_columns(names: Sequence[str], goal: Goal, words: Words) -> list[Column]:
     """Those of the named columns that this goal has figures for."""
+    if not words.has_labels:
+        names = ["alerts", "flag_rate"] * (not set(names) <= set(_MONEY))
     costs, per = goal.costs, words.per_period
     labels: dict[str, tuple[str, str]] = {
         "alerts": (msg("Alerts{per}", per=per), metric_help("flagged")),

@@ -23,6 +23,8 @@ _UNTESTED = msg("The held-out rows lack one class, so they cannot test the rule.
 
 
 def training_answer(analysis: Analysis) -> str:
+    if not analysis.words.has_labels:
+        return ""
     return {
         "yes": msg("The model was trained on these rows."),
         "no": msg("The model was not trained on these rows."),
@@ -142,6 +144,8 @@ def guarantee_line(analysis: Analysis) -> str:
 
 def trust_line(analysis: Analysis) -> str:
     """The one line that the Decide page and the memo carry. It is about the rule on show."""
+    if not analysis.words.has_labels:
+        return broken_line(analysis)
     if analysis.settings.trained_on == "yes":
         return TRAINED
     if _has_warning(analysis, "holdout_one_class"):
@@ -185,6 +189,11 @@ def own_expectation(analysis: Analysis) -> "Expectation | None":
 
 def verdict(analysis: Analysis) -> str:
     """Will it hold? The answer first, for a reader with no statistics."""
+    if not analysis.words.has_labels:
+        return msg(
+            "With no labels, nothing says whether this rule flags the right cases. Save it as an "
+            "operating point, and check that when the labels come."
+        )
     if analysis.settings.trained_on == "yes":
         return TRAINED
     if _has_warning(analysis, "holdout_one_class"):

@@ -39,6 +39,8 @@ def cost_ratio(goal: Goal) -> float | None:
 
 def implied_costs(analysis: Analysis) -> str:
     """For which costs the threshold on show is the cheapest, beside the costs that were given."""
+    if not analysis.words.has_labels:
+        return ""
     own, hull = cost_ratio(analysis.goal), analysis.hull if analysis.goal.costs else None
     if hull is None or own is None or analysis.decision.unmet:
         return ""

@@ -74,6 +74,17 @@ def stop_charts(
     def line(name: str, values: Floats, colour: str) -> Series:
         return Series(name, positions, values, colour, has_marker=True)
 
+    if not words.has_labels:
+        alerts = Axis(msg("Alerts{per}", per=words.per_period))
+        return [
+            against_threshold("alerts", msg("Alerts"), alerts, line("", counts.flagged, NEGATIVE)),
+            against_threshold(
+                "scores",
+                msg("Scores"),
+                Axis(msg("Share of the rows"), kind="share"),
+                *_bars(analysis),
+            ),
+        ]
     if analysis.goal.costs is None:
         key, title, colours = "mistakes", msg("Mistakes"), [POSITIVE, NEGATIVE]
         y = Axis(msg("{label}{per}", label=show.capital(words.cases), per=words.per_period))
@@ -137,6 +148,8 @@ def _bars(analysis: Analysis) -> list[Series]:
     # The outer edges are opened, so that a score on one of them is counted.
     thresholds[[0, -1]] = -np.inf, np.inf
     counts, middles = analysis.sweep.exact_at(thresholds).at(thresholds), edges[1:] - 0.5 / _BINS
+    if not analysis.words.has_labels:
+        return [Series("", middles, np.abs(np.diff(counts.flag_rate)), MUTED, "bars")]
     return [
         Series(name, middles, ratio(np.abs(np.diff(flagged)), flagged.max()), colour, "bars")
         for name, flagged, colour in (

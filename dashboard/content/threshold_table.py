@@ -103,7 +103,7 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
         analysis.words,
         _table_intervals(analysis, found) if intervals else {},
     )
-    extra = table[f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch"]
+    extra = table.get(f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch", [])
     texts["extra"] = [
         "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
     ]
@@ -132,6 +132,8 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
                 positives=positives,
             )
         )
+    elif any(texts["flag_rate_range"]):
+        notes.append(msg(" Small figures are likely ranges (95%).").strip())
     first = Column(msg("Threshold"), slot="label")
     return Table([first, *columns], rows, joined(notes))
 
@@ -208,6 +210,10 @@ def segment_charts(analysis: Analysis, tables: Sequence[ThresholdTable]) -> Char
             series.append(Series("", x[chosen], values[chosen], colour, "dots"))
         return Chart(title, Axis(threshold_title(analysis), (0, 1), ticks=scale.ticks), y, series)
 
+    if not words.has_labels:
+        return Charts(
+            [chart(msg("Share flagged"), Axis("", SHARE, "share"), lambda f: f.counts.flag_rate)]
+        )
     first = chart(
         msg("Alerts that are real"), Axis("", SHARE, "share"), lambda f: f.counts.precision
     )

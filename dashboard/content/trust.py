@@ -282,6 +282,8 @@ def calibration_section(
 
 def trust_sections(analysis: Analysis) -> list[Block]:
     """What follows the verdict: one picture, and then the reasons."""
+    if not analysis.words.has_labels:
+        return []
     blocks = [
         range_picture(analysis),
         guarantee_section(analysis),

@@ -7,7 +7,7 @@ from dashboard.pages import controls
 from dashboard.state.job import Job
 from dashboard.state.work import Form, file_names
 from metrics_core import InputError, NeedsChoice
-from metrics_core.options import OPTIONS, READING_OPTIONS, Group
+from metrics_core.options import NO_COLUMN, OPTIONS, READING_OPTIONS, Group
 from metrics_core.reading import Table, label_values, sheet_of_each
 
 # Each of these has a place of its own among the columns.
@@ -28,7 +28,8 @@ def main_columns(job: Job) -> None:
         controls.show(job, "id", table.columns if table else [], placeholder="The shared id")
     if table is None:
         return
-    controls.show(job, "label", table.columns, shown=in_use.get("label"))
+    labels = list(dict.fromkeys([*table.columns, NO_COLUMN]))
+    controls.show(job, "label", labels, shown=in_use.get("label"))
     label = job.form.get("label") or in_use.get("label")
     classes = _values(table, label)
     controls.show(job, "positive", classes, shown=in_use.get("positive"))

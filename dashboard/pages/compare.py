@@ -28,13 +28,14 @@ def show(job: Job, analysis: Analysis) -> None:
     table, about = job.opened().table, analysis.sweep.about.as_read
     others = [name for name in table.columns if name not in (about.label, about.score)]
     first = _MODELS if job.form.get("rivals") or not about.segment else _SEGMENTS
+    views = _VIEWS if about.has_labels else (_SEGMENTS, _TIME)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = st.segmented_control(
             "Compare",
-            _VIEWS,
-            default=first,
+            views,
+            default=first if first in views else _TIME,
             required=True,
-            key="compare-view",
+            key="compare-view" if about.has_labels else "compare-view-of-scores",
             persist_state="session",
         )
         if view == _MODELS:
@@ -74,7 +75,7 @@ def show(job: Job, analysis: Analysis) -> None:
         _model_buttons(job, analysis, found)
     shown = section.blocks if section else [Text("Choose a column above to compare by.")]
     component.blocks("compare", [*shown, Text(reading_line(analysis.sweep), "note")])
-    if view == _SEGMENTS and section:
+    if view == _SEGMENTS and section and about.has_labels:
         _own_thresholds(job, analysis)
 
 

@@ -56,5 +56,7 @@ def _as_read(data: Loaded, rows: pa.Table) -> pa.Table:
     )
     found = [read.get(row) for row in range(len(rows))]
     classes = ["left out" if f is None else "positive" if f[0] else "negative" for f in found]
+    if not data.about.has_labels:
+        classes = ["left out" if f is None else "no label" for f in found]
     scores = ["" if f is None else str(f[1]) for f in found]
     return rows.add_column(0, "▸ Read as", [classes]).add_column(1, "▸ Score", [scores])

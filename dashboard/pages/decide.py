@@ -101,6 +101,8 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
         asks = (
             "No goal yet. Say what mistakes cost, in the sidebar, to get a recommended threshold."
         )
+        if not analysis.words.has_labels:
+            asks = "No goal yet. Say how many alerts you can handle, in the sidebar."
         if job.problem(Part.GOAL):
             asks = "The goal cannot be used yet: the sidebar says why."
         html = decide_html("decide.html", analysis, stops, asks, has_rows=has_rows(analysis))
@@ -131,7 +133,7 @@ def rows_near_threshold(job: Job, analysis: Analysis) -> None:
 
 def new_data_line(analysis: Analysis) -> None:
     """Last on the page, because it may take a second, and nothing else should wait for it."""
-    if analysis.base.recommended and not analysis.has_expectation:
+    if analysis.base.recommended and analysis.words.has_labels and not analysis.has_expectation:
         st.session_state["estimates"] = st.session_state.get("estimates", 0) + 1
         component.message("trust", "estimating", value="Estimating what to expect on new data…")
     component.message("trust", value=trust_line(analysis), after=st.session_state.get("estimates"))
@@ -154,7 +156,8 @@ def closer_looks(job: Job, analysis: Analysis) -> None:
     }
     if analysis.swaps is not None:
         parts = {"Who changes sides": lambda: today.swaps(job, analysis)} | parts
-    for title, part in parts.items():
+    # Only the shortlist, which comes first, needs no labels.
+    for title, part in list(parts.items())[: None if analysis.words.has_labels else 1]:
         with (folded := st.expander(title, key=f"closer-{title}", on_change="rerun")):
             if folded.open:
                 part()

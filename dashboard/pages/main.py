@@ -71,7 +71,10 @@ def _available(visit: Visit) -> dict[str, Callable[[], None]]:
         "Data": partial(data.show, job),
         "Trust": of_analysis(partial(trust.show, visit, job)),
     }
-    if job.analysis.rows is not None and len(job.opened().table.columns) > 2:
+    has_labels = job.analysis.words.has_labels
+    if not has_labels:
+        del shown["Trust"]
+    if job.analysis.rows is not None and len(job.opened().table.columns) > 1 + has_labels:
         shown["Compare"] = of_analysis(partial(compare.show, job))
     return {**shown, **of_classes}
 

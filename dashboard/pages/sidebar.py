@@ -1,10 +1,11 @@
 """The sidebar: the data in use, and the goal, which opens on one simple question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
+from dashboard.analysis.source import Opened
 from dashboard.pages import columns, controls, fields, opening, today
 from dashboard.pages.component import say
 from dashboard.samples import samples
@@ -36,13 +37,16 @@ def _data(visit: Visit, job: Job) -> None:
     st.header("Data", help=job.work.origin or None, anchor=False)
     lines = [
         text.clipped(about.file or "Data"),
-        f"Label: {text.clipped(about.label)}",
+        f"Label: {text.clipped(about.label)}" if about.has_labels else "No labels",
     ]
     if not isinstance(job.source.data, ClassPredictions):
         side = "lower" if about.lower_is_positive else "higher"
-        lines.append(f"Positive class: {text.clipped(about.positive)}")
+        lines += [f"Positive class: {text.clipped(about.positive)}"] * about.has_labels
         lines.append(f"Score: {text.clipped(about.score)}, {side} is positive")
     say("\n".join(lines), "plain")
+    if not (about.has_labels or isinstance(job.work.files, Opened)):
+        with st.popover("Add the labels", width="stretch"):
+            opening.uploader(visit, "A file of labels, with the same ids", visit.workspace.add)
     if table is not None:
         with st.expander("Change the columns"):
             columns.main_columns(job)
@@ -53,9 +57,22 @@ def _data(visit: Visit, job: Job) -> None:
             opening.sample_button(visit, sample)
 
 
+def _has_labels(job: Job) -> bool:
+    return job.source is None or job.source.data.about.has_labels
+
+
 def _goal(visit: Visit, job: Job) -> None:
     st.header("Goal", anchor=False)
-    questions = goal_form.QUESTIONS
+    questions: Sequence[str] = goal_form.QUESTIONS
+    extras = goal_form.offered(job.form)
+    if not _has_labels(job):
+        # What is already chosen stays in sight, so that it can be taken back.
+        usable = (
+            *goal_form.WITHOUT_LABELS,
+            goal_form.question_of(job.form),
+            *goal_form.extras_of(job.form),
+        )
+        questions, extras = ([n for n in names if n in usable] for names in (questions, extras))
     fields.choice(
         job, "question", "Choose the threshold by", questions, shown=questions[0], clearable=False
     )
@@ -69,7 +86,7 @@ def _goal(visit: Visit, job: Job) -> None:
         elif not has_goal:
             st.caption("Fill this in to get a recommended threshold.")
     with st.expander("Add to the goal"):
-        for extra in goal_form.offered(job.form):
+        for extra in extras:
             fields.tick(job, extra, _LONGER.get(extra, extra))
 
 
@@ -102,7 +119,7 @@ def _goal_fields(visit: Visit, job: Job) -> None:
     limits = limits or [Group.TODAY] * bool(goal_form.kept(job.form))
     for group in groups:
         controls.group(job, group, custom)
-        if group in limits[-1:]:
+        if group in limits[-1:] and (_has_labels(job) or job.form.get("is_guaranteed")):
             _guarantee(job)
 
 
@@ -149,6 +166,15 @@ def _limit(start: str) -> str:
 def _requirements(job: Job) -> None:
     usual = [f"{m.name}{'>=' if m.best == 'high' else '<='}" for m in METRICS.values()]
     chosen = goal_form.limited(job.form)
+    if not _has_labels(job):
+        usual, chosen = (
+            [
+                s
+                for s in starts
+                if find_metric(s.strip()[:-2]).counts_alerts or job.form.get(f"limit {s}")
+            ]
+            for starts in (usual, chosen)
+        )
     for start in chosen:
         metric = find_metric(start.strip()[:-2])
         example = (

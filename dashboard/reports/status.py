@@ -31,9 +31,11 @@ def status_json(now: Checked, periods: "Breakdown | None") -> str:
     scored = now.scored.outcome
     for written, figures in ((found, scored.measured), (found.get("projected"), scored.projected)):
         if written and figures:
-            written["metrics"] |= {
-                n: figures.value(m) for n, m in METRICS.items() if m.counts_alerts
-            }
+            for name, metric in METRICS.items():
+                if metric.counts_alerts:
+                    written["metrics"][name] = figures.value(metric)
+                elif not now.coverage.tells(metric):
+                    written["metrics"][name] = None
     found |= {
         "verdict": verdict(now, words_of(now)),
         "passed": not (now.unmet or now.unchecked),
@@ -63,5 +65,4 @@ def status_page(now: Checked, periods: "Breakdown | None") -> str:
     settings, file = settings_of(now), now.about.file
     title = msg("Status of the rule on {file}", file=file) if file else msg("Status of the rule")
     warnings = [Text(w.message, "warning") for w in now.warnings if w.code not in _SAID]
-    voice = settings.report_voice
-    return page(title, [*check_blocks(now, periods), *warnings], [], voice)
+    return page(title, [*check_blocks(now, periods), *warnings], [], settings.report_voice)

@@ -21,6 +21,15 @@ KEEP_NOTHING, KEEP_WORKLOAD, KEEP_CATCHES = "nothing", f"flagged<={TODAY}", f"re
 # This extra has no option of its own: it changes how the cost of a miss is asked for.
 PER_ROW = "Cost from a column"
 
+# The questions and extras that scores with no labels can serve.
+WITHOUT_LABELS = (
+    TARGET,
+    AGAINST_TODAY,
+    Group.CAPACITY.value,
+    Group.PRODUCTION.value,
+    Group.TODAY.value,
+)
+
 _MEMBERS = {
     group: names
     for group in Group

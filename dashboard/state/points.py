@@ -6,11 +6,10 @@ from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.source import read_options, with_scores
-from dashboard.state.depending import Part
 from dashboard.state.goal_form import to_form
 from dashboard.state.job import Job
 from dashboard.state.work import Form
-from metrics_core import Goal, InputError, check_point
+from metrics_core import Goal, InputError, NoLabels, check_point
 from metrics_core.data import size_of
 from metrics_core.decisions import rescaled, workload_only
 from metrics_core.goals import today_columns
@@ -34,7 +33,7 @@ def is_own_data(point: SavedPoint, table: Table) -> bool:
     return table.sha256 is not None and table.sha256 == point.content.data.sha256
 
 
-def form_of(point: SavedPoint, table: Table) -> Form:
+def form_of(point: SavedPoint, table: Table, *, has_labels: bool = True) -> Form:
     """Later data are read as `cutline check` reads them, with only what the rule needs."""
     settings: dict[str, Any] = point.content.settings.model_dump(exclude_defaults=True)
     if is_own_data(point, table):
@@ -42,7 +41,8 @@ def form_of(point: SavedPoint, table: Table) -> Form:
     else:
         # Whether the earlier rows trained the model says nothing about these.
         settings.pop("trained_on", None)
-        options = point.reading_for_check | point.goal_for_check.given | settings
+        goal = point.goal_for_check if has_labels else workload_only(point.goal_for_check)
+        options = point.reading_for_check | goal.given | settings
     return to_form(options) | {"point": point, "saved_rule": point.rule, "choice": point.choice}
 
 
@@ -68,6 +68,14 @@ def goal_on(analysis: Analysis, point: SavedPoint) -> Goal:
     return goal if analysis.sweep.about.has_labels else workload_only(goal)
 
 
+def fall_back(job: Job, point: SavedPoint) -> None:
+    """Where the saved goal was refused for want of labels, ask for only its limits on alerts."""
+    if any(type(refused.error) is NoLabels for refused in job.refused.values()):
+        answers = {name: value for name, value in job.form.items() if name in READING_OPTIONS}
+        job.refused = {}
+        job.change({**form_of(point, job.opened().table, has_labels=False), **answers})
+
+
 def adapt(job: Job, point: SavedPoint) -> None:
     """On later data, scale the limits as the check does, and use the other columns that are there.
 
@@ -80,8 +88,6 @@ def adapt(job: Job, point: SavedPoint) -> None:
     if {*today_columns(point.goal.current_column)} <= {*table.columns}:
         goal = replace(goal, current=point.goal.current)
     form = to_form(goal.following().given)
-    if not job.analysis.sweep.about.has_labels:
-        job.withdraw(Part.GOAL)
     # A capacity that is scaled becomes a requirement.
     job.change({"capacity": None, Group.CAPACITY.value: None, "saved_rule": point.rule} | form)
     found = [name for name, used in other_columns(point).items() if {*used} <= {*table.columns}]

@@ -22,7 +22,7 @@ from metrics_core import ClassPredictions, Goal, InputError, Rule
 from metrics_core.counting import finite_threshold
 from metrics_core.decisions import starting_band
 from metrics_core.goals import parse_share
-from metrics_core.options import Group
+from metrics_core.options import NO_COLUMN, Group
 from metrics_core.provenance import About
 from metrics_core.scoring import Conversion
 
@@ -58,7 +58,7 @@ class Results:
         if self.analysis is None:
             return {"label": about.label}
         if not about.has_labels:
-            return {"score": about.score}
+            return {"label": NO_COLUMN, "score": about.score}
         return {"label": about.label, "positive": about.positive, "score": about.score}
 
     @property

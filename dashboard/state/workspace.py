@@ -9,7 +9,7 @@ from dashboard.analysis.given import is_blank
 from dashboard.analysis.source import File, Opened, Progress
 from dashboard.state import points
 from dashboard.state.depending import Part, listed, named, part_of, stale_in
-from dashboard.state.goal_form import to_form
+from dashboard.state.goal_form import TARGET, WITHOUT_LABELS, question_of, to_form
 from dashboard.state.job import Job, Undo
 from dashboard.state.remembering import Remembered, from_text, to_text
 from dashboard.state.work import OPENING, Files, Form, Work, open_work
@@ -79,9 +79,12 @@ class Workspace:
         self._await(Job.of(files, to_form(options) if options else None, origin))
 
     def add(self, files: Sequence[File]) -> None:
-        """More files for the pending data, such as the labels for its scores."""
-        if self.pending is not None and not isinstance(first := self.pending.work.files, Opened):
-            self.open([*first, *files])
+        """More files for the pending or else the open data, such as the labels for its scores."""
+        if (job := self.pending or self.job) is None or isinstance(first := job.work.files, Opened):
+            return
+        self.open([*first, *files])
+        if job is self.job and self.pending is not None and self.next_point is None:
+            self.pending.change({k: v for k, v in job.work.form.items() if k != "label"})
 
     def load_point(self, content: bytes) -> None:
         try:
@@ -158,6 +161,8 @@ class Workspace:
         if new.results is None:
             return
         if self.next_point is not None:
+            points.fall_back(new, self.next_point)
+            new.refresh(progress)
             points.adapt(new, self.next_point)
             new.refresh(progress)
             new.last = None
@@ -165,6 +170,12 @@ class Workspace:
             self._note_left(self.job)
             _succeed(self.job, new, progress)
             self.job.forget()
+        is_usable = (
+            new.results.source.data.about.has_labels or question_of(new.form) in WITHOUT_LABELS
+        )
+        if not (is_usable or new.refused):
+            new.change({"question": TARGET})
+            new.refresh(progress)
         self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
         self._welcome_back(new)
         if self.reply is not None and new.form.get("choice") is self.reply.choice:

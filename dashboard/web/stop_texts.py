@@ -63,7 +63,7 @@ def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) ->
         )
         for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
     ]
-    for name in words.tiles:
+    for name in words.tiles if words.has_labels else ("flag_rate",):
         spans = texts[f"{name}_range"]
         texts.setdefault(f"{name}_detail", list(map(_likely, spans)))
     return texts

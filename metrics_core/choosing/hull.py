@@ -51,6 +51,7 @@ def cost_hull(sweep: Sweep, goal: Goal) -> Hull | None:
         or goal.confidence
         or on_cost
         or sweep.bounds
+        or not sweep.about.has_labels
     ):
         return None
     wants_better = all(requirement.asks_for_better for requirement in goal.requirements)

@@ -57,8 +57,9 @@ class Metric:
         return msg(self.name)
 
     def compute(self, cells: Cells) -> Numbers:
-        if (labelled := cells.labelled) is not cells and not self.counts_alerts:
-            cells = labelled
+        if (labelled := cells.labelled) is not cells:
+            passed = cells.total - cells.flagged
+            cells = Cells(0, cells.flagged, 0, passed) if self.counts_alerts else labelled
         value = self.definition(cells)
         return ratio(*value) if isinstance(value, Share) else value
 

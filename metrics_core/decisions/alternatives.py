@@ -36,7 +36,7 @@ def shortlist(
         options[_RULE_NAMES[decision.status]] = decision.rule
     if best is not None and best.segments:
         options[msg("One threshold for all")] = best.for_segment(None)
-    if best is not None and best.only_threshold is not None:
+    if best is not None and best.only_threshold is not None and sweep.about.has_labels:
         at = sweep.exact_at([best.threshold]).at(best.threshold)
         cuts = sweep.catches
         tp, fp = sweep.positive.mass(cuts.positives), sweep.negative.mass(cuts.negatives)

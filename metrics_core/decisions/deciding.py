@@ -138,6 +138,7 @@ def by_hand(decision: Decision, goal: Goal) -> Decision:
     """The decision at the thresholds that `goal` sets, if it sets any."""
     if goal.threshold is None:
         return decision
+    refuse_without_labels(decision.about, goal)
     refuse_conflicts({Feature.BY_HAND: True, Feature.PER_SEGMENT: goal.per_segment})
     refuse_conflicts({Feature.BY_VALUE: goal.by_value, Feature.BAND: goal.has_band})
     if goal.review_threshold is None and goal.has_band:

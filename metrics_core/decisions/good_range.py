@@ -46,6 +46,8 @@ def good_range(decision: Decision) -> GoodRange | None:
     None for a band, a threshold per segment or a guarantee, and where nothing is recommended.
     Where a requirement decides the threshold, both ends are the recommendation.
     """
+    if not decision.about.has_labels:
+        return None
     goal, rule = decision.goal, decision.recommended
     if not rule or rule.only_threshold is None or goal.confidence or not goal.objective:
         return None

@@ -6,6 +6,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.choosing.band import review_load
+from metrics_core.choosing.search import objective_loss
 from metrics_core.counting.spacing import spaced_thresholds
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.decisions.decision import Decision
@@ -35,6 +36,8 @@ def is_sensible(other: Measured, best: Measured) -> Numbers:
     if metric.unit == "money" and np.isnan(least):
         # An alert log knows only what is saved.
         loss, least = (-sign * each.outcome.planned.saving for each in (other, best))
+    elif not other.rows.sweep.about.has_labels:
+        loss, least = (objective_loss(goal, each.outcome.planned) for each in (other, best))
     return fits & (loss < (2 * least if least > 0 else least / 2))
 
 

@@ -14,6 +14,7 @@ from metrics_core.saved.fit import (
 )
 from metrics_core.saved.loading import SavedPoint, resolved_current
 from metrics_core.saved.reply import Reply, is_reply, point_for_reply
+from metrics_core.saved.workload import Workload
 from metrics_core.saved.writing import (
     Json,
     about_json,
@@ -36,6 +37,7 @@ __all__ = [
     "Result",
     "SavedPoint",
     "ScoreFit",
+    "Workload",
     "about_json",
     "areas_json",
     "breakdown_json",

@@ -14,7 +14,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.saved.loading import SavedPoint
-from metrics_core.saved.workload import QUANTILES, Workload
+from metrics_core.saved.workload import Workload
 
 # A file gets at most five tests, so a steady one is called changed at most 5% of the time.
 _LEVEL = 0.01
@@ -177,7 +177,7 @@ def score_shift(point: SavedPoint, now: Workload) -> Shift | None:
         tuple(before.tolist()),
         tuple(after.tolist()),
         saved.quantiles,
-        {f"{level:g}": now.quantile(level) for level in QUANTILES},
+        now.quantiles(),
     )
 
 

@@ -1,6 +1,6 @@
 """A saved rule on new rows: what holds, what changed, and where else the rule could stand."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -100,8 +100,7 @@ class Checked(Decision):
     def _flag_rate(self, rule: Rule) -> float:
         if (workload := self.workload) is None:
             return np.nan
-        ranked = replace(workload, data=scored_as(workload.data, rule.conversion))
-        return float(ranked.by_cuts(rule).sum(axis=0)[-1])
+        return float(workload.by_cuts(rule).sum(axis=0)[-1])
 
     @cached_property
     def changes(self) -> dict[str, Change]:
@@ -148,9 +147,7 @@ class Checked(Decision):
             if not self.coverage.is_fair:
                 return None
         try:
-            rule = propose(
-                data, replace(goal.following(), by_value=self.asked.by_value)
-            ).recommended
+            rule = propose(data, goal, fitted=self.rule.conversion).recommended
         except InputError:
             return None
         return self._move(rule) if rule else None
@@ -159,7 +156,7 @@ class Checked(Decision):
         share = self._flag_rate(rule)
         if not self.coverage.is_fair:
             return Move(rule, share, np.nan, np.nan)
-        there = self.goal.outcome(rule.totals(scored_as(self.data, rule.conversion)))
+        there = self.goal.outcome(rule.totals(self.data))
         new, old = there.planned, self.outcome.planned
         return Move(
             rule, share, float(new.counts.tp - old.counts.tp), float(new.saving - old.saving)

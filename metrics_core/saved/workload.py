@@ -85,6 +85,9 @@ class Workload:
         place = min(int(np.searchsorted(self.mass(cuts), target)), len(cuts) - 1)
         return float(f"{cuts[place].scores:.6g}")
 
+    def quantiles(self) -> dict[str, float]:
+        return {f"{level:g}": self.quantile(level) for level in QUANTILES}
+
     def deciles(self) -> list[float]:
         """Thresholds, strictest first, that part the rows in ten, or fewer where scores tie."""
         cuts = {int(cut.rank): cut for cut in map(self.cut_nearest, _DECILES)}
@@ -141,7 +144,7 @@ class Workload:
         edges = self.deciles()
         return {
             "effective_rows": self.effective_rows,
-            "quantiles": {f"{level:g}": self.quantile(level) for level in QUANTILES},
+            "quantiles": self.quantiles(),
             "edges": edges,
             "shares": self.shares_between(edges).tolist(),
             "flagged": self.by_cuts(rule).tolist(),

@@ -18,7 +18,7 @@ from metrics_core.data.rows_or_sweep import Data, needed_rows, size_of, sweep_of
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.good_range import good_range
 from metrics_core.decisions.limits import rescaled
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, NoLabels
 from metrics_core.language import msg
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
@@ -77,6 +77,8 @@ def expect(
 
     `progress` is called with the share of the work that is done, and may raise to stop it.
     """
+    if not decision.about.has_labels:
+        raise NoLabels(msg("An estimate for new data needs true labels."))
     goal, rule = decision.goal.following(), _recommended(decision, resamples)
     repeat = _repeat_on_rows if _needs_rows(rule) else _repeat
     trials, stability = repeat(decision, rule, seed, resamples, progress or (lambda _: None))

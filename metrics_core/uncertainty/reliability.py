@@ -56,10 +56,10 @@ class Calibration:
 
 
 def calibration(data: Data, goal: Goal | None = None) -> Calibration | None:
-    """None unless the scores are probabilities."""
+    """None unless the scores are probabilities, and have labels."""
     data = data.scored_as(None) if isinstance(data, Predictions) else data
     sweep = sweep_of(data)
-    if not sweep.is_probability:
+    if not (sweep.is_probability and sweep.about.has_labels):
         return None
     goal = goal or Goal()
     cuts = _bin_edges(sweep)

@@ -29,6 +29,7 @@ def write_charts(
     sheet.set_print_scale(65)
     money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
     lead = listed.analysis.words.leading or ("precision", "recall")
+    lead = lead if listed.analysis.words.has_labels else ("flag_rate",)
     shares = [s for s in zip(lead, (PRECISION, POSITIVE), strict=False) if s[0] in listed.places]
     marks = _write_marks(book, listed, [name for name, _ in money])
     start, place, page_ends, labels = FIRST_ROW, 1, [], segment_labels(tables)

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo
 from dashboard.content.blocks import Cell, Text
+from dashboard.content.check_periods import labels_note
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.figures import baseline_note, figure_columns, figure_values
 from dashboard.content.threshold_table import segment_options
@@ -152,5 +153,5 @@ def write_breakdown(sheet: Any, styles: Styles, analysis: Analysis, found: "Brea
         for place, column in enumerate(columns, 2):
             cells = np.broadcast_to(values[column.slot], len(found))
             write_figure(sheet, styles, row, place, column.slot, float(cells[index]))
-        if found.is_small[index]:
-            sheet.write_string(row, len(columns) + 2, " " + msg("too few to judge"), styles["note"])
+        if note := labels_note(found, index):
+            sheet.write_string(row, len(columns) + 2, " " + note, styles["note"])

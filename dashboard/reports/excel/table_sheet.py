@@ -48,14 +48,14 @@ class TableSheet:
         self.labels = {c.slot: c.label for c in table_columns(analysis) if c.slot != "in_file"}
         self.labels = {
             **dict(list(self.labels.items())[: 4 + analysis.goal.has_band]),
-            "cleared": msg("Cleared"),
+            **({"cleared": msg("Cleared")} if analysis.words.has_labels else {}),
             **self.labels,
         }
         names = {"extra": "extra_alerts_per_catch"}
         self.values = {slot: table[planned + names.get(slot, slot)] for slot in self.labels}
         for slot in self.labels.keys() & money[0].keys():
             self.values[slot] = np.concatenate([each[slot] for each in money])
-        for name in _CELLS if planned else ():
+        for name in _CELLS if planned and analysis.words.has_labels else ():
             self.labels[f"measured_{name}"] = msg("In the file: {figure}", figure=_CELLS[name])
             self.values[f"measured_{name}"] = table[name]
         for name in (

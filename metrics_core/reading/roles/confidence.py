@@ -80,7 +80,8 @@ def find_confidence(
     table: Table, profile: Profile, labels: Classes, positive: str, options: ReadOptions
 ) -> Conversion | None:
     """Converts where both names and values suggest a confidence. Asks where only values do."""
-    others = proposing.free_columns(table, [profile.name, labels.column])
+    in_use = [table.find(name) for role, name in options.role_columns.items() if role != "current"]
+    others = proposing.free_columns(table, [profile.name, labels.column, *in_use])
     is_named = CONFIDENCE.is_in(profile.words)
     # Names matter, because a column of human decisions can pass the same test of the values.
     predicted = [

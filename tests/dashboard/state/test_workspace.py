@@ -106,9 +106,11 @@ def test_labels_can_follow_the_scores():
     workspace, frame = Workspace(), outcomes()
     workspace.open([upload(frame[["id", "score_a"]], "scores.csv")])
     workspace.refresh()
-    assert workspace.job is None
+    assert not change(workspace, capacity="10%", title="Mine").analysis.words.has_labels
     workspace.add([upload(frame[["id", "outcome"]], "labels.csv")])
-    assert len(change(workspace, positive="bad").analysis.rows) == len(frame)
+    analysis = change(workspace, positive="bad").analysis
+    assert (len(analysis.rows), analysis.words.has_labels) == (len(frame), True)
+    assert (analysis.goal.capacity, analysis.settings.title) == ("10%", "Mine")
 
 
 @pytest.mark.parametrize("require", ["recall>=0.5", "recall>=0.95", "flagged<=150"])
