@@ -9,12 +9,14 @@ from metrics_core import (
     Goal,
     InputError,
     NeedsChoice,
+    NoLabels,
     Predictions,
     Sweep,
     engines,
 )
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.goals import needs_of
+from metrics_core.options import NO_COLUMN
 from metrics_core.reading import (
     ReadOptions,
     Table,
@@ -122,12 +124,17 @@ def read_source(
     # The second file is read exactly as the first one was.
     same = replace(
         options,
-        label=about.label,
+        label=about.label or NO_COLUMN,
+        labels_may_be_late=False,
         positive=about.positive,
         score=about.score,
         conversion=about.conversion,
     )
     held = with_scores(holdout.read(same, progress))
+    if about.has_labels and not held.about.has_labels:
+        raise NoLabels(
+            f'The holdout has no labels in "{about.label}", so it tests nothing. Add them.'
+        )
     refuse_stray_labels(held, about.positive, about.negative)
     return Source(data, held)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from dashboard.analysis.analysis import Analysis
 from metrics_core.counting import finite_threshold
+from metrics_core.options import NO_COLUMN
 
 
 def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
@@ -17,8 +18,8 @@ def command(analysis: Analysis, *, without: Collection[str] = ()) -> str:
     scores = [score, *reading.pop("rivals", ())]
     reading.pop("conversion", None)
     options: dict[str, Any] = reading | {
-        "label": about.label,
-        "positive": about.positive,
+        "label": about.label or NO_COLUMN,
+        "positive": about.positive if about.has_labels else about.reading.get("positive"),
         "score": scores,
         "lower_is_positive": about.lower_is_positive,
     }

@@ -14,12 +14,12 @@ from metrics_core.options import (
     FIT,
     GOAL_OPTIONS,
     OPTIONS,
-    READING_OPTIONS,
     TABLE,
     THE_RANKING,
     THE_SCORE,
     Group,
 )
+from metrics_core.provenance import READ_KEYWORDS
 
 BY_HAND = ("threshold", "review_threshold")
 
@@ -57,7 +57,7 @@ class Part(Enum):
 
 
 def part_of(name: str) -> Part:
-    if name in READING_OPTIONS or name in ("conversion", "holdout_files"):
+    if name in (*READ_KEYWORDS, "holdout_files"):
         return Part.READING
     is_of_goal = name in GOAL_OPTIONS or goal_form.has_control(name)
     return Part.GOAL if is_of_goal and name not in BY_HAND else Part.OTHER

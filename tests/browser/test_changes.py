@@ -81,7 +81,7 @@ def test_labels_follow_scores_and_each_answer_can_be_changed(user, tmp_path):
             book, sheet_name="Draft", index=False
         )
     user.upload(tmp_path / "scores.csv")
-    user.click("Add a file")
+    user.click("Add the labels")
     user.upload(tmp_path / "labels.xlsx")
     user.page.keyboard.press("Escape")
     user.pick("Sheet", "Draft")
