@@ -68,7 +68,7 @@ def check_charts(now: Checked, periods: "Breakdown | None") -> Charts:
     ]
     if shift := now.shift:
         x = np.arange(len(shift.shares))
-        ends = [(0, msg("least")), (x[-1], msg("most"))]
+        ends = [(0, msg("least")), (len(x) - 1, msg("most"))]
         series = [
             Series(_NOW, x, np.array(shift.shares[::-1]), NEGATIVE, "bars"),
             Series(_SAVED, x, np.array(shift.saved_shares[::-1]), MUTED, "dash"),

@@ -82,6 +82,7 @@ def propose(
 
     A goal by value takes a saved rule's `fitted` score, if that has its costs, and else fits one.
     """
+    refuse_without_labels(data.about, goal)
     goal, own = goal.following(), None
     data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
     goal = settled(data, goal)

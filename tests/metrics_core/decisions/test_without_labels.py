@@ -35,6 +35,7 @@ def test_every_metric_that_needs_labels_is_unknown():
     "goal",
     [
         {"cost_fp": 1, "cost_fn": 5},
+        {"cost_fp": 1, "cost_fn": "amount", "by_value": True},
         {"maximize": "f1"},
         {"require": ["recall>=0.9"]},
         {"capacity": "5%", "require": ["false_alarms<=5"]},
