@@ -29,7 +29,6 @@ _DECISIVE = {
     "few_positives": msg("There are few cases to go on, so the figures are rough."),
     "few_negatives": msg("There are few cases to go on, so the figures are rough."),
     "holdout_one_class": msg("The held-out rows cannot test the rule."),
-    "per_segment_requirement_slips": msg("It may well break a requirement on new data."),
 }
 
 
@@ -201,7 +200,10 @@ def cautions(analysis: Analysis) -> list[Caution]:
         found.append(Caution(broken, is_analysts=True))
     if analysis.time_warnings:
         found.append(Caution(msg("Results are getting worse over time: see the assumptions.")))
-    doubts = (_DECISIVE[each.code] for each in analysis.warnings if each.code in _DECISIVE)
+    codes = [warning.code for warning in analysis.warnings]
+    if "per_segment_requirement_slips" in codes:
+        found.append(Caution(msg("It may well break a requirement on new data."), is_analysts=True))
+    doubts = (_DECISIVE[code] for code in codes if code in _DECISIVE)
     return [*found, *map(Caution, dict.fromkeys(doubts))]
 
 

@@ -12,7 +12,9 @@ from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import swaps_line
 from dashboard.content.value import value_blocks
 from metrics_core import text as show
+from metrics_core.decisions import data_warnings
 from metrics_core.language import joined, msg
+from metrics_core.provenance import Notice
 
 # The first screen says these in full.
 _SAID = ("requirement_not_met", "holdout_requirement_not_met")
@@ -67,15 +69,26 @@ def assumptions(analysis: Analysis) -> list[Assumption]:
             has_range=True,
         ),
         Assumption(msg("At the analyst's threshold"), decline, "readers"),
-        Assumption(msg("Caveats"), _caveats(analysis, verdict)),
+        Assumption(msg("Caveats"), _caveats(analysis, _said(analysis, verdict)), "analysts"),
+        Assumption(msg("Caveats"), _caveats(analysis, _of_the_rule(analysis)), "readers"),
     ]
     return [each for each in found if each.text]
 
 
-def _caveats(analysis: Analysis, verdict: str) -> str:
-    """Those that neither the first screen nor the verdict has given."""
-    said = [warning.message for warning in analysis.warnings if warning.code in _SAID]
-    lines = [line for line in memo.caveats(analysis) if line not in said and line not in verdict]
+def _said(analysis: Analysis, verdict: str) -> list[Notice]:
+    """The warnings that the first screen or the verdict has given."""
+    return [each for each in analysis.warnings if each.code in _SAID or each.message in verdict]
+
+
+def _of_the_rule(analysis: Analysis) -> list[Notice]:
+    """The warnings that are not about the data alone."""
+    of_data = data_warnings(analysis.decision.sweep_as_read)
+    return [each for each in analysis.warnings if each not in of_data]
+
+
+def _caveats(analysis: Analysis, without: list[Notice]) -> str:
+    left_out = {warning.message for warning in without}
+    lines = [line for line in memo.caveats(analysis) if line not in left_out]
     share = analysis.measured.outcome.planned.counts.prevalence
     if share < decide.RARE:
         lines.insert(

@@ -92,13 +92,15 @@ class Brief {
     return known[slot] ?? this.explorer.text(slot, stop);
   }
 
+  isBroken(rows, stop) {
+    const runs = rows?.band?.allowed?.[this.explorer.held] ?? rows?.allowed;
+    return Boolean(runs) && !runs.some(([first, last]) => first <= stop && stop <= last);
+  }
+
   // The requirements that the reader's choice breaks, on the rows that chose and on the held-out ones.
   get breach() {
     const { explorer } = this;
-    const isBroken = (rows) => {
-      const runs = rows?.band?.allowed?.[explorer.held] ?? rows?.allowed;
-      return runs && !runs.some(([first, last]) => first <= explorer.stop && explorer.stop <= last);
-    };
+    const isBroken = (rows) => this.isBroken(rows, explorer.stop);
     if (explorer ? isBroken(explorer.data) : this.card?.breaks) return msg("This choice breaks a requirement.");
     return explorer && isBroken(this.data.heldOut) ? msg("This choice breaks a requirement on the held-out rows.") : "";
   }
@@ -149,6 +151,8 @@ class Brief {
         setText(element, slot === "name" ? name : this.text(slot, card));
       }
       button.setAttribute("aria-pressed", this.isAt(this.choiceOf(card)));
+      const isMoved = costs && card.kind === "best";
+      button.querySelector("em").hidden = !(isMoved ? this.isBroken(this.data.heldOut, explorer.recommended) : card.breaks);
       if (!marks[index]) return;
       if (costs) place(marks[index], ...pointOf(this.chart, 0, explorer.stopAt(this.choiceOf(card).threshold)));
       else placeMark(this.chart, marks[index]);
