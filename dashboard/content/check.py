@@ -140,8 +140,10 @@ def _changes(now: Checked, words: Words) -> list[Row]:
         label = msg("{label} ({name})", label=metric.label, name=metric.term)
         if metric.name in changes:
             rows.append(_tested(label, changes[metric.name]))
-        elif math.isnan(old) or math.isnan(new):
+        elif math.isnan(new):
             continue
+        elif math.isnan(old):
+            rows.append(text_row(metric.label, "–", _amount(metric, new, words), ""))
         elif metric.unit == "share":
             rows.append(text_row(label, show.share(old), show.share(new), _points(new - old)))
         else:

@@ -107,6 +107,11 @@ def data_lines(analysis: Analysis) -> list[str]:
             rows=held.rows,
             count=held.positive_rows,
         )
+        own = (
+            own
+            if about.has_labels
+            else msg("{rows}, with no labels.", rows=show.plural(held.rows, "row"))
+        )
         is_second_file = held.about.files != about.files
         lines.append(
             msg("Held out: {reading}", reading=reading_line(held) if is_second_file else own)

@@ -79,7 +79,7 @@ def _among(waiting: Predictions, labelled: Predictions) -> Bools:
         own, theirs = (
             t.astype("datetime64[D]").view(np.int64) for t in (waiting.times, labelled.times)
         )
-        return np.isin(own, np.unique(theirs))
+        return np.isin(own, theirs)
     assert waiting.source_rows is not None and labelled.source_rows is not None
     first, last = labelled.source_rows[[0, -1]]
     return np.asarray((first < waiting.source_rows) & (waiting.source_rows < last))

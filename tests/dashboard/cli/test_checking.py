@@ -56,6 +56,21 @@ def test_the_exit_status(run, file, more, status, unchecked):
     assert ("Every requirement holds" in found["verdict"]) == (status == 0)
 
 
+def test_a_point_from_scores_alone_shows_its_catches_once_there_are_labels(run):
+    said = run(
+        "choose",
+        "alone.csv",
+        "--capacity=20%",
+        "--time=date",
+        "--split-date=2026-01-20",
+        "--out=p.json",
+    ).stdout
+    assert "are positive" not in said
+    assert re.search(
+        r"Share caught +– +\d+%", run("check", "p.json", "first.csv", status=None).stdout
+    )
+
+
 def test_today_is_checked_as_its_number_with_no_labels(run):
     run("choose", "alone.csv", "--current=amount>=100", "--require=flagged<=today", "--out=p.json")
     limit = f"at most {(FIRST.amount >= 100).sum()} alerts"
