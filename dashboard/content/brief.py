@@ -86,7 +86,7 @@ def sentences(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> di
         catches = msg("{caught} {positives}{per}", **of("caught", "positives", "per"))
     else:
         catches = msg("{recall} of {positives}", **of("recall", "positives"))
-    reached = words.reached(texts, "" if words.is_alert_log else "{recall}")
+    reached = _reached(analysis, texts)
     caught = texts["caught" if words.is_alert_log else "recall"]
     if words.has_band:
         does = msg("{caught} caught, {reviews} reviews", caught=caught, **of("reviews"))
@@ -145,8 +145,13 @@ def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -
         }[words.is_profit, is_loss]
         parts = {name: texts[name] for name in ("change", "per", "other")}
         headline, worth = joined([headline, money.format(**parts)]), worth.format(**parts)
-    headline = joined([headline, words.reached(texts, words.field.summary)])
+    headline = joined([headline, _reached(analysis, texts)])
     return {"headline": headline, "does": msg(words.field.card, **figures), "worth": worth}
+
+
+def _reached(analysis: Analysis, texts: Mapping[str, str]) -> str:
+    """The required figures for which the large numbers have no room."""
+    return analysis.words.reached(texts, "".join(f"{{{tile.slot}}}" for tile in tiles(analysis)))
 
 
 def said(analysis: Analysis, measured: Measured) -> dict[str, str]:
