@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 Rows = Sequence[Sequence[str]]
+_NAME, _NUMBER = "text-align: left", "text-align: right; padding-left: 1.2em"
 
 
 def as_html(lead: str, *tables: Rows, notes: Sequence[str] = ()) -> str:
@@ -28,7 +29,7 @@ def _table(head: Sequence[str], *body: Sequence[str]) -> str:
 
 def _row(tag: str, texts: Sequence[str]) -> str:
     cells = (
-        f'<{tag} style="text-align: {"right" if place else "left"}">{escape(text)}</{tag}>'
+        f'<{tag} style="{_NUMBER if place else _NAME}">{escape(text)}</{tag}>'
         for place, text in enumerate(texts)
     )
     return f"<tr>{''.join(cells)}</tr>"

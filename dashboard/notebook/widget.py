@@ -1,5 +1,6 @@
 """The widget: one decision, which the slider and Python both change."""
 
+import json
 from dataclasses import replace
 from math import inf
 from threading import RLock
@@ -131,7 +132,9 @@ class View(AnyWidget):
 
 def _resting(analysis: Analysis, answers: float) -> dict[str, Any]:
     rest = analysis.settings.voice(position(analysis)) if analysis.has_slider else {}
-    return rest | {"answers": answers, "problem": ""}
+    # In plain types, because marimo sends a subclass of `str` as an object.
+    plain: dict[str, Any] = json.loads(json.dumps(rest))
+    return plain | {"answers": answers, "problem": ""}
 
 
 def _finite(analysis: Analysis, threshold: float | None) -> float | None:

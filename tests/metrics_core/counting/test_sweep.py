@@ -117,7 +117,7 @@ def test_the_input_is_left_alone_and_the_sweep_cannot_be_changed():
         ([1, None], [2, 1], {}, "missing"),
         ([1, np.nan], [2, 1], {}, "missing"),
         (pd.array([True, None]), [2, 1], {}, "missing"),
-        ([1, 0], [[0.1, 0.9], [0.8, 0.2]], {}, "predict_proba"),
+        ([1, 0], [[0.1, 0.8, 0.1], [0.7, 0.2, 0.1]], {}, "predict_proba"),
         ([1, 0], ["high", "low"], {}, "numbers"),
     ],
 )
