@@ -134,7 +134,8 @@ def _resting(analysis: Analysis, answers: float) -> dict[str, Any]:
     rest = analysis.settings.voice(position(analysis)) if analysis.has_slider else {}
     # In plain types, because marimo sends a subclass of `str` as an object.
     plain: dict[str, Any] = json.loads(json.dumps(rest))
-    return plain | {"answers": answers, "problem": ""}
+    costs = {name: str(cost) for name, cost in analysis.goal.given.items() if name in COSTS}
+    return plain | {"costs": costs, "answers": answers, "problem": ""}
 
 
 def _finite(analysis: Analysis, threshold: float | None) -> float | None:

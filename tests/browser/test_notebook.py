@@ -100,6 +100,8 @@ def test_the_slider_and_python_move_each_other(visit, tmp_path):
         user.box("A miss costs").fill("2oo")
         user.box("A miss costs").press("Enter")
         expect(first.get_by_role("alert")).to_contain_text("as they were")
+        run(page, 2)
+        expect(user.box("A miss costs")).to_have_value("10")
         user.box("A miss costs").clear()
         page.keyboard.type("200")
         user.box("A miss costs").press("Enter")

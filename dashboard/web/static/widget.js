@@ -34,6 +34,10 @@ function render({ model, el }) {
     const rest = model.get("_position");
     if (unanswered && rest.answers >= unanswered.number) unanswered = null;
     setText(root.querySelector('[data-part="problem"]'), rest.problem);
+    // A refused cost stays in its box only for as long as the reason is shown.
+    for (const box of rest.problem || unanswered ? [] : root.querySelectorAll("[data-cost]")) {
+      if (!box.isEdited) setBox(box, rest.costs[box.dataset.cost] ?? "");
+    }
     // An answer to an earlier move must not pull the slider back.
     if (explorer && (explorer.stop === undefined || !(explorer.isMoving || unanswered))) explorer.settle(rest);
   }

@@ -98,6 +98,7 @@ def test_a_mistake_changes_nothing(frame):
         {"action_cost": 2, "loss": "amount", "by_value": True},
         {"time": "date", "split_date": "2026-05-01", "current": "old_model>=0.5", **COSTS},
         {"require": ["recall>=0.99", "precision>=0.99"]},
+        {"label": "none", "capacity": 50},
     ],
 )
 def test_other_goals_show_what_the_command_chooses(options, cutline):
@@ -123,6 +124,7 @@ def test_the_state_holds_no_row_and_no_plotly_and_names_stay_text():
         rows = pd.DataFrame({"y": labels, HOSTILE: scores, "note": "secret", "id": "case-7"})
         state = explore(rows, label="y", score=HOSTILE, positives_noun=HOSTILE, **COSTS).get_state()
         text = json.dumps(state)
+        assert {type(note) for note in state["_position"]["notes"].values()} == {str}
         assert not any(word in text for word in ("secret", "case-7", "plotly.js v"))
         assert "img" not in Page(state["_html"]).tags
         sizes.append(len(text))
