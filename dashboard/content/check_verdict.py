@@ -99,7 +99,12 @@ def advice(now: Checked, words: Words) -> list[str]:
                 effect=_effect(now, move, words),
             )
         )
-    if (move := now.best) and move.rule != now.rule:
+    # For a capacity the two are often the same rule.
+    if (
+        (move := now.best)
+        and move.rule != now.rule
+        and not (now.restoring and now.restoring.rule == move.rule)
+    ):
         parts = {"rule": words.rule(move.rule), "effect": _effect(now, move, words)}
         objective = now.asked.objective
         if objective and objective.metric.unit == "money":
