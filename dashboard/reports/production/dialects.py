@@ -85,6 +85,8 @@ _PORTABLE = Syntax(
     is_missing="LOWER(CAST({0} AS TEXT)) IN ('', 'nan', '-nan')",
     is_not_number="{double} <> {0}",
     lists_are_text=True,
+    # SQLite takes an OFFSET only after a LIMIT.
+    fence="\n  LIMIT 4000000000000000000 OFFSET 0",
     qualifies_names=True,
 )
 
@@ -178,6 +180,7 @@ _SYNTAXES: dict[str | None, Syntax] = {
         is_missing="ISNAN({double})",
         is_not_number=None,
         qualifies_names=False,
+        fence="",
     ),
     "sqlite": replace(_PORTABLE, label="SQLite", quoting=Sqlglot("sqlite"), is_missing="{0} = ''"),
 }
