@@ -35,6 +35,8 @@ class Axis:
     from_zero: bool = False
     # Whether it is as long as the other axis, as an ROC curve's is.
     is_square: bool = False
+    # False where the plotted values are not those that the ticks name.
+    has_hover: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,8 @@ class Chart:
             "bargap": 0.08,
             "showlegend": standalone,
         }
+        if not self.x.has_hover:
+            layout["hovermode"] = False
         # On a page, the explorer shades its own charts.
         if standalone or not self.key:
             layout["shapes"] = [_shade(*ends, ALLOWED) for ends in self.allowed]

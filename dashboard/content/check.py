@@ -148,7 +148,9 @@ def _changes(now: Checked, words: Words) -> list[Row]:
             rows.append(text_row(label, show.share(old), show.share(new), _points(new - old)))
         else:
             shown = (_amount(metric, value, words) for value in (old, new))
-            rows.append(text_row(metric.label + words.per_period, *shown, ""))
+            rows.append(
+                text_row(msg("{label}{per}", label=metric.label, per=words.per_period), *shown, "")
+            )
     auc = saved.metrics.get("roc_auc")
     if auc is not None and now.coverage.is_fair and not math.isnan(new := now.sweep.roc_auc):
         rows.append(

@@ -27,7 +27,7 @@ from metrics_core.counting import ratio
 from metrics_core.language import joined, msg
 
 _BANDS = 10
-_DET_TICKS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+_DET_TICKS = (1e-6, 1e-4, 0.01, 0.1, 0.5, 0.9)
 DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 
 
@@ -146,7 +146,9 @@ def det_chart(analysis: Analysis) -> Chart:
         most = min(max(0.6, here.metric(name)), 1 - 1e-9)
         low, high = _probit([least, most]) + np.array([-0.1, 0.1])
         ticks = zip(_probit(_DET_TICKS).tolist(), map(show.share, _DET_TICKS), strict=True)
-        return Axis(METRICS[name].label, (low, high), ticks=list(ticks))
+        return Axis(
+            METRICS[name].label, (low, high), ticks=list(ticks), is_square=True, has_hover=False
+        )
 
     x, y = axis("fpr"), axis("fnr")
 

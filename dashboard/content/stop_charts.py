@@ -97,19 +97,19 @@ def stop_charts(
         )
     curves = zip(first_curves(measured, words).items(), colours, strict=True)
     first = against_threshold(key, title, y, *(line(*curve, colour) for curve, colour in curves))
+    shares, both = words.leading[:2] or ("precision", "recall"), msg("Precision and recall")
+    if words.leading:
+        both = show.capital(show.listed(words.metric_label(name).lower() for name in shares))
     charts = [
         replace(first, good=good_stretch(analysis)),
         against_threshold(
             "shares",
-            msg("Precision and recall of one threshold")
-            if words.has_band
-            else msg("Precision and recall"),
+            msg("{figures} of one threshold", figures=both) if words.has_band else both,
             Axis("", SHARE, "share"),
-            line(msg("Alerts that are real"), counts.precision, PRECISION),
             *(
-                []
-                if np.isnan(counts.recall).all()
-                else [line(msg("Share caught"), counts.recall, POSITIVE)]
+                line(words.metric_label(name), counts.metric(name), colour)
+                for name, colour in zip(shares, (PRECISION, POSITIVE), strict=True)
+                if name == "precision" or not np.isnan(counts.metric(name)).all()
             ),
         ),
         against_threshold(

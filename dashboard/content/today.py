@@ -81,7 +81,7 @@ def swaps_line(analysis: Analysis) -> str:
 def _side(swap: Swap, words: Words) -> str:
     if not swap.cases:
         return msg("none")
-    cases = show.count(swap.cases) + words.per_period
+    cases = msg("{label}{per}", label=show.count(swap.cases), per=words.per_period)
     if math.isnan(swap.positives):
         return cases
     real = show.count(swap.positives) if swap.positives else msg("none")
@@ -99,7 +99,9 @@ def swaps_table(analysis: Analysis) -> Table | None:
         return None
     words, sides = analysis.words, [swap.planned for swap in swaps]
     columns = {
-        msg("All") + words.per_period: [show.count(swap.cases) for swap in sides],
+        msg("{label}{per}", label=msg("All"), per=words.per_period): [
+            show.count(swap.cases) for swap in sides
+        ],
     }
     if analysis.sweep.about.has_labels:
         columns[show.capital(words.positives)] = [show.count(swap.positives) for swap in sides]

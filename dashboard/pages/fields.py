@@ -9,7 +9,9 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.pages import component
 from dashboard.state.job import Job
+from metrics_core.language import msg
 
 
 def _bound(job: Job, name: str, value: object, place: str) -> dict[str, Any]:
@@ -25,6 +27,7 @@ def _bound(job: Job, name: str, value: object, place: str) -> dict[str, Any]:
 
 def text(job: Job, name: str, label: str, placeholder: str = "", help: str | None = None) -> None:
     bound = _bound(job, name, str(job.form.get(name) or ""), "text")
+    label = component.voice()(msg(label))
     st.text_input(label, placeholder=placeholder, help=help, autocomplete="off", **bound)
 
 
