@@ -271,7 +271,9 @@ class Words:
         """For the middle of a sentence: `at most 200 alerts a day`."""
         metric, phrase = requirement.metric, requirement.phrase
         if metric.unit == "share" and not self.field.metrics:
-            return msg("{limit} ({label})", limit=phrase, label=metric.label.lower())
+            return show.without_repeat(
+                msg("{limit} ({label})", limit=phrase, label=metric.label.lower())
+            )
         per = self.per_period * (metric.unit in ("count", "money"))
         return msg("{limit}{per}", limit=phrase, per=per)
 

@@ -70,7 +70,7 @@ def objective_text(goal: Goal, words: Words) -> str:
     else:
         most, least = msg("the highest {figure}"), msg("the lowest {figure}")
     if metric.unit in ("share", "number") and not words.leading:
-        label = msg('{name} ("{label}")', name=metric.term, label=metric.label)
+        label = show.without_repeat(msg('{name} ("{label}")', name=metric.term, label=metric.label))
     return (most if objective.maximize else least).format(figure=label)
 
 

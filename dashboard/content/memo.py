@@ -88,7 +88,9 @@ def headline_ranges(analysis: Analysis) -> str:
 def _term(name: str, words: Words) -> str:
     if words.field.metrics:
         return METRICS[name].label
-    return msg("{label} ({name})", label=METRICS[name].label, name=METRICS[name].term)
+    return show.without_repeat(
+        msg("{label} ({name})", label=METRICS[name].label, name=METRICS[name].term)
+    )
 
 
 def goal_line(analysis: Analysis) -> str:

@@ -97,9 +97,8 @@ def stop_charts(
         )
     curves = zip(first_curves(measured, words).items(), colours, strict=True)
     first = against_threshold(key, title, y, *(line(*curve, colour) for curve, colour in curves))
-    shares, both = words.leading[:2] or ("precision", "recall"), msg("Precision and recall")
-    if words.leading:
-        both = show.capital(show.listed(words.metric_label(name).lower() for name in shares))
+    shares = words.leading[:2] or ("precision", "recall")
+    both = msg("Rates") if words.leading else msg("Precision and recall")
     charts = [
         replace(first, good=good_stretch(analysis)),
         against_threshold(

@@ -19,7 +19,7 @@ from metrics_core.text.formatting import (
     threshold,
 )
 from metrics_core.text.printing import printable
-from metrics_core.text.sentences import UNITS, listed, per, rounded
+from metrics_core.text.sentences import UNITS, listed, per, rounded, without_repeat
 
 __all__ = [
     "UNDEFINED",
@@ -43,4 +43,5 @@ __all__ = [
     "share",
     "share_range",
     "threshold",
+    "without_repeat",
 ]

@@ -1,8 +1,9 @@
 """Pieces of sentences."""
 
+import re
 from collections.abc import Iterable
 
-from metrics_core.language import joined, msg
+from metrics_core.language import joined, msg, styled
 
 _PER = {
     "day": msg(" a day"),
@@ -28,6 +29,21 @@ UNITS = {
     "month": (msg("month"), msg("months")),
     "segment": (msg("segment"), msg("segments")),
 }
+
+
+def without_repeat(text: str) -> str:
+    """Drops a closing gloss that says nothing new, as where a language has one word for two.
+
+    >>> without_repeat("Sensitivity (sensitivity)"), without_repeat("Share caught (recall)")
+    ('Sensitivity', 'Share caught (recall)')
+    """
+    return styled(text, _without_repeat)
+
+
+def _without_repeat(text: str) -> str:
+    found = re.search(r" ?[(（]([^()（）]+)[)）]$", text)
+    is_repeat = found and found[1].lower() in text[: found.start()].lower()
+    return text[: found.start()] if found and is_repeat else text
 
 
 def per(period: str | None) -> str:
