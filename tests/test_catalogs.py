@@ -48,6 +48,7 @@ RUNS = {
         {"require": ["recall>=0.8", "lr_positive>=1.1"], "guarantee": 0.9},
     ),
     "by value": ({}, {"cost_fp": 4, "cost_fn": "金额", "by_value": True}),
+    "no labels": ({"label": "none"}, {"capacity": "10%", "current": 0.6}),
     "alert log": ({"alert_log": True}, COSTS | {"threshold": 0.7, "capacity": 20}),
 }
 
@@ -95,7 +96,7 @@ def analysis_of(file, run, **settings):
     reading, options = RUNS[run]
     goal = mc.Goal(**options)
     decision = mc.choose(
-        mc.read(file, label="是否流失", score="分数", amounts=["金额"], **reading), goal
+        mc.read(file, **{"label": "是否流失", "score": "分数", "amounts": ["金额"]} | reading), goal
     )
     return Analysis(decision, Settings(**settings))
 
@@ -159,7 +160,11 @@ def english_in(texts):
 
 @pytest.mark.parametrize(
     ("run", "wording"),
-    list(zip(RUNS, (None, "credit", None, "matching", "diagnosis", None, None), strict=True)),
+    list(
+        zip(
+            RUNS, (None, "credit", None, "matching", "diagnosis", None, "credit", None), strict=True
+        )
+    ),
 )
 def test_no_english_is_left_in_a_chinese_report_or_workbook(file, run, wording):
     analysis = analysis_of(file, run, language="zh", wording=wording)

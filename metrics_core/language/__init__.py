@@ -2,7 +2,7 @@
 
 from metrics_core.language.catalog import LANGUAGES
 from metrics_core.language.messages import Message, capital, joined, msg, nmsg, styled
-from metrics_core.language.vocabulary import WORDINGS, Vocabulary, vocabulary
+from metrics_core.language.vocabularies import WORDINGS, Vocabulary, vocabulary
 from metrics_core.language.voice import Voice
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from metrics_core.language.catalog import translations
 from metrics_core.language.messages import Message, filled
-from metrics_core.language.vocabulary import vocabulary
+from metrics_core.language.vocabularies import vocabulary
 
 _Content = TypeVar("_Content")
 
