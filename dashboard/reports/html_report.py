@@ -1,9 +1,7 @@
 """The report: one file that works offline, and holds counts but never a row."""
 
 import base64
-import gzip
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
@@ -17,7 +15,7 @@ from dashboard.reports import production
 from dashboard.reports.command import command
 from dashboard.web.brief import build_brief
 from dashboard.web.explorer import position
-from dashboard.web.render import EXPLORER_SCRIPTS, assets, plotly_script, render, scripts
+from dashboard.web.render import EXPLORER_SCRIPTS, assets, packed_plotly, render, scripts
 from metrics_core import ClassPredictions, automation, evaluate_classes
 from metrics_core.decisions import LONGEST
 from metrics_core.language import Voice
@@ -93,11 +91,6 @@ def _document(template: str, voice: Voice, start: dict[str, Any], **values: Any)
         start=start,
         css=assets("style.css", "ranges.css", "report.css", "brief.css"),
         js=scripts(voice, *EXPLORER_SCRIPTS, "brief.js", "reply.js", "report.js"),
-        plotly=_packed_plotly(),
+        plotly=base64.b64encode(packed_plotly()).decode(),
         **values,
     )
-
-
-@cache
-def _packed_plotly() -> str:
-    return base64.b64encode(gzip.compress(plotly_script().read_bytes(), 4, mtime=0)).decode()
