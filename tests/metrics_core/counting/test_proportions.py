@@ -21,7 +21,7 @@ def test_each_interval_holds_its_figure_and_is_undefined_with_it(prevalence):
         cuts = mc.sweep(p.y, p.s).candidates
         planned = goal.outcome(cuts.totals).planned.counts
         intervals = count_intervals(cuts.counts, goal.true_prevalence)
-        assert len(intervals) == 10
+        assert len(intervals) == 12
         for name, (low, high) in intervals.items():
             value = planned.metric(name)
             assert np.array_equal(np.isnan(low), np.isnan(value))

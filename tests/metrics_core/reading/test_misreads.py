@@ -154,8 +154,8 @@ def test_quoted_row_names_before_whole_numbers():
     [
         ({"sentiment": Y, "label": SAID, "score": SURE}, "label", {"sentiment", "label"}),
         ({"y": Y, "pred": SAID, "score": 100 * SURE}, "predicted", {"pred", "none"}),
-        ({"score": P, "is_test": Y}, "label", {"is_test"}),
-        ({"score": P, "member": np.arange(300) % 2}, "label", {"member"}),
+        ({"score": P, "is_test": Y}, "label", {"is_test", "none"}),
+        ({"score": P, "member": np.arange(300) % 2}, "label", {"member", "none"}),
     ],
 )
 def test_questions(source, option, candidates):

@@ -24,7 +24,9 @@ def test_only_the_rows_that_chose_the_rule_widen_its_intervals():
     assert chosen["recall"].low < plain["recall"].low
     assert mc.intervals(decision)["cost"] == rule_intervals(held, GOAL, decision.rule)["cost"]
     by_hand = mc.choose(data, replace(GOAL, threshold=1))
-    assert decision_intervals(by_hand) == rule_intervals(data, GOAL, by_hand.rule)
+    plain, found = rule_intervals(data, GOAL, by_hand.rule), decision_intervals(by_hand)
+    assert found.keys() - plain.keys() == {"lr_positive", "lr_negative"}
+    assert {name: found[name] for name in plain} == plain
 
 
 @pytest.mark.parametrize("baseline", ["threshold", "column", "everything"])
