@@ -55,7 +55,7 @@ _NO_OPTIONS = ReadOptions()
 def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions | ClassPredictions:
     """The table's labels and scores. Raises NeedsChoice where two readings are plausible."""
     texts = [table.find(name) for name in options.side_texts]
-    numbers = [table.find(name) for name in options.side_numbers]
+    numbers = [table.find(name) for name in _unpriced(table, options).side_numbers]
     rivals = [find_score(table, name)[0] for name in options.rivals]
     score = [] if options.score is None else [find_score(table, options.score)[0]]
     label = named_label(table, options)
@@ -105,6 +105,13 @@ def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions |
     if notices := counted.unused_weights(table, spare, labels, options):
         found = replace(found, about=replace(found.about, warnings=found.about.warnings + notices))
     return found
+
+
+def _unpriced(table: Table, options: ReadOptions) -> ReadOptions:
+    """Without the cost columns that the file lacks, since with no labels nothing is priced."""
+    present = {*map(fold, table.columns)}
+    amounts = tuple(name for name in options.amounts if fold(name) in present)
+    return replace(options, amounts=amounts, needs=())
 
 
 def _about(table: Table, options: ReadOptions, label: str) -> About:
@@ -181,14 +188,10 @@ def _read_scores_alone(
     numeric = proposing.rank_scores([column for column in columns if column.distinct])
     score = options.score or choose_score(table, numeric)
     profile = table.profile(find_score(table, score)[0])
-    if not declines_labels(table, options):
+    if not (declines_labels(table, options) or named_label(table, options)):
         doubt_no_labels(table, columns, ranks, profile)
     refuse_conflicts({Feature.NO_LABELS: True} | options.declared_features)
-    # With no labels nothing is priced, so only a rule that ranks by value can miss a cost column.
-    present = {*map(fold, table.columns)}
-    options = replace(
-        options, amounts=tuple(n for n in options.amounts if fold(n) in present), needs=()
-    )
+    options = _unpriced(table, options)
     texts, numbers = (list(map(table.find, n)) for n in (options.side_texts, options.side_numbers))
     today = find_today(table, options)
     texts, numbers = [*texts, *today.texts], [*numbers, *today.numbers]

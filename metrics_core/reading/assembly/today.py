@@ -31,6 +31,14 @@ from metrics_core.text.words import fold
 
 _ACTIONS = {"flag", "flagged", "alert", "block", "blocked", "review", "decline", "declined"}
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_NONE_FLAGGED = Notice(
+    "today_flags_none",
+    msg("Today's rule flags no row of this file. Check that it is on its column's scale."),
+)
+_ALL_FLAGGED = Notice(
+    "today_flags_all",
+    msg("Today's rule flags every row of this file. Check that it is on its column's scale."),
+)
 
 
 @dataclass(frozen=True)
@@ -99,8 +107,10 @@ def read_today(
         column=column,
         rows=int(np.count_nonzero(blank)),
     )
-    warnings = (Notice("blank_decisions", message),) if blank.any() else ()
-    return Column(name, decisions, notes=notes, warnings=warnings)
+    warnings = [Notice("blank_decisions", message)] if blank.any() else []
+    if today.rule is not None and (decisions.all() or not decisions.any()):
+        warnings.append(_ALL_FLAGGED if decisions.any() else _NONE_FLAGGED)
+    return Column(name, decisions, notes=notes, warnings=tuple(warnings))
 
 
 def _by_rule(table: Table, options: ReadOptions, rule: Rule, about: About) -> tuple[Ints, Bools]:

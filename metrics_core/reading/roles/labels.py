@@ -53,6 +53,8 @@ def _label_rank(column: Profile, scores: Sequence[Profile], said: Sequence[Profi
         return 0 if _is_two_valued(column) or (is_named and column.classes) else None
     if w.TRUTH.is_in(column.words) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
         return 3
+    if not column.distinct and w.LABEL.is_all(column.words):
+        return 2
     name = "".join(word for word in column.words if word not in ("is", "has"))
     others = [score for score in scores if score is not column]
     is_mentioned = len(name) > 2 and any(name in "".join(score.words) for score in others)

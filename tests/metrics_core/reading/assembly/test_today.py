@@ -141,3 +141,15 @@ def test_an_operating_point_that_does_not_fit_is_refused():
         read(point, ROWS.assign(region="west"))
     with pytest.raises(mc.InputError, match="one positive class"):
         read(point, positive="0")
+
+
+@pytest.mark.parametrize(
+    ("current", "codes"),
+    [
+        ("old model>=30", ["today_flags_none"]),
+        ("old model<30", ["today_flags_all"]),
+        ("old model>=30%", []),
+    ],
+)
+def test_a_comparison_on_the_wrong_scale_is_doubted(current, codes):
+    assert [w.code for w in read(current).about.warnings if "today" in w.code] == codes

@@ -59,3 +59,17 @@ def test_a_confidence_is_not_taken_for_the_score():
         mc.read(frame, label="none")
     rows = mc.read(frame, label="none", predicted="prediction")
     assert rows.scores == pytest.approx(ROWS.score)
+
+
+def test_an_empty_label_column_is_not_passed_over_for_a_column_of_decisions():
+    waiting = ROWS.assign(label=None, approved=(ROWS.score < 0.2) * 1)
+    with pytest.raises(mc.NeedsChoice) as asked:
+        mc.read(waiting)
+    assert list(asked.value.candidates) == ["approved", "none"]
+    assert not mc.read(waiting, **LATER).about.has_labels
+
+
+def test_only_labelled_rows_need_the_column_that_prices_them():
+    assert not mc.read(ALONE, amounts=["refund"], **LATER).about.has_labels
+    with pytest.raises(mc.InputError, match='no column "refund"'):
+        mc.read(ROWS, amounts=["refund"], **LATER)
