@@ -51,6 +51,10 @@ class Metric:
     # For a ratio of two shares, one from each class, their names. It can be infinite.
     ratio_of: tuple[str, str] | None = None
 
+    def __reduce__(self) -> tuple[Callable[[str], "Metric"], tuple[str]]:
+        # By name, because the decorator leaves pickle no way to find the formula.
+        return find_metric, (self.name,)
+
     @property
     def term(self) -> str:
         """Its name, for the middle of a sentence."""

@@ -234,7 +234,14 @@ _CHECKS: dict[Content, Callable[[Any, int], Any]] = {
 
 
 def _flagged(decisions: ArrayLike, flag: object, is_positive: Bools) -> Bools:
-    flagged, yes, no = _labels(column(decisions, "decisions", len(is_positive)), flag)
+    values = column(decisions, "decisions", len(is_positive))
+    try:
+        flagged, yes, no = _labels(values, flag)
+    except InputError:
+        raise InputError(
+            "current= takes today's decision for every row, such as old_score >= 0.5. If its "
+            "values are not yes and no, name the one that means flagged with current_flag=."
+        ) from None
     if flag is None and runs_against(flagged, is_positive):
         question = (
             f"Today's decisions are {yes} less often for the likely positives than for the rest, "

@@ -67,6 +67,8 @@ def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
     Held-out rows, passed here or marked in the predictions, never take part in the choice.
     """
     refuse_unread(data)
+    if not isinstance(goal, Goal):
+        raise InputError(f"The goal must be mc.Goal(...), not a {type(goal).__name__}.")
     if goal.objective is None and goal.threshold is None:
         raise InputError(NO_GOAL)
     decision = by_hand(propose(data, goal, holdout=holdout), goal)

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import CELLS, Cell
 from metrics_core.counting.counts import Counts
@@ -63,6 +65,11 @@ def parse_cost(given: float | str | None, what: str) -> Cost:
     """
     if given is None:
         return Cost()
+    if np.ndim(given):
+        raise InputError(
+            f'{what} is a number or a name. For a cost per row, give a name such as "amount", '
+            'and pass the values as amounts={"amount": values}.'
+        )
     text = str(given).strip()
     if len(text) > _LONGEST:
         raise InputError(f"{what} is longer than {_LONGEST} characters.")

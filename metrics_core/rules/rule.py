@@ -161,8 +161,13 @@ class Rule:
             for name in self.amounts
             if amounts and name in amounts
         }
-        values = (self.conversion or PLAIN).finish(np.asarray(scores, np.float64), columns)
-        return self._verdicts(values, segments)
+        own = np.asarray(scores, np.float64)
+        if own.ndim == 2 and own.shape[1] > 1:
+            raise InputError(
+                f"A rule takes one score for each row, not {own.shape[1]}. From predict_proba, "
+                "pass the positive class's column."
+            )
+        return self._verdicts((self.conversion or PLAIN).finish(own, columns), segments)
 
     def verdicts(self, rows: Predictions) -> Ints:
         """A `Verdict` for each row, whichever score the rows are ranked by."""

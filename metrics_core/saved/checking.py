@@ -42,6 +42,8 @@ def check_point(
     requirements, and `prevalence` replaces the saved one. `force` runs the rule on scores far
     outside the saved range, or on rows that share no segment with it.
     """
+    if not isinstance(point, SavedPoint):
+        raise InputError("Open the point first: mc.load_point(path or decision.to_dict()).")
     asked, rule = point.goal_for_check, point.rule
     asked = asked if prevalence is None else replace(asked, prevalence=prevalence)
     data = for_goal(scored_as(data, None), asked)

@@ -176,3 +176,27 @@ def test_dir_lists_every_public_name():
 def test_errors_survive_pickling(error):
     again = pickle.loads(pickle.dumps(error))
     assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_decisions_survive_pickling(frame, kind):
+    decision = decide(frame, *KINDS[kind])
+    assert pickle.loads(pickle.dumps(decision)).to_dict() == decision.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("slip", "said"),
+    [
+        (lambda: mc.choose(mc.sweep(Y, P), {"cost_fp": 1}), "mc.Goal"),
+        (lambda: mc.check_point("point.json", mc.sweep(Y, P)), "mc.load_point"),
+        (lambda: mc.Goal(cost_fp=1, cost_fn=pd.Series(P)), "amounts="),
+        (lambda: mc.from_arrays(Y, P, current=P), "current= takes"),
+        (
+            lambda: mc.choose(mc.sweep(Y, P), mc.Goal(threshold=0.5)).rule.apply(np.c_[P, P]),
+            "positive class's column",
+        ),
+    ],
+)
+def test_a_natural_slip_says_what_to_pass(slip, said):
+    with pytest.raises(mc.InputError, match=said):
+        slip()
