@@ -23,8 +23,6 @@ from metrics_core.uncertainty.bins import Bins
 from metrics_core.uncertainty.folds import assign_folds, refitted
 from metrics_core.uncertainty.resampling import Resampler
 
-_SHARES = [name for name, metric in METRICS.items() if metric.share_cells]
-
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -81,8 +79,9 @@ def try_halves_of_rows(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
 
 
 def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints) -> Trial:
+    shares = [name for name, metric in METRICS.items() if metric.share_cells]
     inside, outside = (
-        {"saving": f.saving} | {name: f.value(name) for name in _SHARES} for f in (seen, unseen)
+        {"saving": f.saving} | {name: f.value(name) for name in shares} for f in (seen, unseen)
     )
     held = goal.allows(unseen)
     if goal.review_limit is not None:
