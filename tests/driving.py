@@ -89,8 +89,9 @@ class Visitor:
         self.page.wait_for_selector('[data-test-script-state="notRunning"]')
         self.page.wait_for_timeout(150)
 
-    def upload(self, *paths):
-        self.page.locator("input[type=file]").first.set_input_files([str(path) for path in paths])
+    def upload(self, *paths, within="body"):
+        box = self.page.locator(f"{within} input[type=file]").first
+        box.set_input_files([str(path) for path in paths])
         self.settle()
 
     def click(self, name, role="button"):

@@ -63,7 +63,7 @@ def test_each_table_is_one_tab_stop_on_the_way_to_the_exports(user):
     user.click("Card fraud")
     keys, tables = user.page.keyboard, []
     user.slider.focus()
-    for _ in range(12):
+    for _ in range(12 + user.page.locator("[data-download]:visible").count()):
         keys.press("Tab")
         focused = user.page.locator(":focus")
         if "Report" in focused.inner_text():

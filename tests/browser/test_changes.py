@@ -82,7 +82,7 @@ def test_labels_follow_scores_and_each_answer_can_be_changed(user, tmp_path):
         )
     user.upload(tmp_path / "scores.csv")
     user.click("Add the labels")
-    user.upload(tmp_path / "labels.xlsx")
+    user.upload(tmp_path / "labels.xlsx", within="[data-testid=stPopoverBody]")
     user.page.keyboard.press("Escape")
     user.pick("Sheet", "Draft")
     expect(user.slider).to_be_visible()

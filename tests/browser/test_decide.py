@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -235,7 +237,12 @@ def test_every_closer_look_opens_and_the_pdf_prints(user, tmp_path):
     user.click("Save as PDF")
     printed = user.page.wait_for_function("() => window.printed").json_value()
     assert "Finance" in printed
-    assert user.sentence.inner_text() in printed
+    counts = user.counts
+    caught = counts["tp"] / (counts["tp"] + counts["fn"])
+    assert f"Flag when p_fraud >= {user.threshold}: it catches {caught:.0%} of" in printed
+    assert re.search(
+        rf"{user.threshold}\s+{counts['tp'] + counts['fp']}\s+{counts['tp']}\s", printed
+    )
 
 
 def test_one_class_of_many_opens_in_decide(user):
