@@ -58,9 +58,10 @@ def words_of(now: Checked) -> Words:
 
 def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block]:
     words = words_of(now)
+    rule = msg("The rule: {rule}.", rule=words.rule(now.rule))
     blocks: list[Block] = [
         Text(verdict(now, words), "lead"),
-        Text(joined([msg("The rule: {rule}.", rule=words.rule(now.rule)), now.coverage.value])),
+        Text(joined([rule, now.coverage.value, _basis(now)])),
     ]
     if (charts := check_charts(now, periods)).charts:
         blocks.append(charts)
@@ -91,6 +92,26 @@ def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block
     # Open, it would not fit on one printed page beside the periods or the requirements.
     blocks.append(Section(msg("What moved"), [moved], bool(periods or now.results)))
     return [*blocks, Text(joined(_notes(now)), "note")]
+
+
+def _basis(now: Checked) -> str:
+    """Which rows the alerts are counted on, where other figures have another basis."""
+    if now.workload is None or not now.about.has_labels:
+        return ""
+    if now.scored.data is not now.data:
+        return msg(
+            "Alerts and the share flagged count all {rows:,} scored rows as they are.",
+            rows=now.scored.sweep.rows,
+        )
+    if (true := now.goal.true_prevalence) is None:
+        return ""
+    measured = now.outcome.measured
+    return msg(
+        "Alerts and the share flagged assume that {true:g}% of cases are positive. Of the labelled "
+        "rows as they are, the rule flags {share}.",
+        true=true * 100,
+        share=show.share(float((measured.acted + measured.reviews) / measured.counts.total)),
+    )
 
 
 def _notes(now: Checked) -> list[str]:
@@ -134,23 +155,29 @@ def _changes(now: Checked, words: Words) -> list[Row]:
         "act_rate": msg("Share acted on"),
         "prevalence": msg("Share that is positive"),
     }
-    rows += [_tested(label, changes[name]) for name, label in labels.items() if name in changes]
+
+    def marked(label: str, name: str) -> str:
+        is_on_all = name in ("flagged", "flag_rate", "act_rate")
+        return msg("{label}, labelled rows", label=label) if is_part and not is_on_all else label
+
+    rows += [_tested(marked(label, n), changes[n]) for n, label in labels.items() if n in changes]
     for metric in (METRICS[name] for name in _COMPARED):
         old, new = now.as_saved(metric), _value(now, metric)
-        label = msg("{label} ({name})", label=metric.label, name=metric.term)
+        label = marked(msg("{label} ({name})", label=metric.label, name=metric.term), metric.name)
         if metric.name in changes:
             rows.append(_tested(label, changes[metric.name]))
         elif math.isnan(new):
             continue
         elif math.isnan(old):
-            rows.append(text_row(metric.label, "–", _amount(metric, new, words), ""))
+            rows.append(
+                text_row(marked(metric.label, metric.name), "–", _amount(metric, new, words), "")
+            )
         elif metric.unit == "share":
             rows.append(text_row(label, show.share(old), show.share(new), _points(new - old)))
         else:
             shown = (_amount(metric, value, words) for value in (old, new))
-            rows.append(
-                text_row(msg("{label}{per}", label=metric.label, per=words.per_period), *shown, "")
-            )
+            label = msg("{label}{per}", label=metric.label, per=words.per_period)
+            rows.append(text_row(marked(label, metric.name), *shown, ""))
     auc = saved.metrics.get("roc_auc")
     if auc is not None and now.coverage.is_fair and not math.isnan(new := now.sweep.roc_auc):
         rows.append(

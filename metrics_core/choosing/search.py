@@ -1,5 +1,6 @@
 """The best cut for a goal, exact over every candidate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,12 +98,22 @@ def best_among(cuts: Cuts, loss: Floats) -> Best | None:
     return Best(cut, bool(cuts.positives[tied[-1]] > cut.positives))
 
 
-def best_cut(sweep: Sweep, goal: Goal) -> Best:
+def best_cut(sweep: Sweep, goal: Goal, fits: Callable[[Cuts], Numbers] | None = None) -> Best:
+    """`fits` says where the limits on alerts also hold with the rows that have no label."""
     cuts = contenders(sweep, goal)
-    best = best_among(cuts, cut_losses(goal, cuts))
-    if best is None:
+    loss = cut_losses(goal, cuts)
+    if (best := best_among(cuts, loss)) is None:
         raise _why_not(cuts, goal)
-    return best
+    if fits is None:
+        return best
+    if (fitting := best_among(cuts, np.where(fits(cuts), loss, np.inf))) is None:
+        message = msg(
+            "The goal cannot be met: no threshold gives {wanted} once the alerts on rows with no "
+            "label are counted. Loosen a requirement.",
+            wanted=joined((requirement.phrase for requirement in goal.requirements), " and "),
+        )
+        raise GoalNotMet(message, best.cut.threshold(finite=True))
+    return fitting
 
 
 def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:

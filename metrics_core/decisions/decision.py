@@ -11,6 +11,7 @@ from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.choice import Choice
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Part, RowSet
+from metrics_core.decisions.scored_load import ScoredLoad
 from metrics_core.decisions.summary import figure_rows
 from metrics_core.decisions.swaps import Swaps, swaps_of
 from metrics_core.decisions.today import on_other_rows
@@ -144,7 +145,12 @@ class Decision:
     @cached_property
     def unmet(self) -> tuple[str, ...]:
         """The requirements that the rule breaks, which one set by hand may."""
-        return unmet_requirements(self.goal, self.outcome)
+        on_all = self._load.unmet(self.rule) if self._load else ()
+        return tuple(dict.fromkeys([*unmet_requirements(self.goal, self.outcome), *on_all]))
+
+    @cached_property
+    def _load(self) -> ScoredLoad | None:
+        return ScoredLoad.of(self.data, self.goal)
 
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
@@ -154,6 +160,8 @@ class Decision:
             found = [notice for notice in found if notice.code not in ("low_auc", "heavy_ties")]
         if self.failure is not None:
             found.append(Notice("goal_not_met", str(self.failure)))
+        if self._load:
+            found.append(self._load.notice(self.rule))
         if self.unmet:
             message = msg(
                 "This threshold does not meet the requirement of {unmet}.",

@@ -10,6 +10,8 @@ from metrics_core.counting.proportions import count_intervals
 from metrics_core.counting.totals import Totals
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
+from metrics_core.data.scored import unlabelled_rows
+from metrics_core.decisions.scored_load import production_rows
 from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
@@ -75,6 +77,7 @@ def settled(data: Data, goal: Goal) -> Goal:
             limit = _allowing_for_chance(requirement, totals, data, goal)
         else:
             limit = _reached(requirement, totals, goal)
+            limit *= _unlabelled_excess(requirement, totals, data, goal)
         if not math.isfinite(limit):
             raise InputError(
                 f'The limit in "{requirement.asked}" has no value, because the '
@@ -119,6 +122,23 @@ def _reached(requirement: Requirement, totals: Totals, goal: Goal) -> float:
         alerts = figures.acted + figures.reviews
         return float(alerts if metric.unit == "count" else alerts / figures.counts.total)
     return float(figures.value(metric))
+
+
+def _unlabelled_excess(requirement: Requirement, totals: Totals, data: Data, goal: Goal) -> float:
+    """Today's share flagged over every scored row, as a multiple of that over the labelled ones.
+
+    It is at least 1, because a cap on alerts holds on both, and today's rule has to meet it.
+    """
+    is_cap = requirement.metric.name in ("flagged", "flag_rate") and requirement.operator == "<="
+    if not (is_cap and isinstance(data, Predictions)) or goal.has_band:
+        return 1.0
+    rows, waiting = production_rows(data, goal), unlabelled_rows(data)
+    if rows is data or waiting is None or data.about.alert_log:
+        return 1.0
+    both = (Goal().outcome(each).planned for each in (totals, today_totals(waiting, goal)))
+    share = sum(float(each.acted + each.reviews) for each in both) / size_of(sweep_of(rows))
+    labelled = _reached(replace(requirement, metric=METRICS["flag_rate"]), totals, goal)
+    return max(share / labelled, 1.0) if labelled else 1.0
 
 
 def _allowing_for_chance(requirement: Requirement, totals: Totals, data: Data, goal: Goal) -> float:

@@ -76,6 +76,10 @@ class Checked(Decision):
         account = self.about.account
         return account.unscored_positives + account.positives_lacking(self.rule.amounts)
 
+    @cached_property
+    def _load(self) -> None:
+        """`scored` and `results` count every scored row already."""
+
     def _phrases(self, *states: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(r.phrase for r in self.results if r.state in states))
 
@@ -90,6 +94,12 @@ class Checked(Decision):
 
     def as_saved(self, metric: Metric) -> float:
         """The saved figure, with a count or a cost scaled to as many rows as there are now."""
+        is_alerts = metric.name == "flagged" and not self.asked.has_band
+        if is_alerts and self.workload and (workload := saved_workload(self.point)):
+            # The saved count is of labelled rows only, while the saved share is of all.
+            volume = self.asked.production
+            size = volume.count if volume else size_of(self.scored.sweep)
+            return float(workload[0].sum(axis=0)[-1] * size)
         saved, rows = self.point.content.holdout or self.point.content, self.point.reported_data
         value = (saved.projected or saved).metrics.get(metric.name)
         if value is None or metric.unit not in ("count", "money") or self.asked.volume:
@@ -147,10 +157,10 @@ class Checked(Decision):
             if not self.coverage.is_fair:
                 return None
         try:
-            rule = propose(data, goal, fitted=self.rule.conversion).recommended
+            found = propose(data, goal, fitted=self.rule.conversion)
         except InputError:
             return None
-        return self._move(rule) if rule else None
+        return self._move(found.recommended) if found.recommended and not found.unmet else None
 
     def _move(self, rule: Rule) -> Move:
         share = self._flag_rate(rule)

@@ -12,6 +12,7 @@ from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.decisions.scored_load import production_rows
 from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.decisions.without_labels import workload_only
 from metrics_core.errors import InputError
@@ -23,7 +24,6 @@ from metrics_core.saved.checked import Checked, Result
 from metrics_core.saved.coverage import Coverage, coverage_of
 from metrics_core.saved.fit import ScoreFit, check_segments, refuse_stray_labels
 from metrics_core.saved.loading import SavedPoint
-from metrics_core.saved.workload import production_rows
 from metrics_core.text import formatting as show
 
 

@@ -10,21 +10,12 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of, sweeps_by
-from metrics_core.data.scored import every_scored
+from metrics_core.decisions.scored_load import production_rows
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Cut, Rule
 
 QUANTILES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 _DECILES = np.arange(1, 10) / 10
-
-
-def production_rows(data: Data, goal: Goal) -> Data:
-    """Every scored row. Of a sample with far more positives than production, the labelled ones."""
-    if not isinstance(data, Predictions) or data.unlabelled is None:
-        return data
-    true, found = goal.true_prevalence, data.sweep.nothing.counts.prevalence
-    is_sample = true is not None and 2 * true < found < 1 and len(data.unlabelled) < len(data)
-    return data if is_sample else every_scored(data)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,96 @@
+"""Limits on alerts in a partly labelled file, where a row with no label raises an alert too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import Numbers
+from metrics_core.choosing.band import review_load
+from metrics_core.counting.cuts import Cuts
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import Data, size_of
+from metrics_core.data.scored import every_scored
+from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
+from metrics_core.language import msg
+from metrics_core.provenance.about import Notice
+from metrics_core.rules.rule import Rule
+from metrics_core.text import formatting as show
+
+# Up to this share of missing labels are stray blanks, which a downsampled file has too.
+_STRAY = 0.05
+
+
+def production_rows(data: Data, goal: Goal) -> Data:
+    """Every scored row. Of a sample with far more positives than production, the labelled ones."""
+    if not isinstance(data, Predictions) or data.unlabelled is None:
+        return data
+    true, found = goal.true_prevalence, data.sweep.nothing.counts.prevalence
+    lacking = len(data.unlabelled) / len(data)
+    # A sample is drawn by label, so a file that lacks many is more likely production that drifted.
+    times = 2 if lacking <= _STRAY else 5
+    is_sample = true is not None and times * true < found < 1 and lacking < 1
+    return data if is_sample else every_scored(data)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredLoad:
+    """Every scored row, and a goal's limits on alerts and reviews for them."""
+
+    rows: Predictions
+    goal: Goal
+    # The same goal, with its counts scaled from the labelled rows to all of them.
+    scaled: Goal
+
+    @staticmethod
+    def of(data: Data, goal: Goal) -> "ScoredLoad | None":
+        """None where the labelled rows tell the whole load, or the goal does not limit it."""
+        is_limited = goal.review_limit or any(r.metric.counts_alerts for r in goal.requirements)
+        if not (is_limited and isinstance(data, Predictions)) or data.about.alert_log:
+            return None
+        if (rows := production_rows(data, goal)) is data:
+            return None
+        assert isinstance(rows, Predictions)
+        return ScoredLoad(rows, goal, rescaled(goal, size_of(data.sweep), size_of(rows.sweep)))
+
+    def _figures(self, rule: Rule) -> Figures:
+        return Goal(volume=self.goal.volume).outcome(rule.totals(self.rows)).planned
+
+    def allows(self, cuts: Cuts) -> Numbers:
+        """Where cuts of the labelled rows, each at its loosest score, meet the limits on alerts."""
+        totals = self.rows.sweep.cuts_at(cuts.scores).totals
+        figures = Goal(volume=self.goal.volume).outcome(totals).planned
+        limits = [r for r in self.scaled.requirements if r.metric.counts_alerts]
+        return np.all([r.is_met(figures.value(r.metric)) for r in limits], axis=0)
+
+    def threshold(self, cut: Cuts) -> float:
+        """For an allowed cut. Its usual threshold may take in unlabelled rows beyond its score."""
+        if self.unmet(Rule.on(self.rows.about, usual := cut.threshold())):
+            return self.rows.sweep.cuts_at(cut.scores).threshold()
+        return usual
+
+    def unmet(self, rule: Rule) -> tuple[str, ...]:
+        figures, unmet = self._figures(rule), []
+        for asked, limit in zip(self.goal.requirements, self.scaled.requirements, strict=True):
+            # A band's alerts are unknown without labels, because a review clears the negatives.
+            value = figures.value(limit.metric) if limit.metric.counts_alerts else np.nan
+            if not (np.isnan(value) or limit.is_met(value)):
+                unmet.append(asked.phrase)
+        review, scaled = self.goal.review_limit, self.scaled.review_limit
+        if review and scaled and not scaled.is_met(review_load(self.scaled, figures)):
+            unmet.append(review_phrase(review))
+        return tuple(unmet)
+
+    def notice(self, rule: Rule) -> Notice:
+        figures = self._figures(rule)
+        share = (figures.acted + figures.reviews) / (
+            self.goal.production.count if self.goal.production else size_of(self.rows.sweep)
+        )
+        message = msg(
+            "Limits on alerts count all {rows:,} scored rows, of which the rule flags {share}. The "
+            "other figures, alerts included, are from the labelled rows only.",
+            rows=self.rows.sweep.rows,
+            share=show.share(float(share)),
+        )
+        return Notice("load_with_unlabelled", message)

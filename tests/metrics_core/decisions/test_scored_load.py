@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import metrics_core as mc
+from dashboard.content.blocks import Section
+from dashboard.content.check import check_blocks
+from tests.months import COSTS, check, month, point_of, verdicts
+
+FIRST = month(1)
+# The newest rows have no labels, and higher scores.
+BUSY = pd.concat([month(2, 2000), month(3, 1000, drift=1.5).assign(label=np.nan)])
+BUSY = BUSY.reset_index(drop=True)
+
+
+def read(frame):
+    return mc.read(frame, label="label", score="score")
+
+
+def least_cost(share):
+    """By brute force, and the cost of any threshold."""
+    known = BUSY.dropna(subset="label")
+    y, scores = known.label.to_numpy(bool), known.score.to_numpy()
+
+    def cost(threshold):
+        return np.sum(np.where(scores >= threshold, ~y, 10 * y))
+
+    return min(cost(t) for t in scores if (BUSY.score >= t).mean() <= share), cost
+
+
+@pytest.mark.parametrize(
+    "limit", [{"capacity": "10%"}, {"capacity": 200}, {"capacity": "50/day", "volume": "500/day"}]
+)
+def test_a_capacity_holds_over_every_scored_row_and_on_the_points_own_file(limit):
+    point = point_of(BUSY, mc.Goal(**COSTS, **limit))
+    least, cost = least_cost(0.1)
+    flagged = BUSY.score >= point.rule.threshold
+    assert flagged.mean() <= 0.1
+    assert cost(point.rule.threshold) == least
+    now = check(point, BUSY)
+    assert now.unmet == ()
+    size = 500 if "volume" in limit else len(BUSY)
+    assert now.as_saved(mc.METRICS["flagged"]) == pytest.approx(flagged.mean() * size)
+
+
+def test_the_advice_meets_the_limit_that_failed():
+    now = check(point_of(FIRST, mc.Goal(**COSTS, capacity="15%")), BUSY)
+    least, cost = least_cost(0.15)
+    assert now.unmet
+    assert (BUSY.score >= now.best.rule.threshold).mean() <= 0.15
+    assert cost(now.best.rule.threshold) == least
+
+
+@pytest.mark.parametrize(("metric", "size"), [("flag_rate", 1), ("flagged", 2000)])
+def test_todays_workload_counts_the_unlabelled_rows(metric, size):
+    point = point_of(BUSY, mc.Goal(current=0.3, require=[f"{metric}<=today"]))
+    (limit,) = point.goal_for_check.requirements
+    assert limit.limit == pytest.approx((BUSY.score >= 0.3).mean() * size)
+    assert check(point, BUSY).unmet == ()
+
+
+def test_a_threshold_by_hand_is_told_its_real_load():
+    threshold = float(BUSY.score[:2000].quantile(0.92))
+    decision = mc.choose(read(BUSY), mc.Goal(capacity="10%", threshold=threshold))
+    said = {warning.code: warning.message for warning in decision.warnings}
+    assert decision.unmet
+    assert f"flags {(BUSY.score >= threshold).mean():.0%}" in said["load_with_unlabelled"]
+
+
+def test_a_band_is_told_that_the_unlabelled_rows_overfill_its_reviews():
+    goal = mc.Goal(**COSTS, review_cost=0.1, review_capacity="5%")
+    decision = mc.choose(read(BUSY), goal)
+    assert (verdicts(decision.rule, BUSY) == mc.Verdict.REVIEW).mean() > 0.05
+    assert decision.unmet == ("at most 5% reviewed",)
+
+
+def test_a_goal_that_only_the_labelled_rows_allow_is_refused():
+    recall = mc.choose(read(BUSY[:2000]), mc.Goal(capacity="10%")).counts.recall
+    with pytest.raises(mc.GoalNotMet, match="rows with no label"):
+        mc.choose(read(BUSY), mc.Goal(capacity="10%", require=[f"recall>={recall - 0.01}"]))
+
+
+def test_a_month_with_more_positives_than_stated_still_counts_every_row():
+    goal = mc.Goal(**COSTS, prevalence=float(BUSY.label.mean()) / 2.5)
+    now = check(point_of(FIRST, goal), BUSY)
+    assert now.flag_rate == pytest.approx((BUSY.score >= now.threshold).mean())
+
+
+def test_the_status_marks_the_figures_of_labelled_rows():
+    blocks = check_blocks(check(point_of(FIRST, mc.Goal(**COSTS)), BUSY))
+    (moved,) = [repr(b) for b in blocks if isinstance(b, Section) and "What moved" in repr(b)]
+    assert "False alarms, labelled rows" in moved
+    assert "'Alerts'" in moved
+    assert "all 3,000 scored rows" in repr(blocks)
