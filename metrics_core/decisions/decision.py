@@ -150,7 +150,7 @@ class Decision:
 
     @cached_property
     def _load(self) -> ScoredLoad | None:
-        return ScoredLoad.of(self.data, self.goal)
+        return self.chosen_on.load
 
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:

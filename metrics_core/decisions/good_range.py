@@ -59,12 +59,16 @@ def good_range(decision: Decision) -> GoodRange | None:
         test = replace(test, design_effect=_design_effect(rows, test, *ends))
         ends = test.ends()
     if goal.requirements:
-        ends = (best, best) if _is_pinned(test) else _allowed_run(goal, best, sweep.between(*ends))
+        ends = (
+            (best, best) if _is_pinned(test) else _allowed_run(decision, best, sweep.between(*ends))
+        )
 
+    load = decision.chosen_on.load
+    threshold_of = load.threshold if load else Cuts.threshold
     strict, loose = (
         rule.threshold
         if end.rank == best.rank and np.isfinite(rule.threshold)
-        else end.threshold(finite=True)
+        else threshold_of(end, finite=True)
         for end in ends
     )
     everything = goal.outcome(sweep.everything.totals).planned
@@ -229,9 +233,11 @@ def _is_pinned(test: Closeness) -> bool:
     return not replace(test, goal=free, best=other).is_close(own, cut_losses(free, own))[0]
 
 
-def _allowed_run(goal: Goal, best: Cuts, cuts: Cuts) -> tuple[Cuts, Cuts]:
+def _allowed_run(decision: Decision, best: Cuts, cuts: Cuts) -> tuple[Cuts, Cuts]:
     """The ends of the unbroken run around the best that meets the requirements."""
-    breaking = np.flatnonzero(~goal.allows(goal.outcome(cuts.totals).planned))
+    goal, load = decision.goal, decision.chosen_on.load
+    allowed = goal.allows(goal.outcome(cuts.totals).planned)
+    breaking = np.flatnonzero(~(allowed & load.allows(cuts) if load else allowed))
     after = int(np.searchsorted(cuts.rank[breaking], best.rank))
     first = breaking[after - 1] + 1 if after else 0
     return cuts[first], cuts[breaking[after] - 1 if after < len(breaking) else -1]

@@ -9,6 +9,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.limits import unmet_requirements
+from metrics_core.decisions.scored_load import ScoredLoad
 from metrics_core.decisions.today import has_today, today_rule, today_totals
 from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.goals.goal import Goal
@@ -81,6 +82,10 @@ class RowSet:
         rule = self.baseline_rule
         return today_totals(self.data, self.goal) if rule is None else rule.totals(self.data)
 
+    @cached_property
+    def load(self) -> ScoredLoad | None:
+        return ScoredLoad.of(self.data, self.goal)
+
     def measure(self, rule: Rule) -> "Measured":
         return self.of_totals(rule, rule.totals(self.data))
 
@@ -129,4 +134,6 @@ class Measured:
         goal = self.rows.goal
         # A guarantee sets such a limit beyond what today's rule itself was measured to reach.
         own = {r.phrase for r in goal.requirements if r.is_today and self.is_today}
-        return tuple(each for each in unmet_requirements(goal, self.outcome) if each not in own)
+        on_all = self.rows.load.unmet(self.rule) if self.rows.load and self.rule else ()
+        unmet = dict.fromkeys([*unmet_requirements(goal, self.outcome), *on_all])
+        return tuple(each for each in unmet if each not in own)

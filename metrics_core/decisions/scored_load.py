@@ -64,10 +64,10 @@ class ScoredLoad:
         limits = [r for r in self.scaled.requirements if r.metric.counts_alerts]
         return np.all([r.is_met(figures.value(r.metric)) for r in limits], axis=0)
 
-    def threshold(self, cut: Cuts) -> float:
+    def threshold(self, cut: Cuts, *, finite: bool = False) -> float:
         """For an allowed cut. Its usual threshold may take in unlabelled rows beyond its score."""
-        if self.unmet(Rule.on(self.rows.about, usual := cut.threshold())):
-            return self.rows.sweep.cuts_at(cut.scores).threshold()
+        if self.unmet(Rule.on(self.rows.about, usual := cut.threshold(finite=finite))):
+            return self.rows.sweep.cuts_at(cut.scores).threshold(finite=finite)
         return usual
 
     def unmet(self, rule: Rule) -> tuple[str, ...]:

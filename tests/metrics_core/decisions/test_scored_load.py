@@ -5,6 +5,7 @@ import pytest
 import metrics_core as mc
 from dashboard.content.blocks import Section
 from dashboard.content.check import check_blocks
+from metrics_core.decisions.good_range import good_range
 from tests.months import COSTS, check, month, point_of, verdicts
 
 FIRST = month(1)
@@ -43,6 +44,12 @@ def test_a_capacity_holds_over_every_scored_row_and_on_the_points_own_file(limit
     assert now.as_saved(mc.METRICS["flagged"]) == pytest.approx(flagged.mean() * size)
 
 
+@pytest.mark.parametrize("percent", [10, 35, 40, 45, 50])
+def test_the_good_range_stays_within_the_capacity(percent):
+    found = good_range(mc.choose(read(BUSY), mc.Goal(**COSTS, capacity=f"{percent}%")))
+    assert (BUSY.score >= found.loose).mean() <= percent / 100
+
+
 def test_the_advice_meets_the_limit_that_failed():
     now = check(point_of(FIRST, mc.Goal(**COSTS, capacity="15%")), BUSY)
     least, cost = least_cost(0.15)
@@ -64,6 +71,7 @@ def test_a_threshold_by_hand_is_told_its_real_load():
     decision = mc.choose(read(BUSY), mc.Goal(capacity="10%", threshold=threshold))
     said = {warning.code: warning.message for warning in decision.warnings}
     assert decision.unmet
+    assert decision.chosen_on.measure(decision.rule).unmet == decision.unmet
     assert f"flags {(BUSY.score >= threshold).mean():.0%}" in said["load_with_unlabelled"]
 
 
