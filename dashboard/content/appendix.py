@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import compare, decide, sensitivity, trust
-from dashboard.content.blocks import Block, Cell, Charts, Section, Table, Text, charts_in
+from dashboard.content.blocks import Block, Cell, Charts, Section, Table, Text
 from dashboard.content.figures import rule_table
 from dashboard.content.ranges import Ranges
-from dashboard.content.value import value_blocks
 from metrics_core.decisions import Baseline
 from metrics_core.language import msg
 
@@ -24,7 +23,6 @@ def details(analysis: Analysis) -> list[Block]:
     evidence = [block for block in trust.trust_sections(analysis) if not isinstance(block, Ranges)]
     return [
         Section(msg("Against the alternatives"), [_alternatives(analysis)]),
-        *[Section(chart.title, [Charts([chart])]) for chart in charts_in(value_blocks(analysis))],
         *([sensitivity.sensitivity_section(analysis)] if has_costs else []),
         Section(msg("Gains, lift and net benefit"), [sensitivity.gains_charts(analysis)]),
         *evidence,

@@ -27,7 +27,9 @@ from metrics_core.counting import ratio
 from metrics_core.language import joined, msg
 
 _BANDS = 10
-_DET_TICKS = (1e-6, 1e-4, 0.01, 0.1, 0.5, 0.9)
+_DET_TICKS = (*(10.0**power for power in range(-9, 0)), 0.5, 0.9)
+# The share of an axis that a tick's label needs.
+_TICK_ROOM = 0.14
 DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 
 
@@ -135,6 +137,15 @@ def _probit(shares: Numbers) -> Floats:
     return np.array([deviate(share) if 0 < share < 1 else np.nan for share in listed(shares)])
 
 
+def _det_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """From the lowest rate up, as many as have room."""
+    ticks: list[tuple[float, str]] = []
+    for at, share in zip(_probit(_DET_TICKS).tolist(), _DET_TICKS, strict=True):
+        if at >= (ticks[-1][0] + _TICK_ROOM * (high - low) if ticks else low):
+            ticks.append((at, show.share(share)))
+    return ticks
+
+
 def det_chart(analysis: Analysis) -> Chart:
     """On normal axes, where two normal classes give a straight line."""
     sweep, here = analysis.reported_on.sweep, analysis.measured.outcome.measured.counts
@@ -142,12 +153,15 @@ def det_chart(analysis: Analysis) -> Chart:
 
     def axis(name: str) -> Axis:
         rates = counts.metric(name)
-        least = min(rates[rates > 0].min(initial=1), 0.01)
+        least = 10.0 ** math.floor(math.log10(rates[rates > 0].min(initial=0.01)))
         most = min(max(0.6, here.metric(name)), 1 - 1e-9)
         low, high = _probit([least, most]) + np.array([-0.1, 0.1])
-        ticks = zip(_probit(_DET_TICKS).tolist(), map(show.share, _DET_TICKS), strict=True)
         return Axis(
-            METRICS[name].label, (low, high), ticks=list(ticks), is_square=True, has_hover=False
+            METRICS[name].label,
+            (low, high),
+            ticks=_det_ticks(low, high),
+            is_square=True,
+            has_hover=False,
         )
 
     x, y = axis("fpr"), axis("fnr")

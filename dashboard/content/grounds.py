@@ -5,12 +5,11 @@ from typing import Literal
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide, memo, outlook
-from dashboard.content.blocks import Block, Charts, Section
+from dashboard.content.blocks import Block, Section
 from dashboard.content.field import field_sections
 from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import swaps_line
-from dashboard.content.value import value_blocks
 from metrics_core import text as show
 from metrics_core.decisions import data_warnings
 from metrics_core.language import joined, msg
@@ -31,20 +30,15 @@ class Assumption:
 
 
 def rule_blocks(analysis: Analysis) -> list[Block]:
-    """For a rule that one threshold does not describe."""
-    blocks: list[Block] = []
-    if by_value := value_blocks(analysis):
-        words = [block for block in by_value if not isinstance(block, Charts)]
-        blocks.append(Section(msg("The rule, amount by amount"), words))
-    if thresholds := segment_rule_table(analysis):
-        blocks.append(Section(msg("Thresholds by segment"), [thresholds]))
-    return blocks
+    """For a rule with a threshold for each segment."""
+    thresholds = segment_rule_table(analysis)
+    return [Section(msg("Thresholds by segment"), [thresholds])] if thresholds else []
 
 
-def wording_sections(analysis: Analysis) -> list[tuple[Section, str]]:
-    """What the wording adds, and whose it is. Only the score bands hold for any threshold."""
+def wording_sections(analysis: Analysis) -> list[tuple[Section, bool]]:
+    """What the wording adds, and whether it shows the analyst's threshold."""
     sections = zip(field_sections(analysis), analysis.words.field.adds, strict=False)
-    return [(section, "" if name == "score_bands" else "analysts") for section, name in sections]
+    return [(section, name != "score_bands") for section, name in sections]
 
 
 def assumptions(analysis: Analysis) -> list[Assumption]:

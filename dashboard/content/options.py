@@ -85,12 +85,23 @@ def _others(analysis: Analysis, taken: list[Rule]) -> list[tuple[str, Rule]]:
     names = (_FEWER_REVIEWS if analysis.words.has_band else STRICTER), LOOSER
     names = names if analysis.sweep.about.has_labels else (_FEWER_ALERTS, LOOSER)
     sides = [[rule for rule in side if rule not in taken] for side in neighbours(analysis.base)]
+    if not analysis.words.has_band:
+        # A name must be true against the rule on show, as well as against the recommended one.
+        (stricter, looser), shown = sides, analysis.decision.rule
+        sides = [
+            [rule for rule in stricter if _is_looser(shown, rule)],
+            [rule for rule in looser if _is_looser(rule, shown)],
+        ]
     each = 1 if all(sides) else room
     return [
         pair
         for side, words in zip(sides, names, strict=True)
         for pair in zip(words, side[-each:], strict=False)
     ][:room]
+
+
+def _is_looser(rule: Rule, other: Rule) -> bool:
+    return bool(rule.looser(rule.threshold, other.threshold) != other.threshold)
 
 
 def _for_all_segments(analysis: Analysis, best: Rule) -> list[tuple[str, Rule]]:

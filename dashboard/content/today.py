@@ -84,8 +84,10 @@ def _side(swap: Swap, words: Words) -> str:
     cases = msg("{label}{per}", label=show.count(swap.cases), per=words.per_period)
     if math.isnan(swap.positives):
         return cases
-    real = show.count(swap.positives) if swap.positives else msg("none")
-    said = msg("{cases}, {real} of them real", cases=cases, real=real)
+    if swap.positives:
+        said = msg("{cases}, {real} of them real", cases=cases, real=show.count(swap.positives))
+    else:
+        said = msg("{cases}, none of them real", cases=cases)
     if swap.saving is None:
         return said
     money = words.money(abs(swap.saving))

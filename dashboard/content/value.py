@@ -58,30 +58,49 @@ def value_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _sentence(rule: Rule, gain: ExpectedGain, words: Words) -> str:
-    def named(money: Sum, plus: float = 0) -> str:
-        cost = Cost(float(f"{money.fixed + plus:.12g}"), tuple(money.per.items()))
-        is_one_term = len(cost.per) + bool(cost.fixed) <= 1
-        return words.cost(cost) if is_one_term else msg("({sum})", sum=words.cost(cost))
+def weighing_line(analysis: Analysis) -> str:
+    """What expected gain is, in the few words that a first screen has room for."""
+    if (grid := analysis.value_grid) is None:
+        return ""
+    return msg(
+        "Expected gain weighs each case's chance by its {amount}.",
+        amount=joined(map(show.clipped, grid.gain.amounts), " / "),
+    )
 
-    stake = named(gain.stake)
-    meaning = msg(
+
+def meaning_line(analysis: Analysis) -> str:
+    """What expected gain is in full, which holds at any threshold."""
+    grid = analysis.value_grid
+    return "" if grid is None else _meaning(analysis.decision.rule, grid.gain, analysis.words)
+
+
+def _named(money: Sum, words: Words, plus: float = 0) -> str:
+    cost = Cost(float(f"{money.fixed + plus:.12g}"), tuple(money.per.items()))
+    is_one_term = len(cost.per) + bool(cost.fixed) <= 1
+    return words.cost(cost) if is_one_term else msg("({sum})", sum=words.cost(cost))
+
+
+def _meaning(rule: Rule, gain: ExpectedGain, words: Words) -> str:
+    return msg(
         "A case's expected gain is its chance of being positive, worked out from {score}, times "
         "{stake}, less {cost}.",
         score=_score_name(rule, gain),
-        stake=stake,
-        cost=named(gain.false_alarm),
+        stake=_named(gain.stake, words),
+        cost=_named(gain.false_alarm, words),
     )
+
+
+def _sentence(rule: Rule, gain: ExpectedGain, words: Words) -> str:
     flagged = msg(
         "So it is flagged when that chance times {stake} is at least {limit}.",
-        stake=stake,
-        limit=named(gain.false_alarm, rule.threshold),
+        stake=_named(gain.stake, words),
+        limit=_named(gain.false_alarm, words, rule.threshold),
     )
     blank = msg(
         "A case with no {amount} gets no decision.",
         amount=joined(map(show.clipped, gain.amounts), " / "),
     )
-    return joined([meaning, "" if rule.segments else flagged, blank])
+    return joined([_meaning(rule, gain, words), "" if rule.segments else flagged, blank])
 
 
 def _score_name(rule: Rule, gain: ExpectedGain) -> str:

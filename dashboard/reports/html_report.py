@@ -11,6 +11,7 @@ from dashboard.content.blocks import Block, Code, Section, Text
 from dashboard.content.figures import metric_help
 from dashboard.content.options import CARDS
 from dashboard.content.threshold_table import segment_sections
+from dashboard.content.value import meaning_line, value_blocks, weighing_line
 from dashboard.reports import production
 from dashboard.reports.command import command
 from dashboard.web.brief import build_brief
@@ -42,6 +43,9 @@ def report(
         in_full=decide.sentence(analysis),
         cards=CARDS,
         longest=LONGEST,
+        weighing=weighing_line(analysis),
+        meaning=meaning_line(analysis),
+        by_value=value_blocks(analysis),
         rule=grounds.rule_blocks(analysis),
         field=grounds.wording_sections(analysis),
         assumptions=grounds.assumptions(analysis),

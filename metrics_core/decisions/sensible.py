@@ -7,7 +7,9 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.choosing.band import review_load
 from metrics_core.choosing.search import objective_loss
+from metrics_core.counting.cuts import key_at
 from metrics_core.counting.spacing import spaced_thresholds
+from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.measured import Measured, RowSet
@@ -52,6 +54,10 @@ def neighbours(decision: Decision) -> Neighbours:
     thresholds = spaced_thresholds(sweep, _CANDIDATES)
     if best.review_threshold is not None:
         thresholds = thresholds[best.looser(thresholds, best.threshold) == thresholds]
+    elif sweep.about.has_labels:
+        thresholds = _corners(sweep, thresholds)
+    if not len(thresholds):
+        return Neighbours([], [])
     sensible = np.ones(len(thresholds), np.bool_)
     for rows in dict.fromkeys([decision.chosen_on, decision.reported_on]):
         sensible &= is_sensible(_along(rows, best, thresholds), rows.measure(best))
@@ -67,13 +73,25 @@ def neighbours(decision: Decision) -> Neighbours:
     if not sweep.about.has_labels:
         fewer = (at.flagged - counts.flagged) / (at.flagged or 1)
         return Neighbours(rules(fewer, fewer > 0), [])
-    # One that catches no more than a stricter one only adds false alarms.
+    # A review threshold that catches no more than a stricter one only adds reviews.
     sensible &= np.diff(counts.tp, prepend=0) > 0
     uncaught = sweep.everything.counts.tp - at.tp
     return Neighbours(
         rules((at.fp - counts.fp) / (at.fp or 1), counts.fp < at.fp),
         rules((counts.tp - at.tp) / (uncaught or 1), counts.tp > at.tp),
     )
+
+
+def _corners(sweep: Sweep, thresholds: Floats) -> Floats:
+    """Each threshold moved to a corner of the ROC curve, strictest first.
+
+    Off a corner, another threshold catches more with the same false alarms, or as many with fewer.
+    """
+    cuts = sweep.cuts_at(thresholds)
+    next_false_alarm = key_at(sweep.negative.keys, cuts.negatives)
+    caught = np.unique(np.searchsorted(sweep.positive.keys, next_false_alarm))
+    corners = sweep.cuts_at_keys(sweep.positive.keys[caught[caught > 0] - 1])
+    return np.array([corners[i].threshold(finite=True) for i in range(len(corners))])
 
 
 def _spread(distance: Floats, usable: Bools) -> list[int]:

@@ -109,6 +109,65 @@ def test_a_choice_that_breaks_a_requirement_says_so_on_the_first_screen(opened):
     expect(warning).to_be_hidden()
 
 
+def test_other_costs_leave_the_readers_pick_alone(opened):
+    reader = opened(*SCORED, *COSTS, unfolded=False)
+    page, miss = reader.page, reader.page.get_by_label("A miss costs")
+    page.get_by_role("button", name="Fewer false alarms").click()
+    picked = reader.threshold
+    for cost in ("400", "5000"):
+        miss.fill(cost)
+        assert reader.threshold == picked
+        expect(page.locator('.card[aria-pressed="true"]:visible')).to_contain_text(f"at {picked}")
+    expect(page.locator('[data-part="answer"]')).to_contain_text(f">= {picked}”")
+    page.get_by_role("button", name="Lowest cost").click()
+    best = reader.threshold
+    miss.fill("400")
+    assert reader.threshold > best
+    nearer, further = (
+        page.get_by_text(name, exact=True).bounding_box()["y"]
+        for name in ("Fewer false alarms", "Still fewer false alarms")
+    )
+    assert nearer < further
+
+
+def test_a_cards_name_is_true_against_a_threshold_set_by_hand(opened):
+    page = opened(*SCORED, *COSTS, "--threshold=0.3", unfolded=False).page
+    expect(page.locator('[data-card-say="name"]')).to_have_text(
+        ["The analyst's choice", "Lowest cost", "Fewer misses"]
+    )
+
+
+def test_a_rule_by_value_is_explained_for_any_choice_on_two_pages(opened):
+    goal = ("--action-cost=10", "--loss=amount", "--by-value", "--current=0.5")
+    page = opened(*SCORED, *goal, unfolded=False).page
+    page.wait_for_selector(".is-drawn")
+    expect(page.get_by_text("weighs each case's chance by its amount")).to_be_in_viewport()
+    page.pdf(path="report.pdf", format="Letter")
+    command = [program("pdftotext", "poppler-utils"), "report.pdf", "-"]
+    first, _, _ = subprocess.run(command, capture_output=True, text=True).stdout.split("\f")
+    assert "Which cases are flagged" in first
+    page.get_by_role("button", name="Fewer misses").click()
+    expect(page.get_by_text("A case's expected gain is").last).to_be_visible()
+    expect(page.get_by_text("So it is flagged when")).to_be_hidden()
+    expect(page.get_by_text("choice, not yours")).to_be_visible()
+
+
+def test_the_det_curve_has_low_ticks_and_stays_for_another_choice(opened):
+    reader = opened(*SCORED, "--wording=matching", "--require=far<=0.001", unfolded=False)
+    reader.page.wait_for_selector(".is-drawn")
+    reader.slider.press("PageUp")
+    section = reader.page.locator(".added")
+    expect(section.get_by_text("Equal error rate (EER)")).to_be_visible()
+    expect(section.get_by_text("choice, not yours")).to_be_visible()
+    expect(section.locator(".xtick")).to_have_text(["0.01%", "0.1%", "1%", "10%", "50%"])
+
+
+def test_chinese_has_a_whole_sentence_for_no_real_case(opened):
+    goal = ("--action-cost=10", "--loss=amount", "--by-value", "--current=0.5", "--language=zh")
+    page = opened(*SCORED, *goal, unfolded=False).page
+    expect(page.locator(".assumptions")).to_contain_text("3，其中没有正例")
+
+
 def picture(visitor, title, kind):
     return visitor.download(f"Download {title} as {kind}", ".").read_bytes()
 

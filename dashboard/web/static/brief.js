@@ -6,7 +6,7 @@ class Brief {
     this.cards = this.all("[data-card]").map((button) => ({ button, ...this.data.cards[button.dataset.card] }));
     for (const card of this.cards) {
       card.name = card.button.querySelector('[data-card-say="name"]').textContent;
-      card.button.onclick = () => this.choose(this.choiceOf(card));
+      card.button.onclick = () => this.chooseCard(card);
     }
     this.chart = root.querySelector(".trade-off .chart");
     this.inputs = this.all("[data-cost]");
@@ -55,6 +55,12 @@ class Brief {
     if (this.explorer) return this.explorer.choose(choice);
     this.card = this.cards.find((card) => this.isAt(card.choice, choice));
     this.show();
+  }
+
+  // Whoever picks the best option stays with it when other costs move it.
+  chooseCard(card) {
+    this.choose(this.choiceOf(card));
+    if (this.explorer) this.explorer.isPicked = card.kind !== "best";
   }
 
   setCosts(values) {
@@ -139,11 +145,14 @@ class Brief {
 
   showCards() {
     const { costs, explorer } = this;
+    const { names } = this.data;
     const marks = this.chart.querySelectorAll(".mark:not(.today)");
     this.cards.forEach((card, index) => {
       const { button } = card;
       const name = costs ? this.nameAtCosts(card) : card.name;
       button.hidden = !name;
+      // "Still fewer" comes after "Fewer".
+      button.style.order = Number(Boolean(costs) && card.kind === "other" && [names.stricter[1], names.looser[1]].includes(name));
       if (marks[index]) marks[index].hidden = !name;
       if (!name) return;
       for (const element of button.querySelectorAll("[data-card-say]")) {
@@ -159,7 +168,7 @@ class Brief {
     });
   }
 
-  // An option is named for its side of the new best, and withdrawn if it is now twice as bad.
+  // An option is named for its side of the new best, and withdrawn if it is now twice as bad and not picked.
   nameAtCosts(card) {
     const { edited, recommended, stopAt, data } = this.explorer;
     if (card.kind !== "other") return card.choice && card.name;
@@ -167,7 +176,8 @@ class Brief {
     const loss = (stop) => (data.higherIsBetter ? -1 : 1) * edited.sum("reported", sum, stop);
     const least = loss(recommended);
     const distance = (each) => (data.lowerIsPositive ? -1 : 1) * (stopAt(each.choice.threshold) - recommended);
-    const isKept = (each) => each.kind === "other" && distance(each) && loss(stopAt(each.choice.threshold)) < (least > 0 ? 2 * least : least / 2);
+    const isSensible = (each) => loss(stopAt(each.choice.threshold)) < (least > 0 ? 2 * least : least / 2);
+    const isKept = (each) => each.kind === "other" && distance(each) && (isSensible(each) || this.isAt(each.choice));
     if (!isKept(card)) return "";
     const isFurther = this.cards.some((each) => each !== card && isKept(each) && distance(card) / distance(each) > 1);
     return this.data.names[distance(card) > 0 ? "stricter" : "looser"][Number(isFurther)];

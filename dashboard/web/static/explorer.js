@@ -19,6 +19,8 @@ class Explorer {
     this.drawnReview = this.held = this.band && this.stopAt(this.data.review);
     // Typed thresholds that are not stops until Python has counted at them.
     this.typed = {};
+    // Whether the reader has picked a threshold, which other costs must not move.
+    this.isPicked = false;
     this.bindControls();
     this.bindCharts();
     this.bindTables();
@@ -60,6 +62,7 @@ class Explorer {
   // Python's word on where the slider stands.
   settle(rest) {
     this.rest = rest;
+    this.isPicked = false;
     this.unanswered = null;
     if ([rest.threshold, rest.review].some((value) => value !== null && this.stopAt(value) < 0)) return;
     this.goTo(rest);
@@ -95,7 +98,7 @@ class Explorer {
   }
 
   showMove() {
-    this.isMoving = true;
+    this.isMoving = this.isPicked = true;
     this.say("");
     this.show("by_hand");
   }
@@ -125,6 +128,7 @@ class Explorer {
   }
 
   follow() {
+    this.isPicked = false;
     this.say("");
     this.goTo({ threshold: this.data.thresholds[this.recommended], review: this.data.recommendedReview });
     this.show("following");
@@ -259,7 +263,7 @@ class Explorer {
     for (const caption of this.all(".scroll + .note")) setText(caption, renamed(caption.textContent));
   }
 
-  // The recommendation moves, and the slider goes with it.
+  // The recommendation moves, and the slider goes with it unless the reader has picked a threshold.
   editCosts(values) {
     const edited = new EditedCosts(this.data.costs, values);
     if (!edited.isValid) {
@@ -273,7 +277,8 @@ class Explorer {
     for (const element of this.all(".good, .good-key")) element.hidden = true;
     this.fitCostChart();
     drawChart(this.charts[0]);
-    this.follow();
+    if (this.isPicked) this.commit();
+    else this.follow();
     return true;
   }
 }
