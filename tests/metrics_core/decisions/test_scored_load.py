@@ -10,7 +10,7 @@ from tests.months import COSTS, check, month, point_of, verdicts
 
 FIRST = month(1)
 # The newest rows have no labels, and higher scores.
-BUSY = pd.concat([month(2, 2000), month(3, 1000, drift=1.5).assign(label=np.nan)])
+BUSY = pd.concat([month(2, 2000), month(3, 1000, drift=1.5).drop(columns="label")])
 BUSY = BUSY.reset_index(drop=True)
 
 

@@ -81,7 +81,7 @@ def test_a_requirement_with_no_labels_is_unchecked_and_the_workload_still_checke
 
 def test_a_limit_on_alerts_counts_the_rows_with_no_label():
     point = point_of(FIRST, mc.Goal(capacity=450))
-    late = month(5, 2000, drift=2, start="2026-02-01").assign(label=np.nan)
+    late = month(5, 2000, drift=2, start="2026-02-01").drop(columns="label")
     frame = pd.concat([month(6, 1000, drift=-1), late], ignore_index=True)
     (result,) = check(point, frame).results
     assert (result.value, result.state) == ((frame.score >= point.rule.threshold).sum(), "fails")
