@@ -1,5 +1,6 @@
 """The first screen and the reply, for report.html and brief.js."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -61,6 +62,8 @@ def build_brief(analysis: Analysis, *, step: float | None = None, every: bool = 
             every=every,
             editable=editable,
         )
+        if analysis.chosen_on.baseline is Baseline.TODAY and step is None and not every:
+            explorer = _without_flagging_everything(analysis, explorer, acts)
         thresholds = explorer.thresholds
     texts, baselines = brief.said(analysis, analysis.measured), _baselines(analysis, editable)
     data = {
@@ -88,6 +91,18 @@ def build_brief(analysis: Analysis, *, step: float | None = None, every: bool = 
         explorer,
         data,
     )
+
+
+def _without_flagging_everything(
+    analysis: Analysis, explorer: Explorer, offered: Sequence[float | None]
+) -> Explorer:
+    """Once today's rule is known, that row of the table argues for nothing."""
+    sweep, (*rows, last) = analysis.sweep, explorer.table.rows
+    if last.threshold is None or last.threshold in offered:
+        return explorer
+    if sweep.cuts_at(np.array([last.threshold])).rank[0] != sweep.everything.rank:
+        return explorer
+    return replace(explorer, table=replace(explorer.table, rows=rows))
 
 
 def _card(analysis: Analysis, option: Option) -> Card:

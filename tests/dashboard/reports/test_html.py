@@ -1,3 +1,4 @@
+import re
 import shlex
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 
 import metrics_core as mc
 from dashboard import reports
@@ -117,3 +119,14 @@ def test_figures_for_a_notebook():
         (1, 1),
     }
     assert (mark.x, mark.y) == ((0.5,), (1,))
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("is_today_known", [False, True])
+def test_the_table_drops_flagging_everything_once_today_is_known(lower, is_today_known):
+    frame, sign = pd.read_csv(FRAUD), -1 if lower else 1
+    rows = mc.from_arrays(frame.is_fraud, sign * frame.p_fraud, lower_is_positive=lower)
+    goal = mc.Goal(cost_fp=10, cost_fn=150, current=sign * 0.5 if is_today_known else None)
+    listed = re.findall(r'<tr[^>]* data-threshold="([^"$]+)"', reports.html(mc.choose(rows, goal)))
+    loosest = min(sign * float(threshold) for threshold in listed)
+    assert (frame.p_fraud >= loosest).all() != is_today_known
