@@ -55,7 +55,7 @@ def neighbours(decision: Decision) -> Neighbours:
     if best.review_threshold is not None:
         thresholds = thresholds[best.looser(thresholds, best.threshold) == thresholds]
     elif sweep.about.has_labels:
-        thresholds = _corners(sweep, thresholds)
+        thresholds = _corners(sweep.exact_at(thresholds), thresholds)
     if not len(thresholds):
         return Neighbours([], [])
     sensible = np.ones(len(thresholds), np.bool_)
