@@ -99,7 +99,7 @@ def _whole_visit(visitor, path, folder):
     for view, label, column, text in (
         ("Models", "Other models", "rival", "paired DeLong"),
         ("Segments", "Segment by", "region", "Gaps between"),
-        ("Over time", "Date", "date", "Share that is positive"),
+        ("Over time", "Date", "date", "Cases flagged"),
     ):
         visitor.press_text(view)
         page.get_by_role("combobox", name=label).first.click()
