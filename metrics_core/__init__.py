@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics_core import provided as _provided
-
 if TYPE_CHECKING:
     from metrics_core.comparison import (
         by_period,
@@ -118,18 +116,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted({*__all__, *(name for name in globals() if name.startswith("__"))})
-
-
-def _operating_point(decision: "Decision") -> dict[str, Any]:
-    from metrics_core.saved.findings import point_dict
-
-    return point_dict(decision)
-
-
-def _flat_metrics(decision: "Decision") -> dict[str, float]:
-    from metrics_core.saved.flat import flat_metrics
-
-    return flat_metrics(decision)
-
-
-_provided.operating_point, _provided.flat_metrics = _operating_point, _flat_metrics

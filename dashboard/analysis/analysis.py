@@ -1,11 +1,10 @@
 """A decision and all that can be shown about it, each part computed when first asked for."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
+import metrics_core as mc
 from dashboard.analysis.cache import Cache
 from dashboard.analysis.scale import Scale
 from dashboard.analysis.value_grid import ValueGrid
@@ -14,26 +13,21 @@ from metrics_core import (
     Decision,
     GoalNotMet,
     InputError,
-    NoLabels,
     Predictions,
     Rule,
     Sweep,
     good_range,
     shortlist,
 )
-from metrics_core.arrays import Bools, Ints
 from metrics_core.choosing import Hull, cost_hull
-from metrics_core.counting import Cell, Interval, share_intervals
+from metrics_core.counting import Interval
 from metrics_core.data import Data, sweep_of
 from metrics_core.decisions import (
     Baseline,
     GoodRange,
-    Measured,
-    Side,
     Swaps,
     ThresholdTable,
     one_class_warning,
-    swapped_rows,
     swaps_of,
     threshold_tables,
     without_guarantee,
@@ -41,7 +35,6 @@ from metrics_core.decisions import (
 from metrics_core.language import msg
 from metrics_core.options import Settings
 from metrics_core.provenance import Notice
-from metrics_core.rules import rows_in_cell
 from metrics_core.scoring import ExpectedGain
 from metrics_core.uncertainty import area_intervals, decision_intervals
 
@@ -132,34 +125,15 @@ class Analysis:
         """Whether rows come in groups, whose intervals need resampling and not only counts."""
         return self.rows is not None and self.rows.groups is not None
 
-    def share_intervals(self, measured: Measured) -> dict[str, Interval]:
-        """For thresholds that were fixed beforehand. They need only counts, so any number do."""
-        if self.is_grouped:
-            return {}
-        rows, counts = measured.rows, measured.outcome.measured.counts
-        return share_intervals(rows.sweep, counts, rows.goal.true_prevalence)
-
     def intervals_on(self, data: Data) -> dict[str, Interval]:
         """For the decision's figures and for the two areas, under the library's names."""
         held_out, seed = data is self.holdout, self.settings.seed
         areas = self.cache.get(
             f"areas {held_out}", (data, seed), lambda: area_intervals(data, seed)
         )
-        return areas | self._rule_intervals(self.decision, held_out)
+        return areas | self.rule_intervals(self.decision, held_out)
 
-    def allowing_for_choice(
-        self, intervals: dict[str, Interval], is_recommended: Bools
-    ) -> dict[str, Interval]:
-        """Intervals for many thresholds on the headline's rows, with the recommended rule's own."""
-        if self.base.recommended is None or not (intervals and is_recommended.any()):
-            return intervals
-        own = self._rule_intervals(self.base, self.holdout is not None)
-        return {
-            name: Interval(*np.where(is_recommended, np.array(own[name])[:, None], plain))
-            for name, plain in intervals.items()
-        }
-
-    def _rule_intervals(self, decision: Decision, held_out: bool) -> dict[str, Interval]:
+    def rule_intervals(self, decision: Decision, held_out: bool) -> dict[str, Interval]:
         seed, is_base = self.settings.seed, decision.rule == self.base.rule
         return self.cache.get(
             f"intervals {held_out} {is_base}",
@@ -205,25 +179,18 @@ class Analysis:
     @property
     def has_expectation(self) -> bool:
         """Whether `expectation` would answer at once."""
-        return self.cache.has("expectation", (self.key, self.settings.seed))
+        return self.cache.has("expectation", self._seeded_key)
 
     def expectation(self, progress: Callable[[float], None] | None = None) -> "Expectation | str":
-        from metrics_core import expect
-
-        def compute() -> "Expectation | str":
-            if self.base.recommended is None and self.status != "saved":
-                return msg("An estimate for new data needs a goal that can be met.")
-            return _or_reason(lambda: expect(self.base, seed=self.settings.seed, progress=progress))
-
-        return self.cache.get("expectation", (self.key, self.settings.seed), compute)
+        if self.base.recommended is None and self.status != "saved":
+            return msg("An estimate for new data needs a goal that can be met.")
+        expect = partial(mc.expect, self.base, seed=self.settings.seed, progress=progress)
+        return self._result_or_reason("expectation", self._seeded_key, expect)
 
     @property
     def calibration(self) -> "Calibration | None":
-        from metrics_core import calibration
-
-        return self.cache.get(
-            "calibration", self.key, lambda: calibration(self.reported, self.goal)
-        )
+        calibrate = partial(mc.calibration, self.reported, self.goal)
+        return self.cache.get("calibration", self.key, calibrate)
 
     @property
     def unguaranteed(self) -> Rule | None:
@@ -231,60 +198,49 @@ class Analysis:
 
     @property
     def models(self) -> "ModelComparison | str | None":
-        from metrics_core import compare_models
-
         if (rows := self.rows) is None or not rows.rivals:
             return None
-        goal, seed = self.goal.following() if self.goal.objective else None, self.settings.seed
+        goal = self.goal.following() if self.goal.objective else None
         held = self.holdout if isinstance(self.holdout, Predictions) else None
-        return self.cache.get(
-            "models",
-            (self.key, seed),
-            lambda: _or_reason(lambda: compare_models(rows, goal, holdout=held, seed=seed)),
-        )
+        compare = partial(mc.compare_models, rows, goal, holdout=held, seed=self.settings.seed)
+        return self._result_or_reason("models", self._seeded_key, compare)
 
     @property
     def segments(self) -> "Breakdown | str | None":
-        from metrics_core import by_segment
-
         if self.rows is None or self.rows.segments is None:
             return None
         key = self.key, self.decision.rule
-        return self.cache.get(
-            "segments", key, lambda: _or_reason(lambda: by_segment(self.decision))
-        )
+        return self._result_or_reason("segments", key, lambda: mc.by_segment(self.decision))
+
+    @property
+    def periods(self) -> "Breakdown | str | None":
+        if self.rows is None or self.rows.times is None:
+            return None
+        period = self.settings.period
+        key = self.key, self.decision.rule, period
+        return self._result_or_reason("periods", key, lambda: mc.by_period(self.decision, period))
 
     @property
     def per_segment(self) -> "SegmentThresholds | str":
-        from metrics_core import choose_per_segment
-
         if self.base.recommended is None:
             return msg(
                 "A threshold per segment is tried beside a recommended one, and here is none."
             )
-        seed = self.settings.seed
-        return self.cache.get(
-            "per segment",
-            (self.key, seed),
-            lambda: _or_reason(lambda: choose_per_segment(self.base, seed)),
-        )
+        choose = partial(mc.choose_per_segment, self.base, self.settings.seed)
+        return self._result_or_reason("per segment", self._seeded_key, choose)
 
     @property
     def has_tried_value(self) -> bool:
         """Whether `value_offer` would answer at once."""
-        return self.cache.has("value offer", (self.key, self.settings.seed))
+        return self.cache.has("value offer", self._seeded_key)
 
     @property
     def value_offer(self) -> "ValueOffer | None":
         """It takes a moment, so it is asked for once the answer has been given."""
-
-        def compute() -> "ValueOffer | None":
-            from metrics_core.comparison import value_offer
-
-            return value_offer(self.base, self.settings.seed)
-
-        key = self.key, self.settings.seed
-        return self.cache.get("value offer", key, compute) if self.goal.columns else None
+        if not self.goal.columns:
+            return None
+        offer = partial(mc.value_offer, self.base, self.settings.seed)
+        return self.cache.get("value offer", self._seeded_key, offer)
 
     @property
     def swaps(self) -> Swaps | None:
@@ -302,37 +258,17 @@ class Analysis:
             return None
         return self.cache.get("value grid", (rows, gain), lambda: ValueGrid.of(rows, gain))
 
-    def rows_behind(self, cell: Cell | Side) -> Ints:
-        """Their positions in the file, or in the holdout file where there is one."""
-        if not self.words.has_labels:
-            raise NoLabels(
-                "With no labels no row is caught or missed. To mark the flagged ones, save the "
-                "operating point and use `cutline apply`."
-            )
-        if not isinstance(self.reported, Predictions) or self.reported.repeats is not None:
-            raise InputError("These data are counts, so there are no rows to show.")
-        if cell == "added" or cell == "dropped":
-            if self.reported_on.baseline is not Baseline.TODAY:
-                raise InputError("The rows that change sides need today's rule. Give --current.")
-            return swapped_rows(self.reported, self.goal, self.decision.rule, cell)
-        return rows_in_cell(self.reported, self.decision.rule, cell)
-
     @property
-    def periods(self) -> "Breakdown | str | None":
-        from metrics_core import by_period
+    def _seeded_key(self) -> object:
+        return self.key, self.settings.seed
 
-        if self.rows is None or self.rows.times is None:
-            return None
-        period = self.settings.period
-        return self.cache.get(
-            "periods",
-            (self.key, self.decision.rule, period),
-            lambda: _or_reason(lambda: by_period(self.decision, period)),
-        )
+    def _result_or_reason(
+        self, name: str, key: object, compute: Callable[[], _Part]
+    ) -> _Part | str:
+        def attempt() -> _Part | str:
+            try:
+                return compute()
+            except (InputError, GoalNotMet) as refusal:
+                return str(refusal)
 
-
-def _or_reason(compute: Callable[[], _Part]) -> _Part | str:
-    try:
-        return compute()
-    except (InputError, GoalNotMet) as refusal:
-        return str(refusal)
+        return self.cache.get(name, key, attempt)

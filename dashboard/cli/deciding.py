@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.case_rows import rows_behind
 from dashboard.analysis.choosing import analyse
 from dashboard.analysis.source import Opened, with_scores
 from dashboard.cli import terminal
@@ -83,7 +84,7 @@ def choose(
             "Only one of --json, --show and --rows can be printed. Use --out for files."
         )
     analysis, opened = analysed(request, files, out, SUFFIXES, keeps_file=bool(rows))
-    behind = analysis.rows_behind(rows) if rows else None
+    behind = rows_behind(analysis, rows) if rows else None
     save({path: export(analysis, path.suffix, trust=trust) for path in out})
     terminal.warn(analysis.sweep.about, analysis.warnings, analysis.settings.voice)
     if as_json:

@@ -2,6 +2,7 @@
 
 from dashboard.analysis.names import score_name
 from dashboard.analysis.words import WARN, Words
+from dashboard.content.goal_phrases import cost_phrase, costs_or_earns, limit_phrase
 from metrics_core import Goal, Sweep
 from metrics_core import text as show
 from metrics_core.goals import Requirement
@@ -93,25 +94,25 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
             msg(
                 "Acting on an alert costs {action}. A miss loses {loss}, and acting prevents "
                 "{effectiveness:g}% of that.",
-                action=words.cost(acting.action),
-                loss=words.cost(acting.loss),
+                action=cost_phrase(words, acting.action),
+                loss=cost_phrase(words, acting.loss),
                 effectiveness=acting.effectiveness * 100,
             )
         )
     elif costs:
         mistakes = msg(
             "A miss {miss}, and a false alarm {false_alarm}.",
-            miss=words.costs(costs.fn),
-            false_alarm=words.costs(costs.fp),
+            miss=costs_or_earns(words, costs.fn),
+            false_alarm=costs_or_earns(words, costs.fp),
         )
         rare = (msg("A catch {costs}."), costs.tp), (msg("A correct pass {costs}."), costs.tn)
-        rest = [line.format(costs=words.costs(c)) for line, c in rare if c.fixed or c.per]
+        rest = [line.format(costs=costs_or_earns(words, c)) for line, c in rare if c.fixed or c.per]
         lines.append(joined([mistakes, *rest]))
     if goal.requirements:
         lines.append(
             msg(
                 "It requires {requirements}.",
-                requirements=show.listed(map(words.limit, goal.requirements)),
+                requirements=show.listed(limit_phrase(words, r) for r in goal.requirements),
             )
         )
     if goal.confidence:

@@ -9,6 +9,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import outlook
 from dashboard.content.blocks import Column
 from dashboard.content.chart import POSITIVE, Axis, Chart, Mark, Series
+from dashboard.content.effects import required_figures
 from dashboard.content.figures import all_texts, figure_columns
 from dashboard.content.options import Option
 from dashboard.content.stop_charts import threshold_title
@@ -151,7 +152,9 @@ def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -
 
 def _reached(analysis: Analysis, texts: Mapping[str, str]) -> str:
     """The required figures for which the large numbers have no room."""
-    return analysis.words.reached(texts, "".join(f"{{{tile.slot}}}" for tile in tiles(analysis)))
+    return required_figures(
+        analysis.words, texts, "".join(f"{{{tile.slot}}}" for tile in tiles(analysis))
+    )
 
 
 def said(analysis: Analysis, measured: Measured) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Outcomes as text, for one rule or for thousands of slider stops at once."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from dashboard.analysis.words import Words
 from dashboard.content.blocks import Cell, Column, Row, Table, name_column
+from dashboard.content.effects import band_effect, effect, money_templates, workload
 from metrics_core import METRICS, Goal
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
@@ -86,7 +88,7 @@ def money_texts(measured: Measured, words: Words) -> Texts:
     texts = {name: [words.money(v) for v in listed(values)] for name, values in found.items()}
     if "saving" not in found:
         return texts
-    saves, loses = words.money_templates(measured.rows.goal)
+    saves, loses = money_templates(words, measured.rows.goal)
     texts["money"] = [
         (loses if saving < 0 else saves).format(
             change=words.money(abs(saving)), **{name: texts[name][i] for name in found}
@@ -99,15 +101,15 @@ def money_texts(measured: Measured, words: Words) -> Texts:
 def effects(figures: Figures, words: Words) -> list[str]:
     if not words.has_labels:
         shares = words.figures("flag_rate", listed(figures.counts.flag_rate))
-        return list(map(words.workload, listed(figures.counts.flagged), shares))
+        return list(map(partial(workload, words), listed(figures.counts.flagged), shares))
     counts, reviewed = figures.counts, figures.totals.reviewed
     columns = [counts.tp, counts.fp, counts.positives]
-    effect: Callable[..., str] = words.effect if reviewed is None else words.band_effect
+    sentence: Callable[..., str] = effect if reviewed is None else band_effect
     if reviewed is not None:
         columns += [reviewed.tp, reviewed.fp]
     shown = {name: words.figures(name, listed(counts.metric(name))) for name in words.tiles}
     return [
-        effect(*row, {name: texts[i] for name, texts in shown.items()})
+        sentence(words, *row, {name: texts[i] for name, texts in shown.items()})
         for i, row in enumerate(zip(*map(listed, columns), strict=True))
     ]
 

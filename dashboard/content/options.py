@@ -84,14 +84,12 @@ def _others(analysis: Analysis, taken: list[Rule]) -> list[tuple[str, Rule]]:
         return [each for each in _for_all_segments(analysis, best) if each[1] not in taken][:room]
     names = (_FEWER_REVIEWS if analysis.words.has_band else STRICTER), LOOSER
     names = names if analysis.sweep.about.has_labels else (_FEWER_ALERTS, LOOSER)
-    sides = [[rule for rule in side if rule not in taken] for side in neighbours(analysis.base)]
-    if not analysis.words.has_band:
-        # A name must be true against the rule on show, as well as against the recommended one.
-        (stricter, looser), shown = sides, analysis.decision.rule
-        sides = [
-            [rule for rule in stricter if _is_looser(shown, rule)],
-            [rule for rule in looser if _is_looser(rule, shown)],
-        ]
+    # A name must be true against the rule on show, as well as against the recommended one.
+    (stricter, looser), shown = neighbours(analysis.base), analysis.decision.rule
+    sides = [
+        [rule for rule in stricter if rule not in taken and _is_looser(shown, rule)],
+        [rule for rule in looser if rule not in taken and _is_looser(rule, shown)],
+    ]
     each = 1 if all(sides) else room
     return [
         pair
@@ -101,7 +99,9 @@ def _others(analysis: Analysis, taken: list[Rule]) -> list[tuple[str, Rule]]:
 
 
 def _is_looser(rule: Rule, other: Rule) -> bool:
-    return bool(rule.looser(rule.threshold, other.threshold) != other.threshold)
+    """By the loosest cut, which is the one that `neighbours` moves."""
+    own, theirs = rule.cuts[-1].threshold, other.cuts[-1].threshold
+    return bool(rule.looser(own, theirs) != theirs)
 
 
 def _for_all_segments(analysis: Analysis, best: Rule) -> list[tuple[str, Rule]]:

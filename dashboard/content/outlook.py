@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.goal_phrases import limit_phrase
 from metrics_core import text as show
 from metrics_core.decisions import guarantee_scope
 from metrics_core.language import joined, msg
@@ -130,14 +131,14 @@ def guarantee_line(analysis: Analysis) -> str:
             "With {confidence:g}% confidence, new cases like these will give "
             "{guaranteed}{assuming}.",
             confidence=confidence * 100,
-            guaranteed=show.listed(map(words.limit, scope.guaranteed)),
+            guaranteed=show.listed(limit_phrase(words, r) for r in scope.guaranteed),
             assuming=assuming(analysis),
         )
     ]
     if any(requirement.metric.counts_alerts for requirement in scope.guaranteed):
         lines.append(msg("The limit on alerts is a long-run average: single days will exceed it."))
     if scope.observed:
-        observed = show.listed(map(words.limit, scope.observed))
+        observed = show.listed(limit_phrase(words, r) for r in scope.observed)
         lines.append(msg("Not guaranteed, only seen on these rows: {observed}.", observed=observed))
     return joined(lines)
 

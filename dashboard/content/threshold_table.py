@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.intervals import allowing_for_choice
 from dashboard.content.blocks import (
     Block,
     Cell,
@@ -56,7 +57,7 @@ def _table_intervals(analysis: Analysis, found: ThresholdTable) -> dict[str, Int
         return found.intervals
     rule, best = analysis.decision.rule, analysis.base.rule
     is_best = (found.thresholds == best.threshold) & (rule.cuts[1:] == best.cuts[1:])
-    return analysis.allowing_for_choice(found.intervals, is_best)
+    return allowing_for_choice(analysis, found.intervals, is_best)
 
 
 def table_columns(analysis: Analysis) -> list[Column]:

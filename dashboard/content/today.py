@@ -5,6 +5,7 @@ import math
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.words import Words
 from dashboard.content.blocks import Column, Table, name_column, text_row
+from dashboard.content.goal_phrases import limit_phrase
 from metrics_core import Goal
 from metrics_core import text as show
 from metrics_core.decisions import Side, Swap, guarantee_scope
@@ -38,7 +39,7 @@ def limits_line(analysis: Analysis) -> str:
     goal, words = analysis.goal, analysis.words
     scope = guarantee_scope(goal, analysis.sweep)
     plain, proved = (
-        [words.limit(r) for r in limits if r.is_today]
+        [limit_phrase(words, r) for r in limits if r.is_today]
         for limits in (scope.observed, scope.guaranteed)
     )
     lines = []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.intervals import threshold_intervals
 from dashboard.content.blocks import (
     Block,
     Cell,
@@ -131,7 +132,7 @@ def partial_auc_line(analysis: Analysis) -> str:
 def _bands(analysis: Analysis) -> list[Block]:
     rows = analysis.reported_on
     along = rows.of_totals(None, thinned(rows.sweep).totals)
-    counts, intervals = along.outcome.planned.counts, analysis.share_intervals(along)
+    counts, intervals = along.outcome.planned.counts, threshold_intervals(analysis, along)
     if not intervals:
         return []
 

@@ -10,6 +10,7 @@ from dashboard.analysis.value_grid import Span, ValueGrid
 from dashboard.analysis.words import Words
 from dashboard.content.blocks import Block, Charts, Column, Table, Text, text_row
 from dashboard.content.chart import COST, MODELS, MUTED, Axis, Chart, Series
+from dashboard.content.goal_phrases import cost_phrase
 from metrics_core import Rule
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
@@ -77,7 +78,7 @@ def meaning_line(analysis: Analysis) -> str:
 def _named(money: Sum, words: Words, plus: float = 0) -> str:
     cost = Cost(float(f"{money.fixed + plus:.12g}"), tuple(money.per.items()))
     is_one_term = len(cost.per) + bool(cost.fixed) <= 1
-    return words.cost(cost) if is_one_term else msg("({sum})", sum=words.cost(cost))
+    return cost_phrase(words, cost) if is_one_term else msg("({sum})", sum=cost_phrase(words, cost))
 
 
 def _meaning(rule: Rule, gain: ExpectedGain, words: Words) -> str:

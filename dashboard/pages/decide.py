@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.case_rows import rows_behind
 from dashboard.analysis.nearby import Nearby
 from dashboard.content import decide, sensitivity
 from dashboard.content.field import field_sections
@@ -200,7 +201,7 @@ def _rows(job: Job, analysis: Analysis) -> None:
     key = analysis.reported, analysis.decision.rule, cell
     table = (job.holdout() or job.opened()).table
     try:
-        rows = job.cache.get("rows", key, lambda: analysis.rows_behind(cell))
+        rows = job.cache.get("rows", key, lambda: rows_behind(analysis, cell))
     except InputError as error:
         say(str(error), "info")
         return

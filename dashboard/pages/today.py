@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.case_rows import rows_behind
 from dashboard.content.today import SIDES, point_line, swaps_table
 from dashboard.pages import component, controls, fields, opening
 from dashboard.pages.component import say
@@ -67,7 +68,7 @@ def swaps(job: Job, analysis: Analysis) -> None:
         return
 
     def content(side: Side) -> bytes:
-        return rows_csv(table.take(analysis.rows_behind(side)))
+        return rows_csv(table.take(rows_behind(analysis, side)))
 
     with st.container(horizontal=True):
         for side, name in SIDES.items():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.content.effects import band_template, money_templates
 from dashboard.content.figures import listed, sums
 from dashboard.content.stop_charts import allowed_runs, first_curves
 from dashboard.web.stop_texts import stop_texts
@@ -85,10 +86,10 @@ def band_data(analysis: Analysis, thresholds: Floats) -> dict[str, Any]:
             if name not in _BY_REVIEW
             for part in ("", "_range", "_detail")
         ],
-        "sentences": {"rule": "{acting}{reviewing}", "effect": words.band_template},
+        "sentences": {"rule": "{acting}{reviewing}", "effect": band_template(words)},
         "emptyRule": texts["rule"],
         "money": {
-            "templates": words.money_templates(analysis.goal),
+            "templates": money_templates(words, analysis.goal),
             "currency": show.currency_affixes(words.currency),
         },
         "curves": [found or None for found in curves.values()],

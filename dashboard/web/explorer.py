@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.intervals import threshold_intervals
 from dashboard.content import decide
 from dashboard.content.blocks import Table
 from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
+from dashboard.content.effects import money_templates
 from dashboard.content.figures import Texts, all_texts, listed
 from dashboard.content.stop_charts import allowed_runs, stop_charts
 from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_rows
@@ -122,7 +124,7 @@ def build_explorer(
         "costs": None,
     }
     if reported is not chosen_on:
-        data["tableTexts"] = all_texts(chosen_on, words, analysis.share_intervals(chosen_on))
+        data["tableTexts"] = all_texts(chosen_on, words, threshold_intervals(analysis, chosen_on))
     if editable:
         data["costs"] = {
             "inputs": [asdict(each) for each in editable.inputs],
@@ -167,7 +169,7 @@ def _baselines(analysis: Analysis, editable: EditableCosts) -> list[dict[str, An
         words = replace(analysis.words, baseline=baseline)
         entry: dict[str, Any] = {
             "name": words.baseline_name,
-            "templates": words.money_templates(analysis.goal),
+            "templates": money_templates(words, analysis.goal),
         }
         for name, rows in (("reported", analysis.reported_on), ("chosenOn", analysis.chosen_on)):
             other = replace(rows, baseline=baseline)

@@ -1,11 +1,14 @@
 """The text of every slot that follows the slider, for each of its stops."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.intervals import allowing_for_choice, threshold_intervals
 from dashboard.analysis.words import Words
+from dashboard.content.effects import catches, raises
 from dashboard.content.figures import Texts, all_texts, effects, listed
 from metrics_core import Counts, Rule
 from metrics_core import text as show
@@ -80,7 +83,7 @@ def _stops_at(analysis: Analysis, rules: Sequence[Rule], wanted: Rule) -> list[i
 
 def _intervals(analysis: Analysis, measured: Measured, at_base: list[int]) -> dict[str, Interval]:
     is_base = np.isin(np.arange(len(measured.outcome.measured.counts.tp)), at_base)
-    return analysis.allowing_for_choice(analysis.share_intervals(measured), is_base)
+    return allowing_for_choice(analysis, threshold_intervals(analysis, measured), is_base)
 
 
 def _band_texts(outcome: Outcome, words: Words) -> Texts:
@@ -99,8 +102,10 @@ def _band_texts(outcome: Outcome, words: Words) -> Texts:
         for share in listed(Counts(*bands["act"], 0, 0).precision)
     ]
     texts["reviewed_real"] = [show.count(value) for value in listed(bands["review"][0])]
-    texts["catches"] = list(map(words.catches, listed(counts.tp), listed(counts.positives)))
-    texts["raises"] = list(map(words.raises, listed(counts.fp)))
+    texts["catches"] = list(
+        map(partial(catches, words), listed(counts.tp), listed(counts.positives))
+    )
+    texts["raises"] = list(map(partial(raises, words), listed(counts.fp)))
     return texts
 
 

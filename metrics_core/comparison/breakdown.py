@@ -13,7 +13,8 @@ from metrics_core.comparison.ranking import Ranking, ranking_metric
 from metrics_core.comparison.trend_verdict import decline_warning, trend_verdict
 from metrics_core.comparison.trends import Trend, find_trends
 from metrics_core.counting.counts import with_scored
-from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.proportions import Interval
 from metrics_core.counting.totals import cellwise
 from metrics_core.data.categories import Categories

@@ -17,7 +17,8 @@ import numpy as np
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counting.cells import CELLS, ratio
 from metrics_core.counting.counts import Counts
-from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.proportions import (
     CONFIDENCE,
     Interval,

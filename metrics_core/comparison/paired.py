@@ -15,7 +15,7 @@ import numpy as np
 
 from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.metrics import Metric
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.counting.proportions import CONFIDENCE, Interval, z_score
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.categories import Categories

@@ -10,7 +10,7 @@ from metrics_core.arrays import Bools
 from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
-from metrics_core.counting.metrics import Metric
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.counting.proportions import Interval
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, size_of

@@ -1,6 +1,6 @@
 """Metrics and their values, worded for a verdict."""
 
-from metrics_core.counting.metrics import Metric
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.goals.goal import Goal
 from metrics_core.language import msg
 from metrics_core.text.formatting import count, in_unit, number

@@ -16,7 +16,8 @@ from metrics_core.comparison.estimates import (
     for_many,
 )
 from metrics_core.comparison.phrases import noun, versus
-from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.proportions import CONFIDENCE, wilson
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE

@@ -3,7 +3,8 @@
 from metrics_core.counting.cells import CELLS, Cell, ratio
 from metrics_core.counting.curves import average_precision, net_benefit
 from metrics_core.counting.cuts import Cuts, round_between
-from metrics_core.counting.metrics import Metric, find_metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import find_metric
 from metrics_core.counting.proportions import (
     Interval,
     count_intervals,

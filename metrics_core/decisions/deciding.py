@@ -29,9 +29,9 @@ from metrics_core.decisions.by_value import (
 )
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
-from metrics_core.decisions.scored_load import ScoredLoad
 from metrics_core.decisions.today import NO_TODAY, settled
 from metrics_core.decisions.without_labels import refuse_without_labels
+from metrics_core.decisions.workload_limits import WorkloadLimits
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -210,9 +210,9 @@ def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]
         band = best_band(sweep, goal)
         thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))
         return Rule.on(sweep.about, *thresholds), ()
-    load = ScoredLoad.of(data, goal)
-    best = best_cut(sweep, goal, load.allows if load else None)
-    threshold = load.threshold(best.cut) if load else best.cut.threshold(finite=finite)
+    limits = WorkloadLimits.of(data, goal)
+    best = best_cut(sweep, goal, limits.allows if limits else None)
+    threshold = limits.threshold(best.cut) if limits else best.cut.threshold(finite=finite)
     if finite and best.cut.rank == sweep.everything.rank:
         threshold = best.cut.strictest_threshold()
     return Rule.on(sweep.about, threshold), (_TIE,) if best.tied else ()

@@ -4,14 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from metrics_core import provided
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.decisions.choice import Choice
-from metrics_core.decisions.limits import rescaled, unmet_requirements
+from metrics_core.decisions.limits import rescaled
 from metrics_core.decisions.measured import Baseline, Part, RowSet
-from metrics_core.decisions.scored_load import ScoredLoad
 from metrics_core.decisions.summary import figure_rows
 from metrics_core.decisions.swaps import Swaps, swaps_of
 from metrics_core.decisions.today import on_other_rows
@@ -145,23 +143,17 @@ class Decision:
     @cached_property
     def unmet(self) -> tuple[str, ...]:
         """The requirements that the rule breaks, which one set by hand may."""
-        on_all = self._load.unmet(self.rule) if self._load else ()
-        return tuple(dict.fromkeys([*unmet_requirements(self.goal, self.outcome), *on_all]))
-
-    @cached_property
-    def _load(self) -> ScoredLoad | None:
-        return self.chosen_on.load
+        return self.chosen_on.unmet(self.rule, self.outcome)
 
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
         found = [*data_warnings(self.sweep_as_read), *self.notices]
         if self.own_sweep is not None:
-            # The fit finds the scores' direction, and the amounts part their ties.
+            # The fit finds the scores' direction, and the amounts break their ties.
             found = [notice for notice in found if notice.code not in ("low_auc", "heavy_ties")]
         if self.failure is not None:
             found.append(Notice("goal_not_met", str(self.failure)))
-        if self._load:
-            found.append(self._load.notice(self.rule))
+        found += self._workload_warnings()
         if self.unmet:
             message = msg(
                 "This threshold does not meet the requirement of {unmet}.",
@@ -169,6 +161,10 @@ class Decision:
             )
             found.append(Notice("requirement_not_met", message))
         return (*found, *self._today_warnings(), *self._holdout_warnings())
+
+    def _workload_warnings(self) -> list[Notice]:
+        limits = self.chosen_on.workload_limits
+        return [limits.notice(self.rule)] if limits else []
 
     def _today_warnings(self) -> list[Notice]:
         today, sweep = self.goal.current_threshold, self.sweep_as_read
@@ -197,7 +193,7 @@ class Decision:
                 absent=absent,
             )
             return [Notice("holdout_one_class", message)]
-        if unmet := unmet_requirements(self.holdout_goal, self.holdout):
+        if unmet := self.reported_on.unmet(self.rule, self.holdout):
             message = msg(
                 "On the held-out rows this threshold breaks the requirement of {unmet}.",
                 unmet=joined(unmet, " and of "),
@@ -207,7 +203,9 @@ class Decision:
 
     def to_dict(self) -> dict[str, Any]:
         """The operating point, in plain JSON types. `load_point` opens it again."""
-        return provided.operating_point(self)
+        from metrics_core.saved.findings import point_dict
+
+        return point_dict(self)
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -216,7 +214,9 @@ class Decision:
         Other figures than those of the choosing rows start with `holdout_`, `projected_` or
         `current_`.
         """
-        return provided.flat_metrics(self)
+        from metrics_core.saved.flat import flat_metrics
+
+        return flat_metrics(self)
 
     def _repr_html_(self) -> str:
         row_sets = dict.fromkeys([self.chosen_on, self.reported_on])

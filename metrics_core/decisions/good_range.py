@@ -63,8 +63,8 @@ def good_range(decision: Decision) -> GoodRange | None:
             (best, best) if _is_pinned(test) else _allowed_run(decision, best, sweep.between(*ends))
         )
 
-    load = decision.chosen_on.load
-    threshold_of = load.threshold if load else Cuts.threshold
+    limits = decision.chosen_on.workload_limits
+    threshold_of = limits.threshold if limits else Cuts.threshold
     strict, loose = (
         rule.threshold
         if end.rank == best.rank and np.isfinite(rule.threshold)
@@ -235,9 +235,9 @@ def _is_pinned(test: Closeness) -> bool:
 
 def _allowed_run(decision: Decision, best: Cuts, cuts: Cuts) -> tuple[Cuts, Cuts]:
     """The ends of the unbroken run around the best that meets the requirements."""
-    goal, load = decision.goal, decision.chosen_on.load
+    goal, limits = decision.goal, decision.chosen_on.workload_limits
     allowed = goal.allows(goal.outcome(cuts.totals).planned)
-    breaking = np.flatnonzero(~(allowed & load.allows(cuts) if load else allowed))
+    breaking = np.flatnonzero(~(allowed & limits.allows(cuts) if limits else allowed))
     after = int(np.searchsorted(cuts.rank[breaking], best.rank))
     first = breaking[after - 1] + 1 if after else 0
     return cuts[first], cuts[breaking[after] - 1 if after < len(breaking) else -1]

@@ -1,4 +1,4 @@
-"""Figures that know whose they are: which rule, on which rows, and against which baseline."""
+"""Figures, together with the rule, the rows and the baseline that they are for."""
 
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -9,9 +9,9 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.decisions.limits import unmet_requirements
-from metrics_core.decisions.scored_load import ScoredLoad
 from metrics_core.decisions.today import has_today, today_rule, today_totals
 from metrics_core.decisions.warnings import one_class_warning
+from metrics_core.decisions.workload_limits import WorkloadLimits
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Outcome
 from metrics_core.language import msg
@@ -83,8 +83,14 @@ class RowSet:
         return today_totals(self.data, self.goal) if rule is None else rule.totals(self.data)
 
     @cached_property
-    def load(self) -> ScoredLoad | None:
-        return ScoredLoad.of(self.data, self.goal)
+    def workload_limits(self) -> WorkloadLimits | None:
+        return WorkloadLimits.of(self.data, self.goal)
+
+    def unmet(self, rule: Rule | None, outcome: Outcome) -> tuple[str, ...]:
+        """The requirements that a rule with this outcome breaks, unlabelled rows included."""
+        limits = self.workload_limits
+        on_all_rows = limits.unmet(rule) if limits and rule else ()
+        return tuple(dict.fromkeys([*unmet_requirements(self.goal, outcome), *on_all_rows]))
 
     def measure(self, rule: Rule) -> "Measured":
         return self.of_totals(rule, rule.totals(self.data))
@@ -131,9 +137,6 @@ class Measured:
         """The requirements that one rule breaks on these rows. Rows of one class can test none."""
         if one_class_warning(self.rows.sweep):
             return ()
-        goal = self.rows.goal
-        # A guarantee sets such a limit beyond what today's rule itself was measured to reach.
-        own = {r.phrase for r in goal.requirements if r.is_today and self.is_today}
-        on_all = self.rows.load.unmet(self.rule) if self.rows.load and self.rule else ()
-        unmet = dict.fromkeys([*unmet_requirements(goal, self.outcome), *on_all])
-        return tuple(each for each in unmet if each not in own)
+        # A guarantee sets a limit of `today` beyond what today's rule was measured to reach.
+        exempt = {r.phrase for r in self.rows.goal.requirements if r.is_today and self.is_today}
+        return tuple(r for r in self.rows.unmet(self.rule, self.outcome) if r not in exempt)

@@ -11,8 +11,8 @@ from metrics_core.counting.totals import Totals
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.data.scored import unlabelled_rows
-from metrics_core.decisions.scored_load import production_rows
 from metrics_core.decisions.without_labels import refuse_without_labels
+from metrics_core.decisions.workload_limits import production_rows
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement

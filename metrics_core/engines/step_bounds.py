@@ -10,7 +10,8 @@ from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
-from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
 from metrics_core.engines.steps import SIZES, WEIGHT, Steps

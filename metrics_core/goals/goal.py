@@ -9,7 +9,8 @@ import numpy as np
 
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.metrics import METRICS, Metric, find_metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS, find_metric
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
 from metrics_core.goals.costs import Acting, Costs, parse_cost

@@ -7,7 +7,8 @@ import numpy as np
 from metrics_core.arrays import Numbers
 from metrics_core.counting.cells import plain
 from metrics_core.counting.counts import Counts, ScoredCounts
-from metrics_core.counting.metrics import METRICS, Metric, find_metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS, find_metric
 from metrics_core.counting.totals import Totals
 from metrics_core.goals.costs import Costs
 

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.arrays import Numbers
-from metrics_core.counting.metrics import Metric, find_metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import find_metric
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import Rate, parse_rate, without_currency
 from metrics_core.language import msg

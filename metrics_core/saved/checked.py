@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from metrics_core.counting.metrics import METRICS, Metric
+from metrics_core.counting.metric_definition import Metric
+from metrics_core.counting.metrics import METRICS
 from metrics_core.data.rows_or_sweep import Data, scored_as, size_of
 from metrics_core.decisions.deciding import propose
 from metrics_core.decisions.decision import Decision
@@ -14,6 +15,7 @@ from metrics_core.decisions.without_labels import needs_labels
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement
+from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import Rule
 from metrics_core.saved.changes import (
     Change,
@@ -76,9 +78,9 @@ class Checked(Decision):
         account = self.about.account
         return account.unscored_positives + account.positives_lacking(self.rule.amounts)
 
-    @cached_property
-    def _load(self) -> None:
-        """`scored` and `results` count every scored row already."""
+    def _workload_warnings(self) -> list[Notice]:
+        """None, because `scored` and `results` already count every scored row."""
+        return []
 
     def _phrases(self, *states: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(r.phrase for r in self.results if r.state in states))

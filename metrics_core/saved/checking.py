@@ -12,9 +12,9 @@ from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.decisions.limits import rescaled, review_phrase
-from metrics_core.decisions.scored_load import production_rows
 from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.decisions.without_labels import workload_only
+from metrics_core.decisions.workload_limits import production_rows
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal

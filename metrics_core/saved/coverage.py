@@ -5,7 +5,7 @@ from enum import Enum
 import numpy as np
 
 from metrics_core.arrays import Bools
-from metrics_core.counting.metrics import Metric
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data
 from metrics_core.data.scored import unlabelled_rows

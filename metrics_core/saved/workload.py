@@ -10,7 +10,7 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of, sweeps_by
-from metrics_core.decisions.scored_load import production_rows
+from metrics_core.decisions.workload_limits import production_rows
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Cut, Rule
 

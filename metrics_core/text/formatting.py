@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from os.path import commonprefix
 
-from metrics_core.counting.metrics import Metric
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.language import joined, msg, nmsg
 
 UNDEFINED = msg("undefined")

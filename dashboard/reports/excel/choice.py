@@ -9,6 +9,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.editable_costs import EditableCosts
+from dashboard.content.effects import money_templates
 from dashboard.content.figures import effects, money_texts
 from dashboard.reports.excel.live_costs import LiveFigures
 from dashboard.reports.excel.sheets import SUMMARY
@@ -81,7 +82,10 @@ class Choice:
         )
         found = f"=IFERROR(MATCH({self.input},{self._column(_THRESHOLD)},0),{nearest})"
         sheet.write_formula(0, _PICKED, found, None, self.start + 1)
-        texts = (*words.money_templates(self.analysis.goal), *show.currency_affixes(words.currency))
+        texts = (
+            *money_templates(words, self.analysis.goal),
+            *show.currency_affixes(words.currency),
+        )
         for place, text in enumerate((*texts, *self._remarks), _GAIN):
             sheet.write_string(0, place, text)
 
@@ -122,7 +126,7 @@ class Choice:
             return f"={self._at(_SENTENCE)}"
         saving = self._at(self.places["saving"])
         text = f"IF({saving}<0,{self._single(_LOSS)},{self._single(_GAIN)})"
-        templates = self.analysis.words.money_templates(self.analysis.goal)
+        templates = money_templates(self.analysis.words, self.analysis.goal)
         for name in sorted(
             {part[1] for t in templates for part in Formatter().parse(t) if part[1]}
         ):

@@ -7,7 +7,8 @@ import pytest
 from sklearn import metrics as sk
 
 import metrics_core as mc
-from metrics_core.counting.metrics import Share, metric
+from metrics_core.counting.metric_definition import Share
+from metrics_core.counting.metrics import metric
 from tests import brute
 
 NAMES = [name for name, metric in mc.METRICS.items() if metric.unit != "money"]

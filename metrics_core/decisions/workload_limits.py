@@ -35,7 +35,7 @@ def production_rows(data: Data, goal: Goal) -> Data:
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredLoad:
+class WorkloadLimits:
     """Every scored row, and a goal's limits on alerts and reviews for them."""
 
     rows: Predictions
@@ -44,7 +44,7 @@ class ScoredLoad:
     scaled: Goal
 
     @staticmethod
-    def of(data: Data, goal: Goal) -> "ScoredLoad | None":
+    def of(data: Data, goal: Goal) -> "WorkloadLimits | None":
         """None where the labelled rows tell the whole load, or the goal does not limit it."""
         is_limited = goal.review_limit or any(r.metric.counts_alerts for r in goal.requirements)
         if not (is_limited and isinstance(data, Predictions)) or data.about.alert_log:
@@ -52,7 +52,7 @@ class ScoredLoad:
         if (rows := production_rows(data, goal)) is data:
             return None
         assert isinstance(rows, Predictions)
-        return ScoredLoad(rows, goal, rescaled(goal, size_of(data.sweep), size_of(rows.sweep)))
+        return WorkloadLimits(rows, goal, rescaled(goal, size_of(data.sweep), size_of(rows.sweep)))
 
     def _figures(self, rule: Rule) -> Figures:
         return Goal(volume=self.goal.volume).outcome(rule.totals(self.rows)).planned
