@@ -95,7 +95,8 @@ class Slices:
 
     @property
     def as_measured(self) -> "Slices":
-        return replace(self, goal=replace(self.goal, prevalence=None, volume=None), factors=(1, 1))
+        # The goal keeps its volume, which a limit per day needs. Only the factors project.
+        return replace(self, goal=replace(self.goal, prevalence=None), factors=(1, 1))
 
     def __getitem__(self, index: Numbers) -> "Slices":
         return replace(self, totals=cellwise(lambda values: values[index], self.totals))

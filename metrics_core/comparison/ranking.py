@@ -1,7 +1,7 @@
 """Which slices of the rows fare worst, and whether that is more than chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -134,7 +134,7 @@ class Ranking:
         )
         own, expected = self.slices.value(metric)[first], self.expected[first]
         # A figure per case is no total, so it takes no period.
-        goal = replace(self.slices.goal, volume=None)
+        goal = Goal(currency=self.slices.goal.currency)
         is_plain = metric.name in _RATES or self.is_alert_log
         both = versus(own, expected, metric, goal)
         figures = (

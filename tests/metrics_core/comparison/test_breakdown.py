@@ -43,6 +43,19 @@ def test_each_segment_is_counted_and_the_projection_adds_up(kind):
     assert found.worst is None
 
 
+@pytest.mark.parametrize("breakdown", [by_segment, by_period])
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+def test_a_capacity_per_day_breaks_down_like_the_same_share(breakdown, prevalence):
+    rows = segmented(0, blind=1, times=np.datetime64("2026-01-01") + np.arange(3000) % 120)
+    goal = replace(COSTS, prevalence=prevalence, volume="1000/day", currency="$")
+    daily, share = (
+        breakdown(mc.choose(rows, replace(goal, capacity=limit))) for limit in ("100/day", "10%")
+    )
+    assert daily.verdict == share.verdict
+    assert daily.worst == ("1" if breakdown is by_segment else None)
+    np.testing.assert_array_equal(daily.values, share.values)
+
+
 def test_shares_have_wilson_intervals():
     found = by_segment(mc.choose(segmented(0), COSTS))
     c = found.outcome.measured.counts[0]
