@@ -8,8 +8,9 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.sorting import gathered, in_order, sorted_values
+from metrics_core.counting.sorting import gathered, in_order, selected, sorted_values
 from metrics_core.counting.ties import sums_of_squares
+from metrics_core.parallel import each, pieces
 
 # A typical weight is judged from at least so many scores.
 _FEWEST_KEYS = 10
@@ -101,14 +102,14 @@ def sort_class(
     unseen: float = 0,
 ) -> SortedClass:
     """Sort the rows where `member` is true. Only extra columns need an ordering of the rows."""
+    sign = 1 if lower_is_positive else -1
     if weights is None and repeats is None and not amounts:
-        keys, rows = scores[member], None
-        keys = sorted_values(keys if lower_is_positive else np.negative(keys, out=keys))
+        keys, rows = sorted_values(selected(scores, member, sign)), None
     else:
-        keys, rows = in_order(scores, np.flatnonzero(member), 1 if lower_is_positive else -1)
+        keys, rows = in_order(scores, np.flatnonzero(member), sign)
 
-    is_edge = np.ones(len(keys) + 1, dtype=np.bool_)
-    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+    is_edge, later = np.ones(len(keys) + 1, dtype=np.bool_), keys[1:]
+    each(lambda p: np.not_equal(keys[p], later[p], is_edge[1:][p]), pieces(len(later)), len(later))
     edges = None if is_edge.all() else np.flatnonzero(is_edge)
     keys = (keys if edges is None else keys[edges[:-1]]).astype(np.float64, copy=False)
     if rows is None:
@@ -124,9 +125,9 @@ def sort_class(
     mass: Numbers = times
     squares = None
     if weights is not None:
-        each = gathered(weights, rows).astype(np.float64, copy=False)
-        mass = each if times is None else each * times
-        squares = running(mass * each)
+        own = gathered(weights, rows).astype(np.float64, copy=False)
+        mass = own if times is None else own * times
+        squares = running(mass * own)
     return SortedClass(
         keys,
         edges if times is None else running(times, np.int64),

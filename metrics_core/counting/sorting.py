@@ -1,26 +1,33 @@
 """Sorting, by way of NumPy's vectorised sort of plain values, which is its fastest by far."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.parallel import PIECE, each, piecewise
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.parallel import PIECE, each, pieces, piecewise
 
+_FEW = 2000
 _MAGNITUDE = np.int64(2**63 - 1)
 
 
-def _rises(values: Numbers) -> bool:
+def rises(values: Numbers) -> bool:
     """A sparse sample rules out unsorted values, so only sorted ones pay for the full pass."""
-    sample = values[:: max(1, len(values) // 16)]
-    return all((part[:-1] <= part[1:]).all() for part in (sample, values))
+    sample, later = values[:: max(1, len(values) // 16)], values[1:]
+    if not (sample[:-1] <= sample[1:]).all():
+        return False
+    return all(each(lambda p: (values[p] <= later[p]).all(), pieces(len(later)), len(later)))
 
 
 def sorted_values(values: Numbers) -> Numbers:
     """The values in rising order. The array is the caller's to give up: it may be reused."""
+    if rises(values):
+        return values
+    if rises(falling := values[::-1]):
+        return piecewise(lambda piece: falling[piece], len(values), values.dtype)
     if len(values) <= 4 * PIECE:
         values.sort()
-    elif _rises(values[::-1]):
-        return values[::-1].copy()
-    elif not _rises(values):
+    else:
         # After a partition the halves can be sorted in parallel.
         middle = len(values) // 2
         values.partition(middle)
@@ -29,22 +36,47 @@ def sorted_values(values: Numbers) -> Numbers:
 
 
 def gathered(values: Numbers, rows: Ints) -> Numbers:
-    return piecewise(lambda piece: values.take(rows[piece]), len(rows), values.dtype)
+    # Not `take`, which for each piece would copy the whole of a column of a matrix.
+    return piecewise(lambda piece: values[rows[piece]], len(rows), values.dtype)
+
+
+def selected(scores: Floats, member: Bools, sign: int) -> Floats:
+    """`sign * scores[member]`."""
+    own = pieces(len(scores))
+    edges = np.cumsum([0, *(np.count_nonzero(member[piece]) for piece in own)])
+    keys = np.empty(edges[-1], scores.dtype)
+
+    def fill(i: int) -> None:
+        np.multiply(scores[own[i]][member[own[i]]], sign, out=keys[edges[i] : edges[i + 1]])
+
+    each(fill, range(len(own)), len(scores))
+    return keys
+
+
+def lexical_order(columns: Sequence[Numbers]) -> Ints:
+    """`np.lexsort`: by the last column, and within its ties by the one before."""
+    order: Ints = np.arange(len(columns[0]))
+    for column in columns:
+        # Adding zero makes floats of integers, and one value of both zeros.
+        values = gathered(column, order) + 0.0
+        order = gathered(order, in_order(values, np.arange(len(order)), 1)[1])
+    return order
 
 
 def in_order(scores: Floats, rows: Ints, sign: int) -> tuple[Floats, Ints]:
     """The keys `sign * scores[rows]` in rising order, and their rows. `rows` must rise.
 
+    Tied rows keep their order.
     `argsort` is several times slower than `sort`. So each key's leading bits and its row share one
     integer, those are sorted, and the few keys that differ only in their last bits are put right.
     """
 
     def keys_of(rows: Ints) -> Numbers:
-        return piecewise(lambda piece: sign * scores.take(rows[piece]), len(rows), scores.dtype)
+        return piecewise(lambda piece: sign * scores[rows[piece]], len(rows), scores.dtype)
 
     keys = keys_of(rows)
-    if len(rows) <= PIECE:
-        order = np.argsort(keys)
+    if len(rows) <= _FEW:
+        order = np.argsort(keys, kind="stable")
         return keys[order], rows[order]
 
     def ordinals(some: Floats) -> Numbers:
@@ -68,8 +100,8 @@ def in_order(scores: Floats, rows: Ints, sign: int) -> tuple[Floats, Ints]:
     )
     rows = np.bitwise_and(packed, row_mask, out=packed).view(np.int64)
     keys = keys_of(rows)
-    if not _rises(keys):
+    if not rises(keys):
         close = np.flatnonzero(np.append(shares_bits, False) | np.append(False, shares_bits))
-        order = close[np.argsort(keys[close])]
+        order = close[np.argsort(keys[close], kind="stable")]
         keys[close], rows[close] = keys[order], rows[order]
     return keys, rows

@@ -1,6 +1,6 @@
 """Validated rows: what a reader hands to everything else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
@@ -13,7 +13,9 @@ from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.cells import plain
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sorted_class import SortedClass, sort_class
+from metrics_core.counting.sorting import gathered
 from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.tallies import tallied
 from metrics_core.counting.totals import Totals
 from metrics_core.data.categories import Categories
 from metrics_core.data.leaving_out import Cause, account_for
@@ -79,17 +81,21 @@ class Predictions:
 
     def take(self, rows: Bools | Ints) -> Self:
         """The same columns for some of the rows."""
-        columns: dict[str, Any] = {
-            column.name: value[rows]
-            for column in fields(self)
-            if isinstance(value := getattr(self, column.name), np.ndarray | Categories)
-        }
-        if self.source_rows is None:
-            columns["source_rows"] = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        places: Numbers = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        taken = self.with_each_column(lambda values: gathered(values, places))
+        return replace(taken, source_rows=places) if self.source_rows is None else taken
+
+    def with_each_column(self, changed: Callable[[Numbers], Numbers]) -> Self:
+        columns: dict[str, Any] = {}
+        for column in fields(self):
+            if isinstance(value := getattr(self, column.name), np.ndarray):
+                columns[column.name] = changed(value)
+            elif isinstance(value, Categories):
+                columns[column.name] = Categories(changed(value.codes), value.names)
         return replace(
             self,
-            amounts={name: values[rows] for name, values in self.amounts.items()},
-            rivals={name: Model(m.scores[rows], m.about) for name, m in self.rivals.items()},
+            amounts={name: changed(values) for name, values in self.amounts.items()},
+            rivals={name: Model(changed(m.scores), m.about) for name, m in self.rivals.items()},
             **columns,
         )
 
@@ -198,27 +204,25 @@ class Predictions:
 
     def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
         """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
-        cell: Numbers = 2 * (~flagged).view(np.uint8) + (~self.is_positive).view(np.uint8)
-        if by is not None:
-            cell = cell + 4 * by.codes.astype(np.int64)
 
-        def summed(values: Numbers, unseen: tuple[float, float]) -> Counts:
-            sums = np.bincount(cell, values, minlength=4 if by is None else 4 * len(by.names))
-            if values is not None and values.dtype.kind in "iu":
-                sums = sums.astype(np.int64)
+        def cell_of(piece: slice) -> Numbers:
+            cell = 2 * (~flagged[piece]).view(np.uint8) + (~self.is_positive[piece]).view(np.uint8)
+            return cell if by is None else np.multiply(by.codes[piece], 4, dtype=np.intp) + cell
+
+        def as_counts(sums: Numbers, unseen: tuple[float, float]) -> Counts:
             tp, fp, fn, tn = (plain(s) for s in (sums if by is None else sums.reshape(-1, 4).T))
             return Counts(tp, fp, fn + unseen[0], tn + unseen[1])
 
+        mass, length = self.mass, 4 if by is None else 4 * len(by.names)
+        columns = [values if mass is None else values * mass for values in self.amounts.values()]
+        rows, *sums = tallied(cell_of, len(self), length, mass, *columns)
         missed, cleared = self.unseen
         unknown = (np.nan if missed else 0, cleared)
         # Known misses belong to no segment.
-        counts = summed(self.mass, self.unseen if by is None else unknown)
+        counts = as_counts(rows, self.unseen if by is None else unknown)
         if not self.about.has_labels:
             return Totals(counts.without_labels(), counts.positives, counts.negatives)
-        amounts = {
-            name: summed(values if self.mass is None else values * self.mass, unknown)
-            for name, values in self.amounts.items()
-        }
+        amounts = {n: as_counts(own, unknown) for n, own in zip(self.amounts, sums, strict=True)}
         return Totals(counts, counts.positives, counts.negatives, amounts)
 
 

@@ -9,9 +9,11 @@ import numpy as np
 from metrics_core.arrays import Bools
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.tallies import Grouping
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.errors import InputError
+from metrics_core.parallel import each
 from metrics_core.scoring.conversion import Conversion
 
 Data = Sweep | Predictions
@@ -80,10 +82,13 @@ def sweeps_by(
     counted = Predictions(
         rows.is_positive, rows.scores, rows.about, rows.weights, rows.repeats, rows.amounts
     )
-    # NumPy sorts codes of one or two bytes in linear time.
-    order = np.argsort(by.codes.astype(np.min_scalar_type(len(by.names))), kind="stable")
-    edges = np.append(0, np.cumsum(np.bincount(by.codes, minlength=len(by.names))))
-    for code in range(len(by.names)) if wanted is None else np.flatnonzero(wanted).tolist():
-        own = counted.take(order[edges[code] : edges[code + 1]])
-        if len(own) and (own.mass is None or own.mass.any()):
-            yield by.names[code], own.sweep
+    grouping = Grouping.of(by.codes, len(by.names))
+    together = counted.with_each_column(grouping.arranged)
+
+    def sweep(code: int) -> Sweep | None:
+        own = together.with_each_column(lambda values: values[grouping.parts[code]])
+        return own.sweep if len(own) and (own.mass is None or own.mass.any()) else None
+
+    codes = range(len(by.names)) if wanted is None else np.flatnonzero(wanted).tolist()
+    sweeps = each(sweep, codes, len(rows) // max(len(codes), 1))
+    return ((by.names[code], own) for code, own in zip(codes, sweeps, strict=True) if own)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.counting.sorting import gathered
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.categories import Categories
@@ -17,6 +18,7 @@ from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, needed_rows, scored_as, sweep_of
 from metrics_core.errors import InputError
 from metrics_core.language import joined, msg
+from metrics_core.parallel import piecewise
 from metrics_core.provenance.about import About
 from metrics_core.rules.segments import match_segments
 from metrics_core.rules.verdicts import Verdict, verdict_totals
@@ -178,12 +180,19 @@ class Rule:
         places = self.places(segments)
         if np.ndim(places) and np.shape(places) != values.shape:
             raise InputError(f"There are {values.size:,} scores but {np.size(places):,} segments.")
-        verdicts = np.zeros(values.shape, np.int8)
-        for step in reversed(list(zip(*self.all_cuts, strict=True))):
-            thresholds = np.array([cut.threshold for cut in step])[places]
-            verdicts[self._reaches(values, thresholds)] = step[0].verdict
-        verdicts[np.isnan(values)] = Verdict.NO_SCORE
-        return verdicts
+        steps = list(zip(*self.all_cuts, strict=True))[::-1]
+        thresholds = [np.array([cut.threshold for cut in step]) for step in steps]
+        scores, places = values.reshape(-1), np.reshape(places, -1)
+
+        def decided(piece: slice) -> Ints:
+            own, at = scores[piece], places[piece] if self.segments else 0
+            verdicts = np.isnan(own) * np.int8(Verdict.NO_SCORE)
+            for step, limits in zip(steps, thresholds, strict=True):
+                # Arithmetic, because assigning through an irregular mask is several times slower.
+                verdicts += (step[0].verdict.value - verdicts) * self._reaches(own, limits.take(at))
+            return verdicts
+
+        return piecewise(decided, len(scores), np.int8).reshape(values.shape)
 
     def places(self, segments: Categories | ArrayLike | None) -> Numbers:
         """For each row, the index in `all_cuts` of the cuts that decide it."""
@@ -195,7 +204,9 @@ class Rule:
             segments = Categories.of(segments)
         place = {name: index for index, name in enumerate([*self.segments, None])}
         matched = match_segments(segments.names, self.segments)
-        return np.array([place[name] for name in matched], np.int32)[segments.codes]
+        return gathered(
+            np.array([place[name] for name in matched], np.int32), segments.codes.reshape(-1)
+        ).reshape(segments.codes.shape)
 
     def grouped(self, segments: Categories | None) -> Categories:
         """The rows by the cuts that decide them: each of the rule's segments, then the rest."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metrics_core.counting.sorting import in_order, sorted_values
+from metrics_core.counting.sorting import in_order, lexical_order, selected, sorted_values
 
 RNG = np.random.default_rng(0)
 SIZE = 300_000
@@ -28,3 +28,14 @@ def test_the_order_is_numpys(shape, sign):
     np.testing.assert_array_equal(keys, expected)
     np.testing.assert_array_equal(sign * scores[ordered], expected)
     np.testing.assert_array_equal(np.sort(ordered), rows)
+
+
+def test_the_lexical_order_is_numpys():
+    columns = [RNG.integers(1, 4, 70_000), 1 + RNG.integers(0, 99, 70_000) * 2.0**-52]
+    columns.append(RNG.choice([-1e300, 0.5, 1e300], 70_000))
+    np.testing.assert_array_equal(lexical_order(columns), np.lexsort(columns))
+
+
+def test_a_class_is_selected_from_a_column_of_a_matrix():
+    scores, member = RNG.random((SIZE, 2), np.float32)[:, 1], RNG.random(SIZE) < 0.3
+    np.testing.assert_array_equal(selected(scores, member, -1), -scores[member], strict=True)
