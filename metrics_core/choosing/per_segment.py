@@ -34,7 +34,6 @@ from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.rules.rule import Cut, Rule
 from metrics_core.rules.segments import segment_value
-from metrics_core.rules.verdicts import Verdict
 
 # What is spent and what is gained, for each of a segment's cuts.
 Trade = Callable[[Figures], tuple[Numbers, Numbers]]
@@ -54,7 +53,7 @@ def best_per_segment(
     assert rows.segments is not None
     if free is None:
         free = ~too_small(*class_rows(rows, rows.segments))
-    whole = rows.totals(shared.verdicts(rows) == Verdict.ACT)
+    whole = shared.totals(rows)
     factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
     segments = {}
     for name, sweep in sweeps_by(rows, rows.segments, free):

@@ -6,9 +6,10 @@ metric or cost, on the measured or the projected scale.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,14 @@ from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.metric_definition import Metric
 from metrics_core.counting.proportions import CONFIDENCE, Interval, z_score
+from metrics_core.counting.tallies import tallied
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.decisions.deciding import choose
 from metrics_core.errors import CutlineError
 from metrics_core.goals.goal import Goal
+from metrics_core.parallel import each, pieces, piecewise
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict, verdict_totals
 
@@ -75,10 +78,17 @@ def like_for_like(goal: Goal, metric: Metric, a: Decided, b: Decided) -> Differe
 
 class _Figure(NamedTuple):
     value: float
-    # Each row's influence.
-    influence: Floats
+    # The influence of each row in a piece.
+    influence: Callable[[slice], Floats]
     # The influence of an average row, by class, when it is passed and when it is acted on.
     typical: Floats
+
+    def less(self, other: "_Figure", times: float = 1) -> "_Figure":
+        return _Figure(
+            self.value - times * other.value,
+            lambda piece: self.influence(piece) - times * other.influence(piece),
+            self.typical - times * other.typical,
+        )
 
 
 def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
@@ -86,7 +96,7 @@ def _measured(side: Decided, goal: Goal, metric: Metric) -> _Figure:
     tables = _Influence.of(totals, goal, metric)
     return _Figure(
         _finite_value(totals, goal, metric),
-        tables.of_rows(*side),
+        partial(tables.of_rows, *side),
         tables.typical[:, [Verdict.PASS, Verdict.ACT]],
     )
 
@@ -101,28 +111,38 @@ def _difference(rows: Predictions, a: _Figure, b: _Figure) -> Difference:
     value = a.value - b.value
     if math.isnan(value):
         return Difference(value, None)
-    margin = _margin(rows, a.influence - b.influence, a.typical - b.typical[:, ::-1])
+    margin = _margin(rows, a.less(b).influence, a.typical - b.typical[:, ::-1])
     return Difference(
         value, None if math.isnan(margin) else Interval(value - margin, value + margin)
     )
 
 
-def _margin(rows: Predictions, influence: Floats, unseen: Floats) -> float:
+def _margin(rows: Predictions, influence: Callable[[slice], Floats], unseen: Floats) -> float:
     """Half the width of the interval for a figure with these influences."""
-    if rows.weights is not None:
-        influence = influence * rows.weights
-        weight, squared = (
-            np.bincount(rows.is_positive, w, 2) for w in (rows.mass, rows.mass * rows.weights)
+    weights, repeats, size = rows.weights, rows.repeats, len(rows)
+    if weights is not None:
+        weight, squared = tallied(
+            rows.is_positive.__getitem__, size, 2, rows.mass, rows.mass * weights
         )
         unseen = unseen * ratio(squared, weight)[:, np.newaxis]
-    influence = influence - np.average(influence, weights=rows.repeats)
-    summed = influence if rows.repeats is None else influence * rows.repeats
+
+    def pulls(piece: slice, center: float = 0) -> tuple[Floats, Floats]:
+        """For one row of each entry, and for all of its rows."""
+        own = (influence(piece) if weights is None else influence(piece) * weights[piece]) - center
+        return own, own if repeats is None else own * repeats[piece]
+
+    def moments(piece: slice) -> tuple[float, float]:
+        own, summed = pulls(piece)
+        return summed.sum(), (own * summed).sum()
+
+    units = size if repeats is None else int(repeats.sum())
+    total, squares = np.sum(each(moments, pieces(size), size), axis=0)
     if rows.groups is None:
-        units = len(rows) if rows.repeats is None else int(rows.repeats.sum())
-        squares = float(np.sum(summed * influence))
+        squares = max(squares - total**2 / units, 0)
     else:
-        units = int(np.count_nonzero(np.bincount(rows.groups.codes, rows.repeats)))
-        squares = float(np.sum(np.bincount(rows.groups.codes, summed) ** 2))
+        summed = piecewise(lambda piece: pulls(piece, total / units)[1], size, np.float64)
+        units = int(np.count_nonzero(np.bincount(rows.groups.codes, repeats)))
+        squares = np.sum(np.bincount(rows.groups.codes, summed) ** 2)
     if units < 2:
         return math.nan
     variance = squares * units / (units - 1) + _UNSEEN_ROWS * np.nansum(unseen**2)
@@ -135,11 +155,7 @@ def _at_limits(figure: _Figure, side: Decided, goal: Goal, metric: Metric) -> _F
         held = _measured(side, goal, requirement.metric)
         margin = _margin(side.rows, held.influence, np.diff(held.typical))
         if margin > 0 and (price := _shadow_price(side.rows, goal, metric, index, margin)):
-            figure = _Figure(
-                figure.value - price * (held.value - requirement.limit),
-                figure.influence - price * held.influence,
-                figure.typical - price * held.typical,
-            )
+            figure = figure.less(held._replace(value=held.value - requirement.limit), price)
     return figure
 
 
@@ -188,14 +204,14 @@ class _Influence:
     @staticmethod
     def of(totals: Totals, goal: Goal, metric: Metric) -> "_Influence":
         is_positive, verdicts = np.repeat([False, True], 3), np.tile(np.arange(3), 2)
-        each = Categories(np.arange(6), tuple("012345"))
+        apart = Categories(np.arange(6), tuple("012345"))
         sizes = np.where(is_positive, totals.positives or 1, totals.negatives or 1)
         step, start = _STEP * sizes, _finite_value(totals, goal, metric)
 
         def moved(amounts: dict[str, Numbers]) -> Floats:
             columns = {name: np.zeros(6) + amounts.get(name, 0) for name in totals.amounts}
             probes = Predictions(is_positive, np.zeros(6), amounts=columns)
-            more = verdict_totals(probes, verdicts, each)
+            more = verdict_totals(probes, verdicts, apart)
             stepped = cellwise(lambda whole, row: whole + step * row, totals, more)
             change = goal.outcome(stepped).planned.value(metric) - start
             return np.asarray(change / step).reshape(2, 3)
@@ -211,9 +227,9 @@ class _Influence:
         per_amount = {name: (moved({name: size}) - base) / size for name, size in scales.items()}
         return _Influence(base, per_amount, moved(means))
 
-    def of_rows(self, rows: Predictions, verdicts: Ints) -> Floats:
-        cell = 3 * rows.is_positive.view(np.int8) + verdicts
-        influence: Floats = self.base.ravel()[cell]
+    def of_rows(self, rows: Predictions, verdicts: Ints, piece: slice) -> Floats:
+        cell = (3 * rows.is_positive[piece].view(np.int8) + verdicts[piece]).astype(np.intp)
+        influence: Floats = self.base.take(cell)
         for name, table in self.per_amount.items():
-            influence += table.ravel()[cell] * rows.amounts[name]
+            influence += table.take(cell) * rows.amounts[name][piece]
         return influence

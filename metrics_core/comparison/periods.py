@@ -7,7 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import Ints, Numbers
+from metrics_core.arrays import Ints
+from metrics_core.counting.sorting import gathered
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS, FEWEST_ROWS
@@ -39,8 +40,8 @@ class Calendar:
 
     @property
     def periods(self) -> Categories:
-        codes = np.append(self.period_of_day, len(self.names))[self.day_of_row]
-        return Categories(codes, (*self.names, NO_DATE))
+        of_day = np.append(self.period_of_day, len(self.names)).astype(np.int32)
+        return Categories(gathered(of_day, self.day_of_row), (*self.names, NO_DATE))
 
 
 def calendar_of(rows: Predictions, period: str | None) -> Calendar:
@@ -48,37 +49,18 @@ def calendar_of(rows: Predictions, period: str | None) -> Calendar:
         raise InputError(
             msg('The period must be "day", "week" or "month", not "{period}".', period=period)
         )
-    assert rows.times is not None
-    days = rows.times.astype("datetime64[D]")
-    dated = ~np.isnat(days)
-    if not dated.any():
+    dates = rows.days.dates
+    if not len(dates):
         raise InputError(msg("No row has a date, so there are no periods to compare."))
-    # The calendar work is done once for each day, not once for each row.
-    if dated.all():
-        distinct, day_of_row = _distinct(days.view(np.int64))
-    else:
-        distinct, day_of = _distinct(days.view(np.int64)[dated])
-        day_of_row = np.full(len(days), len(distinct))
-        day_of_row[dated] = day_of
-    dates = distinct.astype("datetime64[D]")
     starts: dict[Period, NDArray[np.datetime64]] = {
         "day": dates,
-        "week": dates - ((distinct + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
+        "week": dates - ((dates.view(np.int64) + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
         "month": dates.astype("datetime64[M]"),
     }
     chosen = period or _readable({p: len(np.unique(s)) for p, s in starts.items()}, rows)
     periods, period_of_day = np.unique(starts[chosen], return_inverse=True)
-    return Calendar(chosen, tuple(periods.astype(str).tolist()), dates, period_of_day, day_of_row)
-
-
-def _distinct(days: Numbers) -> tuple[Numbers, Numbers]:
-    """`np.unique` with its inverse, by counting where the span allows it."""
-    first = days.min()
-    if days.max() - first > len(days) + 100_000:
-        return np.unique(days, return_inverse=True)
-    offsets = days - first
-    occurs = np.bincount(offsets) > 0
-    return first + np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[offsets]
+    names = tuple(periods.astype(str).tolist())
+    return Calendar(chosen, names, dates, period_of_day, rows.days.of_row)
 
 
 def _readable(counts: dict[Period, int], rows: Predictions) -> Period:

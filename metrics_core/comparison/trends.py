@@ -1,13 +1,16 @@
 """Whether a rule's figures drift over time, by Cochran and Armitage's test for a trend."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.periods import Calendar
 from metrics_core.counting.proportions import CONFIDENCE
+from metrics_core.counting.tallies import tallied
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS
 from metrics_core.rules.verdicts import Verdict, is_handled
@@ -58,19 +61,19 @@ def find_trends(rows: Predictions, verdicts: Ints, calendar: Calendar) -> dict[s
 @dataclass(frozen=True, eq=False)
 class _Tally:
     rows: Predictions
-    # Each row's place in the flattened tables, which end with a line for rows with no date.
-    places: Ints
+    # For a piece of the rows, their places in the flattened tables. Those end with a line for
+    # rows with no date.
+    places: Callable[[slice], Ints]
     # By date and cell: the rows' weight, and their squared weight.
     mass: Floats
     squares: Floats
 
     @staticmethod
     def of(rows: Predictions, is_flagged: Bools, calendar: Calendar) -> "_Tally":
-        places = 4 * calendar.day_of_row
-        places += 2 * (~is_flagged).view(np.uint8) + (~rows.is_positive).view(np.uint8)
+        places = partial(rows.cells, is_flagged, calendar.day_of_row)
 
-        def summed(values: Numbers) -> Floats:
-            sums = np.bincount(places, values, 4 * (len(calendar.days) + 1))
+        def summed(values: Numbers) -> Numbers:
+            (sums,) = tallied(places, len(rows), 4 * (len(calendar.days) + 1), values)
             return sums.reshape(-1, 4)[:-1].astype(np.float64)
 
         mass = summed(rows.mass)
@@ -81,7 +84,7 @@ class _Tally:
         """Of a sum with one term for each date and cell, where a group's rows vary together."""
         if (groups := self.rows.groups) is None:
             return 0.0
-        own = np.append(terms, np.zeros(4))[self.places]
+        own = np.append(terms, np.zeros(4))[self.places(slice(None))]
         own = own if self.rows.mass is None else own * self.rows.mass
         return float(np.sum(np.bincount(groups.codes, own) ** 2))
 

@@ -68,6 +68,10 @@ class Grouping:
         each(place, range(len(own)), size)
         return Grouping(_slices(firsts[0], size), places)
 
+    @property
+    def sizes(self) -> list[int]:
+        return [part.stop - part.start for part in self.parts]
+
     def arranged(self, values: Numbers) -> Numbers:
         """A column with each code's rows together. It may be the same array."""
         if (places := self.places) is None:

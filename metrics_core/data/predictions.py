@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.tallies import tallied
 from metrics_core.counting.totals import Totals
 from metrics_core.data.categories import Categories
+from metrics_core.data.days import Days
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.errors import InputError
 from metrics_core.parallel import each
@@ -170,6 +171,11 @@ class Predictions:
         weights = self.weights.astype(np.float64, copy=False)
         return weights if self.repeats is None else weights * self.repeats
 
+    @cached_property
+    def days(self) -> Days:
+        assert self.times is not None
+        return Days.of(self.times)
+
     @property
     def unseen(self) -> tuple[float, float]:
         """The positives and negatives that are not among these rows."""
@@ -202,12 +208,15 @@ class Predictions:
     def _sweep_with_costs(self, needs: Needs) -> Sweep:
         return self.with_costs(needs).sweep
 
+    def cells(self, flagged: Bools, codes: Ints | None, piece: slice) -> Numbers:
+        """For a piece of the rows, each one's place in a table of TP, FP, FN and TN by code."""
+        cell = 2 * (~flagged[piece]).view(np.uint8) + (~self.is_positive[piece]).view(np.uint8)
+        return cell if codes is None else np.multiply(codes[piece], 4, dtype=np.intp) + cell
+
     def totals(self, flagged: Bools, by: Categories | None = None) -> Totals:
         """The totals of any decisions on these rows; with `by`, as arrays with one per name."""
 
-        def cell_of(piece: slice) -> Numbers:
-            cell = 2 * (~flagged[piece]).view(np.uint8) + (~self.is_positive[piece]).view(np.uint8)
-            return cell if by is None else np.multiply(by.codes[piece], 4, dtype=np.intp) + cell
+        cell_of = partial(self.cells, flagged, None if by is None else by.codes)
 
         def as_counts(sums: Numbers, unseen: tuple[float, float]) -> Counts:
             tp, fp, fn, tn = (plain(s) for s in (sums if by is None else sums.reshape(-1, 4).T))

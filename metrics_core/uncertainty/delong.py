@@ -4,26 +4,26 @@ Both rest on each row's placement: the share of the other class that it is ranke
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import Floats, Numbers
+from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
+from metrics_core.counting.key_index import KeyIndex
 from metrics_core.counting.proportions import Interval, widest, z_score
 from metrics_core.counting.sorted_class import SortedClass
-from metrics_core.counting.sorting import in_order
 from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.tallies import tallied
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError
-from metrics_core.parallel import each, pieces
+from metrics_core.parallel import each, pieces, piecewise
 
 _FEWEST_OF_CLASS = 30
 # The normal approximation needs about so many misplaced rows in the smaller class, as for a share.
 # On the logit scale it needs half as many.
 _FEWEST_MISPLACED = 10
-# So many rows, once sorted, lie close enough together to be looked up within the cache.
-_STRETCH = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -127,15 +127,12 @@ def _score_limit(sweep: Sweep, outer: float) -> float:
 def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float:
     positive, negative = a.sweep.positive, a.sweep.negative
 
-    def deviations(piece: slice) -> Floats:
-        return _placements(a, piece) - _placements(b, piece) - difference
-
-    stretches = [slice(start, start + _STRETCH) for start in range(0, len(a), _STRETCH)]
-    deviation = np.concatenate(each(deviations, stretches, len(a)))
+    of_a, of_b = _placements(a), _placements(b)
+    deviation = piecewise(lambda piece: of_a(piece) - of_b(piece) - difference, len(a), np.float64)
     summed = deviation if a.mass is None else deviation * a.mass
     if a.groups is None:
         weighted = deviation if a.weights is None else deviation * a.weights
-        squares = np.bincount(a.is_positive, summed * weighted, minlength=2)
+        (squares,) = tallied(a.is_positive.__getitem__, len(a), 2, summed * weighted)
         return _variance_of_mean(squares[1], positive) + _variance_of_mean(squares[0], negative)
     pulls = np.bincount(
         a.groups.codes, summed / np.where(a.is_positive, positive.total, negative.total)
@@ -144,21 +141,23 @@ def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float
     return float(np.sum(pulls**2) * groups / (groups - 1)) if groups > 1 else math.nan
 
 
-def _placements(data: Predictions, piece: slice) -> Floats:
-    """For each row, the share of its pairs with the other class that are ranked correctly."""
-    sweep, is_positive = data.sweep, data.is_positive[piece]
-    keys = sweep.to_score(data.scores[piece].astype(np.float64, copy=False))
-    placements = np.empty(len(keys))
-    placements[is_positive] = 1 - _share_ahead(sweep.negative, keys[is_positive])
-    placements[~is_positive] = _share_ahead(sweep.positive, keys[~is_positive])
+def _placements(data: Predictions) -> Callable[[slice], Floats]:
+    """For each row of a piece, the share of its pairs with the other class that rank correctly."""
+    sweep = data.sweep
+    positive, negative, (taken, tied) = sweep.positive, sweep.negative, sweep.placement
+    index = KeyIndex(positive.keys)
+
+    def share_ahead(side: SortedClass, through: Ints, is_tied: Bools) -> Numbers:
+        return (side.mass(through) + side.mass(through - is_tied)) / (2 * side.total)
+
+    def placements(piece: slice) -> Numbers:
+        keys = sweep.to_score(data.scores[piece].astype(np.float64, copy=False))
+        through = index.search(keys)
+        last = np.maximum(through - 1, 0)
+        found = share_ahead(positive, through, positive.keys.take(last) == keys)
+        # A positive has found its own key, whose place among the negatives is known.
+        own = np.flatnonzero(data.is_positive[piece])
+        found[own] = 1 - share_ahead(negative, taken[last[own]], tied[last[own]])
+        return found
+
     return placements
-
-
-def _share_ahead(side: SortedClass, keys: Floats) -> Numbers:
-    # Searching in order is several times as fast.
-    keys, order = in_order(keys, np.arange(len(keys)), 1)
-    through = np.searchsorted(side.keys, keys, "right")
-    before = through - (np.take(side.keys, through - 1, mode="clip") == keys)
-    shares = np.empty(len(keys))
-    shares[order] = (side.mass(through) + side.mass(before)) / (2 * side.total)
-    return shares

@@ -6,14 +6,20 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.choosing.per_segment import best_per_segment
-from metrics_core.counting.sorting import in_order
+from metrics_core.counting.sorting import gathered, lexical_order
+from metrics_core.counting.tallies import Grouping
+from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows
 from metrics_core.decisions.deciding import choose
 from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.parallel import each
 from metrics_core.rules.rule import Rule
+
+# Beyond this many rows, a fold drawn for each is within about 1% of even, and much faster.
+_MOST_SHUFFLED = 50_000
 
 
 def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions, Ints]:
@@ -22,7 +28,7 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
     A group stays together. Otherwise each segment's positives and negatives are spread evenly,
     and an entry that stands for many rows comes back as one entry in each fold.
     """
-    rng = np.random.default_rng(seed)
+    rng, rows = np.random.default_rng(seed), replace(rows, rivals={}, times=None)
     if rows.groups is not None:
         present = np.flatnonzero(np.bincount(rows.groups.codes))
         by_name = present[np.argsort(np.array(rows.groups.names)[present])]
@@ -30,28 +36,51 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
         folds[rng.permutation(by_name)] = np.arange(len(present)) % count
         return rows, folds[rows.groups.codes]
 
-    stratum: Ints = rows.is_positive.view(np.uint8)
-    if rows.segments is not None:
-        names = rows.segments.names
-        place = np.argsort(np.argsort(names)).astype(np.min_scalar_type(2 * len(names)))
-        stratum = 2 * place[rows.segments.codes] + rows.is_positive
-    others = [v for v in (rows.weights, rows.repeats, *rows.amounts.values()) if v is not None]
-    order = (
-        np.lexsort([*others, rows.scores])
-        if others
-        else in_order(rows.scores, np.arange(len(rows)), 1)[1]
-    )
-    order = order[np.argsort(stratum[order], kind="stable")]
+    rows, sizes = _in_strata(rows)
     if rows.repeats is not None:
-        repeats = rng.multinomial(rows.repeats[order], np.full(count, 1 / count)).ravel()
-        parted = replace(rows.take(np.repeat(order, count)), repeats=repeats)
-        return parted, np.tile(np.arange(count), len(order))
+        repeats = rng.multinomial(rows.repeats, np.full(count, 1 / count)).ravel()
+        parted = replace(rows.take(np.repeat(np.arange(len(rows)), count)), repeats=repeats)
+        return parted, np.tile(np.arange(count), len(rows))
 
-    turns = (np.arange(len(order)) % count).astype(np.int8)
-    for own in np.split(turns, np.cumsum(np.bincount(stratum))):
-        rng.shuffle(own)
-    # In this order, each fold's segments lie together and are already sorted.
-    return rows.take(order), turns
+    turns = np.tile(np.arange(count, dtype=np.int8), len(rows) // count + 1)[: len(rows)]
+    for own in np.split(turns, np.cumsum(sizes)):
+        if len(own) <= _MOST_SHUFFLED:
+            rng.shuffle(own)
+        else:
+            own[:] = rng.integers(count, size=len(own), dtype=np.int8)
+    return rows, turns
+
+
+def _in_strata(rows: Predictions) -> tuple[Predictions, list[int]]:
+    """The rows by segment, class and score, and the size of each segment's two classes.
+
+    In this order each fold's segments lie together and are already sorted.
+    """
+    stratum: Ints = rows.is_positive.view(np.uint8)
+    by_name = np.zeros(1, np.intp)
+    if rows.segments is not None:
+        by_name = np.argsort(rows.segments.names)
+        place = np.argsort(by_name).astype(np.min_scalar_type(2 * len(by_name)))
+        stratum = gathered(2 * place, rows.segments.codes) + rows.is_positive
+    columns = (rows.current, rows.weights, rows.repeats, *rows.amounts.values())
+    if others := [values for values in columns if values is not None]:
+        order = lexical_order([*others, rows.scores])
+        grouping = Grouping.of(gathered(stratum, order), 2 * len(by_name))
+        return rows.take(grouping.arranged(order)), grouping.sizes
+
+    # A row is only its stratum and its score, and to sort values is faster than to order rows.
+    grouping = Grouping.of(stratum, 2 * len(by_name))
+    scores = grouping.arranged(rows.scores)
+    scores = scores.copy() if scores is rows.scores else scores
+    each(np.ndarray.sort, [scores[part] for part in grouping.parts], len(rows))
+    segments = rows.segments and Categories(
+        np.repeat(np.repeat(by_name.astype(np.int32), 2), grouping.sizes), rows.segments.names
+    )
+    is_positive = np.repeat(np.tile([False, True], len(by_name)), grouping.sizes)
+    ordered = Predictions(
+        is_positive, scores, rows.about, segments=segments, unlabelled=rows.unlabelled
+    )
+    return ordered, grouping.sizes
 
 
 def refitted(part: Predictions, goal: Goal, size: float, free: Bools | None) -> Rule | None:

@@ -63,7 +63,7 @@ def try_halves_of_rows(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
     size, free = size_of(rows.sweep), None
     if goal.per_segment and rows.segments is not None:
         free = ~too_small(*class_rows(rows, rows.segments))
-    rows, sides = assign_folds(replace(rows, rivals={}, times=None), seed, 2)
+    rows, sides = assign_folds(rows, seed, 2)
     halves, trials = [rows.take(sides == side) for side in (0, 1)], []
 
     def figures(rule: Rule, half: Predictions) -> Figures:
