@@ -38,6 +38,7 @@ def apply(
     refuse_overwriting([out], [point, file])
     saved = load_point(point)
     rule, fit = saved.rule, ScoreFit(saved)
+    decimal = decimal or saved.reading.get("decimal")
     with terminal.progress_bar("Reading") as progress:
         is_dataset = engines.is_dataset(file)
         table = (

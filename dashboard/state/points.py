@@ -19,7 +19,7 @@ from metrics_core.saved import Checked, Reply, SavedPoint
 
 _POINT_BYTES = 1 << 20
 # What a check takes from the page, besides the options that carry over from file to file.
-_ANSWERS = ("decimal", "known_misses", "time", "date_order")
+_ANSWERS = ("known_misses", "time", "date_order")
 
 
 def is_point(content: bytes) -> bool:

@@ -127,6 +127,7 @@ class ReadingOptions(Options, RoleColumns, _LabelAndScore):
     decimal: Literal[".", ","] | None = _reading(
         "The decimal mark, if it is unclear.",
         control=Control("Decimal mark", names={".": "A point: 1.5", ",": "A comma: 1,5"}),
+        carries_over=True,
     )
     alert_log: bool = _reading(
         "The file holds only flagged cases.",

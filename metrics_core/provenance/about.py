@@ -63,8 +63,16 @@ class About(RoleColumns):
     reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
     # Each column's name as written in the file, by its tidy name. Exported code needs it.
     header: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    # The columns in which 1.234 is a thousand, which exported code must not misread.
+    thousands_points: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     # The files, named as they were given.
     files: tuple[str, ...] = field(default=(), compare=False)
+
+    def with_messages(self, *messages: str | Notice) -> "About":
+        """With each text added to the notes, and each `Notice` to the warnings."""
+        notes = (*self.notes, *(each for each in messages if isinstance(each, str)))
+        warnings = (*self.warnings, *(each for each in messages if isinstance(each, Notice)))
+        return replace(self, notes=notes, warnings=warnings)
 
     @property
     def as_read(self) -> "About":

@@ -14,11 +14,11 @@ __all__ = ["blocks", "dialect_label", "python", "sql"]
 
 def sql(decision: Decision, dialect: str | None = None) -> str:
     """Raises `InputError` where the dialect cannot make the score."""
-    return query(decision.rule, Header(decision.about.header), dialect)
+    return query(decision.rule, Header.of(decision.about), dialect)
 
 
 def python(decision: Decision) -> str:
-    return function(decision.rule, Header(decision.about.header))
+    return function(decision.rule, Header.of(decision.about))
 
 
 def dialect_label(dialect: str | None) -> str:

@@ -1,6 +1,7 @@
 """Functions whose source goes into the exported Python. They give NaN for a missing cell."""
 
 import math
+import re
 import unicodedata
 from typing import Any
 
@@ -14,6 +15,12 @@ def is_missing(cell: Any) -> bool:
 
 def read_number(cell: Any) -> float:
     return math.nan if is_missing(cell) else float(cell)
+
+
+def read_ungrouped(cell: Any) -> float:
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", str(cell).strip()):
+        raise ValueError(f"Expected a number with no point between thousands, but found {cell!r}")
+    return read_number(cell)
 
 
 def read_text(cell: Any) -> str:

@@ -27,7 +27,9 @@ class PythonWriter:
         self._functions: dict[str, str] = {}
 
     def number(self, column: str) -> str:
-        return self.use(readers.read_number, self.cell(column))
+        has_points = self.header.has_thousands_points(column)
+        read = readers.read_ungrouped if has_points else readers.read_number
+        return self.use(read, self.cell(column))
 
     def percentage(self, column: str) -> str:
         return self.use(readers.read_percentage, self.cell(column))

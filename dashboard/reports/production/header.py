@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from metrics_core import InputError, Rule
+from metrics_core.provenance import About
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
 
@@ -23,6 +24,16 @@ class Header:
     """Each column's name as written in the file, by the tidy name that Cutline shows."""
 
     written: Mapping[str, str]
+    # The columns in which the file writes a thousand as 1.000.
+    thousands_points: Collection[str] = ()
+
+    @staticmethod
+    def of(about: About) -> "Header":
+        return Header(about.header, about.thousands_points)
+
+    def has_thousands_points(self, name: str) -> bool:
+        """A goal may spell a cost column in another letter case."""
+        return any(each.casefold() == name.strip().casefold() for each in self.thousands_points)
 
     def column(self, name: str, *, ignores_case: bool = False) -> str:
         written = self.written.get(name) or name

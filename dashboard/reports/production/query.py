@@ -38,6 +38,11 @@ class SqlWriter:
         if syntax.is_not_number is not None:
             wrong = syntax.is_not_number.format(cell, double=number)
             self.checks[wrong] = self.steps.stop(cell, self.output)
+        if self.steps.header.has_thousands_points(column):
+            # Loaded as text or as a fraction, 1.234 would be a thousand times too small.
+            text, size = self.steps.text(column), f"ABS({number})"
+            is_grouped = f"{size} >= 1 AND {size} < 1000 AND TRIM({text}) LIKE '%.___'"
+            self.checks[is_grouped] = self.steps.stop(cell, self.output)
         return number
 
     def percentage(self, column: str) -> str:

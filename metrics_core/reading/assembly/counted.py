@@ -12,21 +12,10 @@ from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import read_counts
-from metrics_core.reading.cells.words import (
-    COUNT,
-    FREQUENCY,
-    MEASUREMENT,
-    NEGATIVES,
-    OF_A_SAMPLE,
-    POSITIVES,
-    SAMPLING_WEIGHT,
-    WEIGHT,
-)
-from metrics_core.reading.columns.classes import Classes
+from metrics_core.reading.cells import words as w
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
-from metrics_core.text.words import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -38,26 +27,18 @@ class CountColumns:
     others_are_total: bool
 
 
-def _named(columns: Sequence[Profile], vocabulary: Vocabulary) -> list[str]:
-    return [
-        column.name
-        for column in columns
-        if column.numbers is not None
-        and not column.is_probability
-        and vocabulary.is_all(column.words if vocabulary is COUNT else COUNT.strip(column.words))
-    ]
-
-
 def find_count_columns(columns: Sequence[Profile]) -> CountColumns | None:
-    positives, negatives = _named(columns, POSITIVES), _named(columns, NEGATIVES)
-    others = negatives or _named(columns, COUNT)
+    numeric = [c for c in columns if c.numbers is not None and not c.is_probability]
+    positives = [c for c in numeric if w.POSITIVES.is_all(w.COUNT.strip(c.words))]
+    negatives = [c for c in numeric if w.NEGATIVES.is_all(w.COUNT.strip(c.words))]
+    others = negatives or [c for c in numeric if w.COUNT.is_all(c.words)]
     if len(positives) != 1 or len(others) != 1:
         return None
     # A 0/1 column called "positive" beside a count is a label.
-    (profile,) = [column for column in columns if column.name == positives[0]]
-    if not negatives and profile.words == ("positive",) and profile.present.max(initial=0) <= 1:
+    is_label = positives[0].words == ("positive",) and positives[0].present.max(initial=0) <= 1
+    if is_label and not negatives:
         return None
-    return CountColumns(positives[0], others[0], not negatives)
+    return CountColumns(positives[0].name, others[0].name, not negatives)
 
 
 def read_repeats(table: Table, columns: CountColumns, options: ReadOptions) -> Ints:
@@ -79,53 +60,30 @@ def detect_count(
     columns: Sequence[Profile], options: ReadOptions, about: About
 ) -> tuple[ReadOptions, About]:
     """Uses a count column unasked if it is the only other one, as after GROUP BY label, score."""
-    counts = [
-        column.name
-        for column in columns
-        if FREQUENCY.is_all(column.words) and column.present.size and not column.is_fractional
-    ]
+    named = [column for column in columns if w.FREQUENCY.is_all(column.words)]
+    counts = [column.name for column in named if column.present.size and not column.is_fractional]
     if not counts or options.count is not None:
         return options, about
     if len(columns) == 1:
         note = msg('Each row stands for as many cases as "{counts}" says.', counts=counts[0])
-        return replace(options, count=counts[0]), replace(about, notes=(*about.notes, note))
+        return replace(options, count=counts[0]), about.with_messages(note)
     message = msg(
         'Each row was counted once. If "{counts}" says how many cases a row stands '
         "for, name it with --count.",
         counts=counts[0],
     )
-    return options, replace(about, warnings=(*about.warnings, Notice("count_unused", message)))
+    return options, about.with_messages(Notice("count_unused", message))
 
 
-def unused_weights(
-    table: Table, columns: Sequence[Profile], labels: Classes, options: ReadOptions
-) -> tuple[Notice, ...]:
-    """Asks about a column of weights. A bare "weight" that changes little gets only a warning."""
-    notices = []
-    for column in columns if options.weight is None else ():
-        is_plain = OF_A_SAMPLE.is_in(column.words) or SAMPLING_WEIGHT.is_in(column.words)
-        if not WEIGHT.is_all(OF_A_SAMPLE.strip(column.words)) or column.numbers is None:
+def ask_about_weights(table: Table, columns: Sequence[Profile]) -> None:
+    for column in columns:
+        if not w.WEIGHT.is_all(w.OF_A_SAMPLE.strip(column.words)) or column.numbers is None:
             continue
         # Beside a height or a length, a bare "weight" is another measurement.
-        if not is_plain and any(MEASUREMENT.is_in(other.words) for other in columns):
+        is_bare = not column.mentions(w.OF_A_SAMPLE, w.SAMPLING_WEIGHT)
+        if is_bare and any(other.mentions(w.MEASUREMENT) for other in columns):
             continue
-        values = table.floats(column.name)
-        values = column.numbers if values is None else values
-        codes = labels.codes[: len(values)]
-        known = (codes >= 0) & np.isfinite(values)
-        codes, values = codes[known], values[known]
-        if not len(values) or values.min() < 0 or values.min() == values.max():
-            continue
-        expected = np.bincount(codes) * values.mean()
-        if is_plain or not np.allclose(np.bincount(codes, values), expected, rtol=0.1):
-            question = msg(
-                'Should each row count as much as its weight in "{name}"?', name=column.name
-            )
-            raise NeedsChoice(question, "weight", [column.name, NO_COLUMN])
-        message = msg(
-            'Each row was counted once. If "{name}" holds sampling weights, name it with '
-            "--weight; if not, give --weight none.",
-            name=column.name,
-        )
-        notices.append(Notice("weight_unused", message))
-    return tuple(notices)
+        values = column.numbers if (whole := table.floats(column.name)) is None else whole
+        if 0 <= np.fmin.reduce(values) < np.fmax.reduce(values):
+            question = msg('Should each row count as much as its weight in "{name}"?')
+            raise NeedsChoice(question.format(name=column.name), "weight", [column.name, NO_COLUMN])

@@ -1,7 +1,5 @@
 """Which rows are for choosing the threshold, which are for reporting on it, and which neither."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,14 +10,6 @@ from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.dates import parse_date
 from metrics_core.text.words import words
-
-
-@dataclass(frozen=True, eq=False)
-class Holdout:
-    held_out: Bools
-    # Training rows, and rows with no mark.
-    unused: Bools
-    notes: tuple[str, ...]
 
 
 def after_date(times: NDArray[np.datetime64], date: str, order: str | None) -> Bools:
@@ -43,7 +33,8 @@ def _evident_test(marks: Classes, usable: list[str]) -> str | None:
     return tests[0] if len(tests) == 1 and len(usable) > 1 else None
 
 
-def by_mark(marks: Classes, wanted: str | None) -> Holdout:
+def by_mark(marks: Classes, wanted: str | None) -> tuple[Bools, Bools, str]:
+    """The held-out rows, the rows for training or with no mark, and a note that says so."""
     column, names = marks.column, marks.names
     if len(names) < 2:
         raise InputError(
@@ -62,11 +53,10 @@ def by_mark(marks: Classes, wanted: str | None) -> Holdout:
         raise NeedsChoice(question, "test_value", usable if len(usable) == 1 else names)
     choosing = [name for name in usable if name != test] or [n for n in names if n != test]
     used = [names.index(name) for name in (*choosing, test)]
-    unused = ~np.isin(marks.codes, used)
     note = msg(
         'In "{column}", {choosing} chooses the threshold and "{test}" is held out.',
         column=column,
         choosing=quoted(choosing),
         test=test,
     )
-    return Holdout(marks.rows_of(test), unused, (note,))
+    return marks.rows_of(test), ~np.isin(marks.codes, used), note

@@ -21,7 +21,7 @@ from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import Batches, InMemory, Source
-from metrics_core.reading.roles.proposing import says_prediction, score_rank
+from metrics_core.reading.roles.proposing import EVIDENT, says_prediction, score_rank
 from metrics_core.text.words import fold
 
 
@@ -32,12 +32,11 @@ class _Part:
     table: Table
     key: str
     rows: Ints
-    strays: Ints
+    unmatched: Ints
 
     def cells(self, columns: Sequence[str]) -> pa.Table:
-        return pa.Table.from_batches(self.table.batches(columns)).take(
-            buffers.from_numpy(self.rows)
-        )
+        whole = pa.Table.from_batches(self.table.batches(columns))
+        return whole.take(buffers.from_numpy(self.rows))
 
     def values(self, column: str) -> pa.Array:
         coded = self.table.coded(column)
@@ -66,10 +65,10 @@ class _Joined(Source):
 
     def unjoined(self, column: str) -> Mapping[str, int]:
         part, own = self._origins[column]
-        if not len(part.strays):
+        if not len(part.unmatched):
             return {}
         coded = part.table.coded(own)
-        counts = np.bincount(coded.codes[part.strays]).tolist()
+        counts = np.bincount(coded.codes[part.unmatched]).tolist()
         return dict(zip(coded.values.to_pylist(), counts, strict=False))
 
     def place(self, row: int) -> str:
@@ -92,11 +91,7 @@ def join_tables(tables: Sequence[Table], on: str | None = None) -> Table:
     parts, warnings, skipped = _match(tables, keys)
     digests = [table.sha256 or "" for table in tables]
     digest = hashlib.sha256("".join(digests).encode()).hexdigest() if all(digests) else None
-    notes = [
-        msg("{name}: {note}", name=table.name, note=note)
-        for table in tables
-        for note in table.notes
-    ]
+    notes = [msg("{name}: {note}", name=t.name, note=note) for t in tables for note in t.notes]
     source = _Joined(parts, _name_columns(parts))
     # If any file is separated by semicolons, its decimal mark may be a comma.
     separator = ";" if any(table.separator == ";" for table in tables) else ","
@@ -120,18 +115,18 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     folded = [{fold(name) for name in table.columns} for table in tables]
     shared = [name for name in tables[0].columns if all(fold(name) in names for names in folded)]
     profiles = [p for name in shared if not (p := tables[0].profile(name)).is_fractional]
-    unique = [p for p in profiles if p.distinct > 0.9 * len(p.text) and not SCORE.is_in(p.words)]
-    rivals = [p for p in profiles if p in unique or (p.numbers is None and not p.classes)]
+    unique = [p for p in profiles if p.distinct > 0.9 * len(p.text) and not p.mentions(SCORE)]
+    other_ids = [p for p in profiles if p in unique or (p.numbers is None and not p.classes)]
     # Equal row numbers do not mean the same case.
-    sound = [p for p in profiles if not _is_row_number(tables, p.name, rivals)]
-    named = [p for p in sound if p.is_identifier]
-    best = [p for p in named or sound if p in unique] or named
+    usable = [p for p in profiles if not _is_row_number(tables, p.name, other_ids)]
+    named = [p for p in usable if p.is_identifier]
+    best = [p for p in named or usable if p in unique] or named
     if len(best) == 1:
         return [table.find(best[0].name) for table in tables]
     if profiles:
         candidates = [p.name for p in best or profiles]
         question = "Which column identifies a row in every file?"
-        if not sound:
+        if not usable:
             question = (
                 "The files share only a row number, which pairs the right cases only if both are "
                 "in the same order. Otherwise give their id one name. Join on the row number?"
@@ -143,21 +138,21 @@ def _propose_keys(tables: Sequence[Table]) -> list[str]:
     )
 
 
-def _is_row_number(tables: Sequence[Table], key: str, rivals: Sequence[Profile]) -> bool:
-    """Whether `key` only numbers the rows: by its name, or as it pairs cases that differ."""
+def _is_row_number(tables: Sequence[Table], key: str, other_ids: Sequence[Profile]) -> bool:
+    """Whether `key` only numbers the rows: by its name, or because other ids disagree."""
     keys = [table.profile(table.find(key)) for table in tables]
     counts_up = [k.numbers is not None and (np.diff(k.numbers) == 1).all() for k in keys]
     if key.startswith("column ") or (all(counts_up) and ROW_NUMBER.fullmatch(fold(key))):
         return True
-    for rival in rivals if any(counts_up) and keys[0].distinct > 2 else ():
-        first = dict(zip(keys[0].text.to_pylist(), rival.text.to_pylist(), strict=True))
+    for other in other_ids if any(counts_up) and keys[0].distinct > 2 else ():
+        first = dict(zip(keys[0].text.to_pylist(), other.text.to_pylist(), strict=True))
         for table, own in zip(tables[1:], keys[1:], strict=True):
-            column = table.find(rival.name)
+            column = table.find(other.name)
             pairs = zip(own.text.to_pylist(), table.profile(column).text.to_pylist(), strict=True)
             agree = [first[number] == case for number, case in pairs if number in first]
             if sum(agree) < 0.9 * len(agree):
                 # Each file's own timestamps disagree too, but are not found in the other file.
-                found = pc.is_in(rival.text, table.coded(column).values)
+                found = pc.is_in(other.text, table.coded(column).values)
                 if buffers.to_bools(found).mean() > 0.1:
                     return True
     return False
@@ -189,9 +184,9 @@ def _match(
             "same cases and write their ids the same way, leading zeros included."
         )
     order = np.flatnonzero(usable)[np.argsort(firsts[0][usable])]
-    strays = [int(count[~shared].sum()) for count in counts]
+    unmatched_rows = [int(count[~shared].sum()) for count in counts]
     extra = sum(int(count[shared].sum()) - len(order) for count in counts)
-    unmatched = _tally(tables, strays)
+    unmatched = _tally(tables, unmatched_rows)
     repeated = _tally(tables, [int((count[shared] - 1).sum()) for count in counts])
     warnings = []
     if unmatched:
@@ -213,7 +208,7 @@ def _match(
         _Part(table, key, first[order], np.flatnonzero(~shared[column]))
         for table, key, first, column in zip(tables, keys, firsts, codes, strict=True)
     ]
-    return parts, tuple(warnings), Counter(unmatched=sum(strays), repeated_id=extra)
+    return parts, tuple(warnings), Counter(unmatched=sum(unmatched_rows), repeated_id=extra)
 
 
 def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:
@@ -228,14 +223,8 @@ def _conflicting_duplicates(table: Table, firsts: Ints) -> Ints:
 
 
 def _tally(tables: Sequence[Table], counts: Sequence[int]) -> str:
-    return joined(
-        (
-            msg("{n:,} in {name}", n=n, name=table.name)
-            for table, n in zip(tables, counts, strict=True)
-            if n
-        ),
-        ", ",
-    )
+    sizes = [(table.name, n) for table, n in zip(tables, counts, strict=True) if n]
+    return joined((msg("{n:,} in {name}", n=n, name=name) for name, n in sizes), ", ")
 
 
 def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
@@ -251,7 +240,7 @@ def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
     names, origins = [], []
     for (part, column), *others in alike.values():
         profile = part.table.profile(column)
-        is_model = score_rank(profile) == 3 or says_prediction(profile)
+        is_model = score_rank(profile) == EVIDENT or says_prediction(profile)
         if not others or (
             not is_model and all(part.values(column).equals(p.values(c)) for p, c in others)
         ):

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.arrays import Floats, Ints
+from metrics_core.arrays import Ints
 from metrics_core.data.class_names import opposite
-from metrics_core.data.predictions import ClassPredictions
+from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.errors import InputError
 from metrics_core.language import joined, msg
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
-from metrics_core.reading.assembly.role_columns import read_counts, read_weights
-from metrics_core.reading.assembly.side_columns import leave_out
+from metrics_core.reading.assembly.side_columns import complete
 from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import Classes, find_class, read_classes
-from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
-from metrics_core.reading.roles.planning import HardClasses, PerClass
+from metrics_core.reading.roles.planning import Plan
 from metrics_core.reading.roles.scores import read_scores
+from metrics_core.reading.roles.task import Task
+from metrics_core.scoring.conversion import PLAIN
 
 
 def _recode(column: Classes, classes: list[str]) -> Ints:
@@ -33,34 +33,29 @@ def _recode(column: Classes, classes: list[str]) -> Ints:
     return np.array([*codes, -1], np.int32)[column.codes]
 
 
-def read_per_class(
-    table: Table, options: ReadOptions, labels: Classes, plan: PerClass, about: About
-) -> ClassPredictions:
-    places = {name: place for place, name in enumerate(table.columns)}
-    sources = {name: (column, plan.items.get(name)) for name, column in plan.family.items()}
-    classes = sorted(sources, key=lambda name: places[sources[name][0]])
+def read_per_class(task: Task, plan: Plan, about: About) -> ClassPredictions:
+    table, sources = task.table, plan.per_class
+    classes = sorted(sources, key=lambda name: table.columns.index(sources[name][0]))
     columns = list(dict.fromkeys(sources[name][0] for name in classes))
     table.load(numbers=columns)
-    scores = []
+    scores, pairs = [], []
     for name in classes:
-        scores.append(read_scores(table, *sources[name], decimal=options.decimal))
+        column, item = sources[name]
+        scores.append(read_scores(table, column, item, decimal=task.options.decimal))
         problem = "is negative, so it is not a probability. Give probabilities, or use --positive."
-        refuse(table, sources[name][0], scores[-1] < 0, problem)
+        refuse(table, column, scores[-1] < 0, problem)
+        option = (item or PLAIN).option(column)
+        pairs.append(msg('"{column}" for "{name}"', column=option, name=name))
     probabilities = np.column_stack(scores)
     predicted = np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
-    shown = {**plan.family, **{n: how.option(plan.family[n]) for n, how in plan.items.items()}}
-    pairs = [msg('"{column}" for "{name}"', column=shown[n], name=n) for n in classes[:12]]
-    note = msg(
-        "The probabilities are {pairs}.", pairs=joined([*pairs, "..." * (len(classes) > 12)], ", ")
-    )
-    about = replace(about, score=", ".join(columns), notes=(*about.notes, note))
-    found = _complete(table, options, about, classes, labels, predicted, probabilities, None)
-    return replace(found, sources=sources)
+    shown = joined([*pairs[:12], "..." * (len(pairs) > 12)], ", ")
+    about = about.with_messages(msg("The probabilities are {pairs}.", pairs=shown))
+    found, rows = _usable(task, replace(about, score=", ".join(columns)), classes, predicted)
+    return replace(found, probabilities=probabilities[rows], sources=sources)
 
 
-def read_hard_classes(
-    table: Table, options: ReadOptions, labels: Classes, plan: HardClasses, about: About
-) -> ClassPredictions:
+def read_hard_classes(task: Task, plan: Plan, about: About) -> ClassPredictions:
+    table, labels = task.table, task.labels
     classes = list(labels.names)
     said = read_classes(table, plan.predicted)
     predicted = _recode(said, classes)
@@ -74,71 +69,45 @@ def read_hard_classes(
         "choose. Export the model's probabilities to choose one.",
         column=said.column,
     )
-    confidence = None
-    if plan.confidence is not None:
+    if plan.score:
         note = msg(
             '"{confidence}" is the confidence in the class in "{column}".',
-            confidence=plan.confidence,
+            confidence=plan.score,
             column=said.column,
         )
-        # A case with no confidence is the last to be handled automatically.
-        confidence = np.nan_to_num(read_scores(table, plan.confidence, decimal=options.decimal))
-    about = replace(about, score=said.column, notes=(*about.notes, note))
-    positive = plan.positive and find_class(plan.positive, classes)
-    if positive:
+    about = replace(about, score=said.column).with_messages(note)
+    if positive := plan.positive and find_class(plan.positive, classes):
         others = [name for name in classes if name != positive]
         negative = others[0] if len(others) == 1 else opposite(positive)
         about = replace(about, positive=positive, negative=negative)
-    return _complete(table, options, about, classes, labels, predicted, None, positive, confidence)
+    found, rows = _usable(task, about, classes, predicted)
+    # A case with no confidence is the last to be handled automatically.
+    confidence = np.nan_to_num(task.numbers(plan.score))[rows] if plan.score else None
+    return replace(found, confidence=confidence)
 
 
-def _complete(
-    table: Table,
-    options: ReadOptions,
-    about: About,
-    classes: list[str],
-    labels: Classes,
-    predicted: Ints,
-    probabilities: Floats | None,
-    positive: str | None,
-    confidence: Floats | None = None,
-) -> ClassPredictions:
-    truth = _recode(labels, classes)
+def _usable(
+    task: Task, about: About, classes: list[str], predicted: Ints
+) -> tuple[ClassPredictions, Ints | slice]:
+    """The rows that have a label, a predicted class and any weight, and their places."""
+    options, truth = task.options, _recode(task.labels, classes)
     flags = ["--alert-log"] * about.alert_log + ["--lower-is-positive"] * about.lower_is_positive
     about = replace(about, alert_log=False, known_misses=None, lower_is_positive=False)
-    if unused := [
-        *options.side_texts,
-        *filter(None, [options.current]),
-        *options.amounts,
-        *options.rivals,
-        *flags,
-    ]:
+    columns = [*options.side_texts, options.current, *options.amounts, *options.rivals]
+    if unused := [name for name in (*columns, *flags) if name]:
         message = msg(
             "{quoted} had no effect, and every row was used: these need scores for one "
             "positive class. Name it with --positive, in a file that has probabilities.",
             quoted=quoted(unused),
         )
-        about = replace(about, warnings=(*about.warnings, Notice("columns_unused", message)))
-    lacking = {about.score: predicted < 0}
-    weights = None
-    if weight := options.role_columns.get("weight"):
-        about = replace(about, weight=table.find(weight))
-        weights = read_weights(table, table.find(weight), options.decimal)
-    if options.count is not None:
-        about = replace(about, count=table.find(options.count))
-        counts = read_counts(table, table.find(options.count), options.decimal)
-        weights = counts if weights is None else weights * counts
-    if weights is not None:
-        lacking[about.weight or about.count or ""] = np.isnan(weights)
-    is_positive = truth == (classes.index(positive) if positive else -2)
-    kept = leave_out(table, about, is_positive, truth < 0, lacking, labels.set_aside, weights)
-    rows = slice(None) if kept.used is None else kept.used
-    return ClassPredictions(
-        classes=tuple(classes),
-        truth=truth[rows].astype(np.int64),
-        predicted=predicted[rows].astype(np.int64),
-        about=kept.about,
-        probabilities=None if probabilities is None else probabilities[rows],
-        weights=None if weights is None else weights[rows],
-        confidence=None if confidence is None else confidence[rows],
-    )
+        about = about.with_messages(Notice("columns_unused", message))
+    # Rows are left out as they are with two classes, so a stand-in score marks the predicted ones.
+    stand_in = np.where(predicted < 0, np.nan, np.float32(0))
+    is_positive = truth == (classes.index(about.positive) if about.positive else -2)
+    weighing = ReadOptions(weight=options.weight, count=options.count, decimal=options.decimal)
+    kept = complete(task.table, weighing, Predictions(is_positive, stand_in, about), task.labels)
+    rows = slice(None) if kept.source_rows is None else kept.source_rows
+    codes = truth[rows].astype(np.int64), predicted[rows].astype(np.int64)
+    weights = None if kept.mass is None else kept.mass.astype(np.float64)
+    about = replace(kept.about, copies=None)
+    return ClassPredictions(tuple(classes), *codes, about, weights=weights), rows

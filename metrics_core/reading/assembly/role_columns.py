@@ -1,6 +1,6 @@
 """A reader for each kind of content that a column role can have."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +11,8 @@ from metrics_core.arrays import Bools, Floats
 from metrics_core.data.categories import BLANK, Categories
 from metrics_core.language import msg
 from metrics_core.options.declaring import Content
-from metrics_core.options.roles import ROLES
-from metrics_core.provenance.about import About, Notice
+from metrics_core.provenance.about import Notice
+from metrics_core.provenance.account import Reason
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import by_mark
 from metrics_core.reading.columns.classes import read_classes
@@ -30,24 +30,10 @@ class Column:
 
     name: str
     values: NDArray[Any] | Categories
-    # The rows to leave out: those that lack a value are reported, and the unused ones are not.
-    lacking: Bools | None = None
-    unused: Bools | None = None
-    notes: tuple[str, ...] = ()
-    warnings: tuple[Notice, ...] = ()
-
-
-def read_roles(table: Table, options: ReadOptions, about: About) -> dict[str, Column]:
-    return {
-        role: _READERS[ROLES[role].content](table, table.find(name), options, about)
-        for role, name in options.named_columns.items()
-    }
-
-
-def read_weights(table: Table, column: str, decimal: str | None) -> Floats:
-    weights = read_numbers(table, column, decimal)
-    refuse(table, column, weights < 0, "is a negative weight. Weights must be 0 or more.")
-    return weights.astype(np.float64, copy=False)
+    # The rows to leave out, and why.
+    left_out: Bools | None = None
+    reason: Reason = Reason.NO_VALUE
+    messages: Sequence[str | Notice] = ()
 
 
 def read_counts(table: Table, column: str, decimal: str | None) -> Floats:
@@ -57,23 +43,31 @@ def read_counts(table: Table, column: str, decimal: str | None) -> Floats:
     return counts
 
 
-def _weights(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    weights = read_weights(table, column, options.decimal)
-    return Column(column, weights, np.isnan(weights))
+def read_role(table: Table, content: Content, column: str, options: ReadOptions) -> Column:
+    match content:
+        case Content.WEIGHTS:
+            weights = read_numbers(table, column, options.decimal).astype(np.float64, copy=False)
+            refuse(table, column, weights < 0, "is a negative weight. Weights must be 0 or more.")
+            return Column(column, weights, np.isnan(weights))
+        case Content.COUNTS:
+            counts = read_counts(table, column, options.decimal)
+            # A row with no count is left out, and reported as one row.
+            return Column(column, np.nan_to_num(counts, nan=1).astype(np.int64), np.isnan(counts))
+        case Content.SEGMENTS:
+            segments = read_categories(table, column)
+            return Column(column, segments, messages=_similar_names(segments, column))
+        case Content.GROUPS:
+            return Column(column, _with_blanks_apart(read_categories(table, column)))
+        case Content.DATES:
+            times = read_times(table, column, options.date_order)
+            return Column(column, times, None if options.split_date is None else np.isnat(times))
+        case Content.SPLIT:
+            held_out, unused, note = by_mark(read_classes(table, column), options.test_value)
+            return Column(column, held_out, unused, Reason.NEITHER_SIDE, [note])
+    raise NotImplementedError(content)
 
 
-def _counts(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    counts = read_counts(table, column, options.decimal)
-    # A row with no count is left out, and reported as one row.
-    return Column(column, np.nan_to_num(counts, nan=1).astype(np.int64), np.isnan(counts))
-
-
-def _segments(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    segments = read_categories(table, column)
-    return Column(column, segments, warnings=_similar(segments, column))
-
-
-def _similar(segments: Categories, column: str) -> tuple[Notice, ...]:
+def _similar_names(segments: Categories, column: str) -> list[Notice]:
     """Warns of names that differ only in case or punctuation. A rule treats them as different."""
     seen: dict[str, str] = {}
     for name in segments.names:
@@ -85,36 +79,15 @@ def _similar(segments: Categories, column: str) -> tuple[Notice, ...]:
                 other=other,
                 name=name,
             )
-            return (Notice("similar_segments", message),)
-    return ()
+            return [Notice("similar_segments", message)]
+    return []
 
 
-def _groups(table: Table, column: str, options: ReadOptions, about: About) -> Column:
+def _with_blanks_apart(groups: Categories) -> Categories:
     """Rows with no group have nothing in common, so each is a group of its own."""
-    groups = read_categories(table, column)
     if BLANK not in groups.names:
-        return Column(column, groups)
+        return groups
     blank = np.flatnonzero(groups.codes == groups.names.index(BLANK))
     codes = groups.codes.copy()
     codes[blank] = len(groups.names) + np.arange(len(blank))
-    names = groups.names + tuple(f"{BLANK} {i + 1}" for i in range(len(blank)))
-    return Column(column, Categories(codes, names))
-
-
-def _dates(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    return Column(column, read_times(table, column, options.date_order))
-
-
-def _split(table: Table, column: str, options: ReadOptions, about: About) -> Column:
-    split = by_mark(read_classes(table, column), options.test_value)
-    return Column(column, split.held_out, unused=split.unused, notes=split.notes)
-
-
-_READERS: dict[Content, Callable[[Table, str, ReadOptions, About], Column]] = {
-    Content.WEIGHTS: _weights,
-    Content.COUNTS: _counts,
-    Content.SEGMENTS: _segments,
-    Content.GROUPS: _groups,
-    Content.DATES: _dates,
-    Content.SPLIT: _split,
-}
+    return Categories(codes, groups.names + tuple(f"{BLANK} {i + 1}" for i in range(len(blank))))

@@ -1,39 +1,29 @@
 """Adds the other columns to the label and the score, and leaves out rows that lack a value."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from metrics_core.arrays import Bools, Floats, Ints, Numbers
+from metrics_core.arrays import Bools
 from metrics_core.data.class_names import class_key
-from metrics_core.data.leaving_out import Cause, account_for
+from metrics_core.data.leaving_out import Cause
 from metrics_core.data.predictions import Predictions
 from metrics_core.language import msg
-from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.account import Account, LeftOut, Reason
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.holdout import after_date
-from metrics_core.reading.assembly.role_columns import read_roles
+from metrics_core.reading.assembly.role_columns import read_role
 from metrics_core.reading.assembly.today import read_today
 from metrics_core.reading.cells import buffers
+from metrics_core.reading.columns.classes import Classes
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles.identifiers import find_copies
 from metrics_core.reading.roles.proposing import beyond_chance, is_cut
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """The table's rows that are used. `about` counts the others."""
-
-    # None when all are.
-    used: Ints | None
-    about: About
 
 
 def _detect_alert_log(found: Predictions, unlabelled: Bools) -> About:
@@ -46,125 +36,87 @@ def _detect_alert_log(found: Predictions, unlabelled: Bools) -> About:
     sizes = np.bincount(labelled).tolist()
     if not (beyond_chance(sizes) and is_cut(labelled != about.lower_is_positive, scores)):
         return about
-    notice = Notice(
-        "alert_log",
-        msg(
-            "Only the cases beyond a certain score have a label, so the file is read as an "
-            "alert log, and the share caught is unknown. Label some of the other cases, or "
-            "give the known misses."
-        ),
+    message = msg(
+        "Only the cases beyond a certain score have a label, so the file is read as an alert log, "
+        "and the share caught is unknown. Label some of the other cases, or give the known misses."
     )
-    return replace(about, alert_log=True, warnings=(*about.warnings, notice))
+    return replace(about, alert_log=True).with_messages(Notice("alert_log", message))
 
 
 def complete(
-    table: Table,
-    options: ReadOptions,
-    found: Predictions,
-    unlabelled: Bools,
-    origin: Ints | None = None,
-    other_labels: Bools | None = None,
+    table: Table, options: ReadOptions, found: Predictions, labels: Classes | None = None
 ) -> Predictions:
     """Adds the side columns, and leaves out the entries that lack a value which they need.
 
-    `origin` is each entry's row in the table, where a row gives more than one entry.
+    Where a row of the table gives more than one entry, `found` has each entry's `source_rows`.
     """
-    rows = slice(None) if origin is None else origin
+    rows = slice(None) if found.source_rows is None else found.source_rows
+    unlabelled = np.zeros(len(found), np.bool_) if labels is None else labels.codes < 0
     about = _detect_alert_log(found, unlabelled)
     amounts = {
         name: np.asarray(read_numbers(table, table.find(name), options.decimal), np.float64)[rows]
         for name in options.amounts
     }
-    columns = read_roles(table, options, about)
-    if options.current not in (None, NO_COLUMN):
+    columns = {
+        role: read_role(table, ROLES[role].content, table.find(name), options)
+        for role, name in options.named_columns.items()
+    }
+    if "current" in options.role_columns:
         columns["current"] = read_today(table, options, found, unlabelled, rows)
-    lacking = {c.name: c.lacking[rows] for c in columns.values() if c.lacking is not None}
-    unused = [
-        Cause(Reason.NEITHER_SIDE, c.name, c.unused[rows])
-        for c in columns.values()
-        if c.unused is not None
-    ]
-    notes = [note for column in columns.values() for note in column.notes]
-    warnings = [warning for column in columns.values() for warning in column.warnings]
     values: dict[str, Any] = {ROLES[role].attribute: c.values[rows] for role, c in columns.items()}
-    found = replace(found, amounts=amounts, source_rows=origin, **values)
-    if options.split_date is not None and (times := found.times) is not None:
-        found = replace(found, held_out=after_date(times, options.split_date, options.date_order))
-        lacking[columns["time"].name] = np.isnat(times)
-        notes.append(
-            msg("The rows on or after {split_date} are held out.", split_date=options.split_date)
-        )
     named: dict[str, Any] = {role: column.name for role, column in columns.items()}
-    about = replace(about, notes=(*about.notes, *notes), warnings=(*about.warnings, *warnings))
-    about = replace(about, no_alert_log=options.no_alert_log, **named)
-    lacking[about.score] = np.isnan(found.scores)
-    about, causes = _causes(table, about, unlabelled, lacking, other_labels, found.mass, unused)
+    about = replace(about, account=_skipped(table, about), **named)
+    about = about.with_messages(*(text for each in columns.values() for text in each.messages))
+    if (date := options.split_date) is not None:
+        values["held_out"] = after_date(values["times"], date, options.date_order)
+        note = msg("The rows on or after {split_date} are held out.", split_date=date)
+        about = about.with_messages(note)
     rivals = {
         name: replace(m, about=replace(about, score=m.about.score, conversion=m.about.conversion))
         for name, m in found.rivals.items()
     }
-    waiting = _scored_without_label(
-        replace(found, about=replace(about, alert_log=options.alert_log)), causes
-    )
-    found = replace(found, about=about, rivals=rivals, unlabelled=waiting).without(causes)
+    found = replace(found, about=about, rivals=rivals, amounts=amounts, **values)
+
+    unscored = np.isnan(found.scores)
+    marked = [
+        Cause(column.reason, column.name, column.left_out[rows])
+        for column in columns.values()
+        if column.left_out is not None
+    ]
+    set_aside = None if labels is None else labels.set_aside
+    # An entry is counted under the first cause that it has.
+    causes = [
+        Cause(Reason.BLANK, None, _blank_rows(table, unlabelled & unscored)),
+        *(cause for cause in marked if cause.reason is Reason.NEITHER_SIDE),
+        *([] if set_aside is None else [Cause(Reason.OTHER_LABEL, about.label, set_aside)]),
+        Cause(Reason.NO_LABEL, about.label, unlabelled),
+        Cause(Reason.NO_SCORE, about.score, unscored),
+        *(cause for cause in marked if cause.reason is Reason.NO_VALUE),
+        *([] if found.mass is None else [Cause(Reason.ZERO_WEIGHT, None, found.mass == 0)]),
+    ]
+    if unlabelled.any():
+        others = np.logical_or.reduce([c.entries for c in causes if c.reason != Reason.NO_LABEL])
+        found = replace(found, unlabelled=_unlabelled_part(found, unlabelled & ~others, options))
+    found = found.without(causes)
     found = found.noting(copies=find_copies(table, found))
     return found.with_costs(options.needs) if options.needs else found
 
 
-def _scored_without_label(found: Predictions, causes: Sequence[Cause]) -> Predictions | None:
-    """The entries that lack nothing but a label."""
-    (wanted,) = [cause.entries for cause in causes if cause.reason is Reason.NO_LABEL]
-    if not wanted.any():
-        return None
-    for cause in causes:
-        wanted = wanted if cause.reason is Reason.NO_LABEL else wanted & ~cause.entries
-    if not wanted.any():
-        return None
-    about = replace(found.about, has_labels=False, known_misses=None)
+def _unlabelled_part(found: Predictions, wanted: Bools, options: ReadOptions) -> Predictions | None:
+    """The `wanted` entries, which lack nothing but a label."""
+    about = replace(found.about, has_labels=False, alert_log=options.alert_log, known_misses=None)
     rows = replace(found, about=about, rivals={}).take(np.flatnonzero(wanted))
-    return rows.with_costs(())
+    return rows.with_costs(()) if len(rows) else None
 
 
-def leave_out(
-    table: Table,
-    about: About,
-    is_positive: Bools,
-    unlabelled: Bools,
-    lacking: Mapping[str, Bools],
-    other_labels: Bools | None = None,
-    weights: Floats | None = None,
-) -> Rows:
-    """Counts the rows that lack a value, where the rest do not make `Predictions`."""
-    about, causes = _causes(table, about, unlabelled, lacking, other_labels, weights)
-    stays, about = account_for(about, causes, is_positive)
-    return Rows(None if stays is None else np.flatnonzero(stays), about)
-
-
-def _causes(
-    table: Table,
-    about: About,
-    unlabelled: Bools,
-    lacking: Mapping[str, Bools],
-    other_labels: Bools | None,
-    mass: Numbers,
-    unused: Sequence[Cause] = (),
-) -> tuple[About, list[Cause]]:
-    """`about` with the rows that never reached the table, and why others go, first reason first."""
-    causes = [
-        Cause(Reason.BLANK, None, _blank_rows(table, unlabelled & lacking[about.score])),
-        *unused,
-        *([] if other_labels is None else [Cause(Reason.OTHER_LABEL, about.label, other_labels)]),
-        Cause(Reason.NO_LABEL, about.label, unlabelled),
-        Cause(Reason.NO_SCORE, about.score, lacking[about.score]),
-        *(Cause(Reason.NO_VALUE, name, rows) for name, rows in lacking.items()),
-        *([] if mass is None else [Cause(Reason.ZERO_WEIGHT, None, mass == 0)]),
-    ]
+def _skipped(table: Table, about: About) -> Account:
+    """The account of the rows that never reached the table."""
     skipped = [LeftOut(Reason[name.upper()], rows) for name, rows in table.skipped.items()]
     if table.skipped.get("unmatched") and about.positive and about.label in table.columns:
         labels = table.source.unjoined(about.label).items()
         positives = sum(n for label, n in labels if class_key(label) == class_key(about.positive))
         skipped.append(LeftOut(Reason.UNMATCHED, 0, positives=positives))
-    return replace(about, account=Account().adding(skipped)), causes
+    return Account().adding(skipped)
 
 
 def _blank_rows(table: Table, suspects: Bools) -> Bools:

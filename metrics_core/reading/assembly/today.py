@@ -22,7 +22,7 @@ from metrics_core.reading.columns.classes import Classes, evident_positive, find
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories
-from metrics_core.reading.roles.proposing import rank_scores
+from metrics_core.reading.roles.proposing import LIKELY, rank_scores
 from metrics_core.reading.roles.scores import find_score, read_scores
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict
@@ -80,7 +80,7 @@ def without_today(columns: list[Profile], today: Today) -> list[Profile]:
     others = [column for column in columns if column.name not in today.numbers]
     ranks = rank_scores(columns)
     own = max((ranks.pop(name, 0) for name in today.numbers), default=0)
-    return others if max(ranks.values(), default=-1) >= min(own, 2) else columns
+    return others if max(ranks.values(), default=-1) >= min(own, LIKELY) else columns
 
 
 def read_today(
@@ -90,27 +90,27 @@ def read_today(
     today, name = find_today(table, options), options.current or ""
     column = (*today.numbers, *today.texts)[0]
     decisions: Bools | Ints
-    notes: tuple[str, ...] = ()
+    messages: list[str | Notice] = []
     if isinstance(today.rule, Rule):
         decisions, blank = _by_rule(table, options, today.rule, found.about)
-        notes = (_point_note(today.rule, column, found.about),)
+        messages.append(_point_note(today.rule, column, found.about))
     elif today.rule is not None:
         decisions, blank = _by_comparison(table, options, today.rule)
     else:
         said, name = read_classes(table, column), column
         flag = _flag_of(said, found.about)
         decisions, blank = said.rows_of(flag), said.codes < 0
-        _doubt(said, flag, decisions[rows], ~blank[rows], found, unlabelled)
+        _doubt_direction(said, flag, decisions[rows], ~blank[rows], found, unlabelled)
     message = msg(
         '"{column}" is blank in {rows:,} of the rows, which count as not flagged today. If some '
         "were flagged, fill them in.",
         column=column,
         rows=int(np.count_nonzero(blank)),
     )
-    warnings = [Notice("blank_decisions", message)] if blank.any() else []
+    messages += [Notice("blank_decisions", message)] if blank.any() else []
     if today.rule is not None and (decisions.all() or not decisions.any()):
-        warnings.append(_ALL_FLAGGED if decisions.any() else _NONE_FLAGGED)
-    return Column(name, decisions, notes=notes, warnings=tuple(warnings))
+        messages.append(_ALL_FLAGGED if decisions.any() else _NONE_FLAGGED)
+    return Column(name, decisions, messages=messages)
 
 
 def _by_rule(table: Table, options: ReadOptions, rule: Rule, about: About) -> tuple[Ints, Bools]:
@@ -178,10 +178,10 @@ def _flag_of(said: Classes, about: About) -> str:
     return flag
 
 
-def _doubt(
+def _doubt_direction(
     said: Classes, flag: str, flagged: Bools, filled: Bools, found: Predictions, unlabelled: Bools
 ) -> None:
-    """Ask about a column that runs against the labels or, where there are none, the scores."""
+    """Asks about a column that runs against the labels or, where there are none, the scores."""
     known, is_suspect, who = filled & ~unlabelled, found.is_positive, "the positives"
     if not found.about.has_labels:
         known, who = filled & ~np.isnan(found.scores), "the most suspect scores"

@@ -34,6 +34,13 @@ PREDICTION = vocabulary(
     "voorspelling predykcja tahmin 预测 預測 予測 예측 прогноз"
 )
 DECISION = vocabulary("decision flagged alert alerted output model 判定 模型")
+# What was done about a case, as a column's name or among its values.
+ACTION = vocabulary(
+    "approve approved approval accept accepted allow allowed granted decline declined reject "
+    "rejected deny denied refused block blocked held review reviewed refer referred escalate "
+    "escalated removed action rule genehmigt abgelehnt approuvé refusé aprobado rechazado "
+    "aprovado recusado 批准 审批 拒绝 拦截"
+)
 SCORE = vocabulary(
     "score scores prob probs proba probas probability probabilities p phat yprob yscore pd "
     "confidence conf risk logit logits likelihood propensity wahrscheinlichkeit probabilité "

@@ -1,5 +1,6 @@
 """A profile of each column from the first rows. It is used only to propose a reading."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from metrics_core.arrays import Floats
 from metrics_core.data.class_names import class_key
 from metrics_core.reading.cells import buffers, keyed, numerals, vectors
 from metrics_core.reading.cells.words import IDENTIFIER
-from metrics_core.text.words import Words, words
+from metrics_core.text.words import Vocabulary, Words, words
 
 _MOST_CLASSES_COUNTED = 12
 
@@ -30,9 +31,15 @@ class Profile:
     numbers: Floats | None
     vectors: Floats | None
     percent: bool
+    # The decimal mark that its own cells show.
+    mark: str | None
     # The first cell that is not missing, and the classes of the vectors where the cells name them.
     first: str
     keys: tuple[str, ...]
+
+    def mentions(self, *vocabularies: Vocabulary) -> bool:
+        """Whether the column's name has a word from any of them."""
+        return any(each.is_in(self.words) for each in vocabularies)
 
     @cached_property
     def present(self) -> Floats:
@@ -63,6 +70,16 @@ class Sample:
     profiles: Mapping[str, Profile]
     # The decimal mark that the file's text shows, if it shows one.
     mark: str | None
+
+    def thousands_points(self, decimal: str | None) -> frozenset[str]:
+        """The columns in which 1.234 is a thousand, and no number has three decimals instead."""
+        return frozenset(
+            name
+            for name, own in self.profiles.items()
+            if own.numbers is not None and not own.is_probability
+            if (own.mark or decimal or self.mark) == ","
+            if "." in (cells := "\n".join(own.text.to_pylist())) or not re.search(r",\d{3}", cells)
+        )
 
 
 def describe(rows: pa.Table) -> Sample:
@@ -106,6 +123,7 @@ def _profile(name: str, text: pa.Array, scanned: numerals.Numerals, numbers: Flo
         numbers=numbers if is_numeric else None,
         vectors=items,
         percent=bool(is_numeric and pc.any(pc.match_substring(present, "%")).as_py()),
+        mark=scanned.mark,
         first=first,
         keys=keys,
     )

@@ -1,15 +1,15 @@
 """Files with one probability per class: the column, or the list item, for each class."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, islice
 
 import numpy as np
 
 from metrics_core.arrays import Floats
 from metrics_core.data.class_names import NEGATION, class_key, polarity
 from metrics_core.reading.cells.words import LABEL, PREDICTION, SCORE
-from metrics_core.reading.columns.classes import find_class, in_order
+from metrics_core.reading.columns.classes import find_class
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.text.words import Words, without, words
 
@@ -19,9 +19,8 @@ Family = Mapping[str, str]
 
 def _spellings(name: str, classes: Sequence[str]) -> list[Words]:
     """How a column's name may mention a class. `p1` serves for `yes` too."""
-    spellings = [words(name), words(class_key(name))]
-    if class_key(name).lstrip("-").isdigit():
-        spellings = spellings[1:]
+    key = class_key(name)
+    spellings = [words(key)] if key.lstrip("-").isdigit() else [words(name), words(key)]
     if len(classes) <= 2 and (side := polarity(name)) is not None:
         aliases = "1 true yes pos positive" if side else "0 false no neg negative"
         spellings += [(alias,) for alias in aliases.split()]
@@ -59,7 +58,13 @@ def find_families(columns: Sequence[Profile], classes: Sequence[str]) -> list[Fa
             continue
         if not add_up(list(members.values())):
             # A class may have a probability column though no row has that label.
-            extended = members | _classes_without_rows(columns, members, stem)
+            extended = members | {
+                "_".join(rest): column
+                for column in columns
+                if column.is_probability and column not in members.values()
+                if (rest := without(column.words, stem) if stem else column.words)
+                if "_".join(rest) not in map(class_key, members)
+            }
             members = extended if add_up(list(extended.values())) else members
         is_scored = all(c.is_probability for c in members.values()) or SCORE.is_in(stem)
         if add_up(list(members.values())) or (len(members) > 2 and is_scored):
@@ -75,41 +80,28 @@ def _by_mention(groups: Iterable[Mapping[str, Profile]], classes: Sequence[str])
     return [family] if is_one_each and add_up([column for _, column in found]) else []
 
 
-def _classes_without_rows(
-    columns: Sequence[Profile], members: Mapping[str, Profile], stem: Words
-) -> dict[str, Profile]:
-    return {
-        "_".join(rest): column
-        for column in columns
-        if column not in members.values()
-        and column.is_probability
-        and (rest := without(column.words, stem) if stem else column.words)
-        and "_".join(rest) not in map(class_key, members)
-    }
-
-
 def _by_position(columns: Sequence[Profile], classes: Sequence[str]) -> list[Family]:
     """Classes coded 0, 1, 2 beside as many probabilities under other names."""
-    if len(classes) < 3 or not are_codes(classes, len(classes)):
+    if (size := len(classes)) < 3 or not are_codes(classes, size):
         return []
-    shares = [column for column in columns if column.is_probability]
-    for start in range(len(shares) - len(classes) + 1):
-        if add_up(run := shares[start : start + len(classes)]):
-            return [{name: column.name for name, column in zip(classes, run, strict=True)}]
-    return []
+    return [dict(zip(classes, run, strict=True)) for run, _ in islice(_runs(columns, size), 1)]
 
 
-def by_prediction(
-    columns: Sequence[Profile], classes: Sequence[str], predicted: Profile
-) -> list[Family]:
+def by_prediction(columns: list[Profile], classes: Sequence[str], said: Profile) -> list[Family]:
     """Matches adjacent probability columns to classes: a row's largest is its predicted class."""
-    shares = [column for column in columns if column.is_probability]
-    for start in range(len(shares) - len(classes) + 1):
-        if add_up(run := shares[start : start + len(classes)]):
-            numbers = np.column_stack([c.numbers for c in run if c.numbers is not None])
-            if order := _predicted_order(numbers, classes, predicted):
-                return [{name: column.name for name, column in zip(order, run, strict=True)}]
+    for run, numbers in _runs(columns, len(classes)):
+        if order := _predicted_order(numbers, classes, said):
+            return [dict(zip(order, run, strict=True))]
     return []
+
+
+def _runs(columns: Sequence[Profile], size: int) -> Iterator[tuple[list[str], Floats]]:
+    """The names and the numbers of each `size` adjacent probability columns that sum to 1."""
+    shares = [column for column in columns if column.is_probability]
+    for start in range(len(shares) - size + 1):
+        if add_up(run := shares[start : start + size]):
+            numbers = [column.numbers for column in run if column.numbers is not None]
+            yield [column.name for column in run], np.column_stack(numbers)
 
 
 def _predicted_order(items: Floats, classes: Sequence[str], predicted: Profile) -> list[str] | None:
@@ -154,19 +146,14 @@ def class_of(
     return min(found, key=lambda entry: entry[1], default=None)
 
 
-def vector_order(
-    vector: Profile, classes: Sequence[str], predicted: Profile | None
-) -> list[str] | None:
+def vector_order(items: Floats, classes: Sequence[str], predicted: Sequence[Profile]) -> list[str]:
     """The class of each item of a vector, where the codes or the predicted classes show it."""
-    assert vector.vectors is not None
-    size = vector.vectors.shape[1]
-    keys = {class_key(name): name for name in classes}
+    size, keys = items.shape[1], {class_key(name): name for name in classes}
     if are_codes(classes, size):
         return list(classes)
     if set(keys) <= {str(i) for i in range(size)}:
         return [keys.get(str(i), str(i)) for i in range(size)]
-    if predicted is not None and (order := _predicted_order(vector.vectors, classes, predicted)):
+    if predicted and (order := _predicted_order(items, classes, predicted[0])):
         return order
-    if size == 2 and {polarity(name) for name in classes} == {True, False}:
-        return sorted(classes, key=lambda name: (bool(polarity(name)), in_order(name)))
-    return None
+    is_yes_no = size == 2 and {polarity(name) for name in classes} == {True, False}
+    return sorted(classes, key=lambda name: bool(polarity(name))) if is_yes_no else []

@@ -25,7 +25,7 @@ def id_column(table: Table) -> str | None:
         profile
         for profile in table.sample.profiles.values()
         if profile.is_identifier
-        and IDENTIFIER.is_in(profile.words)
+        and profile.mentions(IDENTIFIER)
         and {"index", "unnamed", "inst"}.isdisjoint(profile.words)
         and profile.distinct > 1
     ]

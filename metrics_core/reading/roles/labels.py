@@ -11,20 +11,26 @@ from metrics_core.errors import LabelsInDoubt, NeedsChoice
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells import words as w
-from metrics_core.reading.columns.classes import Classes, evident_positive, read_classes, renaming
+from metrics_core.reading.columns.classes import evident_positive, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
-from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.formats import limits
 from metrics_core.reading.roles.families import find_families
 from metrics_core.reading.roles.proposing import (
+    EVIDENT,
+    LAST_RESORT,
+    LIKELY,
+    POSSIBLE,
+    Ranks,
+    best_first,
+    best_of,
     beyond_chance,
-    free_columns,
     is_cut,
-    predicted_columns,
+    records_action,
     says_prediction,
     score_rank,
 )
+from metrics_core.reading.roles.task import Task
 
 LIKE_A_PREDICTION = "looks like a prediction, with its confidence as the score"
 
@@ -38,71 +44,75 @@ def _is_two_valued(column: Profile) -> bool:
 
 
 def _label_rank(column: Profile, scores: Sequence[Profile], said: Sequence[Profile]) -> int | None:
-    """3: named as the truth. 2: named as a label, or by a score. 1: possible. 0: last resort."""
+    """Evident if it is named as the truth, and likely if named as a label or by a score."""
     # A last "y" marks a coordinate or the second of a pair, as in `file_y`, but not in `test_y`.
-    *start, last = column.words or ("",)
-    is_suffix = last == "y" and bool(start) and not w.marks_a_split(tuple(start))
-    is_named = w.TRUTH.is_in(column.words) or w.LABEL.is_in(
-        tuple(start) if is_suffix else column.words
-    )
+    start = column.words[:-1]
+    is_suffix = column.words[-1:] == ("y",) and start and not w.marks_a_split(start)
+    is_named = column.mentions(w.TRUTH) or w.LABEL.is_in(start if is_suffix else column.words)
     if column.is_fractional and not (is_named and _is_two_valued(column) and column.distinct > 2):
         return None
     if column.vectors is not None or column.distinct > limits.MAX_CLASSES:
         return None
-    if says_prediction(column) or w.ATTRIBUTE.is_in(column.words) or w.marks_a_split(column.words):
-        return 0 if _is_two_valued(column) or (is_named and column.classes) else None
-    if w.TRUTH.is_in(column.words) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
-        return 3
+    if says_prediction(column) or column.mentions(w.ATTRIBUTE) or w.marks_a_split(column.words):
+        return LAST_RESORT if _is_two_valued(column) or (is_named and column.classes) else None
+    if column.mentions(w.TRUTH) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
+        return EVIDENT
     if not column.distinct and w.LABEL.is_all(column.words):
-        return 2
+        return LIKELY
     name = "".join(word for word in column.words if word not in ("is", "has"))
     others = [score for score in scores if score is not column]
     is_mentioned = len(name) > 2 and any(name in "".join(score.words) for score in others)
     if _is_two_valued(column):
         is_score = w.SCORE.is_all(column.words)
-        return 0 if is_score else 2 if is_named or is_mentioned else 1
+        return LAST_RESORT if is_score else LIKELY if is_named or is_mentioned else POSSIBLE
     if column.classes and find_families(others, sorted(column.classes)):
-        return 2
+        return LIKELY
     if any(p.classes.keys() <= column.classes.keys() for p in said):
-        return 2 if is_named or column.numbers is None else 1
-    return 1 if is_named or (is_mentioned and column.classes) else None
+        return LIKELY if is_named or column.numbers is None else POSSIBLE
+    return POSSIBLE if is_named or (is_mentioned and column.classes) else None
 
 
-def label_candidates(columns: Sequence[Profile], options: ReadOptions) -> dict[str, int]:
+def label_candidates(columns: Sequence[Profile], options: ReadOptions) -> Ranks:
     given = {w.class_key(name) for name in (options.positive, options.negative) if name}
-    scores = [c for c in columns if c.is_fractional and (score_rank(c) or 0) >= 2]
-    scores = [c for c in scores if len(scores) < 50 or score_rank(c) == 3][: limits.MAX_CLASSES]
-    named = [c for c in scores if w.SCORE.is_in(c.words) or w.PREDICTION.is_in(c.words)]
+    scores = [c for c in columns if c.is_fractional and (score_rank(c) or 0) >= LIKELY]
+    scores = [c for c in scores if len(scores) < 50 or score_rank(c) == EVIDENT]
+    scores = scores[: limits.MAX_CLASSES]
+    named = [c for c in scores if c.mentions(w.SCORE, w.PREDICTION)]
     said = [c for c in columns if len(c.classes) > 2 and says_prediction(c)]
-    ranks = {}
-    for column in columns:
-        rank = _label_rank(column, named if _is_two_valued(column) else scores, said)
-        if rank is None and len(given) == 2 and given <= column.classes.keys():
-            rank = int(not says_prediction(column) and not w.SCORE.is_in(column.words))
-        if rank is not None:
-            ranks[column.name] = rank
-    return dict(sorted(ranks.items(), key=lambda entry: -entry[1]))
+
+    def rank(column: Profile) -> int | None:
+        found = _label_rank(column, named if _is_two_valued(column) else scores, said)
+        if found is None and len(given) == 2 and given <= column.classes.keys():
+            return LAST_RESORT if says_prediction(column) or column.mentions(w.SCORE) else POSSIBLE
+        return found
+
+    return best_first({column.name: rank(column) for column in columns})
 
 
-def find_label(table: Table, name: str) -> str:
-    """The column that a user means. Where joined files share the name, the one with classes."""
-    column = table.find(name)
+def given_label(table: Table, options: ReadOptions) -> str | None:
+    """The column that was named, "" for no labels, or None where it is still to be found."""
+    if options.label is None:
+        return None
+    if options.label == NO_COLUMN and NO_COLUMN not in table.columns:
+        return ""
+    if options.labels_may_be_late and w.fold(options.label) not in map(w.fold, table.columns):
+        return None
+    column = table.find(options.label)
+    # Where joined files share the name, the label is the one that holds classes.
     namesakes = [c for c in table.columns if w.fold(c).startswith(f"{w.fold(column)} (")]
     return namesakes[0] if len(namesakes) == 1 and table.profile(column).is_fractional else column
 
 
-def choose_label(table: Table, ranks: dict[str, int], score: str | None) -> str | None:
+def choose_label(table: Table, ranks: Ranks, score: str | None) -> str | None:
     """None where no column stands out as the label."""
-    best = [name for name, rank in ranks.items() if rank == max(ranks.values()) > 0]
-    if len(best) > 1:
-        best = _narrowed(table, best, score)
-    if len(best) == 1:
-        return best[0]
-    if best:
+    best = best_of(ranks)
+    if len(best) > 1 and len(best := _narrowed(table, best, score)) > 1:
         raise NeedsChoice("Which column holds the true labels?", "label", list(ranks))
-    if predicted := [name for name in ranks if says_prediction(table.profile(name))]:
+    if not best and (predicted := [n for n in ranks if says_prediction(table.profile(n))]):
         raise doubt_label(table, predicted[0], "is named as a prediction", ranks)
-    return None
+    if best and ranks[best[0]] < LIKELY and records_action(table.profile(best[0])):
+        raise doubt_label(table, best[0], "looks like a decision, not an outcome", ranks)
+    return best[0] if best else None
 
 
 def _narrowed(table: Table, names: list[str], score: str | None) -> list[str]:
@@ -126,7 +136,7 @@ def _narrowed(table: Table, names: list[str], score: str | None) -> list[str]:
     return names
 
 
-def doubt_label(table: Table, label: str, reason: str, ranks: dict[str, int]) -> NeedsChoice:
+def doubt_label(table: Table, label: str, reason: str, ranks: Ranks) -> NeedsChoice:
     others = [name for name in ranks if name != label]
     if any(ranks[name] > 0 for name in others):
         question = f'Column "{label}" {reason}. Which column holds the true labels?'
@@ -138,18 +148,16 @@ def doubt_label(table: Table, label: str, reason: str, ranks: dict[str, int]) ->
     return LabelsInDoubt(question, "label", [*others, label, NO_COLUMN])
 
 
-def _has_rival(table: Table, label: str, ranks: dict[str, int]) -> bool:
-    return not w.TRUTH.is_in(w.words(label)) and any(
-        rank and other != label and table.profile(other).distinct > 1
-        for other, rank in ranks.items()
-    )
+def _has_alternative(table: Table, label: str, ranks: Ranks) -> bool:
+    others = (name for name, rank in ranks.items() if rank and name != label)
+    is_open = not w.TRUTH.is_in(w.words(label))
+    return is_open and any(table.profile(name).distinct > 1 for name in others)
 
 
-def doubt_top_class(
-    table: Table, labels: Classes, score: Profile, ranks: dict[str, int], decimal: str | None
-) -> None:
+def doubt_top_class(task: Task, score: Profile, ranks: Ranks) -> None:
     """Asks about a `label` whose score is high in every class, as a model's confidence in it is."""
-    label, size, is_named = labels.column, len(labels.names), w.CONFIDENCE.is_in(score.words)
+    table, labels = task.table, task.labels
+    label, size, is_named = labels.column, len(labels.names), score.mentions(w.CONFIDENCE)
     name = w.words(label)
     is_open = w.EITHER_CLASS.is_in(name) or (is_named and not w.LABEL.is_in(name))
     is_scored = score.numbers is not None and score.present.size > 0
@@ -158,25 +166,20 @@ def doubt_top_class(
     whole = 100 if is_named and score.present.max() > 1 else 1
     if score.present.min() < whole / size or score.present.max() > whole:
         return
-    scores = read_numbers(table, score.name, decimal) / whole
+    scores = task.numbers(score.name) / whole
     lowest = np.nanmin(scores)
-    if lowest < 1 / size or predicted_columns(free_columns(table, [label]), labels.names):
+    if lowest < 1 / size or task.predicted_columns():
         return
     # An alert log's scores are high too, but its negatives gather near the lowest.
     others = ~labels.rows_of(evident_positive(labels) or labels.names[-1])
     is_top_heavy = np.mean(scores[others] > lowest + 0.4 * (1 - lowest)) > 0.5
-    if (
-        is_named
-        or _has_rival(table, label, ranks)
-        or any(w.PIPELINE_CLASS.fullmatch(each) for each in labels.names)
-        or (len(scores) >= 50 and (size > 2 or is_top_heavy))
-    ):
+    is_high = len(scores) >= 50 and (size > 2 or is_top_heavy)
+    is_from_pipeline = any(w.PIPELINE_CLASS.fullmatch(each) for each in labels.names)
+    if is_named or is_high or is_from_pipeline or _has_alternative(table, label, ranks):
         raise doubt_label(table, label, LIKE_A_PREDICTION, ranks)
 
 
-def check_proposed(
-    table: Table, found: Predictions | ClassPredictions, ranks: dict[str, int]
-) -> None:
+def check_proposed(table: Table, found: Predictions | ClassPredictions, ranks: Ranks) -> None:
     """Asks about a proposed label that copies the scores, or is unrelated to them."""
     label = found.about.label
     if isinstance(found, ClassPredictions):
@@ -186,15 +189,20 @@ def check_proposed(
         flagged, scores = found.is_positive, found.scores
         is_copy = is_cut(flagged, scores) or is_cut(~flagged, scores)
         sizes = [positives := int(np.count_nonzero(flagged)), len(found) - positives]
-        if ranks[label] < 2 and not found.about.alert_log and _is_unrelated(found.sweep):
+        if ranks[label] < LIKELY and not found.about.alert_log and _is_unrelated(found.sweep):
             reason = "is not named as a label, and the scores predict it no better than chance"
             raise doubt_label(table, label, reason, ranks)
-    if is_copy and (_has_rival(table, label, ranks) or beyond_chance(sizes)):
+    if is_copy and (_has_alternative(table, label, ranks) or beyond_chance(sizes)):
         raise doubt_label(table, label, "follows the scores exactly, as a prediction does", ranks)
 
 
 def _is_unrelated(sweep: Sweep) -> bool:
     """Whether the 99% interval of the AUC is narrow and includes 0.5."""
-    pairs = sweep.positive_rows * (sweep.rows - sweep.positive_rows)
-    error = math.sqrt((sweep.rows + 1) / (12 * pairs)) if pairs else math.inf
+    error = auc_error(sweep.positive_rows, sweep.rows)
     return error < 0.05 and abs(sweep.roc_auc - 0.5) < 2.58 * error
+
+
+def auc_error(positives: int, rows: int) -> float:
+    """The standard error of the AUC where the scores are unrelated to the labels."""
+    pairs = positives * (rows - positives)
+    return math.sqrt((rows + 1) / (12 * pairs)) if pairs else math.inf

@@ -5,12 +5,10 @@ import re
 from metrics_core.arrays import Floats
 from metrics_core.errors import InputError
 from metrics_core.options.declaring import NO_COLUMN
-from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.words import SCORE, STATED_CLASS
-from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
+from metrics_core.reading.columns.classes import evident_positive, find_class
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
-from metrics_core.reading.columns.values import read_numbers
 from metrics_core.reading.roles.confidence import (
     confidence_in,
     find_confidence,
@@ -18,8 +16,8 @@ from metrics_core.reading.roles.confidence import (
 )
 from metrics_core.reading.roles.families import class_of
 from metrics_core.reading.roles.items import item_at, positive_item
-from metrics_core.reading.roles.proposing import free_columns, predicted_columns
 from metrics_core.reading.roles.score_columns import ScoreColumns
+from metrics_core.reading.roles.task import Task
 from metrics_core.scoring.conversion import PLAIN, Conversion
 from metrics_core.scoring.shares import Complement, Percent
 from metrics_core.text.words import fold
@@ -51,65 +49,51 @@ def read_scores(
     return (conversion or PLAIN).scores(ScoreColumns(table, decimal), _find_column(table, score))
 
 
-def _named_class(table: Table, column: str, labels: Classes) -> tuple[str, bool] | None:
+def _named_class(task: Task, column: str) -> tuple[str, bool] | None:
     """The class that the score is for, by its own name or by a column that says so."""
-    others = free_columns(table, [labels.column])
-    stated = (
-        (name, False)
-        for other in others
-        if other.distinct == 1
-        and STATED_CLASS.fullmatch(other.name.lower())
-        and (name := find_class(other.first, labels.names))
-    )
-    named = class_of(table.profile(column), labels.names, labels.column, others)
+    labels, others = task.labels, task.other_columns()
+    stating = (c for c in others if c.distinct == 1 and STATED_CLASS.fullmatch(c.name.lower()))
+    stated = ((name, False) for c in stating if (name := find_class(c.first, labels.names)))
+    named = class_of(task.table.profile(column), labels.names, labels.column, others)
     return named or next(stated, None)
 
 
-def find_conversion(
-    table: Table, column: str, labels: Classes, positive: str, options: ReadOptions
-) -> Conversion | None:
+def find_conversion(task: Task, column: str) -> Conversion | None:
     """How a column gives the positive class's score."""
-    profile = table.profile(column)
+    profile, options = task.table.profile(column), task.options
     if options.predicted and options.predicted != NO_COLUMN:
-        return confidence_in(table, column, options.predicted, labels, positive, options.decimal)
+        return confidence_in(task, column, options.predicted)
     if profile.vectors is not None:
-        predicted = predicted_columns(free_columns(table, [column, labels.column]), labels.names)
-        return positive_item(table, profile, labels, positive, predicted[0] if predicted else None)
-    named, found = _named_class(table, column, labels), None
-    if named is not None and len(labels.names) <= 2:
-        is_negative = (named[0] == positive) == named[1]
-        if is_negative and not options.lower_is_positive:
-            found = _complement(table, profile, options.decimal)
+        return positive_item(task, profile, profile.vectors.shape[1])
+    named, found = _named_class(task, column), None
+    if named is not None and len(task.labels.names) <= 2:
+        name, is_negated = named
+        if (name == task.positive) == is_negated and not options.lower_is_positive:
+            found = _complement(task, profile)
     elif named is None and options.predicted is None:
-        found = find_confidence(table, profile, labels, positive, options)
+        found = find_confidence(task, profile)
     return found or (Percent() if profile.percent else None)
 
 
-def _complement(table: Table, profile: Profile, decimal: str | None) -> Conversion | None:
+def _complement(task: Task, profile: Profile) -> Conversion | None:
     """The conversion of a score that is named for the negative class."""
-    if not (profile.is_probability or SCORE.is_in(profile.words)):
-        return None
-    whole = scale_of(read_numbers(table, profile.name, decimal))
-    if whole is None and not profile.is_probability:
+    if profile.is_probability or not profile.mentions(SCORE):
+        return Complement() if profile.is_probability else None
+    if (whole := scale_of(task.numbers(profile.name))) is None:
         raise InputError(
             f'"{profile.name}" is named as the score of the negative class. If it is, add '
             "--lower-is-positive; if not, rename the column."
         )
-    return Complement(out_of=None if profile.is_probability or whole == 1 else 100)
+    return Complement(out_of=None if whole == 1 else 100)
 
 
-def positive_of(table: Table, labels: Classes, score: str | None) -> str | None:
-    """The positive class, where the names of the classes or of the score say which it is."""
-    if len(labels.names) > 2:
-        return None
-    evident = evident_positive(labels)
-    if evident is not None or score is None:
-        return evident
-    named = _named_class(table, score, labels)
-    if named is None or (named[1] and len(labels.names) == 1):
-        return None
-    return next(name for name in labels.names if (name == named[0]) != named[1])
-
-
-def explain(column: str, conversion: Conversion | None, positive: str) -> tuple[str, ...]:
-    return (conversion or PLAIN).notes(column, positive)
+def positive_of(task: Task, score: str = "") -> str:
+    """The positive class, where it was given or the names of the classes or the score say it."""
+    names = task.labels.names
+    if task.positive or len(names) > 2:
+        return task.positive
+    if (evident := evident_positive(task.labels)) or not score:
+        return evident or ""
+    if (named := _named_class(task, score)) is None:
+        return ""
+    return next((name for name in names if (name == named[0]) != named[1]), "")

@@ -129,3 +129,12 @@ def test_thresholds_per_segment_that_slip_on_other_rows_are_warned_of(cutline):
     codes = [warning["code"] for warning in strict_json(result.stdout)["warnings"]]
     assert "per_segment_requirement_slips" in codes
     assert "these thresholds fall short of recall" in result.stderr
+
+
+def test_the_point_settles_the_decimal_mark(cutline):
+    Path("points.csv").write_text("y;score\n1;1.234\n0;980\n1;700\n0;2.500\n")
+    cutline("choose", "points.csv", "--threshold=990", "--decimal=,", "--out=point.json")
+    cutline("apply", "point.json", "points.csv", "--out=out.csv")
+    assert pd.read_csv("out.csv", sep=";").flagged.tolist() == [1, 0, 0, 1]
+    checked = strict_json(cutline("check", "point.json", "points.csv", "--json").stdout)
+    assert checked["counts"] == {"tp": 1, "fp": 1, "fn": 1, "tn": 1}

@@ -107,3 +107,15 @@ def test_pickled_rows_still_know_their_copies():
     twice = pd.concat([ALL.assign(id=np.arange(len(ALL)))] * 2).to_csv(index=False).encode()
     with pytest.raises(mc.InputError, match="10,000 rows repeat"):
         mc.choose(pickle.loads(pickle.dumps(mc.read(twice))), GUARANTEE)
+
+
+@pytest.mark.parametrize(("size", "power"), [(12, 0.5), (20, 0.6), (35, 0.8), (49, 0.9)])
+def test_a_small_log_is_told_from_a_small_sample(size, power):
+    rng = np.random.default_rng(0)
+
+    def share_asked(scores):
+        draws = (mc.sweep(np.arange(size) % 2, rng.choice(scores, size)) for _ in range(50))
+        return np.mean([cut_off_at(draw) is not None for draw in draws])
+
+    assert share_asked(ALL.p_fraud[ALL.p_fraud >= 0.3]) >= power
+    assert share_asked(pd.read_csv(SAMPLES / "apples.csv").p_apple) <= 0.04

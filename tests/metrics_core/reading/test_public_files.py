@@ -41,11 +41,11 @@ def test_reference_files(public_data, reference):
     for entry in reference.values():
         path = public_data / "reference" / entry["file"]
         if entry["positive"] is None:
-            found = read(path)
+            found = read(path, weight="none")
             assert found.probabilities.shape == (entry["rows"], len(entry["score_columns"]))
             assert np.mean(found.truth == found.predicted) > 0.6
         else:
-            score = entry["score_columns"][0]
-            found = read(path, score=score, positive=entry["positive"], label=entry["label_column"])
+            given = {"score": entry["score_columns"][0], "label": entry["label_column"]}
+            found = read(path, positive=entry["positive"], weight="none", **given)
             assert found.is_positive.sum() == entry["positives"]
             assert found.about.conversion is None

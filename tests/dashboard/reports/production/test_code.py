@@ -288,3 +288,20 @@ def test_a_report_says_why_it_has_no_sql(cutline):
     cutline(*args, "--out", "report.html")
     assert "cannot take the score out" in Page(Path("report.html").read_text()).text
     assert "cannot take the score out" in cutline(*args, "--show", "sql", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [("y;score\n1;1.234\n0;980", {"decimal": ","}), ("y;score\n1;1.234\n0;980,5", {})],
+)
+def test_a_thousand_with_a_point_is_not_taken_for_a_fraction(database, text, options):
+    header = Header.of(mc.read(text.encode(), **options).about)
+    rule = Rule("score", (Cut(990.0),))
+    sql, python = query(rule, header, database.dialect), function(rule, header)
+    loaded = pa.table({"score": [1234.0, 980.55, 0.125, 1234.567, None]})
+    assert database.run(sql, loaded) == run_python(python, loaded.to_pylist()) == [1, 0, 0, 1, None]
+    for cell in ("1.234", 1.234):
+        with pytest.raises(database.error):
+            database.run(sql, pa.table({"score": [cell]}))
+        with pytest.raises(ValueError, match="thousands"):
+            run_python(python, [{"score": cell}])

@@ -125,6 +125,7 @@ def test_the_right_labels_and_scores(form):
         ({"file_y": IDS[ROWS % 40], "decision": Y, "cosine": P}, {}, "label", "decision"),
         ({"y": Y, "p": P, "sampleWeight": 1 + R}, {}, "weight", "none"),
         ({"y": Y, "p": P, "weight": 20 - 19 * Y}, {}, "weight", "weight"),
+        ({"y": Y, "p": P, "weight": 70 + R}, {}, "weight", "none"),
     ],
 )
 def test_a_doubt_is_a_question_about_the_right_column(source, options, option, answer):
@@ -133,12 +134,6 @@ def test_a_doubt_is_a_question_about_the_right_column(source, options, option, a
     found = mc.read(source, **options, **{option: answer})
     np.testing.assert_allclose(found.scores, P)
     assert (found.weights is not None) == (answer == "weight")
-
-
-def test_a_weight_that_changes_little_is_only_mentioned():
-    source = {"y": Y, "p": P, "weight": 70 + R}
-    assert [each.code for each in mc.read(source).about.warnings] == ["weight_unused"]
-    assert not mc.read(source, weight="none").about.warnings
 
 
 @pytest.mark.parametrize(
@@ -218,3 +213,18 @@ def test_numbered_labels_among_several_classes():
     top = SHARES.argmax(axis=1)
     found = mc.read({"y_true": KIND, "label": [f"LABEL_{i}" for i in top], "score": SHARES.max(1)})
     assert found.predicted.tolist() == top.tolist()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [{"approved": 1 - Y}, {"was_declined": Y == 1}, {"status": named(Y, "allow", "block")}],
+)
+def test_a_decision_is_not_taken_for_the_truth_unasked(column):
+    (name,) = column
+    assert asked({**column, "score": P}) == ("label", [name, "none"])
+    assert mc.read({**column, "y": Y, "score": P}).about.label == "y"
+
+
+@pytest.mark.parametrize("names", [("approved", "p_approved"), ("actual_approved", "score")])
+def test_a_decision_that_the_model_predicts_is_the_truth(names):
+    assert mc.read(dict(zip(names, (Y, P), strict=True))).about.label == names[0]

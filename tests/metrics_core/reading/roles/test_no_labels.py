@@ -18,6 +18,8 @@ LATER = {"label": "label", "labels_may_be_late": True}
         (ROWS.assign(label=""), {"label": "label"}),
         (ROWS, {"label": "none"}),
         (ALONE.assign(flagged=(ROWS.score > 0.2) * 1, web=np.arange(600) % 2), LATER),
+        (ALONE.assign(approved=np.where(np.arange(600) % 20, ROWS.score < 0.2, True)), LATER),
+        (ALONE.assign(queue=np.where(ROWS.score > 0.2, "slow", "fast")), LATER),
     ],
 )
 def test_scores_alone_open_and_say_so(frame, options):
