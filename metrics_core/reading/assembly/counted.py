@@ -75,8 +75,8 @@ def detect_count(
     return options, about.with_messages(Notice("count_unused", message))
 
 
-def ask_about_weights(table: Table, columns: Sequence[Profile]) -> None:
-    for column in columns:
+def ask_about_weights(table: Table, options: ReadOptions, columns: Sequence[Profile]) -> None:
+    for column in columns if options.weight is None else ():
         if not w.WEIGHT.is_all(w.OF_A_SAMPLE.strip(column.words)) or column.numbers is None:
             continue
         # Beside a height or a length, a bare "weight" is another measurement.

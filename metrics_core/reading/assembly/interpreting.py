@@ -114,16 +114,13 @@ def _read_labelled(
         found = _read_binary(task, plan.score, about)
     if options.label is None:
         check_proposed(table, found, ranks)
-    if options.weight is None:
-        counted.ask_about_weights(table, spare)
+    counted.ask_about_weights(table, options, spare)
     return found
 
 
 def _unpriced(table: Table, options: ReadOptions) -> ReadOptions:
     """Without the cost columns that the file lacks, since with no labels nothing is priced."""
-    present = {*map(fold, table.columns)}
-    amounts = tuple(name for name in options.amounts if fold(name) in present)
-    return replace(options, amounts=amounts, needs=())
+    return replace(options, amounts=tuple(filter(table.has, options.amounts)), needs=())
 
 
 def _about(table: Table, options: ReadOptions, label: str) -> About:
@@ -196,8 +193,7 @@ def _read_unlabelled(
     about = replace(about, positive=task.positive, negative=f"not {task.positive}")
     about = replace(about, has_labels=False, warnings=(no_labels.NO_LABELS, *about.warnings))
     model = _read_model(task, score, options.conversion, about)
-    if options.weight is None:
-        counted.ask_about_weights(table, spare)
+    counted.ask_about_weights(table, options, spare)
     found = Predictions(np.zeros(len(model.scores), np.bool_), model.scores, model.about)
     return complete(table, options, found)
 

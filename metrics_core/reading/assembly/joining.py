@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePath
 
 import numpy as np
@@ -166,9 +167,8 @@ def _match(
     written = pa.concat_arrays([column.values for column in coded])
     ids = pc.replace_substring_regex(written, r"^(\d+)\.0$", r"\1").dictionary_encode()
     starts = np.cumsum([0, *(len(column.values) for column in coded)])
-    codes = [
-        buffers.to_numpy(ids.indices)[s:][c.codes] for s, c in zip(starts, coded, strict=False)
-    ]
+    places = buffers.to_numpy(ids.indices)
+    codes = [places[start:][column.codes] for start, column in zip(starts, coded, strict=False)]
     counts = [np.bincount(column, minlength=len(ids.dictionary)) for column in codes]
     is_real = buffers.matches(ids.dictionary, ".")
     shared = np.logical_and.reduce([is_real, *(count > 0 for count in counts)])
@@ -237,19 +237,14 @@ def _name_columns(parts: Sequence[_Part]) -> dict[str, tuple[_Part, str]]:
     stems = [PurePath(part.table.name).name.split(".")[0] for part in parts]
     if len(set(stems)) < len(stems):
         stems = [f"file {number}" for number in range(1, len(parts) + 1)]
-    names, origins = [], []
-    for (part, column), *others in alike.values():
+    names = []
+    for same in alike.values():
+        (part, column), *others = same
         profile = part.table.profile(column)
         is_model = score_rank(profile) == EVIDENT or says_prediction(profile)
-        if not others or (
-            not is_model and all(part.values(column).equals(p.values(c)) for p, c in others)
-        ):
-            names.append(column)
-            origins.append((part, column))
-        else:
-            same = [(part, column), *others]
-            # If only one of them is a score it keeps its name, so that a saved rule finds it.
-            scores = [p for p, c in same if p.table.profile(c).is_fractional]
-            origins += same
-            names += [c if scores == [p] else f"{c} ({stems[parts.index(p)]})" for p, c in same]
-    return dict(zip(distinct_names(names), origins, strict=True))
+        if not is_model and all(part.values(column).equals(p.values(c)) for p, c in others):
+            del same[1:]
+        # If only one of them is a score it keeps its name, so that a saved rule finds it.
+        scores = [p for p, c in same if len(same) == 1 or p.table.profile(c).is_fractional]
+        names += [c if scores == [p] else f"{c} ({stems[parts.index(p)]})" for p, c in same]
+    return dict(zip(distinct_names(names), chain(*alike.values()), strict=True))

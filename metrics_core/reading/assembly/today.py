@@ -27,7 +27,6 @@ from metrics_core.reading.roles.scores import find_score, read_scores
 from metrics_core.rules.rule import Rule
 from metrics_core.rules.verdicts import Verdict
 from metrics_core.rules.written import rule_in
-from metrics_core.text.words import fold
 
 _ACTIONS = {"flag", "flagged", "alert", "block", "blocked", "review", "decline", "declined"}
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -55,7 +54,7 @@ def find_today(table: Table, options: ReadOptions) -> Today:
         return Today()
     if (point := parse_point(text)) is not None:
         rule = rule_in(point)
-        if fold(rule.score) not in map(fold, table.columns):
+        if not table.has(rule.score):
             raise InputError(
                 f'Today\'s operating point reads the score "{rule.score}", which {table.name} '
                 "lacks. Add that column, or give today's rule as a comparison on the column that "
@@ -63,7 +62,7 @@ def find_today(table: Table, options: ReadOptions) -> Today:
             )
         segment = (table.find(rule.segment or ""),) if rule.segments else ()
         return Today(rule, segment, (table.find(rule.score),))
-    is_column = fold(text) in map(fold, table.columns)
+    is_column = table.has(text)
     if is_column or (comparison := parse_comparison(text)) is None:
         if is_point_file(text) and not is_column:
             raise InputError(f'"{text}" is not a column. Upload the operating point itself.')
@@ -75,12 +74,10 @@ def find_today(table: Table, options: ReadOptions) -> Today:
 
 def without_today(columns: list[Profile], today: Today) -> list[Profile]:
     """Today's score is not proposed as the new one, unless no other column looks like a score."""
-    if not today.numbers:
-        return columns
-    others = [column for column in columns if column.name not in today.numbers]
-    ranks = rank_scores(columns)
+    ranks = rank_scores(columns) if today.numbers else {}
     own = max((ranks.pop(name, 0) for name in today.numbers), default=0)
-    return others if max(ranks.values(), default=-1) >= min(own, LIKELY) else columns
+    has_other = max(ranks.values(), default=-1) >= min(own, LIKELY)
+    return [c for c in columns if c.name not in today.numbers] if has_other else columns
 
 
 def read_today(

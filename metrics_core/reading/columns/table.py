@@ -19,6 +19,7 @@ from metrics_core.reading.cells.words import find_name
 from metrics_core.reading.columns.profiles import Profile, Sample, describe
 from metrics_core.reading.formats.decoding import Text
 from metrics_core.reading.formats.sources import Progress, Source, with_plain_strings
+from metrics_core.text.words import fold
 
 SAMPLE_ROWS = 2_000
 _SAMPLE_CELLS = 400_000
@@ -101,6 +102,10 @@ class Table:
 
     def profile(self, name: str) -> Profile:
         return self.sample.profiles[name]
+
+    def has(self, name: str) -> bool:
+        """Whether there is such a column, ignoring case and stray spaces."""
+        return fold(name) in map(fold, self.columns)
 
     def find(self, name: str) -> str:
         """The column that a user means."""

@@ -46,13 +46,17 @@ def _predicted_positive(task: Task, said: Classes) -> str | None:
     labels, positive = task.labels, task.positive
     if any(find_class(name, labels.names) for name in said.names):
         return find_class(positive, said.names) or positive
-    known = (said.codes >= 0) & (labels.codes >= 0)
-    second, truth = said.codes[known] == 1, labels.rows_of(positive)[known]
-    if len(said.names) != 2 or not second.size or not second.std() * truth.std():
+    is_pair = len(said.names) == 2 or proposing.is_two_valued(task.table.profile(said.column))
+    if len(said.names) < 2 or not is_pair:
+        return None
+    pair = np.argsort(np.bincount(said.codes[said.codes >= 0]))[-2:]
+    known = ((said.codes == pair[0]) | (said.codes == pair[1])) & (labels.codes >= 0)
+    second, truth = said.codes[known] == pair[1], labels.rows_of(positive)[known]
+    if not second.size or not second.std() * truth.std():
         return None
     # The square of this is Pearson's chi-squared.
     z = np.corrcoef(second, truth)[0, 1] * np.sqrt(len(truth))
-    return said.names[int(z > 0)] if abs(z) > 3 else None
+    return said.names[pair[int(z > 0)]] if abs(z) > 3 else None
 
 
 def confidence_in(task: Task, column: str, predicted: str) -> Conversion:
@@ -117,7 +121,7 @@ def _named_predictions(task: Task, score: Profile, others: list[Profile]) -> lis
     if not found and len(classes) == 2 and not task.options.alert_log:
         # A model may have words of its own for the classes.
         named = [c for c in others if c.mentions(PREDICTION) or EITHER_CLASS.is_all(c.words)]
-        found = [c for c in named if len(c.classes) in (1, 2) and not c.is_fractional]
+        found = [c for c in named if proposing.is_two_valued(c) and not c.is_fractional]
     return found
 
 

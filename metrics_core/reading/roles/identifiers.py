@@ -21,15 +21,9 @@ _FEWEST_IDS = 20
 
 def id_column(table: Table) -> str | None:
     """The id that comes closest to naming each row."""
-    named = [
-        profile
-        for profile in table.sample.profiles.values()
-        if profile.is_identifier
-        and profile.mentions(IDENTIFIER)
-        and {"index", "unnamed", "inst"}.isdisjoint(profile.words)
-        and profile.distinct > 1
-    ]
-    return max(named, key=lambda profile: profile.distinct).name if named else None
+    ids = [p for p in table.sample.profiles.values() if p.is_identifier and p.mentions(IDENTIFIER)]
+    ids = [p for p in ids if p.distinct > 1 and {"index", "unnamed", "inst"}.isdisjoint(p.words)]
+    return max(ids, key=lambda profile: profile.distinct).name if ids else None
 
 
 def id_to_check(table: Table) -> list[str]:
@@ -90,7 +84,6 @@ def _distinct(table: Table, column: str, found: Predictions) -> list[Distinct]:
         scores, ranks = np.unique(found.scores[member], return_inverse=True)
         own = ids[member]
         pairs = np.count_nonzero(np.diff(np.sort(own * len(scores) + ranks), prepend=-1))
-        classes.append(
-            Distinct(len(own), int(np.count_nonzero(np.bincount(own))), len(scores), int(pairs))
-        )
+        distinct_ids = int(np.count_nonzero(np.bincount(own)))
+        classes.append(Distinct(len(own), distinct_ids, len(scores), int(pairs)))
     return classes

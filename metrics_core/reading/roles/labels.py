@@ -26,6 +26,7 @@ from metrics_core.reading.roles.proposing import (
     best_of,
     beyond_chance,
     is_cut,
+    is_two_valued,
     records_action,
     says_prediction,
     score_rank,
@@ -35,26 +36,18 @@ from metrics_core.reading.roles.task import Task
 LIKE_A_PREDICTION = "looks like a prediction, with its confidence as the score"
 
 
-def _is_two_valued(column: Profile) -> bool:
-    """Also with a few stray values, so that a flawed label is not passed over for a feature."""
-    counts = sorted(column.classes.values(), reverse=True)
-    is_text = column.numbers is None or {"0", "1"} <= column.classes.keys()
-    strays = sum(counts[2:])
-    return bool(counts) and (not strays or (is_text and strays <= max(sum(counts) // 10, 1)))
-
-
 def _label_rank(column: Profile, scores: Sequence[Profile], said: Sequence[Profile]) -> int | None:
     """Evident if it is named as the truth, and likely if named as a label or by a score."""
     # A last "y" marks a coordinate or the second of a pair, as in `file_y`, but not in `test_y`.
     start = column.words[:-1]
     is_suffix = column.words[-1:] == ("y",) and start and not w.marks_a_split(start)
     is_named = column.mentions(w.TRUTH) or w.LABEL.is_in(start if is_suffix else column.words)
-    if column.is_fractional and not (is_named and _is_two_valued(column) and column.distinct > 2):
+    if column.is_fractional and not (is_named and is_two_valued(column) and column.distinct > 2):
         return None
     if column.vectors is not None or column.distinct > limits.MAX_CLASSES:
         return None
     if says_prediction(column) or column.mentions(w.ATTRIBUTE) or w.marks_a_split(column.words):
-        return LAST_RESORT if _is_two_valued(column) or (is_named and column.classes) else None
+        return LAST_RESORT if is_two_valued(column) or (is_named and column.classes) else None
     if column.mentions(w.TRUTH) and not w.LABEL.strip(w.TRUTH.strip(column.words)):
         return EVIDENT
     if not column.distinct and w.LABEL.is_all(column.words):
@@ -62,7 +55,7 @@ def _label_rank(column: Profile, scores: Sequence[Profile], said: Sequence[Profi
     name = "".join(word for word in column.words if word not in ("is", "has"))
     others = [score for score in scores if score is not column]
     is_mentioned = len(name) > 2 and any(name in "".join(score.words) for score in others)
-    if _is_two_valued(column):
+    if is_two_valued(column):
         is_score = w.SCORE.is_all(column.words)
         return LAST_RESORT if is_score else LIKELY if is_named or is_mentioned else POSSIBLE
     if column.classes and find_families(others, sorted(column.classes)):
@@ -81,7 +74,7 @@ def label_candidates(columns: Sequence[Profile], options: ReadOptions) -> Ranks:
     said = [c for c in columns if len(c.classes) > 2 and says_prediction(c)]
 
     def rank(column: Profile) -> int | None:
-        found = _label_rank(column, named if _is_two_valued(column) else scores, said)
+        found = _label_rank(column, named if is_two_valued(column) else scores, said)
         if found is None and len(given) == 2 and given <= column.classes.keys():
             return LAST_RESORT if says_prediction(column) or column.mentions(w.SCORE) else POSSIBLE
         return found
@@ -95,7 +88,7 @@ def given_label(table: Table, options: ReadOptions) -> str | None:
         return None
     if options.label == NO_COLUMN and NO_COLUMN not in table.columns:
         return ""
-    if options.labels_may_be_late and w.fold(options.label) not in map(w.fold, table.columns):
+    if options.labels_may_be_late and not table.has(options.label):
         return None
     column = table.find(options.label)
     # Where joined files share the name, the label is the one that holds classes.

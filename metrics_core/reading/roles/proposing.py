@@ -35,6 +35,14 @@ def free_columns(table: Table, taken: Collection[str]) -> list[Profile]:
     return [p for p in profiles if p.name not in taken and not p.is_identifier]
 
 
+def is_two_valued(column: Profile) -> bool:
+    """Also with a few stray values, so that a flawed column is refused and not passed over."""
+    counts = sorted(column.classes.values(), reverse=True)
+    is_text = column.numbers is None or {"0", "1"} <= column.classes.keys()
+    strays = sum(counts[2:])
+    return bool(counts) and (not strays or (is_text and strays <= max(sum(counts) // 10, 1)))
+
+
 def says_prediction(column: Profile) -> bool:
     """SAS writes the predicted class as I_target."""
     is_decision = column.mentions(w.DECISION) and not column.mentions(w.TRUTH)

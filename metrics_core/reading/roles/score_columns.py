@@ -34,10 +34,8 @@ class ScoreColumns:
         table, values = self.table, self.number(column)
         problem = f"is not a probability. Give it as a number from 0 to {whole}."
         refuse(table, column, (values < 0) | (values > whole), problem)
-        is_enough = (
-            np.count_nonzero(values > 0) >= MIN_ROWS_TO_INFER or table.profile(column).percent
-        )
-        if whole > 1 and is_enough and scale_of(values) == 1:
+        is_clear = np.count_nonzero(values > 0) >= MIN_ROWS_TO_INFER
+        if whole > 1 and (is_clear or table.profile(column).percent) and scale_of(values) == 1:
             raise InputError(
                 f'Column "{column}" runs from 0 to 1, and the rule is for plain numbers from 0 to '
                 "100. Export it as it was then."

@@ -20,7 +20,6 @@ from metrics_core.reading.roles.score_columns import ScoreColumns
 from metrics_core.reading.roles.task import Task
 from metrics_core.scoring.conversion import PLAIN, Conversion
 from metrics_core.scoring.shares import Complement, Percent
-from metrics_core.text.words import fold
 
 
 def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
@@ -34,7 +33,7 @@ def find_score(table: Table, name: str) -> tuple[str, Conversion | None]:
 def _find_column(table: Table, name: str) -> str:
     """A join puts the file's name after a column's, as in `score (old)`."""
     joined = re.fullmatch(r"(.+) \(.+\)", name)
-    if joined and joined[1] in table.columns and fold(name) not in map(fold, table.columns):
+    if joined and joined[1] in table.columns and not table.has(name):
         raise InputError(
             f'{table.name} has no column "{name}". If "{joined[1]}" holds the scores of that '
             "model, name it with --score."
