@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from dashboard.content.blocks import Block, Bullets, Cell, Section, Table, Text
+from dashboard.content.blocks import Block, Bullets, Section, Table, Text
 from metrics_core.language import Voice
 from metrics_core.provenance import About, Notice
 from metrics_core.text import printable
@@ -92,34 +92,11 @@ def _print(console: "Console", blocks: Sequence[Block]) -> None:
 
 
 def _print_table(console: "Console", table: Table) -> None:
-    from rich import box
     from rich.segment import Segments
-    from rich.table import Table as Grid
 
-    def text(cell: Cell) -> str:
-        return printable(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)
+    from dashboard.cli.grid import grid
 
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    has_marks = any(row.is_marked or row.is_muted for row in table.rows)
-    if has_marks:
-        grid.add_column()
-    for index, column in enumerate(table.columns):
-        widest = max((len(text(row.cells[index])) for row in table.rows), default=0)
-        longest_word = max(map(len, column.label.split()), default=0)
-        width = (
-            max(widest, longest_word, len(column.label) // 2 + 2 if " " in column.label else 0)
-            if column.is_number
-            else None
-        )
-        justify = "right" if column.is_number else "left"
-        grid.add_column(printable(column.label), justify=justify, width=width, overflow="fold")  # type: ignore[arg-type]
-    for row in table.rows:
-        mark = [">" if row.is_marked else "x" if row.is_muted else ""] * has_marks
-        grid.add_row(*mark, *map(text, row.cells), style="bold" if row.is_marked else None)
-    # A figure is never cut short or split: on a narrow terminal the lines run over instead.
-    needed = sum((column.width or 12) + 2 for column in grid.columns)
-    room = console.options.update_width(max(needed, console.width))
-    console.print(Segments(console.render(grid, room)), crop=False)
+    console.print(Segments(grid(console, table)), crop=False)
     if table.caption:
         console.print(_safe(table.caption), style="dim")
 
