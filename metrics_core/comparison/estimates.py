@@ -248,15 +248,19 @@ def _squared_reach(
     return np.max([sum(moved((index,)) for index in range(3)), *together], axis=0)
 
 
-def exact_share(successes: Numbers, trials: Numbers, confidence: float) -> Interval:
-    """Clopper and Pearson's interval, which unlike Wilson's holds far out in the tails."""
-    # Imported here because SciPy is slow to load.
-    from scipy.special import betaincinv
+def tail_share(successes: Numbers, trials: Numbers, confidence: float) -> Interval:
+    """Clopper and Pearson's interval, which unlike Wilson's holds far out in the tails.
 
-    tail, failures = (1 - confidence) / 2, trials - successes
+    Paulson's cube-root form of its F quantile needs no SciPy, which is slow to load. It errs on
+    the wide side where a count is very small.
+    """
+    z, failures = z_score(confidence), trials - successes
 
     def least(some: Numbers, others: Numbers) -> Numbers:
-        return np.where(some > 0, betaincinv(np.where(some > 0, some, 1), others + 1, tail), 0)
+        own, other = 1 / (9 * np.maximum(some, 1 / 9)), 1 / (9 * others + 9)
+        room = np.maximum((1 - own) ** 2 - z**2 * own, 0)
+        root = room / ((1 - own) * (1 - other) + z * np.sqrt(room * other + (1 - other) ** 2 * own))
+        return some * root**3 / (some * root**3 + others + 1)
 
     return Interval(least(successes, failures), 1 - least(failures, successes))
 

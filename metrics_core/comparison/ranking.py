@@ -12,8 +12,8 @@ from metrics_core.comparison.estimates import (
     Estimate,
     ShareInterval,
     Slices,
-    exact_share,
     for_many,
+    tail_share,
 )
 from metrics_core.comparison.phrases import noun, versus
 from metrics_core.counting.metric_definition import Metric
@@ -89,7 +89,7 @@ class Ranking:
         looks = int(np.count_nonzero(self.judged))
         if looks < 2:
             return np.zeros_like(self.judged)
-        least = self._shortfall(for_many(looks), exact_share).low
+        least = self._shortfall(for_many(looks), tail_share).low
         return np.asarray(self.judged & (least > TOLERANCE * np.abs(self.expected)))
 
     @cached_property

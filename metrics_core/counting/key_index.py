@@ -6,8 +6,8 @@ from metrics_core.arrays import Floats, Ints, Numbers
 from metrics_core.parallel import piecewise
 
 _BUCKETS_PER_KEY, _MOST_BUCKETS = 4, 1 << 22
-# A branchless binary search of the first seven keys from the start of a bucket.
-_STEPS = (4, 2, 1)
+# A branchless binary search of the first three keys from the start of a bucket.
+_STEPS = (2, 1)
 # A few keys at each end, such as -999 for "no score", must not stretch the buckets.
 _OUTLIERS = 3
 
