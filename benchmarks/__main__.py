@@ -5,20 +5,18 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import browser, by_value, command, library, monitoring, stress, today
+from benchmarks import browser, by_value, command, features, library, monitoring, stress
 from benchmarks.measuring import SIZES
 
 PARTS = {
     "peers": library.beside_peers,
     "growth": library.growth,
     "resampling": library.resampling,
-    "features": library.features,
+    "features": features.in_python,
     "value": by_value.everything,
     "script": command.beside_script,
     "polars": command.beside_polars,
-    "commands": command.other_commands,
-    "today": today.against_today,
-    "check": monitoring.timings,
+    "commands": features.commands,
     "steady": monitoring.false_calls,
     "app": browser.beside_usual_app,
     "dashboard": browser.dashboard,

@@ -1,12 +1,16 @@
-"""Whole processes: `cutline` beside the usual script and Polars, and each other command alone."""
+"""Whole processes: `cutline` beside the usual script and Polars."""
 
 import filecmp
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+import metrics_core as mc
 from benchmarks.measuring import duration, ratio, row, seconds, table, write_csv, write_export
 
 CUTLINE = str(Path(sys.executable).with_name("cutline"))
@@ -81,35 +85,26 @@ def beside_polars(sizes):
             row(f"`{command[1]}`", *times, f"{own_peak:.0f} MB{missed}", f"{peer_peak:.0f} MB")
         assert filecmp.cmp(ours, theirs, shallow=False)
 
+        sliced = (*choose, "--segment=region", "--time=date")
+        peer_sliced = (sys.executable, here / "polars_segments.py", path)
+        (own, own_peak), (peer, peer_peak) = measured(*sliced), measured(*peer_sliced)
+        times = duration(own), duration(peer), ratio(peer, own, 2)
+        row("`choose --segment --time`", *times, f"{own_peak:.0f} MB", f"{peer_peak:.0f} MB")
+        assert_same_slices(path, json.loads(run(*peer_sliced)))
 
-def other_commands(sizes):
-    times = {}
-    for rows in (sizes[0], sizes[-1]):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            data = (write_csv(folder / "scores.csv", rows, for_features=True), "--score=score")
-            point = folder / "point.json"
-            commands = {
-                "choose, to .json": ("choose", *data, *COSTS, "--out", point),
-                "choose, to .html": ("choose", *data, *COSTS, "--out", folder / "report.html"),
-                "choose, to .xlsx": ("choose", *data, *COSTS, "--out", folder / "book.xlsx"),
-                "choose --trust": ("choose", *data, *COSTS, "--trust"),
-                "choose, per-row costs": ("choose", *data, "--cost-fp=5", "--cost-fn=amount"),
-                "choose --segment --time": (
-                    "choose",
-                    *data,
-                    *COSTS,
-                    "--segment=region",
-                    "--time=date",
-                ),
-                "table": ("table", *data),
-                "evaluate": ("evaluate", *data),
-                "compare": ("compare", *data, "--score=rival", *COSTS),
-                "apply": ("apply", point, data[0], "--out", folder / "out.csv"),
-                "check": ("check", point, data[0]),
-            }
-            for label, args in commands.items():
-                times.setdefault(label, []).append(duration(seconds(run, CUTLINE, *args)))
-    table("Each command on a six-column CSV", "Command", *(f"{sizes[i]:,}" for i in (0, -1)))
-    for label, found in times.items():
-        row(label, *found)
+
+def assert_same_slices(path, theirs):
+    """Thresholds agree if they flag the same rows. Each side draws its own halves."""
+    rows = mc.read(path, score="score", segment="region", time="date")
+    decision = mc.choose(rows, mc.Goal(cost_fp=1, cost_fn=10))
+    assert decision.counts == rows.sweep.at(theirs["threshold"])
+    breakdowns = {"segments": mc.by_segment(decision), "periods": mc.by_period(decision, "week")}
+    for kind, ours in breakdowns.items():
+        counts = ours.outcome.measured.counts
+        figures = np.transpose([ours.rows, counts.tp, counts.fp]).tolist()
+        assert dict(zip(ours.names, figures, strict=True)) == theirs[kind]
+    tried = mc.choose_per_segment(decision)
+    limits = np.array([theirs["own"][name] for name in rows.segments.names])[rows.segments.codes]
+    assert np.array_equal(tried.decision.rule.verdicts(rows), rows.scores >= limits)
+    low, high = tried.interval
+    assert abs(tried.held_out_saving - theirs["held_out_saving"]) <= 2 * (high - low)

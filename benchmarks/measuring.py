@@ -79,10 +79,10 @@ def write_export(path, rows):
     return path
 
 
-def seconds(work, *args):
-    """The best of up to five runs. One that takes over three seconds is run once."""
+def seconds(work, *args, budget=3):
+    """The best of up to five runs. None is started once `budget` seconds have been spent."""
     times = []
-    while len(times) < 5 and sum(times) < 3:
+    while len(times) < 5 and sum(times) < budget:
         gc.collect()
         start = time.perf_counter()
         work(*args)

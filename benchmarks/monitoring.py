@@ -1,56 +1,11 @@
-"""Scores alone and `check`: their time, and how often a steady month is called changed."""
-
-import tempfile
-from pathlib import Path
+"""How often `check` calls a steady month changed."""
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
 from scipy.special import expit
 
 import metrics_core as mc
-from benchmarks.command import COSTS, CUTLINE, run
-from benchmarks.measuring import duration, row, table, write_export
-from benchmarks.today import cpu_seconds
+from benchmarks.measuring import row, table
 from metrics_core.saved import operating_point, to_json
-
-
-def timings(sizes):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        whole = write_export(folder / "whole.csv", sizes[-1])
-        rows, alone, part = csv.read_csv(whole), folder / "alone.csv", folder / "part.csv"
-        late = rows["date"].to_numpy() >= np.datetime64("2026-11-01")
-        settings = csv.WriteOptions(quoting_header="none", quoting_style="none")
-        csv.write_csv(rows.drop_columns("label"), alone, settings)
-        csv.write_csv(
-            rows.set_column(1, "label", pa.array(rows["label"].to_numpy(), mask=late)),
-            part,
-            settings,
-        )
-        point, choose = folder / "point.json", ("choose", "--score=score")
-        run(CUTLINE, *choose, whole, *COSTS, "--out", point)
-        cases = {
-            "`choose`, no labels": (*choose, alone, "--capacity=5%"),
-            "`check`, labelled": ("check", point, whole),
-            "`check`, no labels": ("check", point, alone),
-            "`check`, partly labelled": ("check", point, part),
-            "The same by month, with the status page": (
-                "check",
-                point,
-                part,
-                "--time=date",
-                "--period=month",
-                "--out",
-                folder / "status.html",
-            ),
-        }
-        plain = cpu_seconds(CUTLINE, *choose, whole, *COSTS)
-        table(f"After launch, on {sizes[-1]:,} x 7", "Command", "CPU time", "Of a plain `choose`")
-        row("`choose`", duration(plain), "1.0x")
-        for label, command in cases.items():
-            own = cpu_seconds(CUTLINE, *command)
-            row(label, duration(own), f"{own / plain:.1f}x" + " **(miss)**" * (own > 2 * plain))
 
 
 def false_calls(_, files=500):
