@@ -4,13 +4,14 @@ import hashlib
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from metrics_core.reading.columns.table import Table, parsing
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.arrays import read_feather, read_numpy
-from metrics_core.reading.formats.decoding import decode
+from metrics_core.reading.formats.decoding import Text, as_utf8, decode
 from metrics_core.reading.formats.delimited import Delimited
 from metrics_core.reading.formats.json_records import is_json, read_json
 from metrics_core.reading.formats.sources import Parquet, Progress, from_frame
@@ -76,13 +77,18 @@ def _from_bytes(
         cells, sheets = read_workbook(data[:], name, sheet, progress)
         return table(cells, sheets=sheets)
     if kind == "text":
-        text = decode(data, name)
-        table = partial(table, text=text, notes=text.notes)
-        if is_json(text.utf8[:4096]):
-            return table(read_json(text.utf8[:], name, progress))
-        source = Delimited(text.utf8, name)
-        return table(source, separator=source.separator)
+        with suppress(UnicodeError):
+            return _from_text(as_utf8(data), name, table, progress)
+        return _from_text(decode(data, name), name, table, progress)
     with parsing(name):
         if kind == "feather":
             return table(read_feather(data[:]))
         return table(Parquet(data[:], name) if kind == "parquet" else read_numpy(data[:], name))
+
+
+def _from_text(text: Text, name: str, table: partial[Table], progress: Progress) -> Table:
+    table = partial(table, text=text, notes=text.notes)
+    if is_json(text.utf8[:4096]):
+        return table(read_json(text.utf8, name, progress))
+    source = Delimited(text.utf8, name)
+    return table(source, separator=source.separator)

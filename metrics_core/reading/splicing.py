@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.arrays import Ints
+from metrics_core.parallel import ahead
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.formats.decoding import Text
-from metrics_core.reading.formats.delimited import Delimited, Span, ahead
+from metrics_core.reading.formats.delimited import Delimited, Span
 from metrics_core.reading.formats.json_records import top_level
 
 # Consecutive pieces of the text, and what to add after each.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,7 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
 
 def from_strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    return _between(np.cumsum([0, *map(len, encoded)], dtype=np.int32), b"".join(encoded))
 
 
 def from_codes(codes: Ints, values: Mapping[Any, int | str]) -> pa.Array:
@@ -47,10 +46,41 @@ def from_codes(codes: Ints, values: Mapping[Any, int | str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(cells, names)
 
 
+def _between(edges: Ints, data: bytes | memoryview) -> pa.Array:
+    kind = pa.string() if edges.dtype == np.int32 else pa.large_string()
+    return pa.Array.from_buffers(kind, len(edges) - 1, [None, *map(pa.py_buffer, (edges, data))])
+
+
 def slices(data: bytes, edges: Ints) -> pa.Array:
     """The text between each edge and the next, without a copy."""
-    parts = [None, pa.py_buffer(edges.astype(np.int64, copy=False)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string(), len(edges) - 1, parts)
+    return _between(edges.astype(np.int64, copy=False), data)
+
+
+def cut_out(data: bytes, starts: Ints, stops: Ints) -> pa.Array:
+    """The text from each start to its stop."""
+    if stops[0] - starts[0] == 1 and (stops - starts == 1).all():
+        return _characters(np.frombuffer(data, np.uint8).take(starts))
+    edges = np.empty(2 * len(starts), np.int32)
+    edges[::2], edges[1::2] = starts, stops
+    return _between(edges, data).take(from_numpy(np.arange(0, len(edges), 2, np.int32)))
+
+
+def _characters(codes: NDArray[np.uint8]) -> pa.Array:
+    return _between(np.arange(len(codes) + 1, dtype=np.int32), codes.data)
+
+
+def to_codes(cells: pa.Array) -> tuple[Ints, pa.Array]:
+    """A code for each cell, and each code's text."""
+    kind = cells.type
+    if kind == pa.string() and not cells.null_count:
+        # Most labels are one character, and a byte needs no hashing.
+        with suppress(pa.ArrowInvalid):
+            found = cells.cast(pa.binary(1)).view(pa.uint8()).dictionary_encode()
+            return to_numpy(found.indices), _characters(to_numpy(found.dictionary))
+    # Spelling every cell of such a type would take longer than all the rest.
+    is_hashable = pa.types.is_integer(kind) or kind in (pa.bool_(), pa.date32(), pa.float64())
+    found = (cells if is_hashable else to_text(cells)).dictionary_encode("encode")
+    return to_numpy(found.indices), to_text(found.dictionary)
 
 
 def arrow_reader(data: bytes | memoryview) -> pa.BufferReader:

@@ -16,6 +16,7 @@ from metrics_core.data.class_names import (
     positive_among,
 )
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.parallel import looked_up
 from metrics_core.reading.cells.numerals import MISSING
 from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.table import Table
@@ -70,7 +71,7 @@ def _parse(table: Table, column: str) -> Classes:
     names.sort(key=in_order)
     places = {class_key(name): place for place, name in enumerate(names)}
     codes = [places.get(class_key(value), -1) for value in written]
-    return Classes(column, np.array(codes, np.int16)[coded.codes], tuple(names))
+    return Classes(column, looked_up(np.array(codes, np.int16), coded.codes), tuple(names))
 
 
 def find_class(wanted: str, names: Sequence[str]) -> str | None:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import Floats, Ints
 from metrics_core.errors import InputError
+from metrics_core.parallel import each
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.cells.numerals import plain_floats
@@ -117,19 +118,22 @@ class Table:
     def place(self, row: int) -> str:
         return self.source.place(int(row))
 
-    def batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-        """Some columns as written, a block of rows at a time."""
-        blocks = self.source.batches(names)
+    def _converted(
+        self, names: Sequence[str], convert: Callable[[pa.RecordBatch], T]
+    ) -> Iterator[tuple[T, float]]:
+        blocks = self.source.converted(names, lambda batch: convert(with_plain_strings(batch)))
         while True:
             with parsing(self.name):
-                batch, share = next(blocks, (None, 1.0))
-                batch = None if batch is None else with_plain_strings(batch)
+                block = next(blocks, None)
             if self.progress is not None:
-                self.progress(share)
-            if batch is None:
+                self.progress(1.0 if block is None else block[1])
+            if block is None:
                 return
-            if len(batch):
-                yield batch
+            yield block
+
+    def batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """Some columns as written, a block of rows at a time."""
+        return (batch for batch, _ in self._converted(names, lambda batch: batch) if len(batch))
 
     def _leading(self, n: int) -> Iterator[pa.RecordBatch]:
         with parsing(self.name):
@@ -160,32 +164,27 @@ class Table:
     def load(self, texts: Iterable[str] = (), numbers: Iterable[str] = ()) -> None:
         """Parses, in one pass, those of the columns that are not yet kept."""
         coded: dict[str, list[Coded]] = {name: [] for name in texts if name not in self._coded}
-        # A bytearray grows in place, where joining blocks would need the column twice.
-        floats = {name: bytearray() for name in numbers if name not in self._floats}
+        wanted = [name for name in numbers if name not in self._floats]
+        floats = {name: _Growing() for name in wanted}
+        mark = (self.sample.mark if wanted else None) or "."
+
+        def convert(batch: pa.RecordBatch) -> tuple[list[Coded], dict[str, Floats | None]]:
+            plain = {name: _plain(batch[name], mark) for name in wanted if name in floats}
+            return [_encode(batch[name]) for name in coded], plain
+
         names = list(dict.fromkeys([*coded, *floats]))
-        parsed: dict[str, Floats | None] = dict.fromkeys(floats)
-        for batch in self.batches(names) if names else ():
-            with parsing(self.name):
-                for name, parts in coded.items():
-                    parts.append(_encode(buffers.to_text(batch[name])))
-                for name in list(floats):
-                    parsed[name] = values = self._plain(batch[name])
-                    if values is None:
-                        del floats[name]
-                    else:
-                        floats[name] += values.data
+        for (codes, plain), share in self._converted(names, convert) if names else ():
+            for parts, part in zip(coded.values(), codes, strict=True):
+                parts.append(part)
+            for name in list(floats):
+                if (values := plain[name]) is None:
+                    del floats[name]
+                else:
+                    floats[name].append(values, share)
             if not coded and not floats:
                 break
         self._coded |= {name: _merge(parts) for name, parts in coded.items()}
-        self._floats |= {
-            name: None if last is None else np.frombuffer(floats[name], last.dtype)
-            for name, last in parsed.items()
-        }
-
-    def _plain(self, cells: pa.Array) -> Floats | None:
-        if buffers.holds_numbers(cells.type):
-            return buffers.to_floats(cells)
-        return plain_floats(buffers.to_text(cells), self.sample.mark or ".")
+        self._floats |= {name: floats[name].values if name in floats else None for name in wanted}
 
     def coded(self, name: str) -> Coded:
         self.load(texts=[name])
@@ -204,19 +203,41 @@ class Table:
         return value
 
 
-def _narrow(codes: Ints, count: int) -> Ints:
-    return codes.astype(np.int8 if count < 128 else np.int32, copy=False)
+class _Growing:
+    """An array filled block by block. Joining the blocks would need its memory twice."""
+
+    def __init__(self) -> None:
+        self.values: Floats = np.empty(0)
+        self._room = self.values
+
+    def append(self, block: Floats, share: float) -> None:
+        """`share` is how much of the whole has come. Room that is never filled costs nothing."""
+        start, end = len(self.values), len(self.values) + len(block)
+        if end > len(self._room):
+            self._room = np.empty(int(1.25 * end / share), block.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = block
+        self.values = self._room[:end]
 
 
-def _encode(text: pa.Array) -> Coded:
-    encoded = text.dictionary_encode()
-    codes = buffers.to_numpy(encoded.indices)
-    return Coded(_narrow(codes, len(encoded.dictionary)), encoded.dictionary)
+def _plain(cells: pa.Array, mark: str) -> Floats | None:
+    if buffers.holds_numbers(cells.type):
+        return buffers.to_floats(cells)
+    return plain_floats(buffers.to_text(cells), mark)
+
+
+def _encode(cells: pa.Array) -> Coded:
+    codes, values = buffers.to_codes(cells)
+    return Coded(codes.astype(np.int8 if len(values) < 128 else np.int32, copy=False), values)
 
 
 def _merge(parts: Sequence[Coded]) -> Coded:
     values = pa.concat_arrays([part.values.cast(pa.large_string()) for part in parts])
     merged = _encode(pc.utf8_trim_whitespace(values))
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
-    codes = [merged.codes[start:].take(p.codes) for start, p in zip(starts, parts, strict=False)]
+    codes = each(
+        lambda i: merged.codes[starts[i] :].take(parts[i].codes),
+        range(len(parts)),
+        sum(len(part.codes) for part in parts),
+    )
     return Coded(np.concatenate(codes), merged.values)

@@ -25,9 +25,16 @@ class Text:
     notes: tuple[str, ...] = ()
 
 
+def as_utf8(data: Bytes) -> Text:
+    """Raises UnicodeError unless the text starts as UTF-8. Its parser checks the rest."""
+    codecs.getincrementaldecoder("utf-8")().decode(head := data[:4096])
+    if b"\0" in head[:4]:
+        raise UnicodeError("UTF-16 and UTF-32 start with a zero byte, or with their mark.")
+    return Text(data, data)
+
+
 def decode(data: Bytes, name: str) -> Text:
-    if _is_utf8(data):
-        return Text(data, data)
+    """For text that is not UTF-8."""
     import chardet
 
     data = data[:]
@@ -60,15 +67,3 @@ def _words(data: bytes) -> bytes:
     return (
         data if b"\0" in data[:4096] else b" ".join(dict.fromkeys(re.findall(rb"[@-\xff]+", piece)))
     )
-
-
-def _is_utf8(data: Bytes) -> bool:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        for piece in pieces(data):
-            if decoder.getstate()[0] or not piece.isascii():
-                decoder.decode(piece)
-        decoder.decode(b"", final=True)
-    except UnicodeError:
-        return False
-    return b"\0" not in data[:4]

@@ -1,52 +1,43 @@
 """CSV and its relatives, parsed a block at a time and only for the columns asked for."""
 
 import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import TypeVar
+from functools import partial
+from itertools import chain, compress, pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from metrics_core.arrays import Bools
 from metrics_core.errors import InputError
+from metrics_core.parallel import ahead
 from metrics_core.reading.cells.buffers import from_numpy, from_strings, matches
 from metrics_core.reading.formats import footers, layout, spacing
 from metrics_core.reading.formats.records import Records
-from metrics_core.reading.formats.sources import Batches, Source
+from metrics_core.reading.formats.sources import Batches, Source, T
 from metrics_core.reading.formats.unpacking import Bytes
 
-BLOCK = 1 << 21
-# How many blocks are worked on while the caller takes one.
-_PREFETCH = 3
+BLOCK = 1 << 22
+# Enough text for some lines.
+_GLANCE = 1 << 16
 _BOM = "\ufeff".encode()
+_LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 
 # Where a run of records starts and ends, in bytes.
 Span = tuple[int, int]
-T = TypeVar("T")
-U = TypeVar("U")
-
-
-def ahead(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-    """`map` on threads. It starts with one item, since many callers want only the first."""
-    with ThreadPoolExecutor(_PREFETCH) as pool:
-        jobs = (pool.submit(work, item) for item in items)
-        running = deque(islice(jobs, 1))
-        while running:
-            yield running.popleft().result()
-            running.extend(islice(jobs, _PREFETCH - len(running)))
 
 
 class Delimited(Source):
-    """UTF-8 text. `blocks` are the spans of it between title, repeated headers and totals."""
+    """Text, which raises UnicodeError unless it is UTF-8.
+
+    `blocks` are the spans of it between the title, repeated headers and totals.
+    """
 
     def __init__(self, data: Bytes, name: str) -> None:
         self.data, self._name = data, name
         self.begin = begin = len(_BOM) if data[: len(_BOM)] == _BOM else 0
-        text = data[begin:BLOCK]
+        text = data[begin : begin + 32 * _GLANCE]
         self.separator = spacing.find_separator(text)
         self._padded = self.separator == " " or spacing.has_padded_quotes(text, self.separator)
         self._aligned = self.separator == " " and b"  " in text
@@ -95,51 +86,54 @@ class Delimited(Source):
             'cell. Remove the quote, or export the file with its quotes escaped, as in "a ""b".',
         )
 
-    def _split(self, start: int, size: int) -> Iterator[tuple[int, int, bytes]]:
-        """Runs of whole records, of about `size` bytes or one record.
-
-        Each is its start, its length, and text that begins with it, which spares a copy.
-        """
-        reach = size
-        while start < len(self.data):
-            text = self.data[start : start + reach]
-            is_last = start + reach >= len(self.data)
-            stop = len(text) if is_last else (text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1)
-            quote = text.rfind(b'"', 0, stop)
-            # A lone quote after other text leaves no cell open, which spares most blocks a scan.
-            if quote >= 0 and text[max(quote - 1, 0)] in b'"\r\n ' + self.separator.encode():
-                found = self.records(start, start + stop)
-                if is_last and len(found.quotes) % 2:
-                    raise self._unclosed(start + int(found.quotes[-1]))
-                stop = int(found.starts[-1])
-            if stop:
-                yield start, stop, text
-            start, reach = start + stop, size if stop else reach * 2
-
     def _first_rows(self, begin: int) -> tuple[list[int], list[list[str]]]:
-        starts = [begin]
-        for start, length, _ in self._split(begin, BLOCK >> 5):
-            starts += (start + self.records(start, start + length).starts[1:]).tolist()
-            if len(starts := starts[: layout.HEAD_ROWS + 1]) > layout.HEAD_ROWS:
+        size = _GLANCE
+        while len((found := self.records(begin, begin + size)).stops) <= layout.HEAD_ROWS:
+            if begin + size >= len(self.data):
+                self._refuse_open_quote(begin, found)
                 break
+            size *= 4
+        starts = (begin + found.starts[: layout.HEAD_ROWS + 1]).tolist()
         rows = self.records(begin, starts[-1]).rows()
         return starts, spacing.without_comment_marks(rows) if self.separator == " " else rows
 
+    def _line_ends(self, start: int) -> Iterator[int]:
+        """One about every `BLOCK` bytes, in quotes or not, and then the end of the text."""
+        for at in range(start + BLOCK, len(self.data), BLOCK):
+            if found := _LINE_END.search(self.data[at : at + min(_GLANCE, BLOCK)]):
+                yield at + found.end()
+        yield len(self.data)
+
+    def _survey(self, header: bytes, span: Span) -> tuple[int, list[Span]]:
+        """Where the last whole record in a span ends, and each copy of the header in it."""
+        start, found = span[0], self.records(*span)
+        found.check_utf8()
+        stop = int(found.starts[-1]) if found.ends_in_quotes else len(found.text)
+        # Looking for one byte is ten times as fast, and rows of numbers lack most letters.
+        may_repeat = header and all(byte in found.text for byte in set(header))
+        if not (may_repeat and header in found.text):
+            return start + stop, []
+        pattern = b"(?:%b)?%b(?:\r\n?|\n|$)" % (_BOM, re.escape(header))
+        copies = [match.span() for match in re.finditer(pattern, found.text[:stop])]
+        is_record = np.isin([at for at, _ in copies], found.starts)
+        return start + stop, [(start + a, start + b) for a, b in compress(copies, is_record)]
+
     def _between_headers(self, first: int, header: bytes) -> Iterator[Span]:
-        """Files joined end to end repeat their header."""
-        letters = sorted(set(header), reverse=True) if len(self.columns) > 1 else []
-        for start, length, text in self._split(first, BLOCK):
-            done = 0
-            # Looking for one byte is ten times as fast, and rows of numbers lack most letters.
-            if letters and all(byte in text for byte in letters) and header in text:
-                starts = self.records(start, start + length).starts
-                pattern = b"(?:%b)?%b(?:\r\n?|\n|$)" % (_BOM, re.escape(header))
-                for found in re.finditer(pattern, text[:length]):
-                    if starts[np.searchsorted(starts, found.start())] == found.start():
-                        self.headers.append(start + found.start())
-                        yield from [(start + done, start + found.start())] * (found.start() > done)
-                        done = found.end()
-            yield from [(start + done, start + length)] * (length > done)
+        """Runs of whole records. Files joined end to end repeat their header."""
+        survey = partial(self._survey, header if len(self.columns) > 1 else b"")
+        spans = list(pairwise([first, *self._line_ends(first)]))
+        done, tried = first, 0
+        for (start, end), (stop, copies) in zip(spans, ahead(survey, spans), strict=True):
+            if done < start:
+                # It starts inside a quoted cell. Waiting for twice the text keeps this linear.
+                if end - done < 2 * tried and end < len(self.data):
+                    continue
+                stop, copies = survey((done, end))
+            self.headers += [at for at, _ in copies]
+            edges = [done, *chain.from_iterable(copies), stop]
+            yield from ((a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b)
+            done, tried = stop, end - stop
+        self._refuse_open_quote(done, self.records(done, len(self.data)))
 
     def _take_off_footer(self, body: Sequence[layout.Row]) -> None:
         """Ends the blocks at the last data row."""
@@ -177,6 +171,10 @@ class Delimited(Source):
         self.footer = [row for row in tail[kept:] if not layout.is_blank(row)]
         self.blocks = until(starts[kept]) if tail else []
 
+    def _refuse_open_quote(self, start: int, found: Records) -> None:
+        if found.ends_in_quotes:
+            raise self._unclosed(start + int(found.quotes[-1]))
+
     def _refuse_stray_quote(self, start: int, found: Records) -> None:
         if not found.ends_record.all() and (at := found.stray_quote(self._row_pattern)) is not None:
             raise self._unclosed(start + at)
@@ -212,7 +210,7 @@ class Delimited(Source):
             with suppress(pa.ArrowInvalid):
                 columns = found.columns(self.width, [*wanted, *spare])
                 if not any(matches(cells, r"\S").any() for cells in columns[len(wanted) :]):
-                    if b'"' in found.text and len(columns[0]) != len(found.lines[0]):
+                    if found.has_quotes and len(columns[0]) != len(found.lines[0]):
                         self._refuse_stray_quote(block[0], found)
                     self.regular[block] = len(columns[0])
                     return columns[: len(wanted)]
@@ -226,11 +224,20 @@ class Delimited(Source):
         return [cells.take(from_numpy(pick)) for pick in picks]
 
     def batches(self, names: Sequence[str]) -> Batches:
+        return self.converted(names, lambda batch: batch)
+
+    def converted(
+        self, names: Sequence[str], convert: Callable[[pa.RecordBatch], T]
+    ) -> Iterator[tuple[T, float]]:
+        """By the thread that parsed the block, while it is in that core's cache."""
         places = {name: place for place, name in enumerate(self.columns)}
         wanted = [places[name] for name in names]
-        parsed = ahead(lambda block: self._parse(block, wanted), self.blocks)
-        for (_, end), columns in zip(self.blocks, parsed, strict=True):
-            yield pa.record_batch(columns, names=list(names)), end / len(self.data)
+
+        def work(block: Span) -> tuple[T, float]:
+            batch = pa.record_batch(self._parse(block, wanted), names=list(names))
+            return convert(batch), block[1] / len(self.data)
+
+        return ahead(work, self.blocks)
 
     def place(self, row: int) -> str:
         for block, (batch, _) in zip(self.blocks, self.batches(self.columns[:1]), strict=True):

@@ -13,6 +13,7 @@ from metrics_core.reading.cells.words import SCORE
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import InMemory, Progress
+from metrics_core.reading.formats.unpacking import Bytes
 from metrics_core.text.words import words
 
 _BETWEEN = r"(?:[\s,\ufeff]|(?://|```)[^\r\n]*+)*+"
@@ -24,10 +25,11 @@ def is_json(data: bytes) -> bool:
     return _START.match(data[:4096].decode(errors="ignore")) is not None
 
 
-def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
+def read_json(data: Bytes, name: str, progress: Progress) -> InMemory:
     limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, f"{name}, as JSON,")
+    text = data[:].decode()
     try:
-        columns = _columns(_records(data.decode(), progress), name)
+        columns = _columns(_records(text, progress), name)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {error.lineno}, character {error.colno}: not valid JSON "
@@ -41,7 +43,7 @@ def read_json(data: bytes, name: str, progress: Progress) -> InMemory:
     return InMemory(
         cells,
         place=lambda row: f"record {row + 1}",
-        records=lambda: _records(data.decode(), lambda _: None),
+        records=lambda: _records(data[:].decode(), lambda _: None),
         written=list(columns),
     )
 

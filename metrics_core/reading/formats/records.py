@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from metrics_core.arrays import Bools, Ints
+from metrics_core.parallel import unlocked_property
 from metrics_core.reading.cells import buffers
 
 _QUOTE, _SPACE, _CR, _LF = b'" \r\n'
@@ -44,14 +44,27 @@ class Records:
     # Whether spaces at the start of a cell are dropped, so that a quote can follow them.
     is_padded: bool
 
-    @cached_property
+    @unlocked_property
     def _bytes(self) -> Ints:
         return np.frombuffer(self.text, np.uint8)
+
+    @unlocked_property
+    def has_quotes(self) -> bool:
+        return b'"' in self.text
+
+    @unlocked_property
+    def _has_returns(self) -> bool:
+        return b"\r" in self.text
+
+    def check_utf8(self) -> None:
+        """Raises UnicodeError for other text. Unlike `isascii`, NumPy lets other threads run."""
+        if self._bytes.max(initial=0) > 127:
+            self.text.decode()
 
     def _is_break(self, found: Ints) -> Bools:
         return np.asarray((found == ord(self.separator)) | (found == _LF) | (found == _CR))
 
-    @cached_property
+    @unlocked_property
     def _padding(self) -> Bools:
         """The spaces that follow a separator or a line end, in quotes or not."""
         is_space = self._bytes == _SPACE
@@ -62,14 +75,14 @@ class Records:
             is_space[spaces] |= spaces > runs
         return np.asarray(is_space)
 
-    @cached_property
+    @unlocked_property
     def quotes(self) -> Ints:
         """The quotes that open and close cells, in turn, as Arrow reads them.
 
         A run of an even number of quotes changes nothing. An odd run closes an open cell, and
         otherwise opens one only at a cell's start: the inch mark in `55" TV` is text.
         """
-        if b'"' not in self.text:
+        if not self.has_quotes:
             return np.empty(0, np.int64)
         found = np.flatnonzero(self._bytes == _QUOTE)
         firsts = np.flatnonzero(np.diff(found, prepend=-2) > 1)
@@ -81,17 +94,24 @@ class Records:
         is_open = (count - np.maximum.accumulate(np.where(may_open, 0, count))) & 1
         return np.asarray(odd[np.diff(is_open, prepend=0) != 0])
 
+    @property
+    def ends_in_quotes(self) -> bool:
+        last = self.text.rfind(b'"')
+        # A lone quote after other text leaves no cell open, which spares most texts a scan.
+        may_open = last >= 0 and self.text[max(last - 1, 0)] in b'"\r\n ' + self.separator.encode()
+        return may_open and len(self.quotes) % 2 == 1
+
     def _unquoted(self, positions: Ints) -> Bools:
         if not len(self.quotes):
             return np.ones(len(positions), np.bool_)
         return np.asarray(np.searchsorted(self.quotes, positions) & 1 == 0)
 
-    @cached_property
+    @unlocked_property
     def lines(self) -> tuple[Ints, Ints]:
         """Where each line's text stops, and where its line end does."""
         stops = np.flatnonzero(self._bytes == _LF)
         ends = stops + 1
-        if b"\r" in self.text:
+        if self._has_returns:
             returns = np.flatnonzero(self._bytes == _CR)
             alone = returns[self._bytes.take(returns + 1, mode="clip") != _LF]
             stops = stops - (self._bytes.take(stops - 1, mode="clip") == _CR)
@@ -101,32 +121,32 @@ class Records:
             stops, ends = np.r_[stops, len(self.text)], np.r_[ends, len(self.text)]
         return stops, ends
 
-    @cached_property
+    @unlocked_property
     def ends_record(self) -> Bools:
         """For each line. A line that ends inside quotes does not."""
         return self._unquoted(self.lines[0])
 
-    @cached_property
+    @unlocked_property
     def stops(self) -> Ints:
         return self.lines[0][self.ends_record]
 
-    @cached_property
+    @unlocked_property
     def starts(self) -> Ints:
         """Of each record, and then the end of the last."""
         return np.asarray(np.r_[0, self.lines[1][self.ends_record]])
 
-    @cached_property
+    @unlocked_property
     def separators(self) -> Ints:
         found = np.flatnonzero(self._bytes == ord(self.separator))
         found = found[~self._padding[found]] if self.separator == " " else found
         return found[self._unquoted(found)]
 
-    @cached_property
+    @unlocked_property
     def firsts(self) -> Ints:
         """The index in `cells` of each record's first cell, and then the number of cells."""
         return np.searchsorted(self.separators, self.starts) + np.arange(len(self.starts))
 
-    @cached_property
+    @unlocked_property
     def cells(self) -> pa.Array:
         """All of them in one column. With a line each, rows of any length suit Arrow."""
         text = np.append(self._bytes[: self.starts[-1]], np.uint8(_LF))
@@ -142,14 +162,16 @@ class Records:
 
     def _grid(self, width: int) -> Ints | None:
         """The separator or line feed after each cell, if every line has `width` unquoted cells."""
-        if b'"' in self.text or not self.text.endswith(b"\n"):
+        if self.has_quotes or not self.text.endswith(b"\n"):
             return None
-        is_end = self._bytes == _LF
-        marks = np.flatnonzero((self._bytes == ord(self.separator)) | is_end)
+        is_mark = self._bytes == _LF
+        lines = np.count_nonzero(is_mark)
+        is_mark |= self._bytes == ord(self.separator)
+        marks = np.flatnonzero(is_mark)
         ends = marks[width - 1 :: width]
-        if len(marks) != np.count_nonzero(is_end) * width or not is_end[ends].all():
+        if len(marks) != lines * width or (self._bytes[ends] != _LF).any():
             return None
-        if b"\r" in self.text and not np.array_equal(np.flatnonzero(self._bytes == _CR), ends - 1):
+        if self._has_returns and not np.array_equal(np.flatnonzero(self._bytes == _CR), ends - 1):
             return None
         return marks.reshape(-1, width)
 
@@ -160,10 +182,8 @@ class Records:
         columns = []
         for place in wanted:
             starts = grid[:, place - 1] + 1 if place else np.r_[0, grid[:-1, -1] + 1]
-            stops = grid[:, place] - (place == width - 1 and b"\r" in self.text)
-            with_gaps = buffers.slices(self.text, np.column_stack([starts, stops]).ravel())
-            cells = with_gaps.take(buffers.from_numpy(np.arange(0, len(with_gaps), 2)))
-            columns.append(cells.cast(pa.string()))
+            stops = grid[:, place] - (place == width - 1 and self._has_returns)
+            columns.append(buffers.cut_out(self.text, starts, stops))
         return columns
 
     def rows(self) -> list[list[str]]:

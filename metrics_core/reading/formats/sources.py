@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from metrics_core.errors import InputError
 from metrics_core.language import msg
+from metrics_core.parallel import ahead
 from metrics_core.reading.cells.buffers import arrow_reader, from_values
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
@@ -17,6 +18,8 @@ from metrics_core.text.formatting import plural
 Progress = Callable[[float], object]
 # Some rows of the columns asked for, and the share of the source that has been read.
 Batches = Iterator[tuple[pa.RecordBatch, float]]
+
+T = TypeVar("T")
 
 _BATCH_ROWS = 1 << 17
 
@@ -36,6 +39,12 @@ class Source(ABC):
     @abstractmethod
     def batches(self, names: Sequence[str]) -> Batches:
         """The same rows in the same order, whichever columns are asked for."""
+
+    def converted(
+        self, names: Sequence[str], convert: Callable[[pa.RecordBatch], T]
+    ) -> Iterator[tuple[T, float]]:
+        """`batches`, each passed through `convert` on a thread."""
+        return ahead(lambda each: (convert(each[0]), each[1]), self.batches(names))
 
     def unjoined(self, column: str) -> Mapping[str, int]:
         """In a join, how often each value occurs in the rows whose id another file lacks."""
