@@ -62,7 +62,7 @@ def cut_out(data: bytes, starts: Ints, stops: Ints) -> pa.Array:
         return _characters(np.frombuffer(data, np.uint8).take(starts))
     edges = np.empty(2 * len(starts), np.int32)
     edges[::2], edges[1::2] = starts, stops
-    return _between(edges, data).take(from_numpy(np.arange(0, len(edges), 2, np.int32)))
+    return _between(edges, data).take(from_numpy(np.arange(0, len(edges), 2, dtype=np.int32)))
 
 
 def _characters(codes: NDArray[np.uint8]) -> pa.Array:
