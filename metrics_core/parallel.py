@@ -46,8 +46,10 @@ def ahead(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[
             running.extend(islice(jobs, 1))
 
 
-def pieces(size: int) -> list[slice]:
-    return [slice(start, min(start + PIECE, size)) for start in range(0, max(size, 1), PIECE)]
+def pieces(size: int, least: int = 0) -> list[slice]:
+    """Longer ones for a long job, because threads pass the interpreter lock at each NumPy call."""
+    step = max(PIECE, min(size // 16, 4 * PIECE), least)
+    return [slice(start, min(start + step, size)) for start in range(0, max(size, 1), step)]
 
 
 def piecewise(work: Callable[[slice], NDArray[Any]], size: int, dtype: DTypeLike) -> NDArray[Any]:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import Ints
-from metrics_core.counting.sorting import gathered
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from metrics_core.errors import InputError
 from metrics_core.language import msg
+from metrics_core.parallel import looked_up
 
 Period = Literal["day", "week", "month"]
 PERIODS: tuple[Period, ...] = get_args(Period)
@@ -41,7 +41,7 @@ class Calendar:
     @property
     def periods(self) -> Categories:
         of_day = np.append(self.period_of_day, len(self.names)).astype(np.int32)
-        return Categories(gathered(of_day, self.day_of_row), (*self.names, NO_DATE))
+        return Categories(looked_up(of_day, self.day_of_row), (*self.names, NO_DATE))
 
 
 def calendar_of(rows: Predictions, period: str | None) -> Calendar:

@@ -1,5 +1,6 @@
 """Both classes' sorted scores, and the places to cut them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +20,7 @@ from metrics_core.counting.rounding import (
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
-from metrics_core.parallel import piecewise
+from metrics_core.parallel import each, piecewise
 from metrics_core.provenance.about import About
 
 _OUTLINE_POINTS = 1500
@@ -225,7 +226,7 @@ class SortedScores:
         positives, negatives = np.zeros(size, np.int64), np.ones(size, np.int64)
         positives[place], negatives[place] = 1, tied
         positives[0], negatives[0] = strict.positives, strict.negatives
-        return Cuts(self, np.cumsum(positives, out=positives), np.cumsum(negatives, out=negatives))
+        return Cuts(self, *each(lambda s: np.cumsum(s, out=s), [positives, negatives], size))
 
     @_cached_cuts
     def catches(self) -> Cuts:
@@ -264,21 +265,24 @@ def round_between(
     shortest: Callable[[float, float, FloatType], float] = shortest_key,
 ) -> float:
     """The shortest threshold that flags the key `flagged` and not the key `passed`."""
-    if not finite and (np.isinf(flagged) or np.isinf(passed)):
-        return float(sweep.to_score(flagged if np.isinf(flagged) else passed))
-    first, last = sweep.key_range
-    margin = max(last / 20 - first / 20, abs(first) / 20, abs(last) / 20) or 1.0
-    largest = float(np.finfo(sweep.dtype).max)
-    flagged = max(first - margin, -largest) if np.isinf(flagged) else flagged
-    passed = min(last + margin, largest) if np.isinf(passed) else passed
+    if not finite and (math.isinf(flagged) or math.isinf(passed)):
+        return float(sweep.to_score(flagged if math.isinf(flagged) else passed))
+    if math.isinf(flagged) or math.isinf(passed):
+        first, last = sweep.key_range
+        margin = max(last / 20 - first / 20, abs(first) / 20, abs(last) / 20) or 1.0
+        largest = float(np.finfo(sweep.dtype).max)
+        flagged = max(first - margin, -largest) if math.isinf(flagged) else flagged
+        passed = min(last + margin, largest) if math.isinf(passed) else passed
     with np.errstate(over="ignore"):
         return float(sweep.to_score(shortest(flagged, passed, sweep.dtype)))
 
 
 def key_at(keys: Numbers, index: Numbers) -> Numbers:
     """`keys[index]`, with -inf before the first and inf after the last."""
-    inside = np.take(keys, index, mode="clip") if len(keys) else np.inf
-    return np.where(index < 0, -np.inf, np.where(index >= len(keys), np.inf, inside))
+    at = np.asarray(index)
+    found = np.asarray(keys.take(at, mode="clip")) if len(keys) else np.empty(at.shape)
+    found[at < 0], found[at >= len(keys)] = -np.inf, np.inf
+    return found
 
 
 def _cells(tp: Numbers, fp: Numbers, positives: Numbers, negatives: Numbers) -> Counts:

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.cells import ratio
-from metrics_core.counting.sorting import gathered, in_order, selected, sorted_values
+from metrics_core.counting.sorting import in_order, selected, sorted_values
+from metrics_core.counting.tallies import running_totals
 from metrics_core.counting.ties import sums_of_squares
 from metrics_core.parallel import each, pieces
 
 # A typical weight is judged from at least so many scores.
 _FEWEST_KEYS = 10
+# Keys beside the cost columns' names, which can be any text.
+_Total = Enum("_Total", ["ROWS", "WEIGHTS", "SQUARES"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,27 +119,26 @@ def sort_class(
     if rows is None:
         return SortedClass(keys, edges, unseen=unseen)
 
-    def running(values: Numbers, dtype: type = np.float64) -> Numbers:
-        # In float64, because a float32 sum stops growing at 2**24.
-        total: Numbers = np.zeros(len(values) + 1, dtype)
-        np.cumsum(values, dtype=dtype, out=total[1:])
-        return total if edges is None else total[edges]
+    def terms(piece: slice) -> dict[object, Numbers]:
+        """What each row adds to each total. In float64, as a float32 sum stops at 2**24."""
+        own, found = rows[piece], dict[object, Numbers]()
+        mass: Numbers = 1
+        if repeats is not None:
+            found[_Total.ROWS] = mass = repeats[own].astype(np.int64, copy=False)
+        if weights is not None:
+            weight = weights[own].astype(np.float64, copy=False)
+            found[_Total.WEIGHTS] = mass = weight * mass
+            found[_Total.SQUARES] = weight * mass
+        return found | {n: np.multiply(a[own], mass, dtype=np.float64) for n, a in amounts.items()}
 
-    times = None if repeats is None else gathered(repeats, rows)
-    mass: Numbers = times
-    squares = None
-    if weights is not None:
-        own = gathered(weights, rows).astype(np.float64, copy=False)
-        mass = own if times is None else own * times
-        squares = running(mass * own)
+    totals = running_totals(terms, len(rows))
+    if edges is not None:
+        totals = {name: total[edges] for name, total in totals.items()}
     return SortedClass(
         keys,
-        edges if times is None else running(times, np.int64),
-        None if weights is None else running(mass),
-        {
-            name: running(gathered(values, rows) if mass is None else gathered(values, rows) * mass)
-            for name, values in amounts.items()
-        },
+        totals.get(_Total.ROWS, edges),
+        totals.get(_Total.WEIGHTS),
+        {name: totals[name] for name in amounts},
         unseen,
-        squares,
+        totals.get(_Total.SQUARES),
     )

@@ -66,42 +66,38 @@ def lexical_order(columns: Sequence[Numbers]) -> Ints:
 def in_order(scores: Floats, rows: Ints, sign: int) -> tuple[Floats, Ints]:
     """The keys `sign * scores[rows]` in rising order, and their rows. `rows` must rise.
 
-    Tied rows keep their order.
-    `argsort` is several times slower than `sort`. So each key's leading bits and its row share one
-    integer, those are sorted, and the few keys that differ only in their last bits are put right.
+    Tied rows keep their order. `argsort` is several times slower than `sort`, so each key's leading
+    bits and its row share one integer, those are sorted, and the few keys that differ only in their
+    last bits are put right.
     """
-
-    def keys_of(rows: Ints) -> Numbers:
-        return piecewise(lambda piece: sign * scores[rows[piece]], len(rows), scores.dtype)
-
-    keys = keys_of(rows)
     if len(rows) <= _FEW:
-        order = np.argsort(keys, kind="stable")
-        return keys[order], rows[order]
+        rows = rows[np.argsort(sign * scores[rows], kind="stable")]
+        return sign * scores[rows], rows
 
     def ordinals(some: Floats) -> Numbers:
         bits = some.astype(np.float64, copy=False).view(np.int64)
         return (bits ^ ((bits >> 63) & _MAGNITUDE)).view(np.uint64)
 
     # Both zeros are taken in, because min and max do not tell them apart.
-    ends = np.array([keys.min(), keys.max()], np.float64)
+    ends = np.sort(sign * np.array([np.nanmin(scores), np.nanmax(scores)], np.float64))
     lowest, highest = ordinals(np.where(ends == 0, [-0.0, 0.0], ends))
     row_bits = int(rows[-1]).bit_length()
     dropped = max(0, ((int(highest) - int(lowest)) % 2**64).bit_length() + row_bits - 64)
 
     def pack(piece: slice) -> Numbers:
-        leading = (ordinals(keys[piece]) - lowest) >> np.uint64(dropped) << np.uint64(row_bits)
-        return leading | rows[piece].astype(np.uint64)
+        leading = ordinals(sign * scores[rows[piece]]) - lowest
+        return leading >> np.uint64(dropped) << np.uint64(row_bits) | rows[piece].astype(np.uint64)
 
     packed = sorted_values(piecewise(pack, len(rows), np.uint64))
     row_mask = np.uint64(2**row_bits - 1)
-    shares_bits = piecewise(
+    shares_bits = np.zeros(len(rows) + 1, np.bool_)
+    shares_bits[1:-1] = piecewise(
         lambda piece: (packed[piece] ^ packed[1:][piece]) <= row_mask, len(rows) - 1, np.bool_
     )
-    rows = np.bitwise_and(packed, row_mask, out=packed).view(np.int64)
-    keys = keys_of(rows)
+    ordered = np.bitwise_and(packed, row_mask, out=packed).view(np.int64)
+    keys = piecewise(lambda piece: sign * scores[ordered[piece]], len(rows), scores.dtype)
     if not rises(keys):
-        close = np.flatnonzero(np.append(shares_bits, False) | np.append(False, shares_bits))
+        close = np.flatnonzero(shares_bits[1:] | shares_bits[:-1])
         order = close[np.argsort(keys[close], kind="stable")]
-        keys[close], rows[close] = keys[order], rows[order]
-    return keys, rows
+        keys[close], ordered[close] = keys[order], ordered[order]
+    return keys, ordered

@@ -8,13 +8,10 @@ import numpy as np
 
 from metrics_core.arrays import Ints, Numbers
 from metrics_core.counting.sorting import rises
-from metrics_core.parallel import PIECE, each, pieces
+from metrics_core.parallel import each, pieces
 
-
-def _pieces_for(size: int, length: int) -> list[slice]:
-    """Each piece makes a table of `length` counts, so it has to be long beside that."""
-    step = max(PIECE, 64 * length)
-    return [slice(start, min(start + step, size)) for start in range(0, max(size, 1), step)]
+# Each piece makes a whole table of counts, so it has to be long beside that.
+_ROWS_PER_COUNT = 64
 
 
 def tallied(
@@ -26,11 +23,29 @@ def tallied(
         codes = code_of(piece).astype(np.intp, copy=False)
         return [np.bincount(codes, c if c is None else c[piece], length) for c in columns]
 
-    parts = zip(*each(tally, _pieces_for(size, length), size), strict=True)
+    parts = zip(*each(tally, pieces(size, _ROWS_PER_COUNT * length), size), strict=True)
     return [
         np.sum(own, axis=0).astype(np.int64 if c is None or c.dtype.kind in "iub" else np.float64)
         for own, c in zip(parts, columns, strict=True)
     ]
+
+
+def running_totals(
+    terms: Callable[[slice], dict[object, Numbers]], size: int
+) -> dict[object, Numbers]:
+    """The cumulative sum, from 0, of each column of which `terms` gives a piece."""
+    totals = {name: np.zeros(size + 1, none.dtype) for name, none in terms(slice(0, 0)).items()}
+    own = pieces(size)
+
+    def accumulate(piece: slice) -> None:
+        for name, values in terms(piece).items():
+            np.cumsum(values, out=totals[name][1:][piece])
+
+    each(accumulate, own, size)
+    for total in totals.values():
+        for piece in own[1:]:
+            total[1:][piece] += total[piece.start]
+    return totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +63,7 @@ class Grouping:
         if rises(codes):
             starts = np.searchsorted(codes, np.arange(length, dtype=codes.dtype))
             return Grouping(_slices(starts, size), None)
-        own = _pieces_for(size, length)
+        own = pieces(size, _ROWS_PER_COUNT * length)
         counts = np.array(each(lambda p: np.bincount(codes[p], minlength=length), own, size))
         firsts = np.cumsum(counts.T).reshape(length, -1).T - counts
         shifts = firsts - (np.cumsum(counts, axis=1) - counts)

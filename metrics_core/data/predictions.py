@@ -21,7 +21,7 @@ from metrics_core.data.categories import Categories
 from metrics_core.data.days import Days
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.errors import InputError
-from metrics_core.parallel import each
+from metrics_core.parallel import each, unlocked_property
 from metrics_core.provenance.about import About
 from metrics_core.provenance.account import Reason
 from metrics_core.provenance.options import Needs
@@ -183,7 +183,7 @@ class Predictions:
             return 0, 0
         return np.nan if self.about.known_misses is None else self.about.known_misses, np.nan
 
-    @cached_property
+    @unlocked_property
     def sweep(self) -> Sweep:
         """The sorted scores. A row of weight zero is as if it were absent."""
         if not (len(self) if self.mass is None else self.mass.any()):

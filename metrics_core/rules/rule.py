@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.counting.sorting import gathered
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.data.categories import Categories
@@ -177,15 +176,15 @@ class Rule:
         return self._verdicts(scores.astype(np.float64, copy=False), rows.segments)
 
     def _verdicts(self, values: Floats, segments: Categories | ArrayLike | None) -> Ints:
-        places = self.places(segments)
-        if np.ndim(places) and np.shape(places) != values.shape:
-            raise InputError(f"There are {values.size:,} scores but {np.size(places):,} segments.")
+        places, codes = self._places_by_code(segments)
+        if self.segments and codes.shape != values.shape:
+            raise InputError(f"There are {values.size:,} scores but {codes.size:,} segments.")
         steps = list(zip(*self.all_cuts, strict=True))[::-1]
-        thresholds = [np.array([cut.threshold for cut in step]) for step in steps]
-        scores, places = values.reshape(-1), np.reshape(places, -1)
+        thresholds = [np.array([cut.threshold for cut in step])[places] for step in steps]
+        scores, codes = values.reshape(-1), codes.reshape(-1)
 
         def decided(piece: slice) -> Ints:
-            own, at = scores[piece], places[piece] if self.segments else 0
+            own, at = scores[piece], codes[piece] if self.segments else 0
             verdicts = np.isnan(own) * np.int8(Verdict.NO_SCORE)
             for step, limits in zip(steps, thresholds, strict=True):
                 # Arithmetic, because assigning through an irregular mask is several times slower.
@@ -196,17 +195,20 @@ class Rule:
 
     def places(self, segments: Categories | ArrayLike | None) -> Numbers:
         """For each row, the index in `all_cuts` of the cuts that decide it."""
+        places, codes = self._places_by_code(segments)
+        return places.take(codes)
+
+    def _places_by_code(self, segments: Categories | ArrayLike | None) -> tuple[Ints, Ints]:
+        """`places` for each of the segments' codes, and each row's code."""
         if not self.segments:
-            return 0
+            return np.zeros(1, np.int32), np.array(0)
         if segments is None:
             raise InputError(f'This rule has a threshold per "{self.segment}": give that column.')
         if not isinstance(segments, Categories):
             segments = Categories.of(segments)
         place = {name: index for index, name in enumerate([*self.segments, None])}
         matched = match_segments(segments.names, self.segments)
-        return gathered(
-            np.array([place[name] for name in matched], np.int32), segments.codes.reshape(-1)
-        ).reshape(segments.codes.shape)
+        return np.array([place[name] for name in matched], np.int32), np.asarray(segments.codes)
 
     def grouped(self, segments: Categories | None) -> Categories:
         """The rows by the cuts that decide them: each of the rule's segments, then the rest."""

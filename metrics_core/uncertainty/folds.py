@@ -15,7 +15,7 @@ from metrics_core.decisions.deciding import choose
 from metrics_core.decisions.limits import rescaled
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
-from metrics_core.parallel import each
+from metrics_core.parallel import each, looked_up
 from metrics_core.rules.rule import Rule
 
 # Beyond this many rows, a fold drawn for each is within about 1% of even, and much faster.
@@ -61,7 +61,7 @@ def _in_strata(rows: Predictions) -> tuple[Predictions, list[int]]:
     if rows.segments is not None:
         by_name = np.argsort(rows.segments.names)
         place = np.argsort(by_name).astype(np.min_scalar_type(2 * len(by_name)))
-        stratum = gathered(2 * place, rows.segments.codes) + rows.is_positive
+        stratum = looked_up(2 * place, rows.segments.codes) + rows.is_positive
     columns = (rows.current, rows.weights, rows.repeats, *rows.amounts.values())
     if others := [values for values in columns if values is not None]:
         order = lexical_order([*others, rows.scores])

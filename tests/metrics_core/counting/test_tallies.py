@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metrics_core.counting.tallies import Grouping, tallied
+from metrics_core.counting.tallies import Grouping, running_totals, tallied
 
 RNG = np.random.default_rng(0)
 CODES = {
@@ -33,3 +33,12 @@ def test_grouping_is_a_stable_sort(case):
     np.testing.assert_array_equal(order, np.argsort(codes, kind="stable"))
     ends = np.cumsum(np.bincount(codes, minlength=length)).tolist()
     assert grouping.parts == list(map(slice, [0, *ends[:-1]], ends))
+
+
+@pytest.mark.parametrize("size", [0, 5, 1 << 16, 150_000])
+def test_running_totals_are_numpys(size):
+    columns = {"rows": RNG.integers(1, 9, size), "weights": RNG.random(size)}
+    totals = running_totals(lambda piece: {n: c[piece] for n, c in columns.items()}, size)
+    for name, column in columns.items():
+        np.testing.assert_allclose(totals[name], np.r_[0, column.cumsum()], rtol=1e-12)
+        assert totals[name].dtype == column.dtype
