@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +21,7 @@ from metrics_core.counting.rounding import (
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
-from metrics_core.parallel import each, piecewise
+from metrics_core.parallel import PIECE, each, piecewise
 from metrics_core.provenance.about import About
 
 _OUTLINE_POINTS = 1500
@@ -217,16 +218,35 @@ class SortedScores:
 
     def between(self, strict: Cuts, loose: Cuts) -> Cuts:
         """Every cut from one to another, both included."""
-        stretch = slice(strict.positives, loose.positives)
-        taken, tied = self.placement[0][stretch], self.placement[1][stretch]
-        alone = ~tied
-        # Each positive key's place among the distinct keys of both classes.
-        place = np.cumsum(alone) + taken - strict.negatives
-        size = loose.negatives - strict.negatives + np.count_nonzero(alone) + 1
-        positives, negatives = np.zeros(size, np.int64), np.ones(size, np.int64)
-        positives[place], negatives[place] = 1, tied
+        taken, tied = self.placement
+        # Stretches with at most a piece of each class are merged side by side.
+        marks = (
+            self.positive.keys[strict.positives : loose.positives][PIECE::PIECE],
+            self.negative.keys[strict.negatives : loose.negatives][PIECE::PIECE],
+        )
+        inner = self.cuts_at_keys(np.sort(np.concatenate(marks)))
+        ends = np.concatenate([[strict.positives], inner.positives, [loose.positives]])
+        firsts = np.concatenate([[strict.negatives], inner.negatives, [loose.negatives]])
+        alone = [np.count_nonzero(~tied[start:stop]) for start, stop in pairwise(ends)]
+        edges = np.cumsum([1, *(np.diff(firsts) + alone)])
+        positives, negatives = np.empty(edges[-1], np.int64), np.empty(edges[-1], np.int64)
         positives[0], negatives[0] = strict.positives, strict.negatives
-        return Cuts(self, *each(lambda s: np.cumsum(s, out=s), [positives, negatives], size))
+
+        def merge(i: int) -> None:
+            own, found = slice(ends[i], ends[i + 1]), slice(edges[i], edges[i + 1])
+            # Each positive key's place among the distinct keys of both classes.
+            place = np.cumsum(~tied[own]) + (taken[own] - (firsts[i] + 1))
+            for column, usual, at_positive, first in (
+                (positives[found], 0, 1, ends[i]),
+                (negatives[found], 1, tied[own], firsts[i]),
+            ):
+                column[:] = usual
+                column[place] = at_positive
+                column[:1] += first
+                np.cumsum(column, out=column)
+
+        each(merge, range(len(alone)), len(positives))
+        return Cuts(self, positives, negatives)
 
     @_cached_cuts
     def catches(self) -> Cuts:
