@@ -6,6 +6,7 @@ import numpy as np
 
 from metrics_core import Predictions
 from metrics_core.arrays import Floats, Numbers
+from metrics_core.counting import tallied
 from metrics_core.scoring import ExpectedGain
 
 _BINS = (24, 16)
@@ -91,12 +92,15 @@ class ValueGrid:
             ends = min(scores.low, float(own.min())), max(scores.high, float(own.max()))
         else:
             scores = Span(scores.low, 1.0 if scores.is_log else min(scores.high, 1), scores.is_log)
-        across, up = (
-            np.minimum((span.position(values) * bins).astype(np.int32), bins - 1)
-            for span, values, bins in zip(
-                (amounts, scores), (rows.amounts[column], own), _BINS, strict=True
+
+        def cell_of(piece: slice) -> Numbers:
+            positions = amounts.position(rows.amounts[column][piece]), scores.position(own[piece])
+            across, up = (
+                np.minimum((position * bins).astype(np.int32), bins - 1)
+                for position, bins in zip(positions, _BINS, strict=True)
             )
-        )
-        counts = np.bincount(up * _BINS[0] + across, rows.repeats, _BINS[0] * _BINS[1])
+            return up * _BINS[0] + across
+
+        (counts,) = tallied(cell_of, len(rows), _BINS[0] * _BINS[1], rows.repeats)
         typical = {name: float(f"{np.median(rows.amounts[name]):.2g}") for name in others}
         return ValueGrid(gain, column, typical, amounts, scores, ends, counts.reshape(_BINS[::-1]))

@@ -8,6 +8,7 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.estimates import Slices
 from metrics_core.counting.cells import ratio
+from metrics_core.counting.tallies import tallied
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.scored import joined, unlabelled_rows
@@ -42,8 +43,8 @@ class Labelled:
         return self.count == len(self.rows)
 
     def _sizes(self, first: int) -> Ints:
-        repeats = None if self.rows.repeats is None else self.rows.repeats[:first]
-        return np.bincount(self.by.codes[:first], repeats, len(self.by.names)).astype(np.int64)
+        codes, names = self.by.codes, self.by.names
+        return np.asarray(tallied(codes.__getitem__, first, len(names), self.rows.repeats)[0])
 
     @cached_property
     def sizes(self) -> Ints:

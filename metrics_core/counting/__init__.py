@@ -13,6 +13,7 @@ from metrics_core.counting.proportions import (
 )
 from metrics_core.counting.rounding import shortest_key
 from metrics_core.counting.spacing import finite_threshold
+from metrics_core.counting.tallies import tallied
 from metrics_core.counting.totals import Totals, after_review
 
 __all__ = [
@@ -33,4 +34,5 @@ __all__ = [
     "round_between",
     "share_intervals",
     "shortest_key",
+    "tallied",
 ]

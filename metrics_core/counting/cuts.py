@@ -48,9 +48,14 @@ class Cuts:
 
     @property
     def counts(self) -> Counts:
-        positive, negative = self.sweep.positive, self.sweep.negative
-        tp, fp = positive.mass(self.positives), negative.mass(self.negatives)
-        counts = _cells(tp, fp, positive.total, negative.total)
+        def parted(is_positive: bool) -> tuple[Numbers, Numbers]:
+            side = self.sweep.positive if is_positive else self.sweep.negative
+            flagged = side.mass(self.positives if is_positive else self.negatives)
+            return plain(flagged), plain(side.total - flagged)
+
+        # In threads only for more cuts than the longest piece, which has a thread already.
+        (tp, fn), (fp, tn) = each(parted, [True, False], np.size(self.positives) // 4)
+        counts = Counts(tp, fp, fn, tn)
         return counts if self.sweep.about.has_labels else counts.without_labels()
 
     @property

@@ -70,7 +70,7 @@ class Grouping:
         # A code and its row share one integer, because `sort` is much faster than `argsort`.
         bits = (own[0].stop - 1).bit_length()
         packed_type = np.min_scalar_type(max(length << bits, 1 << 16))
-        places = np.empty(size, np.intp)
+        places = np.empty(size, np.min_scalar_type(size))
 
         def place(index: int) -> None:
             packed = codes[own[index]].astype(packed_type) << bits
@@ -94,7 +94,7 @@ class Grouping:
         found = np.empty(len(values), values.dtype)
 
         def move(piece: slice) -> None:
-            found[places[piece]] = values[piece]
+            found[places[piece].astype(np.intp)] = values[piece]
 
         each(move, pieces(len(values)), len(values))
         return found

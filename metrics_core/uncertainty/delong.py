@@ -15,7 +15,6 @@ from metrics_core.counting.key_index import KeyIndex
 from metrics_core.counting.proportions import Interval, widest, z_score
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.sweep import Sweep
-from metrics_core.counting.tallies import tallied
 from metrics_core.data.predictions import Predictions
 from metrics_core.errors import InputError
 from metrics_core.parallel import each, pieces, piecewise
@@ -128,12 +127,20 @@ def _paired_variance(a: Predictions, b: Predictions, difference: float) -> float
     positive, negative = a.sweep.positive, a.sweep.negative
 
     of_a, of_b = _placements(a), _placements(b)
-    deviation = piecewise(lambda piece: of_a(piece) - of_b(piece) - difference, len(a), np.float64)
-    summed = deviation if a.mass is None else deviation * a.mass
+
+    def deviations(piece: slice) -> tuple[Floats, Floats]:
+        """Weighted, for one row of each entry and for all of its rows."""
+        own = of_a(piece) - of_b(piece) - difference
+        own = own if a.weights is None else own * a.weights[piece]
+        return own, own if a.repeats is None else own * a.repeats[piece]
+
+    def squares(piece: slice) -> Numbers:
+        return np.bincount(a.is_positive[piece], np.multiply(*deviations(piece)), 2)
+
     if a.groups is None:
-        weighted = deviation if a.weights is None else deviation * a.weights
-        (squares,) = tallied(a.is_positive.__getitem__, len(a), 2, summed * weighted)
-        return _variance_of_mean(squares[1], positive) + _variance_of_mean(squares[0], negative)
+        sums = np.sum(each(squares, pieces(len(a)), len(a)), axis=0)
+        return _variance_of_mean(sums[1], positive) + _variance_of_mean(sums[0], negative)
+    summed = piecewise(lambda piece: deviations(piece)[1], len(a), np.float64)
     pulls = np.bincount(
         a.groups.codes, summed / np.where(a.is_positive, positive.total, negative.total)
     )
