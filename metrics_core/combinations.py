@@ -15,6 +15,8 @@ class Feature(Enum):
     BAND = msg("a review band")
     LIMITED_BAND = msg("a review band with a capacity or a requirement")
     PER_SEGMENT = msg("a threshold per segment")
+    LIMITED_SEGMENTS = msg("a threshold per segment with a capacity or a requirement")
+    SEGMENT_TRIAL = msg("a trial of thresholds per segment")
     BY_VALUE = msg("ranking by value")
     FIXED_COSTS = msg("a goal with no cost from a column")
     LATE_COST = msg("a cost that is known only afterwards")
@@ -30,9 +32,6 @@ class Feature(Enum):
     PREVALENCE = msg("a true prevalence")
     WEIGHTS = msg("weights")
     GROUPS = msg("rows in groups")
-    SEGMENTS = msg("a segment column")
-    TIMES = msg("a time column")
-    SPLIT = msg("a split column")
     CURRENT_COLUMN = msg("a column of today's decisions")
     HOLDOUT = msg("held-out rows")
     ALERT_LOG = msg("an alert log")
@@ -40,6 +39,7 @@ class Feature(Enum):
     KNOWN_MISSES = msg("known misses")
     MODELS = msg("a comparison of models")
     COUNTS_FILE = msg("a file of counts")
+    CLASSES = msg("an evaluation of predicted classes")
     EVERY_THRESHOLD = msg("a table of every threshold")
     ON_DISK = msg("data too large for memory")
     SUMMARY = msg("too many distinct scores to bring back from an engine")
@@ -156,19 +156,31 @@ CONFLICTS = (
         msg("Compare models on the rows themselves."),
     ),
     Conflict(
-        (_F.SEGMENTS, _F.TIMES, _F.GROUPS, _F.MODELS, _F.SPLIT, _F.CURRENT_COLUMN, _F.ALERT_LOG),
+        (_F.GROUPS, _F.MODELS, _F.CURRENT_COLUMN),
         (_F.ON_DISK,),
         msg("it needs the rows themselves, and only counts come back"),
         msg("Leave it out, or use a part of the data that fits."),
     ),
     Conflict(
-        (_F.NO_LABELS,),
+        (_F.SEGMENT_TRIAL,),
         (_F.ON_DISK,),
-        msg("such data are counted class by class"),
-        msg("Use a sample that fits in memory."),
+        msg("it compares two rules row by row"),
+        msg("Choose with and without --per-segment, and compare the held-out figures."),
     ),
     Conflict(
-        (_F.GUARANTEE, _F.LIMITED_BAND, _F.EVERY_THRESHOLD),
+        (_F.CLASSES,),
+        (_F.ON_DISK,),
+        msg("such data are counted by score, for one class against the rest"),
+        msg("Name a column of scores with --score, and its class with --positive."),
+    ),
+    Conflict(
+        (_F.COUNTS_FILE,),
+        (_F.ON_DISK,),
+        msg("counts are read into memory"),
+        msg("Round the scores to fewer digits when you group them."),
+    ),
+    Conflict(
+        (_F.GUARANTEE, _F.LIMITED_BAND, _F.LIMITED_SEGMENTS, _F.ALERT_LOG, _F.EVERY_THRESHOLD),
         (_F.SUMMARY,),
         msg("it looks at single scores, and neighbouring scores were counted together"),
         msg("Round the scores to fewer digits, or use a sample that fits in memory."),

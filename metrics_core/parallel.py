@@ -1,6 +1,7 @@
 """Large array work in cache-sized pieces on several cores. NumPy releases the interpreter lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,11 +19,13 @@ _Result = TypeVar("_Result")
 PIECE = 1 << 16
 _WORKERS = min(8, os.cpu_count() or 1)
 _REUSED_BYTES = 1 << 24
+_AHEAD = "ahead"
 
 
 def each(work: Callable[[_Item], _Result], items: Sequence[_Item], size: int) -> list[_Result]:
     """`work` on each item, in threads when the job's `size` in rows repays starting them."""
-    if size <= PIECE:
+    # The threads of `ahead` keep every core busy already.
+    if size <= PIECE or threading.current_thread().name.startswith(_AHEAD):
         return [work(item) for item in items]
     with ThreadPoolExecutor(_WORKERS) as pool:
         return list(pool.map(work, items))
@@ -38,7 +41,7 @@ def ahead(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[
     # Freeing one large block raises glibc's dynamic mmap and trim thresholds. Without that,
     # each item's temporary arrays are mapped afresh, and page faults double the time.
     np.empty(_REUSED_BYTES, np.uint8)
-    with ThreadPoolExecutor(_WORKERS) as pool:
+    with ThreadPoolExecutor(_WORKERS, _AHEAD) as pool:
         jobs = (pool.submit(work, item) for item in items)
         running = deque(islice(jobs, _WORKERS + 4))
         while running:

@@ -21,7 +21,7 @@ from metrics_core import (
 )
 from metrics_core.choosing import Hull, cost_hull
 from metrics_core.counting import Interval
-from metrics_core.data import Data, sweep_of
+from metrics_core.data import Data, has_column, sweep_of
 from metrics_core.decisions import (
     Baseline,
     GoodRange,
@@ -99,7 +99,7 @@ class Analysis:
 
     @property
     def time_warnings(self) -> tuple[Notice, ...]:
-        if self.rows is None or self.rows.times is None:
+        if not has_column(self.data, "time"):
             return ()
         from metrics_core.comparison import time_warnings
 
@@ -207,14 +207,14 @@ class Analysis:
 
     @property
     def segments(self) -> "Breakdown | str | None":
-        if self.rows is None or self.rows.segments is None:
+        if not has_column(self.data, "segment"):
             return None
         key = self.key, self.decision.rule
         return self._result_or_reason("segments", key, lambda: mc.by_segment(self.decision))
 
     @property
     def periods(self) -> "Breakdown | str | None":
-        if self.rows is None or self.rows.times is None:
+        if not has_column(self.data, "time"):
             return None
         period = self.settings.period
         key = self.key, self.decision.rule, period

@@ -30,14 +30,15 @@ from dashboard.content.figures import (
     rule_table,
 )
 from dashboard.content.stop_charts import SHARE, threshold_title
-from metrics_core import InputError, Predictions
+from metrics_core import InputError
 from metrics_core import text as show
 from metrics_core.arrays import Numbers
 from metrics_core.counting import Interval, finite_threshold
+from metrics_core.data import has_column
 from metrics_core.decisions import Measured, ThresholdTable
 from metrics_core.goals import Figures
 from metrics_core.language import joined, msg
-from metrics_core.rules import verdict_totals
+from metrics_core.rules import rows_under, verdict_totals
 
 MOST_ROWS = 1000
 TOO_LONG = f"A page lists at most {MOST_ROWS:,} thresholds. A .csv file can hold them all."
@@ -167,9 +168,10 @@ def table_blocks(
 
 def segment_options(analysis: Analysis) -> list[tuple[Cell, Measured]]:
     """Each of the rule's segments and then its fallback, with what it does on the reported rows."""
-    rule, rows = analysis.decision.rule, analysis.reported
-    if not rule.segments or not isinstance(rows, Predictions):
+    rule = analysis.decision.rule
+    if not (rule.segments and has_column(analysis.reported, "segment")):
         return []
+    rows = rows_under(analysis.reported, "A table by segment", rule)
     by = rule.grouped(rows.segments)
     totals = verdict_totals(rows, rule.verdicts(rows), by)
     # The whole's projection, so that the segments add up.

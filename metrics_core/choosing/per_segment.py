@@ -25,6 +25,7 @@ from metrics_core.choosing.search import (
 from metrics_core.counting.cells import CELLS, ratio
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import sweeps_by
@@ -58,6 +59,10 @@ def best_per_segment(
     segments = {}
     for name, sweep in sweeps_by(rows, rows.segments, free):
         if sweep.positive_rows and sweep.negative_rows:
+            if rows.stored is not None:
+                sweep = sweep.exact_for(_in_segment(goal, sweep, factors)).exact_at(
+                    shared.threshold
+                )
             at_shared = sweep.cuts_at(shared.threshold)
             segments[name] = _Segment(contenders(sweep, goal), at_shared, goal, factors)
     if not segments:
@@ -71,6 +76,13 @@ def best_per_segment(
     values, names = {segment_value(name) for name in cuts} - {None}, rows.segments.names
     lookalikes = {n: shared.cuts for n in names if n not in cuts and segment_value(n) in values}
     return replace(shared, segment=rows.about.segment or "segment", segments=cuts | lookalikes)
+
+
+def _in_segment(goal: Goal, sweep: Sweep, factors: tuple[Numbers, Numbers]) -> Goal:
+    """The goal at the prevalence that the whole data's projection gives one segment."""
+    if goal.true_prevalence is None:
+        return goal
+    return replace(goal, prevalence=float(sweep.everything.counts.scaled(*factors).prevalence))
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from metrics_core.counting.proportions import Interval
 from metrics_core.counting.totals import cellwise
 from metrics_core.data.categories import Categories
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import needed_rows
+from metrics_core.data.rows_or_sweep import has_column
 from metrics_core.data.sizes import FEWEST_ROWS, class_rows, too_small
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
@@ -28,10 +28,12 @@ from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.language import joined
 from metrics_core.markup import Rows, as_html
 from metrics_core.provenance.about import Notice
+from metrics_core.rules.rule import rows_under
 from metrics_core.text.printing import aligned, number, printable
 
 _SHARES = (*(METRICS[name] for name in ("recall", "precision", "fpr", "flag_rate")), PREVALENCE)
 _PRINTED = 25
+_BY_PERIOD = "A breakdown by period"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,8 +100,9 @@ class Breakdown:
 def by_segment(decision: Decision) -> Breakdown:
     """The decision's rule in each segment, on the held-out rows where they have segments."""
     held = decision.holdout_data
-    held_out = isinstance(held, Predictions) and held.segments is not None
-    rows = needed_rows(held if held and held_out else decision.data, "A breakdown by segment")
+    held_out = has_column(held, "segment")
+    data = held if held and held_out else decision.data
+    rows = rows_under(data, "A breakdown by segment", decision.rule)
     if rows.segments is None:
         raise InputError("There are no segments to compare. Name their column with --segment.")
     verdicts = decision.rule.verdicts(rows)
@@ -125,8 +128,10 @@ def by_period(decision: Decision, period: str | None = None) -> Breakdown:
 
 def time_warnings(decision: Decision, period: str | None = None) -> tuple[Notice, ...]:
     """The `warnings` of `by_period`, without the rest of its work. Undated data have none."""
-    rows = decision.data
-    if not isinstance(rows, Predictions) or rows.times is None or np.isnat(rows.times).all():
+    if not has_column(decision.data, "time"):
+        return ()
+    times = rows_under(decision.data, _BY_PERIOD, decision.rule, by_day=True).times
+    if times is None or np.isnat(times).all():
         return ()
     scored, calendar = _dated(decision, period)
     warning = decline_warning(_trends(scored, calendar), calendar.period)
@@ -134,11 +139,13 @@ def time_warnings(decision: Decision, period: str | None = None) -> tuple[Notice
 
 
 def _dated(decision: Decision, period: str | None) -> tuple[Labelled, Calendar]:
-    rows = needed_rows(decision.data, "A breakdown by period")
+    rows = rows_under(decision.data, _BY_PERIOD, decision.rule, by_day=True)
     if rows.times is None:
         raise InputError("There are no dates to compare. Name their column with --time.")
-    held = decision.holdout_data
-    rows, count = with_unlabelled([rows, held] if isinstance(held, Predictions) else [rows])
+    parts, held = [rows], decision.holdout_data
+    if held is not None and (isinstance(held, Predictions) or held.stored is not None):
+        parts.append(rows_under(held, _BY_PERIOD, decision.rule, by_day=True))
+    rows, count = with_unlabelled(parts)
     calendar = calendar_of(rows, period)
     return Labelled(rows, decision.rule.verdicts(rows), calendar.periods, count), calendar
 

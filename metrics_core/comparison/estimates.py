@@ -82,10 +82,10 @@ class Slices:
     def of(rows: Predictions, verdicts: Ints, by: Categories, goal: Goal) -> "Slices":
         columns = [name for name in goal.columns if name in rows.amounts]
         products: dict[str, Floats] = {
-            _product(a, b): rows.amounts[a] * rows.amounts[b] for a, b in product(columns, columns)
+            _product(a, b): rows.product(a, b) for a, b in product(columns, columns)
         }
         if rows.weights is not None:
-            products[_SQUARED_WEIGHT] = rows.weights
+            products[_SQUARED_WEIGHT] = rows.typical_weight
         totals = verdict_totals(replace(rows, amounts={**rows.amounts, **products}), verdicts, by)
         factors = (1, 1)
         if goal.is_projected:

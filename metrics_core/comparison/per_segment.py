@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools
 from metrics_core.choosing.search import objective_loss
+from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.comparison.paired import Decided, Difference, like_for_like, paired_difference
 from metrics_core.comparison.phrases import amount, gap, noun, planned_scale
 from metrics_core.counting.metric_definition import Metric
@@ -79,6 +80,7 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
 
     Requirements and a capacity hold for the rule as a whole, not for each segment.
     """
+    refuse_conflicts({Feature.SEGMENT_TRIAL: True, Feature.ON_DISK: decision.data.stored})
     goal = replace(decision.goal.following(), per_segment=True)
     chosen = decision.following()
     if chosen.recommended is None or not chosen.goal.per_segment:

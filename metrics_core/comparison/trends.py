@@ -77,7 +77,7 @@ class _Tally:
             return sums.reshape(-1, 4)[:-1].astype(np.float64)
 
         mass = summed(rows.mass)
-        squares = mass if rows.weights is None else summed(rows.mass * rows.weights)
+        squares = mass if rows.weights is None else summed(rows.mass * rows.typical_weight)
         return _Tally(rows, places, mass, squares)
 
     def group_variance(self, terms: Floats) -> float:

@@ -1,9 +1,9 @@
 """The sweep: the scores sorted once, from which every count, curve and area comes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +15,32 @@ from metrics_core.counting.cuts import SortedScores
 from metrics_core.markup import as_html
 from metrics_core.parallel import piecewise
 from metrics_core.provenance.options import Needs
+from metrics_core.scoring.conversion import Conversion
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from metrics_core.goals.goal import Goal
+
+
+class StoredRows(Protocol):
+    """The rows of a sweep, where they stay in an engine. Each answer is a query, and is kept."""
+
+    @property
+    def unlabelled(self) -> int:
+        """How many scored rows beside these have no label."""
+
+    def split(self) -> "tuple[Sweep | None, Sweep | None] | None":
+        """The rows to choose on and those held out, where these rows are marked for that."""
+
+    def every_scored(self) -> "Sweep":
+        """With the unlabelled rows, and all without labels."""
+
+    def scored_as(self, fitted: Conversion | None) -> "Sweep":
+        """By a fitted score, or with None by the file's own."""
+
+    def in_segments(self, names: Collection[str]) -> "Sweep | None":
+        """None where no row is in them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +49,7 @@ class Sweep(SortedScores):
 
     # Where cost columns have blanks: counts the rows again, once a goal says which are needed.
     with_costs: "Callable[[Needs], Sweep] | None" = field(default=None, kw_only=True)
+    stored: StoredRows | None = field(default=None, kw_only=True)
 
     def at(self, thresholds: ArrayLike) -> Counts:
         """The counts at one threshold, or at each of an array of them."""
@@ -103,6 +125,10 @@ class Sweep(SortedScores):
 
     def exact_at(self, thresholds: ArrayLike) -> "Sweep":
         """A sweep that can count at these thresholds. One made from rows always can."""
+        return self
+
+    def exact_for(self, goal: "Goal") -> "Sweep":
+        """A sweep whose cuts include the best for this goal. One made from rows has them all."""
         return self
 
     def _repr_html_(self) -> str:

@@ -14,7 +14,7 @@ from metrics_core.counting.cells import plain
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.sorted_class import SortedClass, sort_class
 from metrics_core.counting.sorting import gathered
-from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.sweep import StoredRows, Sweep
 from metrics_core.counting.tallies import tallied
 from metrics_core.counting.totals import Totals
 from metrics_core.data.categories import Categories
@@ -64,6 +64,11 @@ class Predictions:
     own_scores: Floats | None = None
     # In a partly labelled file, the scored rows that have no label.
     unlabelled: "Predictions | None" = None
+    # Where each entry is a group of an engine's rows, `weights` and `amounts` are means. These
+    # keep the spread: each group's Σw² / Σw, and its mean product of each two cost columns.
+    stored: StoredRows | None = None
+    typical_weights: Floats | None = None
+    products: Mapping[tuple[str, str], Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -96,6 +101,7 @@ class Predictions:
         return replace(
             self,
             amounts={name: changed(values) for name, values in self.amounts.items()},
+            products={pair: changed(values) for pair, values in self.products.items()},
             rivals={name: Model(changed(m.scores), m.about) for name, m in self.rivals.items()},
             **columns,
         )
@@ -177,11 +183,14 @@ class Predictions:
         return Days.of(self.times)
 
     @property
-    def unseen(self) -> tuple[float, float]:
-        """The positives and negatives that are not among these rows."""
-        if not self.about.alert_log:
-            return 0, 0
-        return np.nan if self.about.known_misses is None else self.about.known_misses, np.nan
+    def typical_weight(self) -> Numbers:
+        """What turns each entry's `mass` into its sum of squared weights. None without weights."""
+        return self.weights if self.typical_weights is None else self.typical_weights
+
+    def product(self, a: str, b: str) -> Floats:
+        """Of two cost columns, for each entry."""
+        known = self.products.get((a, b), self.products.get((b, a)))
+        return self.amounts[a] * self.amounts[b] if known is None else known
 
     @unlocked_property
     def sweep(self) -> Sweep:
@@ -198,7 +207,7 @@ class Predictions:
                 weights=self.weights,
                 repeats=self.repeats,
                 amounts=self.amounts,
-                unseen=self.unseen[0 if positive else 1],
+                unseen=self.about.unseen[0 if positive else 1],
             )
 
         positive, negative = each(sort, [True, False], len(self))
@@ -225,10 +234,10 @@ class Predictions:
         mass, length = self.mass, 4 if by is None else 4 * len(by.names)
         columns = [values if mass is None else values * mass for values in self.amounts.values()]
         rows, *sums = tallied(cell_of, len(self), length, mass, *columns)
-        missed, cleared = self.unseen
+        missed, cleared = self.about.unseen
         unknown = (np.nan if missed else 0, cleared)
         # Known misses belong to no segment.
-        counts = as_counts(rows, self.unseen if by is None else unknown)
+        counts = as_counts(rows, self.about.unseen if by is None else unknown)
         if not self.about.has_labels:
             return Totals(counts.without_labels(), counts.positives, counts.negatives)
         amounts = {n: as_counts(own, unknown) for n, own in zip(self.amounts, sums, strict=True)}

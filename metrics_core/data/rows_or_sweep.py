@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 import numpy as np
 
@@ -42,11 +42,14 @@ D = TypeVar("D", bound=Data | None)
 
 
 def scored_as(data: D, conversion: Conversion | None) -> D:
-    """`Predictions.scored_as`. A sweep has only the scores that it was sorted by."""
+    """`Predictions.scored_as`. A sweep needs an engine that has its rows to score them again."""
     if isinstance(data, Predictions):
         return cast(D, data.scored_as(conversion))
     pair = (conversion, conversion if data is None else sweep_of(data).about.conversion)
     if pair[0] != pair[1] and any(each and each.is_fitted for each in pair):
+        if isinstance(data, Sweep) and data.stored is not None:
+            fitted = conversion if conversion and conversion.is_fitted else None
+            return cast(D, data.stored.scored_as(fitted))
         refuse_conflicts({Feature.BY_VALUE, Feature.NO_ROWS})
     return data
 
@@ -57,14 +60,23 @@ def size_of(sweep: Sweep) -> float:
 
 
 def split_holdout(data: Data, holdout: Data | None) -> tuple[Data, Data | None]:
-    if not isinstance(data, Predictions) or data.held_out is None:
+    if (sides := _sides(data)) is None:
         return data, holdout
     if holdout is not None:
         raise InputError("Give one holdout: a second file, a split column or a date.")
-    marked, whole = data.held_out, replace(data, held_out=None)
-    if marked.all() or not marked.any():
-        side = "to choose on" if marked.all() else "held out"
+    choosing, held = sides
+    if not (choosing and held):
+        side = "to choose on" if held else "held out"
         raise InputError(f"The split leaves no rows {side}. Check the split column or the date.")
+    return choosing, held
+
+
+def _sides(data: Data) -> tuple[Data | None, Data | None] | None:
+    if isinstance(data, Sweep):
+        return data.stored.split() if data.stored else None
+    if not isinstance(data, Predictions) or data.held_out is None:
+        return None
+    marked, whole = data.held_out, replace(data, held_out=None)
     return whole.take(~marked), whole.take(marked).noting(is_held_out=True)
 
 
@@ -75,10 +87,22 @@ def needed_rows(data: Data, what: str) -> Predictions:
     return data
 
 
+def has_column(data: Data | None, role: Literal["segment", "time"]) -> bool:
+    """Whether the rows can be broken down by segment, or by date."""
+    if isinstance(data, Predictions):
+        return (data.segments if role == "segment" else data.times) is not None
+    return data is not None and data.stored is not None and bool(getattr(data.about, role))
+
+
 def sweeps_by(
     rows: Predictions, by: Categories, wanted: Bools | None = None
 ) -> Iterator[tuple[str, Sweep]]:
     """The sweep of each name that has rows, or of the `wanted` ones only."""
+    codes = range(len(by.names)) if wanted is None else np.flatnonzero(wanted).tolist()
+    if (stored := rows.stored) is not None and rows.segments is not None:
+        names = np.array(rows.segments.names, object)[rows.segments.codes]
+        parts = ((by.names[code], {*names[by.codes == code]}) for code in codes)
+        return ((name, s) for name, own in parts if own and (s := stored.in_segments(own)))
     counted = Predictions(
         rows.is_positive, rows.scores, rows.about, rows.weights, rows.repeats, rows.amounts
     )
@@ -89,6 +113,5 @@ def sweeps_by(
         own = together.with_each_column(lambda values: values[grouping.parts[code]])
         return own.sweep if len(own) and (own.mass is None or own.mass.any()) else None
 
-    codes = range(len(by.names)) if wanted is None else np.flatnonzero(wanted).tolist()
     sweeps = each(sweep, codes, len(rows) // max(len(codes), 1))
     return ((by.names[code], own) for code, own in zip(codes, sweeps, strict=True) if own)

@@ -18,6 +18,8 @@ def joined(a: Predictions, b: Predictions) -> Predictions:
         parts = ((first, len(a)), (second, len(b)))
         return np.concatenate([np.full(n, missing) if v is None else v for v, n in parts])
 
+    is_grouped = a.typical_weights is not None or b.typical_weights is not None
+    pairs = [pair for pair in a.products or b.products if {*pair} <= a.amounts.keys() & b.amounts]
     return Predictions(
         both(a.is_positive, b.is_positive, None),
         both(a.scores, b.scores, None),
@@ -29,6 +31,8 @@ def joined(a: Predictions, b: Predictions) -> Predictions:
         segments=_together(a.segments, b.segments),
         groups=_together(a.groups, b.groups),
         times=both(a.times, b.times, np.datetime64("NaT", "s")),
+        typical_weights=both(a.typical_weight, b.typical_weight, 1.0) if is_grouped else None,
+        products={pair: both(a.product(*pair), b.product(*pair), None) for pair in pairs},
     )
 
 

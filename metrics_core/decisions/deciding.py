@@ -1,7 +1,6 @@
 """From data and a goal to a decision."""
 
 from dataclasses import replace
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import (
     Data,
+    has_column,
     needed_rows,
     refuse_unread,
     scored_as,
@@ -37,7 +37,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
 from metrics_core.language import msg
 from metrics_core.provenance.about import Notice
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.scoring.conversion import Conversion
 
 NO_GOAL = """A threshold is a business choice, so it needs a goal. Give one of:
@@ -53,13 +53,6 @@ NO_OWN_THRESHOLDS = Notice(
     msg("No segment has enough cases of both classes for a threshold of its own."),
 )
 _TIE = Notice("tie", msg("Several thresholds tie for best. This is the one that flags fewest."))
-
-
-@runtime_checkable
-class Refinable(Protocol):
-    """A summary from an engine, which can count in more detail where a goal needs it."""
-
-    def exact_for(self, goal: Goal) -> Sweep: ...
 
 
 def choose(data: Data, goal: Goal, *, holdout: Data | None = None) -> Decision:
@@ -113,7 +106,7 @@ def _proposal(data: Data, goal: Goal, holdout: Data | None, own: Sweep | None) -
     if goal.per_segment:
         _check_segments(data, holdout, goal)
     if goal.objective is not None:
-        data = data.exact_for(goal) if isinstance(data, Refinable) else data
+        data = data.exact_for(goal) if isinstance(data, Sweep) else data
         try:
             rule, notices = _recommend(data, goal)
         except GoalNotMet as error:
@@ -180,9 +173,13 @@ def _flagging(sweep: Sweep, alerts: float) -> float:
 
 def _check_segments(data: Data, holdout: Data | None, goal: Goal) -> None:
     what = "A threshold per segment"
-    if needed_rows(data, what).segments is None:
+
+    def has_segments(rows: Data) -> bool:
+        return has_column(rows if rows.stored else needed_rows(rows, what), "segment")
+
+    if not has_segments(data):
         raise InputError(f"{what} needs segments. Name their column with --segment.")
-    if holdout is not None and needed_rows(holdout, what).segments is None:
+    if holdout is not None and not has_segments(holdout):
         raise InputError(f"{what} needs the segment column in the held-out rows too.")
     if goal.objective is None:
         raise InputError(f"{what} needs a goal to choose by: costs, a metric or a requirement.")
@@ -190,9 +187,9 @@ def _check_segments(data: Data, holdout: Data | None, goal: Goal) -> None:
 
 def _recommend(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
     shared, notices = _recommend_for_all(data, goal)
-    if not (goal.per_segment and isinstance(data, Predictions)):
+    if not goal.per_segment:
         return shared, notices
-    rule = best_per_segment(data, goal, shared)
+    rule = best_per_segment(rows_under(data, "A threshold per segment", shared), goal, shared)
     return rule, () if rule.segments else (*notices, NO_OWN_THRESHOLDS)
 
 

@@ -8,12 +8,11 @@ import numpy as np
 from metrics_core.arrays import Ints
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import needed_rows
 from metrics_core.decisions.measured import RowSet
 from metrics_core.decisions.today import today_verdicts
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
-from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.rule import Cut, Rule, rows_under
 from metrics_core.rules.verdicts import is_handled, verdict_totals
 
 Side = Literal["added", "dropped"]
@@ -49,7 +48,7 @@ def swaps_of(rows: RowSet, rule: Rule) -> Swaps:
     if today is not None and today.conversion == rule.conversion and not rule.segments:
         added, dropped = _beyond(rows, rule, today), _beyond(rows, today, rule)
     else:
-        data = needed_rows(rows.data, "Today's decisions")
+        data = rows_under(rows.data, "Today's decisions", rule, *filter(None, [today]))
         new, old = rule.verdicts(data), today_verdicts(data, rows.goal)
         added, dropped = (
             verdict_totals(data.take(only := _only(own, other)), own[only])

@@ -14,14 +14,13 @@ from metrics_core.counting.proportions import Interval, share_intervals
 from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import cellwise
-from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import sweeps_by
+from metrics_core.data.rows_or_sweep import has_column, sweeps_by
 from metrics_core.decisions.deciding import choose, propose
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,9 +120,10 @@ def stacked_columns(tables: Sequence[ThresholdTable]) -> Columns:
 
 
 def _parts(decision: Decision) -> list[tuple[str | None, Sweep, Rule]]:
-    rule, rows = decision.rule, decision.data
-    if not (rule.segments and isinstance(rows, Predictions)):
+    rule = decision.rule
+    if not (rule.segments and has_column(decision.data, "segment")):
         return [(None, decision.sweep, rule)]
+    rows = rows_under(decision.data, "A table by segment", rule)
     by = rule.grouped(rows.segments)
     return [
         (name, sweep, rule.for_segment(name if name in rule.segments else None))

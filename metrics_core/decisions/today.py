@@ -17,7 +17,7 @@ from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement
 from metrics_core.goals.today import is_point_file, parse_comparison, parse_point
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.rules.verdicts import is_handled, verdict_totals
 
 NO_TODAY = (
@@ -130,10 +130,12 @@ def _unlabelled_excess(requirement: Requirement, totals: Totals, data: Data, goa
     It is at least 1, because a cap on alerts holds on both, and today's rule has to meet it.
     """
     is_cap = requirement.metric.name in ("flagged", "flag_rate") and requirement.operator == "<="
-    if not (is_cap and isinstance(data, Predictions)) or goal.has_band:
+    if not is_cap or goal.has_band or data.about.alert_log:
         return 1.0
-    rows, waiting = production_rows(data, goal), unlabelled_rows(data)
-    if rows is data or waiting is None or data.about.alert_log:
+    if (rows := production_rows(data, goal)) is data:
+        return 1.0
+    rules = filter(None, [today_rule(data, goal)])
+    if (waiting := unlabelled_rows(rows_under(data, "Today's alerts", *rules))) is None:
         return 1.0
     both = (Goal().outcome(each).planned for each in (totals, today_totals(waiting, goal)))
     share = sum(float(each.acted + each.reviews) for each in both) / size_of(sweep_of(rows))

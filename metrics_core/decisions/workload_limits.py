@@ -1,14 +1,18 @@
 """Limits on alerts in a partly labelled file, where a row with no label raises an alert too."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from metrics_core.arrays import Numbers
 from metrics_core.choosing.band import review_load
+from metrics_core.choosing.search import best_cut
 from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, size_of
+from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.data.scored import every_scored
 from metrics_core.decisions.limits import rescaled, review_phrase
 from metrics_core.goals.goal import Goal
@@ -24,21 +28,25 @@ _STRAY = 0.05
 
 def production_rows(data: Data, goal: Goal) -> Data:
     """Every scored row. Of a sample with far more positives than production, the labelled ones."""
-    if not isinstance(data, Predictions) or data.unlabelled is None:
+    every: Callable[[], Data]
+    if isinstance(data, Predictions) and data.unlabelled is not None:
+        lacking, every = len(data.unlabelled) / len(data), partial(every_scored, data)
+    elif isinstance(data, Sweep) and data.stored is not None and data.stored.unlabelled:
+        lacking, every = data.stored.unlabelled / data.rows, data.stored.every_scored
+    else:
         return data
-    true, found = goal.true_prevalence, data.sweep.nothing.counts.prevalence
-    lacking = len(data.unlabelled) / len(data)
+    true, found = goal.true_prevalence, sweep_of(data).nothing.counts.prevalence
     # A sample is drawn by label, so a file that lacks many is more likely production that drifted.
     times = 2 if lacking <= _STRAY else 5
     is_sample = true is not None and times * true < found < 1 and lacking < 1
-    return data if is_sample else every_scored(data)
+    return data if is_sample else every()
 
 
 @dataclass(frozen=True, eq=False)
 class WorkloadLimits:
     """Every scored row, and a goal's limits on alerts and reviews for them."""
 
-    rows: Predictions
+    rows: Data
     goal: Goal
     # The same goal, with its counts scaled from the labelled rows to all of them.
     scaled: Goal
@@ -47,19 +55,37 @@ class WorkloadLimits:
     def of(data: Data, goal: Goal) -> "WorkloadLimits | None":
         """None where the labelled rows tell the whole load, or the goal does not limit it."""
         is_limited = goal.review_limit or any(r.metric.counts_alerts for r in goal.requirements)
-        if not (is_limited and isinstance(data, Predictions)) or data.about.alert_log:
+        if not is_limited or data.about.alert_log:
             return None
         if (rows := production_rows(data, goal)) is data:
             return None
-        assert isinstance(rows, Predictions)
-        return WorkloadLimits(rows, goal, rescaled(goal, size_of(data.sweep), size_of(rows.sweep)))
+        sizes = (size_of(sweep_of(each)) for each in (data, rows))
+        return WorkloadLimits(rows, goal, rescaled(goal, *sizes))
+
+    @cached_property
+    def _caps(self) -> Goal:
+        limits = [r for r in self.scaled.requirements if r.metric.counts_alerts]
+        caps = [str(limit) for limit in limits if limit.operator == "<="]
+        return Goal(require=caps, volume=self.goal.volume)
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        """An engine's summary has then been counted in full where the caps begin to bind."""
+        return sweep_of(self.rows).exact_for(self._caps)
+
+    @property
+    def first_key_over(self) -> float:
+        """The strictest key that cannot be flagged within the caps, or inf."""
+        if not self._caps.requirements:
+            return np.inf
+        return float(self._sweep.next_key(best_cut(self._sweep, self._caps).cut))
 
     def _figures(self, rule: Rule) -> Figures:
         return Goal(volume=self.goal.volume).outcome(rule.totals(self.rows)).planned
 
     def allows(self, cuts: Cuts) -> Numbers:
         """Where cuts of the labelled rows, each at its loosest score, meet the limits on alerts."""
-        totals = self.rows.sweep.cuts_at(cuts.scores).totals
+        totals = self._sweep.cuts_at_keys(cuts.last_key).totals
         figures = Goal(volume=self.goal.volume).outcome(totals).planned
         limits = [r for r in self.scaled.requirements if r.metric.counts_alerts]
         return np.all([r.is_met(figures.value(r.metric)) for r in limits], axis=0)
@@ -67,7 +93,7 @@ class WorkloadLimits:
     def threshold(self, cut: Cuts, *, finite: bool = False) -> float:
         """For an allowed cut. Its usual threshold may take in unlabelled rows beyond its score."""
         if self.unmet(Rule.on(self.rows.about, usual := cut.threshold(finite=finite))):
-            return self.rows.sweep.cuts_at(cut.scores).threshold(finite=finite)
+            return self._sweep.exact_at(cut.scores).cuts_at(cut.scores).threshold(finite=finite)
         return usual
 
     def unmet(self, rule: Rule) -> tuple[str, ...]:
@@ -85,12 +111,12 @@ class WorkloadLimits:
     def notice(self, rule: Rule) -> Notice:
         figures = self._figures(rule)
         share = (figures.acted + figures.reviews) / (
-            self.goal.production.count if self.goal.production else size_of(self.rows.sweep)
+            self.goal.production.count if self.goal.production else size_of(sweep_of(self.rows))
         )
         message = msg(
             "Limits on alerts count all {rows:,} scored rows, of which the rule flags {share}. The "
             "other figures, alerts included, are from the labelled rows only.",
-            rows=self.rows.sweep.rows,
+            rows=sweep_of(self.rows).rows,
             share=show.share(float(share)),
         )
         return Notice("load_with_unlabelled", message)

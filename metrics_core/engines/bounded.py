@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.cuts import Cuts, key_at
-from metrics_core.counting.sweep import Sweep
+from metrics_core.counting.sweep import StoredRows, Sweep
+from metrics_core.decisions.workload_limits import WorkloadLimits
 from metrics_core.engines.counter import StepCounter
 from metrics_core.engines.refinement import check_goal, steps_to_split
 from metrics_core.engines.step_bounds import StepBounds
@@ -89,22 +90,35 @@ class BoundedSweep(Sweep):
         if goal.objective is None:
             return self
         goal = replace(goal.following(), current=None, currency=None)
-        check_goal(goal)
+        check_goal(goal, self.about)
         with self.counter.lock:
             known = self._cache.by_goal
             if goal not in known:
                 if len(known) == _CACHED_GOALS:
                     del known[next(iter(known))]
+                capped = self._capped(goal)
                 # Always from this sweep's own steps, so that no figure depends on earlier goals.
                 steps = self.counter.refined(
                     self.steps,
-                    lambda steps: steps_to_split(StepBounds(self._with(steps), steps), goal),
+                    lambda steps: steps_to_split(StepBounds(self._with(steps), steps), capped),
                 )
                 known[goal] = self._with(steps)
             return known[goal]
 
+    def _capped(self, goal: Goal) -> Goal:
+        """With the cap that the alerts on unlabelled rows put on those of the labelled ones."""
+        limits = WorkloadLimits.of(self, goal)
+        if limits is None or np.isinf(limits.first_key_over):
+            return goal
+        loosest = self.to_score(np.nextafter(limits.first_key_over, -np.inf))
+        totals = self.exact_at(loosest).cuts_at(loosest).totals
+        alerts = float(goal.outcome(totals).planned.counts.flagged)
+        return replace(goal, require=[*goal.require, f"flagged<={alerts!r}"])
+
     def _with(self, steps: Steps) -> Sweep:
-        return self if steps is self.steps else sweep_of_steps(steps, self.counter, self.about)
+        if steps is self.steps:
+            return self
+        return sweep_of_steps(steps, self.counter, self.about, self.stored)
 
     def _keys_inside_steps(self, thresholds: ArrayLike) -> Floats:
         # The base class refuses what is not a number.
@@ -113,14 +127,20 @@ class BoundedSweep(Sweep):
         return np.asarray(keys[self.steps.holding(keys) >= 0])
 
 
-def sweep_of_steps(steps: Steps, counter: StepCounter, about: About) -> Sweep:
+def sweep_of_steps(
+    steps: Steps, counter: StepCounter, about: About, stored: StoredRows | None
+) -> Sweep:
     """An ordinary sweep where every step is one score, and otherwise a bounded one."""
-    survey = counter.survey
+    engine, unseen = counter.engine, about.unseen
     positive, negative = (
-        steps.sorted_class(side, about.weight is not None, survey.amounts) for side in (0, 1)
+        steps.sorted_class(side, about.weight is not None, engine.amounts, unseen[side])
+        for side in (0, 1)
     )
     others = tuple(notice for notice in about.warnings if notice != APPROXIMATE)
+    dtype = engine.dtype if counter.selection.fitted is None else np.float64
     if not steps.unresolved.any():
-        return Sweep(positive, negative, replace(about, warnings=others), survey.dtype)
+        return Sweep(positive, negative, replace(about, warnings=others), dtype, stored=stored)
     about = replace(about, warnings=(*others, APPROXIMATE))
-    return BoundedSweep(positive, negative, about, survey.dtype, steps=steps, counter=counter)
+    return BoundedSweep(
+        positive, negative, about, dtype, stored=stored, steps=steps, counter=counter
+    )

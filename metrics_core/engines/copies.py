@@ -1,23 +1,41 @@
-"""Counts, on disk, what shows whether rows were repeated."""
+"""Counts, on disk, what shows whether rows were repeated. Only a guarantee asks."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import compress
 
-from metrics_core.engines.labels import Sides
-from metrics_core.engines.native import duckdb_errors
-from metrics_core.provenance.copies import Distinct
+from metrics_core.engines.block_rows import BlockReader
+from metrics_core.engines.dataset import Dataset
+from metrics_core.provenance.copies import Copies, Distinct
+from metrics_core.reading import Table
+from metrics_core.reading.roles.identifiers import id_column
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+
+def find_copies(dataset: Dataset, sample: Table, reader: BlockReader) -> Copies | None:
+    if reader.labels is None or (column := id_column(sample)) is None:
+        return None
+    positive, other, missing = reader.sides
+    values = reader.labels.distinct.to_pylist()
+    classes = [list(compress(values, side)) for side in (positive, ~(positive | other | missing))]
+    columns = {"id": column, "label": reader.about.label, "score": reader.about.score}
+    return Copies(column, partial(_distinct_by_class, dataset, columns, classes))
 
 
-def distinct_by_class(rows: "DuckDBPyRelation", sides: Sides) -> list[Distinct]:
-    """`rows` has `id`, `label` and `score`. One count at a time, so that each can spill to disk."""
+def _distinct_by_class(
+    dataset: Dataset, columns: dict[str, str], classes: list[list[object]]
+) -> list[Distinct]:
+    """One count at a time, so that each can spill to disk."""
+    # Imported here because they load Narwhals.
+    from metrics_core.engines.database import Database
+    from metrics_core.engines.native import duckdb_errors
+
+    rows = Database(dataset).relation(columns)
     from duckdb import ColumnExpression, ConstantExpression
 
-    named = rows.filter("id::VARCHAR <> '' AND isfinite(score::DOUBLE)")
+    is_scored = "coalesce(isfinite(TRY_CAST(score::VARCHAR AS DOUBLE)), score::VARCHAR <> '')"
+    named = rows.filter(f"id::VARCHAR <> '' AND {is_scored}")
     found = []
     with duckdb_errors():
-        for labels in filter(None, (sides.positives, sides.negatives)):
+        for labels in filter(None, classes):
             own = named.filter(ColumnExpression("label").isin(*map(ConstantExpression, labels)))
             parts = (own.project(columns).distinct() for columns in ("id", "score", "id, score"))
             found.append(Distinct(len(own), *map(len, parts)))

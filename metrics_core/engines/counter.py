@@ -1,18 +1,22 @@
 """Which queries to run, so that each brings back a bounded number of steps."""
 
-import threading
 from collections.abc import Callable
+from threading import RLock
 
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints
-from metrics_core.engines.queries import EACH_KEY, KeyRange, count_distinct, count_ranges
-from metrics_core.engines.steps import Steps
-from metrics_core.engines.survey import Survey
+from metrics_core.engines.engine import (
+    EACH_KEY,
+    FEWEST_CELLS,
+    Engine,
+    KeyRange,
+    Selection,
+    either_side_of_zero,
+)
+from metrics_core.engines.steps import ROWS, Steps
 from metrics_core.errors import InputError
 
-# With fewer, the two ends of a step could fall in one cell.
-FEWEST_CELLS = 4
 # More comparisons than this in one query slow every engine's planner down.
 _MOST_RUNS = 32
 _MOST_THRESHOLDS = 2500
@@ -23,21 +27,17 @@ _MOST_STEPS = 5_000_000
 class StepCounter:
     """Makes and divides the steps of one set of rows."""
 
-    def __init__(self, survey: Survey, max_steps: int) -> None:
-        self.survey, self.max_steps = survey, max_steps
-        # An engine's connection serves one query at a time.
-        self.lock = threading.RLock()
+    def __init__(self, engine: Engine, selection: Selection, max_steps: int, lock: RLock) -> None:
+        self.engine, self.selection, self.max_steps, self.lock = engine, selection, max_steps, lock
         # The cuts at thresholds that were asked for, which every sweep of these rows shares.
         self._asked: Steps | None = None
 
     def first_steps(self) -> Steps:
         """Every distinct score if they are few, and otherwise steps that each hold few rows."""
-        if (groups := count_distinct(self.survey, self.max_steps)) is not None:
-            return Steps.of(groups)
-        ranges = _either_side_of_zero(*self.survey.key_range, self.max_steps)
-        steps = Steps.of(count_ranges(self.survey, ranges))
+        with self.lock:
+            steps = Steps.of(self.engine.first_count(self.selection, self.max_steps))
         # Under a tenth of its class, so that the warning about tied scores stays right.
-        most = np.ceil(np.array(self.survey.rows) * min(0.1, 1000 / self.max_steps))
+        most = np.ceil(steps.running[-1, :, ROWS] * min(0.1, 1000 / self.max_steps))
         return self.refined(steps, lambda steps: np.asarray((steps.rows > most).any(axis=1)))
 
     def refined(self, steps: Steps, wanted: Callable[[Steps], Bools]) -> Steps:
@@ -83,12 +83,12 @@ class StepCounter:
             if rows[run] <= cells:
                 ranges.append(KeyRange(low, high, EACH_KEY))
             else:
-                ranges += _either_side_of_zero(low, high, cells)
+                ranges += either_side_of_zero(low, high, cells)
         return steps.with_recount(first, last, self._count(ranges))
 
     def _count(self, ranges: list[KeyRange]) -> Steps:
         with self.lock:
-            return Steps.of(count_ranges(self.survey, ranges))
+            return Steps.of(self.engine.count(self.selection, ranges))
 
 
 def _runs(steps: Steps, chosen: Ints) -> tuple[Ints, Ints]:
@@ -106,11 +106,3 @@ def _allot_cells(rows: Floats, budget: int) -> Ints:
         shares[run] = max(min(rows[run], left // (len(rows) - done)), FEWEST_CELLS)
         left -= shares[run]
     return shares
-
-
-def _either_side_of_zero(low: float, high: float, cells: int) -> list[KeyRange]:
-    """The keys from `low` to `high`, split at zero, near which scores are often dense."""
-    if not low < 0 < high:
-        return [KeyRange(low, high, cells)]
-    half = max(cells // 2, FEWEST_CELLS)
-    return [KeyRange(low, 0.0, half), KeyRange(0.0, high, half)]

@@ -28,8 +28,8 @@ class Database:
             import duckdb
         except ImportError:
             raise InputError(
-                f"{dataset.name} has {dataset.rows:,} rows, too many for memory. Counting them on "
-                "disk needs DuckDB: pip install duckdb."
+                f"A guarantee needs independent rows, and looking for copies among the "
+                f"{dataset.rows:,} of {dataset.name} needs DuckDB: pip install duckdb."
             ) from None
         spill = tempfile.mkdtemp(prefix="cutline-")
         self._dataset = dataset

@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from metrics_core.errors import InputError
+from metrics_core.reading.cells import buffers
 from metrics_core.reading.columns.table import parsing
 from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
@@ -28,7 +29,7 @@ _LOGS = {
     "snapshot/snapshot-[0-9]*": "a Paimon table",
     "_spark_metadata": "the output of a Spark stream",
 }
-_BATCH_CELLS = 1 << 19
+_BATCH_ROWS, _BATCH_CELLS = 1 << 20, 1 << 21
 _SAMPLE_CELLS = 1 << 19
 _SAMPLE_ROW_GROUPS = 64
 
@@ -91,6 +92,7 @@ class Part:
     row_groups: tuple[int, ...]
     partition: dict[str, str | None]
     fingerprint: bytes
+    stamp: tuple[int, int] | None
 
     @staticmethod
     def of(path: Path) -> "Part":
@@ -105,7 +107,16 @@ class Part:
                 if key not in schema.names
             }
             identity = hashlib.sha256(repr((start, partition)).encode() + file.read()).digest()
-        return Part(path, schema, rows, partition, identity)
+        return Part(path, schema, rows, partition, identity, _stamp(path))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Its size and time of change, by which a later pass knows that it reads the same rows."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def _open(path: Path) -> Any:
@@ -147,9 +158,9 @@ class Dataset(Source):
     def batches(self, names: Sequence[str]) -> Batches:
         done = 0
         for part in self.parts:
-            for cells in self._read(part, names, max(_BATCH_CELLS // len(names), 1)):
-                done += len(cells)
-                for batch, _ in InMemory(cells).batches(names):
+            for batch in self._read(part, names, min(_BATCH_ROWS, _BATCH_CELLS // len(names))):
+                done += len(batch)
+                if len(batch):
                     yield batch, done / self.rows
 
     def place(self, row: int) -> str:
@@ -174,12 +185,12 @@ class Dataset(Source):
         # The reader judges a column by the first rows, so those must be a mix from all files.
         order = np.random.default_rng(0).permutation(sum(map(len, pieces)))
         origin = np.concatenate(origins)[order]
-        cells = pa.concat_tables(pieces).take(order)
+        cells = pa.Table.from_batches(pieces).take(buffers.from_numpy(order))
         return InMemory(cells, place=lambda row: self.place(int(origin[row])), written=self.header)
 
     def _read(
         self, part: Part, names: Sequence[str], rows: int, row_groups: list[int] | None = None
-    ) -> Iterator[pa.Table]:
+    ) -> Iterator[pa.RecordBatch]:
         fields = [self.schema.field(self.written[name]) for name in names]
         held = [field.name for field in fields if field.name in part.schema.names]
 
@@ -191,7 +202,12 @@ class Dataset(Source):
                 return pa.nulls(len(batch), field.type)
             return pa.repeat(value, len(batch))
 
+        if _stamp(part.path) != part.stamp:
+            raise InputError(
+                f"{part.path} has changed or gone since {self.name} was opened. Open the data "
+                "again, or use a copy that stays still."
+            )
         with _open(part.path) as parquet:
             # A file that holds none of the columns still has to give its number of rows.
             for batch in parquet.iter_batches(rows, row_groups, held or part.schema.names[:1]):
-                yield pa.table([cells(batch, field) for field in fields], names=list(names))
+                yield pa.record_batch([cells(batch, field) for field in fields], names=list(names))

@@ -1,6 +1,6 @@
 """Which of a label column's values are positive, by the rules that hold for rows in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,8 +16,6 @@ class Sides(NamedTuple):
     negatives: list[Any]
     positive: str
     negative: str
-    # Labels that the user set aside by naming both classes.
-    others: Sequence[Any] = ()
 
 
 # It is given every value that occurs.
@@ -29,3 +27,8 @@ def classify_values(values: list[Any], positive: object) -> Sides:
     is_positive, about = one_of_each.is_positive, one_of_each.about
     positives, negatives = (list(compress(values, side)) for side in (is_positive, ~is_positive))
     return Sides(positives, negatives, about.positive, about.negative)
+
+
+def without_labels(values: list[Any]) -> Sides:
+    """Rows with no labels are held as negatives."""
+    return Sides([], values, "positive", "negative")

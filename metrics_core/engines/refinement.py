@@ -9,6 +9,7 @@ from metrics_core.arrays import Bools, Floats, Numbers
 from metrics_core.choosing.search import Best, best_among, contenders, cut_losses
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.cuts import Cuts
+from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.totals import after_review
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.good_range import Closeness, good_range
@@ -16,13 +17,14 @@ from metrics_core.engines.step_bounds import Limits, StepBounds
 from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE, Requirement
+from metrics_core.provenance.about import About
 from metrics_core.rules.rule import Rule
 
 # A step at an end of the good range may hold this share of the rows in the range.
 _RANGE_RESOLUTION = 0.02
 
 
-def check_goal(goal: Goal) -> None:
+def check_goal(goal: Goal, about: About) -> None:
     """Refuse the goals whose answer cannot be bounded from a step's totals."""
     has_limit = goal.requirements or goal.review_limit is not None
     refuse_conflicts(
@@ -30,6 +32,8 @@ def check_goal(goal: Goal) -> None:
             Feature.SUMMARY: True,
             Feature.GUARANTEE: goal.confidence is not None,
             Feature.LIMITED_BAND: goal.has_band and has_limit,
+            Feature.LIMITED_SEGMENTS: goal.per_segment and has_limit,
+            Feature.ALERT_LOG: about.alert_log,
         }
     )
 
@@ -41,6 +45,8 @@ def steps_to_split(bounds: StepBounds, goal: Goal) -> Bools:
     best, wanted = _for_best(bounds, goal)
     if best is None:
         others = _unmet_goal_alternatives(goal)
+    elif not bounds.sweep.about.has_labels:
+        others = []
     else:
         others = _shortlist_goals(best.cut)
         wanted |= _for_good_range(bounds, goal, best.cut)
@@ -74,7 +80,11 @@ def _for_best(bounds: StepBounds, goal: Goal) -> tuple[Best | None, Bools]:
 
 def _least_loss(bounds: StepBounds, goal: Goal) -> Floats:
     assert goal.objective is not None
-    limits = bounds.limits(goal.objective.metric, goal)
+    metric = goal.objective.metric
+    if metric.name == "recall" and not bounds.sweep.about.has_labels:
+        # As in `objective_loss`, more alerts stand in for more catches.
+        metric = METRICS["flagged"]
+    limits = bounds.limits(metric, goal)
     return np.asarray(-limits.most if goal.objective.maximize else limits.least)
 
 

@@ -10,10 +10,14 @@ from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.errors import InputError
 
-# The totals of one class: rows, weight, and then two for each cost column: its sum, and the sum
-# of its absolute values, which bounds every partial sum.
-ROWS, WEIGHT = 0, 1
-SUMS, SIZES = slice(2, None, 2), slice(3, None, 2)
+# The totals of one class: rows, weight, squared weight, and then two for each cost column: its
+# sum, and the sum of its absolute values, which bounds every partial sum.
+ROWS, WEIGHT, SQUARES = 0, 1, 2
+SUMS, SIZES = slice(3, None, 2), slice(4, None, 2)
+DATA_CHANGED = (
+    "The data changed while they were being counted. Open them again, or count a copy that stays "
+    "still."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,11 @@ class Groups:
     high: Floats
     # By group, class (positive first) and kind of total.
     totals: Floats
+
+    @staticmethod
+    def together(parts: "Sequence[Groups]") -> "Groups":
+        columns = ((part.low, part.high, part.totals) for part in parts)
+        return Groups(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +89,7 @@ class Steps:
             and np.array_equal(finer.low[starts], self.low[first])
             and np.array_equal(finer.high[ends - 1], self.high[last])
         ):
-            raise InputError(
-                "The data changed while they were being counted. Open them again, or count a "
-                "copy that stays still."
-            )
+            raise InputError(DATA_CHANGED)
         offsets = np.repeat(self.running[first] - finer.running[starts], ends - starts, axis=0)
         placed = np.concatenate([self.running[:1], finer.running[1:] + offsets])
         return self.joined(Steps(finer.low, finer.high, placed))
@@ -93,7 +99,8 @@ class Steps:
         high, kept = np.unique(np.r_[self.high, other.high], return_index=True)
         running = np.concatenate([self.running, other.running[1:]])[np.r_[0, kept + 1]]
         # Sums from different queries round differently, which must not make a weight fall.
-        running[:, :, WEIGHT] = np.maximum.accumulate(running[:, :, WEIGHT], axis=0)
+        for kind in (WEIGHT, SQUARES):
+            running[:, :, kind] = np.maximum.accumulate(running[:, :, kind], axis=0)
         return Steps(np.union1d(self.low, other.low), high, running)
 
     def only_at(self, keys: Floats) -> "Steps":
@@ -104,7 +111,12 @@ class Steps:
     def _between(self, edges: Ints) -> "Steps":
         return Steps(self.low[edges[:-1]], self.high[edges[1:] - 1], self.running[edges])
 
-    def sorted_class(self, side: int, is_weighted: bool, amounts: Sequence[str]) -> SortedClass:
+    def as_groups(self) -> Groups:
+        return Groups(self.low, self.high, np.diff(self.running, axis=0))
+
+    def sorted_class(
+        self, side: int, is_weighted: bool, amounts: Sequence[str], unseen: float
+    ) -> SortedClass:
         """One class, with all of a step's rows at its highest key, where the step is flagged."""
         present = np.flatnonzero(self.rows[:, side])
         running: Numbers = self.running[np.r_[0, present + 1], side].T.copy()
@@ -113,4 +125,6 @@ class Steps:
             None if running[ROWS][-1] == len(present) else running[ROWS].astype(np.int64),
             running[WEIGHT] if is_weighted else None,
             dict(zip(amounts, running[SUMS], strict=True)),
+            unseen,
+            running[SQUARES] if is_weighted else None,
         )

@@ -1,7 +1,8 @@
 """The first pass over an engine's rows: which labels occur, what is missing, what is refused."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import narwhals as nw
@@ -10,137 +11,137 @@ import numpy as np
 from metrics_core.data.leaving_out import entered
 from metrics_core.engines.labels import Classify
 from metrics_core.engines.native import Frame, fetch, select_columns
+from metrics_core.engines.queries import FrameEngine, is_among
 from metrics_core.errors import InputError
-from metrics_core.provenance.about import About, Excluded
+from metrics_core.provenance.about import About
 from metrics_core.provenance.account import Account, LeftOut, Reason
-from metrics_core.provenance.options import Needs
+from metrics_core.provenance.options import Needs, ReadOptions
+from metrics_core.reading import open_table
+from metrics_core.reading.assembly.holdout import by_mark
+from metrics_core.reading.columns.classes import read_classes
 from metrics_core.reading.formats.limits import MAX_CLASSES
 
-
-@dataclass(frozen=True)
-class Survey:
-    """The usable rows, still in the engine.
-
-    `frame` has `key` (as in `SortedClass`), `is_positive`, `weight`, and `amount0` and so on.
-    """
-
-    frame: Frame
-    about: About
-    amounts: tuple[str, ...]
-    dtype: type[np.floating]
-    # Positives, then negatives.
-    rows: tuple[int, int]
-    key_range: tuple[float, float]
+_SIDE_ROLES = ("segment", "time", "split")
+# True for the positives, and None for the rows with no label.
+_Side = bool | None
 
 
 def survey(
     frame: object,
     about: About,
-    amounts: Sequence[str],
+    options: ReadOptions,
     classify: Classify,
     needs: Needs | None = None,
-) -> Survey:
+) -> FrameEngine:
     """Check the columns that `about` names, in one query. Without `needs`, all rows need all."""
-    amounts = tuple(dict.fromkeys(amounts))
+    amounts = tuple(dict.fromkeys(options.amounts))
     always = {"score": about.score} | ({} if about.weight is None else {"weight": about.weight})
     costs = {f"amount{place}": name for place, name in enumerate(amounts)}
     numbers = always | costs
-    rows = select_columns(frame, {"label": about.label, **numbers})
-    schema = rows.collect_schema()
+    sides = {role: name for role in _SIDE_ROLES if (name := getattr(about, role)) is not None}
+    rows = select_columns(frame, {"label": about.label or about.score, **numbers, **sides})
+    narrow: dict[Any, type[np.floating]] = {nw.Float32(): np.float32, nw.Float16(): np.float16}
+    dtype = narrow.get(rows.collect_schema()["score"], np.float64)
     rows = _typed(rows, about, numbers)
 
-    needed = {
+    needed: dict[_Side, list[str]] = {
         side: [*always, *(r for r, name in costs.items() if needs is None or (name, side) in needs)]
         for side in (True, False)
     }
-    found = _by_label(rows, numbers, needed, about)
-    written = [group for group in found if group["label"] is not None]
-    classes = classify([group["label"] for group in written])
-    sides = {
-        side: [group for group in written if group["label"] in labels]
-        for side, labels in ((True, classes.positives), (False, classes.negatives))
+    needed[None] = [*always]
+    everything = found = _by_label(rows, numbers, needed, about)
+    classes = classify(list(dict.fromkeys(g["label"] for g in found if g["label"] is not None)))
+    about = replace(about, positive=classes.positive, negative=classes.negative)
+    held: list[Any] = []
+    if about.split is not None:
+        marks = list(dict.fromkeys(group["split"] for group in found))
+        table = open_table({about.split: marks})
+        is_held, is_unused, note = by_mark(
+            read_classes(table, table.columns[0]), options.test_value
+        )
+        held, used = list(compress(marks, is_held)), list(compress(marks, ~is_unused))
+        found = [group for group in found if group["split"] in used]
+        about = about.with_messages(note)
+        rows = rows.filter(is_among("split", used)).with_columns(held_out=is_among("split", held))
+    labels: dict[_Side, list[Any]] = {
+        True: classes.positives,
+        False: classes.negatives,
+        None: [None],
     }
-    labelled = [*sides[True], *sides[False]]
-    _refuse_bad_numbers(labelled, numbers)
-    counted = {side: _total(groups, f"counted_{side}") for side, groups in sides.items()}
-    if not any(counted.values()):
+    by_side = {side: [g for g in found if g["label"] in own] for side, own in labels.items()}
+    _refuse_bad_numbers(found, numbers)
+
+    def counted(side: _Side, held_out: bool) -> int:
+        own = [group for group in by_side[side] if (group.get("split") in held) == held_out]
+        return _total(own, f"counted_{side}")
+
+    used_rows, held_rows = (counted(True, side) + counted(False, side) for side in (False, True))
+    if not used_rows + held_rows:
         raise InputError(
             "There are no rows to count: each lacks a label or a number, or has weight 0."
         )
-
-    others = _total([group for group in written if group["label"] in classes.others], "rows")
-    unlabelled = _total(found, "rows") - _total(labelled, "rows") - others
     parts = [
-        LeftOut(Reason.OTHER_LABEL, others, about.label),
-        LeftOut(Reason.NO_LABEL, unlabelled, about.label),
+        LeftOut(
+            Reason.NEITHER_SIDE, _total(everything, "rows") - _total(found, "rows"), about.split
+        ),
+        LeftOut(Reason.NO_LABEL, _total(by_side[None], "rows"), about.label),
     ]
     for role, name in numbers.items():
         lacking = {
-            side: _total(sides[side], f"lacks_{role}_{side}")
-            for side in sides
+            side: _total(by_side[side], f"lacks_{role}_{side}")
+            for side in (True, False)
             if role in needed[side]
         }
         reason = Reason.NO_SCORE if role == "score" else Reason.NO_VALUE
         parts.append(LeftOut(reason, sum(lacking.values()), name, lacking.get(True, 0)))
-    used = sum(counted.values())
-    weightless = _total(found, "rows") - used - sum(part.rows for part in parts)
-    parts.append(LeftOut(Reason.ZERO_WEIGHT, weightless))
-    # What was counted before describes a sample.
-    about = replace(about, excluded=Excluded(), account=Account())
-    about = replace(about, positive=classes.positive, negative=classes.negative)
+    left_out = _total(everything, "rows") - used_rows - held_rows
+    parts.append(LeftOut(Reason.ZERO_WEIGHT, left_out - sum(part.rows for part in parts)))
+    parts.sort(key=lambda part: part.column in amounts)
+    about = replace(about, account=Account(held_out=held_rows))
 
-    label = nw.col("label")
-    is_labelled = ~label.is_null()
-    if len(labelled) < len(written):
-        is_labelled &= label.is_in([*classes.positives, *classes.negatives])
-    matches = [label == value for value in classes.positives] or [nw.lit(False)]
-    is_positive = nw.any_horizontal(*matches, ignore_nulls=False)
-    counts = _counts(needed[True])
-    if needed[True] != needed[False]:
-        counts = (is_positive & counts) | (~is_positive & _counts(needed[False]))
-    rows = rows.filter(counts & is_labelled).with_columns(
+    is_labelled, is_positive = ~nw.col("label").is_null(), is_among("label", classes.positives)
+    counts = _counts(needed[None])
+    if costs:
+        is_negative = is_labelled & ~is_positive
+        counts &= (~is_positive | _counts(needed[True])) & (~is_negative | _counts(needed[False]))
+    rows = rows.filter(counts).with_columns(
         key=_key(about),
         is_positive=is_positive,
+        is_labelled=is_labelled,
         **{role: nw.when(_is_present(role)).then(nw.col(role)).otherwise(0.0) for role in costs},
     )
-    narrow: dict[Any, type[np.floating]] = {nw.Float32(): np.float32, nw.Float16(): np.float16}
-    ends = [
-        group[f"{end}_{side}"]
-        for side, groups in sides.items()
-        for group in groups
-        for end in ("low", "high")
-        if group[f"counted_{side}"]
-    ]
-    return Survey(
+    ends = [group[end] for group in found for end in ("low", "high") if group["counted_None"]]
+    return FrameEngine(
         rows,
-        entered(about, used, [(part, part.rows) for part in parts]),
+        entered(about, used_rows, [(part, part.rows) for part in parts]),
         amounts,
-        narrow.get(schema["score"], np.float64),
-        (counted[True], counted[False]),
+        dtype,
+        {side: counted(None, side) for side in (False, True)},
         (min(ends), max(ends)),
+        about.split is not None,
+        options.date_order,
     )
-
-
-def distinct_labels(frame: object, name: str) -> list[Any]:
-    """The values that occur in a column of labels."""
-    found = _fetch_labels(select_columns(frame, {"label": name}).unique(), name)
-    return [group["label"] for group in found if group["label"] is not None]
 
 
 def _typed(rows: Frame, about: About, numbers: dict[str, str]) -> Frame:
-    """Numbers in float64, a weight for every row, and null for a missing label."""
-    schema, label = rows.collect_schema(), nw.col("label")
+    """Numbers in float64, a weight for every row, and null for a missing label or name."""
+    schema = rows.collect_schema()
     for role, name in numbers.items():
         if not (schema[role].is_numeric() or schema[role] == nw.Boolean):
             raise InputError(f'Column "{name}" must hold numbers, not {schema[role]}.')
-    if schema["label"].is_nested():
-        raise InputError(f'Column "{about.label}" must hold one label per row, not a list.')
-    if schema["label"].is_float():
-        label = nw.when(_is_present("label")).then(label)
-    elif schema["label"] in (nw.Categorical, nw.Enum):
-        label = label.cast(nw.String)
-    floats = {role: nw.col(role).cast(nw.Float64) for role in numbers}
-    return rows.with_columns(label=label, **{"weight": nw.lit(1.0), **floats})
+    columns = {"weight": nw.lit(1.0)} | {role: nw.col(role).cast(nw.Float64) for role in numbers}
+    for role in schema.keys() & {"label", *_SIDE_ROLES}:
+        if schema[role].is_nested():
+            name = getattr(about, role)
+            raise InputError(f'Column "{name}" must hold one {role} per row, not a list.')
+        if schema[role].is_float():
+            columns[role] = nw.when(_is_present(role)).then(nw.col(role))
+        elif schema[role] in (nw.Categorical, nw.Enum):
+            columns[role] = nw.col(role).cast(nw.String)
+    if not about.has_labels:
+        # False in every row. An engine would take a constant in a GROUP BY for a position.
+        columns["label"] = nw.col("score").is_null() & ~nw.col("score").is_null()
+    return rows.with_columns(**columns)
 
 
 def _is_present(role: str) -> nw.Expr:
@@ -162,40 +163,34 @@ def _counts(roles: Sequence[str]) -> nw.Expr:
 
 
 def _by_label(
-    rows: Frame, numbers: dict[str, str], needed: dict[bool, list[str]], about: About
+    rows: Frame, numbers: dict[str, str], needed: dict[_Side, list[str]], about: About
 ) -> list[dict[str, Any]]:
-    """Each label is tallied as a positive and as a negative, since its class is not yet known."""
+    """Each label is tallied in all three ways, since its class is not yet known."""
     tallies = {
         "below_zero": nw.col("weight") < 0,
         **{f"infinite_{role}": nw.col(role).abs() == np.inf for role in numbers},
     }
-    keys: dict[str, nw.Expr] = {}
-    ends: dict[str, nw.Expr] = {}
     for side, roles in needed.items():
         tallies[f"counted_{side}"] = _counts(roles)
-        for place, role in enumerate(roles):
+        for place, role in enumerate(roles if side is not None else ()):
             # A row counts under its first reason, and a weight of 0 comes before a blank cost.
             earlier = _counts if role.startswith("amount") else _has_all
             lacks = ~_is_present(role)
             tallies[f"lacks_{role}_{side}"] = lacks & earlier(roles[:place]) if place else lacks
-        keys[key := f"key_{side}"] = nw.when(_counts(roles)).then(_key(about))
-        ends |= {f"low_{side}": nw.col(key).min(), f"high_{side}": nw.col(key).max()}
     ones = {name: nw.when(test).then(1).otherwise(0) for name, test in tallies.items()}
+    by = {role: name for role in ("label", "split") if (name := getattr(about, role)) is not None}
+    key = nw.col("key")
     query = (
-        rows.select("label", **keys, **ones)
+        rows.select(*by, key=nw.when(_counts(needed[None])).then(_key(about)), **ones)
         .with_columns(nw.col(*ones).cast(nw.Int64))
-        .group_by("label")
-        .agg(nw.col(*ones).sum(), rows=nw.len(), **ends)
+        .group_by(*by)
+        .agg(nw.col(*ones).sum(), rows=nw.len(), low=key.min(), high=key.max())
     )
-    return _fetch_labels(query, about.label)
-
-
-def _fetch_labels(by_label: Frame, name: str) -> list[dict[str, Any]]:
-    found: list[dict[str, Any]] = fetch(by_label.head(MAX_CLASSES + 1)).to_pylist()
+    found: list[dict[str, Any]] = fetch(query.head(MAX_CLASSES + 1)).to_pylist()
     if len(found) > MAX_CLASSES:
+        role = max(by, key=lambda role: len({group[role] for group in found}))
         raise InputError(
-            f'Column "{name}" has more than {MAX_CLASSES:,} different values, so it cannot be the '
-            "label."
+            f'Column "{by[role]}" has too many different values, so it cannot be the {role}.'
         )
     return sorted(found, key=lambda group: str(group["label"]))
 

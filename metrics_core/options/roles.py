@@ -48,21 +48,19 @@ class RoleColumns:
         "Break the result down by this.",
         control=Control("Segment by", "Choose a column"),
         role=Role(Content.SEGMENTS, "segments"),
-        features=(Feature.SEGMENTS,),
     )
     split: str | None = _column(
         "Marks the rows to choose on and the test rows.",
         control=Control("Or a column that marks the test rows", group=Group.HOLDOUT),
         section=Section.HOLDOUT,
         role=Role(Content.SPLIT, "held_out"),
-        features=(Feature.SPLIT, Feature.HOLDOUT),
+        features=(Feature.HOLDOUT,),
         called="A column that marks the test rows",
     )
     time: str | None = _column(
         "Break the result down by this date.",
         control=Control("Or a date column", group=Group.HOLDOUT),
         role=Role(Content.DATES, "times"),
-        features=(Feature.TIMES,),
         called="Date",
     )
     group: str | None = _column(

@@ -1,5 +1,6 @@
 """What is known about a set of predictions besides its numbers."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -79,3 +80,10 @@ class About(RoleColumns):
         """With the file's own score, where a fitted one has taken its place."""
         conversion, lower = unwrapped(self.conversion, self.lower_is_positive)
         return replace(self, conversion=conversion, lower_is_positive=lower)
+
+    @property
+    def unseen(self) -> tuple[float, float]:
+        """The positives and negatives that are not among the rows. NaN where that is unknown."""
+        if not self.alert_log:
+            return 0, 0
+        return math.nan if self.known_misses is None else self.known_misses, math.nan

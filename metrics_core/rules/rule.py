@@ -1,10 +1,10 @@
 """What production runs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -225,9 +225,9 @@ class Rule:
         """What the rule puts in each cell."""
         scored = scored_as(data, self.conversion)
         # Rows that had to be scored again are not worth a sort.
-        if scored is data and not self.segments:
-            return self.totals_along(sweep_of(data), self.threshold)
-        rows = needed_rows(scored, "A threshold per segment")
+        if (scored is data or isinstance(scored, Sweep)) and not self.segments:
+            return self.totals_along(sweep_of(scored), self.threshold)
+        rows = rows_under(scored, "A threshold per segment", self)
         return verdict_totals(rows, self.verdicts(rows))
 
     def totals_along(self, sweep: Sweep, thresholds: Numbers) -> Totals:
@@ -303,3 +303,18 @@ class Rule:
 
     def _reaches(self, scores: Numbers, threshold: Numbers) -> Numbers:
         return scores <= threshold if self.lower_is_positive else scores >= threshold
+
+
+@runtime_checkable
+class _Groupable(Protocol):
+    def grouped(self, rules: Sequence[Rule], *, by_day: bool) -> Predictions: ...
+
+
+def rows_under(data: Data, what: str, *rules: Rule, by_day: bool = False) -> Predictions:
+    """The rows, or where they stay in an engine, groups on which these rules have the same totals.
+
+    A group is the rows of one segment (or day), class and verdict, and has one of their scores.
+    """
+    if isinstance(data, Sweep) and isinstance(data.stored, _Groupable):
+        return data.stored.grouped(rules, by_day=by_day)
+    return needed_rows(data, what)

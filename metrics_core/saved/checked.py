@@ -155,7 +155,7 @@ class Checked(Decision):
         data: Data = self.scored.data
         goal = self.scored.goal
         if needs_labels(self.asked.following()):
-            data, goal = scored_as(self.data, None), self.goal
+            data, goal = self.data if self.data.stored else scored_as(self.data, None), self.goal
             if not self.coverage.is_fair:
                 return None
         try:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from metrics_core.choosing.band import review_load
 from metrics_core.counting.proportions import z_score
-from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, scored_as, size_of, sweep_of
+from metrics_core.counting.sweep import Sweep
+from metrics_core.data.rows_or_sweep import Data, has_column, scored_as, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.doubts import settle_doubts
@@ -20,6 +20,7 @@ from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
 from metrics_core.options.declaring import Given
 from metrics_core.provenance.about import Notice
+from metrics_core.rules.rule import rows_under
 from metrics_core.saved.checked import Checked, Result
 from metrics_core.saved.coverage import Coverage, coverage_of
 from metrics_core.saved.fit import ScoreFit, check_segments, refuse_stray_labels
@@ -91,12 +92,15 @@ def _refuse_misfit(point: SavedPoint, data: Data, everyone: Data, force: bool) -
     fit = ScoreFit(point)
     fit.add_sweep(sweep_of(everyone))
     fit.check(force=force)
-    if not isinstance(everyone, Predictions):
+    if isinstance(everyone, Sweep) and everyone.stored is None:
         return
-    if rule.segments and everyone.segments is not None:
-        check_segments(rule, everyone.segments, force=force)
-    if lacking := [name for name in rule.amounts if name not in everyone.amounts]:
+    amounts = sweep_of(everyone).positive.running_amounts
+    if lacking := [name for name in rule.amounts if name not in amounts]:
         raise InputError(f'The rule ranks by value, so it needs the column "{lacking[0]}". Add it.')
+    if rule.segments and has_column(everyone, "segment"):
+        rows = rows_under(scored_as(everyone, rule.conversion), "A threshold per segment", rule)
+        assert rows.segments is not None
+        check_segments(rule, rows.segments, force=force)
 
 
 def _results(now: Checked, fitted: Goal, *, has_unscored: bool) -> tuple[Result, ...]:

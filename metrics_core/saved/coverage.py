@@ -7,10 +7,10 @@ import numpy as np
 from metrics_core.arrays import Bools
 from metrics_core.counting.metric_definition import Metric
 from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data
+from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.data.scored import unlabelled_rows
 from metrics_core.language import msg
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.rules.verdicts import is_handled
 from metrics_core.saved.changes import Sampled, compare_shares
 
@@ -51,23 +51,33 @@ class Coverage(Enum):
 def coverage_of(data: Data, rule: Rule) -> Coverage:
     if not data.about.has_labels:
         return Coverage.NONE
+    sweep = sweep_of(data)
+    if data.stored is not None and data.stored.unlabelled:
+        data = rows_under(data, "A check", rule, by_day=True)
     if not isinstance(data, Predictions) or (waiting := unlabelled_rows(data)) is None:
         return Coverage.WHOLE
-    if not (data.sweep.positive_rows and data.sweep.negative_rows):
+    if not (sweep.positive_rows and sweep.negative_rows):
         return Coverage.ONE_CLASS
     flagged, pending = (is_handled(rule.verdicts(rows)) for rows in (data, waiting))
     if data.about.alert_log:
         if waiting.about.alert_log:
             return Coverage.PART
         return Coverage.TOP if pending.any() else Coverage.UNEVEN
-    pending = pending[_among(waiting, data)]
+    among = _among(waiting, data)
     rates = []
     for side in (True, False):
-        labelled, lacking = (int(np.count_nonzero(rows == side)) for rows in (flagged, pending))
+        labelled, lacking = (
+            _cases(data, flagged == side),
+            _cases(waiting, among & (pending == side)),
+        )
         rates.append(Sampled(labelled / max(labelled + lacking, 1), labelled + lacking))
     low, high = sorted(rate.share for rate in rates)
     is_uneven = low < _EVEN * high and compare_shares(*rates).is_real
     return Coverage.UNEVEN if is_uneven else Coverage.PART
+
+
+def _cases(rows: Predictions, entries: Bools) -> int:
+    return int(np.count_nonzero(entries) if rows.repeats is None else rows.repeats @ entries)
 
 
 def _among(waiting: Predictions, labelled: Predictions) -> Bools:
@@ -80,6 +90,8 @@ def _among(waiting: Predictions, labelled: Predictions) -> Bools:
             t.astype("datetime64[D]").view(np.int64) for t in (waiting.times, labelled.times)
         )
         return np.isin(own, theirs)
-    assert waiting.source_rows is not None and labelled.source_rows is not None
+    if waiting.source_rows is None or labelled.source_rows is None:
+        # A frame in an engine has no order.
+        return np.ones(len(waiting), np.bool_)
     first, last = labelled.source_rows[[0, -1]]
     return np.asarray((first < waiting.source_rows) & (waiting.source_rows < last))

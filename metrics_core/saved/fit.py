@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 from metrics_core.arrays import Ints
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.categories import Categories
-from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, sweep_of
+from metrics_core.data.rows_or_sweep import Data, has_column, sweep_of
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
 from metrics_core.reading.columns.classes import find_class
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.saved.loading import SavedPoint
 from metrics_core.saved.workload import QUANTILES, Workload
 from metrics_core.text import formatting as show
@@ -168,9 +167,11 @@ def fallback(rule: Rule, segments: Categories, repeats: Ints | None = None) -> F
 
 def fallback_of(decision: Decision) -> Fallback | None:
     """None for a rule with no segments."""
-    rule, rows = decision.rule, decision.data
-    if not rule.segments or not isinstance(rows, Predictions) or rows.segments is None:
+    rule = decision.rule
+    if not (rule.segments and has_column(decision.data, "segment")):
         return None
+    rows = rows_under(decision.data, "A threshold per segment", rule)
+    assert rows.segments is not None
     return fallback(rule, rows.segments, rows.repeats)
 
 

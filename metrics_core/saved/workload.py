@@ -8,11 +8,10 @@ import numpy as np
 from metrics_core.arrays import Floats, Numbers
 from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
-from metrics_core.data.predictions import Predictions
-from metrics_core.data.rows_or_sweep import Data, sweep_of, sweeps_by
+from metrics_core.data.rows_or_sweep import Data, has_column, sweep_of, sweeps_by
 from metrics_core.decisions.workload_limits import production_rows
 from metrics_core.goals.goal import Goal
-from metrics_core.rules.rule import Cut, Rule
+from metrics_core.rules.rule import Cut, Rule, rows_under
 
 QUANTILES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 _DECILES = np.arange(1, 10) / 10
@@ -92,9 +91,9 @@ class Workload:
 
     def by_cuts(self, rule: Rule) -> Floats:
         """For each of `rule.all_cuts` and each cut in it, the share of all rows that reach it."""
-        rows = self.data
-        if not (rule.segments and isinstance(rows, Predictions)):
+        if not (rule.segments and has_column(self.data, "segment")):
             return self.reaching(np.array([cut.threshold for cut in rule.cuts]))[None]
+        rows = rows_under(self.data, "A threshold per segment", rule)
         verdicts, places = rule.verdicts(rows), rule.places(rows.segments)
         mass = np.where(rows.is_positive, *self.factors) * (1 if rows.mass is None else rows.mass)
         sums = [
@@ -106,7 +105,8 @@ class Workload:
     def restored(self, rule: Rule, shares: Floats) -> Rule:
         """The rule whose `by_cuts` come nearest to `shares`."""
         parts: list[Workload | None] = [self]
-        if rule.segments and isinstance(rows := self.data, Predictions):
+        if rule.segments and has_column(self.data, "segment"):
+            rows = rows_under(self.data, "A threshold per segment", rule)
             by = rule.grouped(rows.segments)
             sweeps = dict(sweeps_by(rows, by))
             parts = [replace(self, data=sweeps[n]) if n in sweeps else None for n in by.names]

@@ -21,8 +21,6 @@ class Conversion:
     is_fitted: ClassVar[bool] = False
     # What to call the score, where it is not the model's own.
     name: ClassVar[str | None] = None
-    # For a file that is too large to convert in memory.
-    remedy: ClassVar[str] = "Write the positive class's score to a column of numbers."
 
     def scores(self, columns: Columns, column: str) -> Floats:
         return columns.number(column)

@@ -40,7 +40,6 @@ class Complement(Conversion):
     out_of: Literal[100] | None = None
 
     changes_score = True
-    remedy = "It is the other class's probability, so add --lower-is-positive."
 
     @property
     def whole(self) -> int:

@@ -19,7 +19,7 @@ from metrics_core.counting.ties import variance_within
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.parallel import piecewise
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.rules.verdicts import Verdict
 from metrics_core.uncertainty.bins import Bins
 
@@ -113,6 +113,9 @@ def by_verdict(
             rows = np.hstack([flagged, rows - flagged])
         return _resampler(sweep, rows[None], (), np.random.default_rng(seed))
     entries, width = as_rows(data, columns), len(BIN_VERDICTS)
+    if rule.segments and data.stored is not None:
+        rules = [rule, *([today] if isinstance(today, Rule) else [])]
+        entries = _with_spread(rows_under(data, "A range", *rules), columns)
     verdicts, bin_of_verdict = (
         rule.verdicts(entries),
         np.argsort(BIN_VERDICTS),
@@ -246,3 +249,18 @@ def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers
         sums = np.diff(side.running_amounts[name])
         found.append(np.nan_to_num(ratio(parted(sums, variance_within(sums, rows)), weights)))
     return found
+
+
+def _with_spread(groups: Predictions, columns: tuple[str, ...]) -> Predictions:
+    """Each group of rows as two halves, whose costs lie either side of its mean."""
+    assert groups.repeats is not None
+    second = groups.repeats // 2
+    repeats = np.append(groups.repeats - second, second)
+    balance = np.sqrt(second / (groups.repeats - second))
+    sides = np.append(-balance, np.nan_to_num(ratio(1, balance)))
+    halves = groups.with_each_column(lambda values: np.tile(values, 2))
+    amounts = {}
+    for name in columns:
+        mean = halves.amounts[name]
+        amounts[name] = mean + sides * np.sqrt(np.maximum(halves.product(name, name) - mean**2, 0))
+    return replace(halves, repeats=repeats, amounts=amounts).take(repeats > 0)

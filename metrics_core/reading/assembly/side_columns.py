@@ -36,6 +36,10 @@ def _detect_alert_log(found: Predictions, unlabelled: Bools) -> About:
     sizes = np.bincount(labelled).tolist()
     if not (beyond_chance(sizes) and is_cut(labelled != about.lower_is_positive, scores)):
         return about
+    return as_alert_log(about)
+
+
+def as_alert_log(about: About) -> About:
     message = msg(
         "Only the cases beyond a certain score have a label, so the file is read as an alert log, "
         "and the share caught is unknown. Label some of the other cases, or give the known misses."

@@ -7,8 +7,10 @@ import pytest
 import metrics_core as mc
 from metrics_core.decisions import alternatives
 from metrics_core.decisions.warnings import data_warnings
-from metrics_core.engines import counter, sweep_frame
+from metrics_core.engines import counter, dataset, parquet, sweep_frame
 from metrics_core.engines.bounded import BoundedSweep
+from metrics_core.engines.queries import FrameEngine
+from metrics_core.engines.scanning import ParquetEngine
 from tests import brute
 
 RATES = [name for name, metric in mc.METRICS.items() if metric.unit != "money"]
@@ -44,6 +46,21 @@ def bounded(problem, max_steps=8):
         lower_is_positive=problem.lower,
         max_steps=max_steps,
     )
+
+
+@pytest.fixture
+def from_parquet(tmp_path, on_disk, monkeypatch):
+    def bounded(problem, max_steps=8):
+        monkeypatch.setattr(parquet, "MAX_ROWS_IN_MEMORY", 0)
+        monkeypatch.setattr(parquet, "MAX_STEPS", max_steps)
+        monkeypatch.setattr(dataset, "_BATCH_ROWS", len(problem.y) // 3 + 1)
+        columns = {"y": problem.y, "score": problem.s, "amount": problem.amount, "w": problem.mass}
+        pl.DataFrame(columns).write_parquet(tmp_path / "rows.parquet")
+        options = {"label": "y", "score": "score", "amounts": ["amount"], "predicted": "none"}
+        weight = "none" if problem.w is None else "w"
+        return mc.read(tmp_path, weight=weight, lower_is_positive=problem.lower, **options)
+
+    return bounded
 
 
 def distinct_problem(seed, rows=400):
@@ -82,21 +99,22 @@ def answer(sweep, goal):
 @pytest.fixture
 def queries(monkeypatch):
     """The number of groups that each counting query brought back."""
-    sizes, count = [], counter.count_ranges
+    sizes = []
+    for engine in (FrameEngine, ParquetEngine):
 
-    def recording(*arguments):
-        groups = count(*arguments)
-        sizes.append(len(groups.low))
-        return groups
+        def recording(*arguments, count=engine.count):
+            groups = count(*arguments)
+            sizes.append(len(groups.low))
+            return groups
 
-    monkeypatch.setattr(counter, "count_ranges", recording)
+        monkeypatch.setattr(engine, "count", recording)
     return sizes
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_goal_gets_the_in_memory_answer(seed):
+def test_any_goal_gets_the_in_memory_answer(seed, from_parquet):
     problem, rng = brute.problem(seed, most=500), np.random.default_rng(seed)
-    sweep = bounded(problem)
+    sweep = from_parquet(problem) if seed % 3 == 0 else bounded(problem)
     for goal in [random_goal(rng) for _ in range(4)]:
         assert answer(sweep, goal) == answer(problem.sweep, goal), goal
 
@@ -142,10 +160,14 @@ def test_counts_areas_and_tables_agree_with_the_rows(seed):
     ],
     ids=["saturated", "huge", "near zero", "offset", "outliers", "subnormal"],
 )
-def test_skewed_scores_take_few_queries_and_get_tight_bounds(shape, queries):
+@pytest.mark.parametrize("is_parquet", [False, True])
+def test_skewed_scores_take_few_queries_and_get_tight_bounds(
+    shape, queries, is_parquet, from_parquet
+):
     problem = distinct_problem(1, rows=50_000)
     problem.s = shape(problem.s)
-    sweep, goal = bounded(problem, max_steps=500), mc.Goal(cost_fp=1, cost_fn=3)
+    sweep = (from_parquet if is_parquet else bounded)(problem, max_steps=500)
+    goal = mc.Goal(cost_fp=1, cost_fn=3)
     assert answer(sweep, goal) == answer(problem.sweep, goal)
     low, high = sweep.bounds["roc_auc"]
     assert high - low < 0.02

@@ -22,6 +22,8 @@ Y = RNG.random(ROWS) < 0.2
 SCORES = 1 / (1 + np.exp(1 - RNG.normal(size=ROWS) - 1.5 * Y))
 AMOUNTS = RNG.integers(1, 20, ROWS)
 PLAIN = {"is_fraud": Y.astype(int), "p_fraud": SCORES}
+ROUNDED = {**PLAIN, "p_fraud": SCORES.round(2), "id": np.arange(ROWS)}
+GUARANTEE = mc.Goal(require=["recall>=0.8"], guarantee=0.95)
 
 
 def write(folder, columns, files=3):
@@ -36,12 +38,6 @@ def write(folder, columns, files=3):
 def assert_same_choice(found, rows, goal=GOAL):
     decision, expected = mc.choose(found, goal), mc.choose(rows, goal)
     assert (decision.threshold, decision.counts) == (expected.threshold, expected.counts)
-
-
-@pytest.fixture
-def on_disk(monkeypatch):
-    monkeypatch.setattr(parquet, "MAX_ROWS_IN_MEMORY", 100)
-    monkeypatch.setattr(parquet, "MAX_STEPS", 200)
 
 
 @pytest.fixture(params=["in memory", "on disk"])
@@ -120,20 +116,11 @@ def test_the_first_rows_of_the_sample_come_from_every_file(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        (
-            PLAIN,
-            {"segment": "x"},
-            r'A segment column \(".+"\) cannot be combined with data too large',
-        ),
-        (PLAIN, {"time": "x"}, "A time column .+ cannot"),
-        (PLAIN, {"group": "x"}, "Rows in groups .+ cannot"),
+        (PLAIN, {"group": "x"}, r'Rows in groups \(".+"\) cannot be combined with data too large'),
         (PLAIN, {"rivals": ("x",)}, "A comparison of models cannot"),
-        (PLAIN, {"split": "x"}, "A split column .+ cannot"),
         (PLAIN, {"current": "x"}, "today's decisions .+ cannot"),
-        ({**PLAIN, "n": AMOUNTS}, {"count": "n"}, "A file of counts needs"),
-        ({"label": Y * 1, "p_0": 1 - SCORES}, {}, "add --lower-is-positive"),
-        ({"label": Y, "prediction": SCORES > 0.5}, {}, "predicted classes needs"),
-        ({**PLAIN, "P_FRAUD": SCORES}, {"score": "P_FRAUD"}, "differs only in case"),
+        ({**PLAIN, "n": AMOUNTS}, {"count": "n"}, "A file of counts cannot"),
+        ({"label": Y, "prediction": SCORES > 0.5}, {}, "predicted classes cannot"),
     ],
 )
 def test_what_needs_the_rows_is_refused(tmp_path, columns, options, message):
@@ -142,28 +129,55 @@ def test_what_needs_the_rows_is_refused(tmp_path, columns, options, message):
 
 
 @pytest.mark.usefixtures("on_disk")
-def test_without_duckdb_the_message_says_how_to_get_it(tmp_path, monkeypatch):
+def test_only_a_guarantee_needs_duckdb(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
+    sweep = open_parquet(write(tmp_path / "scores", ROUNDED), ReadOptions())
+    assert_same_choice(sweep, mc.sweep(Y, ROUNDED["p_fraud"]))
     with pytest.raises(mc.InputError, match="pip install duckdb"):
-        open_parquet(write(tmp_path / "scores", PLAIN), ReadOptions())
+        mc.choose(sweep, GUARANTEE)
 
 
 @pytest.mark.usefixtures("on_disk")
-def test_the_spill_folder_lasts_as_long_as_the_sweep(tmp_path, monkeypatch):
+def test_looking_for_copies_leaves_no_spill_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    sweep = open_parquet(write(tmp_path / "scores", PLAIN), ReadOptions())
-    gc.collect()
-    assert len(list(tmp_path.glob("cutline-*"))) == 1
-    del sweep
+    sweep = open_parquet(write(tmp_path / "scores", ROUNDED), ReadOptions())
+    assert_same_choice(sweep, mc.sweep(Y, ROUNDED["p_fraud"]), GUARANTEE)
     gc.collect()
     assert not list(tmp_path.glob("cutline-*"))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"p_0": 1 - SCORES},
+        {"probability": np.c_[1 - SCORES, SCORES].tolist()},
+        {"score": [f"{100 * score:.4f}%" for score in SCORES]},
+        {"score": [f"{score:.6f}".replace(".", ",") for score in SCORES]},
+    ],
+    ids=["complement", "list", "percentage", "decimal comma"],
+)
+@pytest.mark.usefixtures("on_disk")
+def test_a_score_is_made_as_in_memory(tmp_path, cells):
+    folder = write(tmp_path / "scores", {"label": Y * 1, **cells})
+    pq.write_table(pa.table({"label": [1]}), f"{folder}/part-9.parquet")
+    found, rows = open_parquet(folder, ReadOptions()), mc.read({"label": Y * 1, **cells})
+    assert (found.about.conversion, found.about.excluded.total) == (rows.about.conversion, 1)
+    assert_same_choice(found, rows)
+
+
+@pytest.mark.usefixtures("on_disk")
+def test_a_bad_cell_beyond_the_sample_is_refused_with_its_place(tmp_path):
+    scores = np.append(np.tile(SCORES, 20)[:-1], np.inf)
+    folder = write(tmp_path / "scores", {"label": np.tile(Y, 20), "score": scores}, files=1)
+    with pytest.raises(mc.InputError, match=r'row 60000 of part-0.parquet: "inf" is infinite'):
+        open_parquet(folder, ReadOptions())
 
 
 @pytest.mark.usefixtures("on_disk")
 def test_a_file_that_disappears_gives_a_message(tmp_path):
     sweep = open_parquet(write(tmp_path / "scores", PLAIN), ReadOptions())
     (tmp_path / "scores" / "part-1.parquet").unlink()
-    with pytest.raises(mc.InputError, match="could not count"):
+    with pytest.raises(mc.InputError, match=r"part-1\.parquet has changed or gone"):
         mc.choose(sweep, GOAL)
 
 

@@ -1,0 +1,68 @@
+"""A dataset one block of rows at a time, each a table that the reader's functions can read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from metrics_core.arrays import Floats, Ints
+from metrics_core.engines.dataset import Dataset
+from metrics_core.parallel import ahead
+from metrics_core.reading import Table, read_scores
+from metrics_core.reading.cells import buffers
+from metrics_core.reading.columns.table import parsing
+from metrics_core.reading.formats.sources import InMemory, Progress, with_plain_strings
+from metrics_core.scoring.conversion import Conversion
+
+T = TypeVar("T")
+
+
+class Block(Table):
+    """What the first rows say of a column, such as its decimal mark, is taken from `whole`."""
+
+    def __init__(self, cells: pa.RecordBatch, rows: Ints | range, whole: Table) -> None:
+        source = InMemory(pa.Table.from_batches([cells]), place=lambda row: whole.place(rows[row]))
+        super().__init__(source, whole.name)
+        self.cells, self.rows, self.whole, self.sample = cells, rows, whole, whole.sample
+
+    def floats(self, name: str) -> Floats | None:
+        cells = self.cells[name]
+        return (
+            buffers.to_floats(cells) if buffers.holds_numbers(cells.type) else super().floats(name)
+        )
+
+    @property
+    def source_rows(self) -> Ints:
+        rows = self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def only(self, kept: Ints) -> "Block":
+        rows = kept + self.rows.start if isinstance(self.rows, range) else self.rows[kept]
+        cells = with_plain_strings(self.cells).take(buffers.from_numpy(kept))
+        return Block(cells, rows, self.whole)
+
+    def scores(self, column: str, conversion: Conversion | None, decimal: str | None) -> Floats:
+        """As `read_scores`, which cannot tell the length of a list where every cell is blank."""
+        if self.cells[self.find(column)].null_count == len(self.cells):
+            return np.full(len(self.cells), np.nan)
+        return read_scores(self, column, conversion, decimal=decimal)
+
+
+def each_block(
+    whole: Table, names: Sequence[str], work: Callable[[Block], T], progress: Progress | None = None
+) -> Iterator[T]:
+    """`work` on some columns of each block of a dataset's table, in threads and in order."""
+    dataset = whole.source
+    assert isinstance(dataset, Dataset)
+
+    def blocks() -> Iterator[Block]:
+        start = 0
+        with parsing(whole.name):
+            for cells, share in dataset.batches(list(dict.fromkeys(names))):
+                yield Block(cells, range(start, start + len(cells)), whole)
+                start += len(cells)
+                if progress is not None:
+                    progress(share)
+
+    return ahead(work, blocks())
