@@ -4,6 +4,16 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
+def quoted(names: Sequence[object], most: int = 12, longest: int | None = 60) -> str:
+    """Names for a message.
+
+    >>> quoted(["a", "b", "c"], 2)
+    '"a", "b", ...'
+    """
+    shown = ", ".join(f'"{str(name)[:longest]}"' for name in names[:most])
+    return shown + ", ..." * (len(names) > most)
+
+
 class CutlineError(ValueError):
     """Something that the user can put right."""
 
@@ -31,9 +41,8 @@ class NeedsChoice(InputError):
         self.question = question
         self.option = option
         self.candidates = tuple(candidates)
-        shown = ", ".join(f'"{candidate}"' for candidate in self.candidates[:12])
-        more = ", ..." if len(self.candidates) > 12 else ""
-        super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {shown}{more}.")
+        shown = quoted(self.candidates, longest=None)
+        super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {shown}.")
 
 
 class NoLabels(InputError):

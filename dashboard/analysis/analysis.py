@@ -23,7 +23,6 @@ from metrics_core.choosing import Hull, cost_hull
 from metrics_core.counting import Interval
 from metrics_core.data import Data, has_column, sweep_of
 from metrics_core.decisions import (
-    Baseline,
     GoodRange,
     Swaps,
     ThresholdTable,
@@ -246,8 +245,6 @@ class Analysis:
     def swaps(self) -> Swaps | None:
         """On the rows of the headline."""
         rows, rule = self.reported_on, self.decision.rule
-        if rows.baseline is not Baseline.TODAY:
-            return None
         return self.cache.get("swaps", (self.key, rule), lambda: swaps_of(rows, rule))
 
     @property

@@ -72,7 +72,7 @@ class Nearby:
         data = self.predictions
         sweep = data.sweep
         cuts = sweep.cuts_at(thresholds)
-        flagged = sweep.positive.rows(cuts.positives) + sweep.negative.rows(cuts.negatives)
+        flagged = cuts.rows
         below = flagged if data.about.lower_is_positive else len(self._order) - flagged
         places: Ints = below[:, None] + np.arange(EACH_SIDE - 1, -EACH_SIDE - 1, -1)
         return places

@@ -15,6 +15,7 @@ from metrics_core import (
     engines,
 )
 from metrics_core.combinations import Feature, refuse_conflicts
+from metrics_core.errors import quoted
 from metrics_core.goals import needs_of
 from metrics_core.options import NO_COLUMN
 from metrics_core.reading import (
@@ -144,10 +145,9 @@ def with_scores(data: Loaded) -> Predictions | Sweep:
     if not isinstance(data, ClassPredictions):
         return data
     if data.probabilities is not None:
-        names = ", ".join(f'"{name}"' for name in data.classes[:12])
         raise InputError(
-            f"This file has {len(data.classes)} classes ({names}). Name one with --positive to "
-            "set it against the rest, or see them all with `cutline evaluate`."
+            f"This file has {len(data.classes)} classes ({quoted(data.classes)}). Name one with "
+            "--positive to set it against the rest, or see them all with `cutline evaluate`."
         )
     if data.confidence is not None:
         raise InputError(

@@ -34,7 +34,7 @@ def status_json(now: Checked, periods: "Breakdown | None") -> str:
             for name, metric in METRICS.items():
                 if metric.counts_alerts:
                     written["metrics"][name] = figures.value(metric)
-                elif not now.coverage.tells(metric):
+                elif not now.coverage.can_measure(metric):
                     written["metrics"][name] = None
     found |= {
         "verdict": verdict(now, words_of(now)),

@@ -33,7 +33,7 @@ class Floor:
         limit = self.requirement.limit / self.cases
         return limit if self.requirement.operator == ">=" else 1 - limit
 
-    def is_shown(self, counts: Counts, risk: float) -> Numbers:
+    def is_proved(self, counts: Counts, risk: float) -> Numbers:
         """Whether these counts of rows prove the floor, but for a chance of `risk`."""
         if self.share != "unflagged" or self.prevalence is None:
             return self.p_values(counts) <= risk
@@ -91,7 +91,7 @@ def certified(cuts: Cuts, floors: list[Floor], risk: float) -> Cuts:
     """Those of all the candidates that meet every floor, but for a total chance of `risk`."""
     # Precision goes first, because its order of tests must not depend on any other labels.
     for floor in sorted(floors, key=lambda floor: floor.share != "precision"):
-        test = _precise if floor.share == "precision" else _monotone
+        test = _certified_precision if floor.share == "precision" else _monotone
         cuts = test(cuts, floor, risk / len(floors))
     return cuts
 
@@ -101,13 +101,13 @@ def _monotone(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
     rises = floor.share == "recall"
 
     def is_past(index: int) -> bool:
-        return bool(floor.is_shown(row_counts(cuts[index]), risk)) == rises
+        return bool(floor.is_proved(row_counts(cuts[index]), risk)) == rises
 
     edge = bisect_left(range(len(cuts)), True, key=is_past)
     return cuts[edge:] if rises else cuts[:edge]
 
 
-def _precise(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
+def _certified_precision(cuts: Cuts, floor: Floor, risk: float) -> Cuts:
     """Learn then Test, by the fallback procedure: a fixed sequence that starts afresh at times.
 
     The cuts and their order come from the ranks of the scores alone. Fresh starts get past a top

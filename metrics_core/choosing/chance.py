@@ -46,7 +46,7 @@ def fit_chance(sweep: Sweep, goal: Goal) -> Fit:
 
 def _edge(sweep: Sweep) -> float | None:
     """None unless the scores are probabilities. A 0 or a 1 is put just beyond the other scores."""
-    low, high = sorted(sweep.to_score(key) for key in sweep.key_range)
+    low, high = sweep.score_range
     if low < 0 or high > 1:
         return None
     if low > 0 and high < 1:
@@ -59,7 +59,7 @@ def _edge(sweep: Sweep) -> float | None:
 
 
 def _points(side: SortedClass) -> tuple[Floats, Numbers]:
-    """The middle key and the weight of each run. Runs are shortest at the ends, where they pull."""
+    """The middle key and the weight of each run. Runs are shortest at the influential ends."""
     bounds: Numbers = np.arange(len(side) + 1) if len(side) <= _MOST_POINTS else None
     if bounds is None:
         ends = np.geomspace(1, len(side), _MOST_POINTS // 4)

@@ -74,7 +74,7 @@ def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice,
         price=price,
         threshold=observed.threshold(finite=True),
         against=against,
-        at_no_price=_at_no_price(sweep, goal, floors, plain),
+        at_no_price=_guarantee_near_best(sweep, goal, floors, plain),
         round_up=_round_up(3 * count),
     )
     return (Notice("guarantee_costly", message),)
@@ -131,7 +131,7 @@ def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
     ]
     nearest = None
     for floor in floors:
-        if eased := _eased(sweep, goal, floors, floor):
+        if eased := _relaxed_floor(sweep, goal, floors, floor):
             limit, threshold = eased
             nearest = threshold if nearest is None else nearest
             opening = (
@@ -162,7 +162,9 @@ def _why_not(sweep: Sweep, goal: Goal, floors: list[Floor]) -> GoalNotMet:
     return GoalNotMet(joined(lines), nearest)
 
 
-def _eased(sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor) -> tuple[str, float] | None:
+def _relaxed_floor(
+    sweep: Sweep, goal: Goal, floors: list[Floor], floor: Floor
+) -> tuple[str, float] | None:
     """The highest round figure to which one floor can be lowered, and the threshold for it."""
     others = [other for other in floors if other is not floor]
     kept = [r for r in goal.requirements if provable(r, sweep) != floor.share]
@@ -208,18 +210,18 @@ def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> i
     risks = [risk / 4 if floor.share == "precision" else risk for floor in floors]
     for growth in _GROWTHS:
         grown = counts.scaled(growth, growth)
-        passed = [floor.is_shown(grown, r) for floor, r in zip(floors, risks, strict=True)]
+        passed = [floor.is_proved(grown, r) for floor, r in zip(floors, risks, strict=True)]
         if np.all(passed, axis=0).any():
             return _round_up(count * (growth - 1))
     return None
 
 
-def _at_no_price(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) -> str:
+def _guarantee_near_best(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) -> str:
     """What can be guaranteed near the threshold that the goal alone would choose."""
     limits = []
     for floor in floors:
         lower = [floor, *reversed(_lower_floors(floor))]
-        shown = next((f for f in lower if f.is_shown(counts, _risk(goal) / len(floors))), None)
+        shown = next((f for f in lower if f.is_proved(counts, _risk(goal) / len(floors))), None)
         if shown is None:
             return ""
         limits.append(shown)

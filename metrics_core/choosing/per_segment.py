@@ -58,7 +58,7 @@ def best_per_segment(
     factors = goal.projection(whole.positives, whole.negatives) if goal.is_projected else (1, 1)
     segments = {}
     for name, sweep in sweeps_by(rows, rows.segments, free):
-        if sweep.positive_rows and sweep.negative_rows:
+        if sweep.absent_class is None:
             if rows.stored is not None:
                 sweep = sweep.exact_for(_in_segment(goal, sweep, factors)).exact_at(
                     shared.threshold

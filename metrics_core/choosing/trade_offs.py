@@ -40,9 +40,7 @@ def trade_off(
             number = f"{value * 100:.6g}%" if metric.unit == "share" else f"{round(value, 6):,.15g}"
         if metric.name == "flagged":
             number = nmsg("{n} alert", "{n} alerts", 1 if number == "1" else 2, n=number)
-        return msg(
-            "{limit}{per}", limit=number, per=per_period * (metric.unit in ("count", "money"))
-        )
+        return msg("{limit}{per}", limit=number, per=per_period * metric.is_total)
 
     def holding(requirement: Requirement) -> str:
         words = _PLAIN.get((requirement.metric.name, requirement.operator))

@@ -2,7 +2,7 @@
 
 A slice's counts come down to three independent shares: recall, FPR and prevalence. Each is moved
 to the ends of its own interval, and the moves that this causes in a figure add in squares (MOVER).
-That keeps the lopsidedness of a small count, and a slice with no miss yet still has a range.
+That keeps a small count's interval asymmetric, and a slice with no miss yet still has a range.
 """
 
 import math
@@ -75,7 +75,7 @@ class Slices:
     goal: Goal
     # The whole data's projection, so that the slices add up.
     factors: tuple[Numbers, Numbers]
-    # How many rows tell as much as one independent row would.
+    # The variance with groups over that with independent rows.
     design_effect: float
 
     @staticmethod
@@ -248,7 +248,7 @@ def _squared_reach(
     return np.max([sum(moved((index,)) for index in range(3)), *together], axis=0)
 
 
-def tail_share(successes: Numbers, trials: Numbers, confidence: float) -> Interval:
+def clopper_pearson(successes: Numbers, trials: Numbers, confidence: float) -> Interval:
     """Clopper and Pearson's interval, which unlike Wilson's holds far out in the tails.
 
     Paulson's cube-root form of its F quantile needs no SciPy, which is slow to load. It errs on
@@ -265,9 +265,9 @@ def tail_share(successes: Numbers, trials: Numbers, confidence: float) -> Interv
     return Interval(least(successes, failures), 1 - least(failures, successes))
 
 
-def for_many(looks: int) -> float:
-    """The confidence for each of several intervals that must hold together (Bonferroni)."""
-    return 1 - (1 - CONFIDENCE) / max(looks, 1)
+def bonferroni(intervals: int) -> float:
+    """The confidence for each of several intervals that must hold together."""
+    return 1 - (1 - CONFIDENCE) / max(intervals, 1)
 
 
 def _product(a: str, b: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Bools
-from metrics_core.comparison.estimates import Estimate, Slices, for_many
+from metrics_core.comparison.estimates import Estimate, Slices, bonferroni
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.proportions import Interval
@@ -37,7 +37,7 @@ def find_gaps(slices: Slices, names: Sequence[str], judged: Bools) -> dict[str, 
             continue
         low, high = among[np.argsort(values[among], kind="stable")[[0, -1]]]
         pairs = len(among) * (len(among) - 1) // 2
-        found = (values, *slices.interval(METRICS[name], for_many(pairs)))
+        found = (values, *slices.interval(METRICS[name], bonferroni(pairs)))
         top, bottom = (Estimate(*(float(part[end]) for part in found)) for end in (high, low))
         difference = top.less(bottom)
         gaps[name] = Gap(

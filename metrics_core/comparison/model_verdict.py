@@ -6,7 +6,6 @@ from metrics_core.choosing.search import objective_loss
 from metrics_core.comparison.model_results import ComparedModels, ModelResult
 from metrics_core.comparison.phrases import gap, noun, versus
 from metrics_core.counting.proportions import Interval
-from metrics_core.decisions.limits import unmet_requirements
 from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.language import capital, joined, msg
 
@@ -165,7 +164,7 @@ def _broken(model: ModelResult) -> str:
     decision = model.decision
     if decision is None or decision.holdout is None:
         return ""
-    unmet = unmet_requirements(decision.holdout_goal, decision.holdout)
+    unmet = decision.reported_on.unmet(decision.rule, decision.holdout)
     return (
         msg(", though there it does not meet {unmet}", unmet=joined(unmet, " or ")) if unmet else ""
     )

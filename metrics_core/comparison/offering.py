@@ -97,7 +97,7 @@ def _cross_fitted(rows: Predictions, goal: Goal, seed: int) -> tuple[Decided, De
 
 
 def _by_value(seen: Predictions, unseen: Predictions, goal: Goal) -> Decided:
-    """A 0 may be a blank that only its class was allowed, so no gain is claimed from knowing it."""
+    """A 0 may be a blank that leaks the label, so it is replaced by the mean amount."""
     usual = {name: known.mean() for name, a in seen.amounts.items() if len(known := a[a != 0])}
 
     def filled(rows: Predictions) -> Predictions:

@@ -28,14 +28,16 @@ def gap(value: float, metric: Metric, goal: Goal) -> str:
 def planned_scale(metric: Metric, goal: Goal) -> str:
     """What a total is a total of, where the goal gives a volume."""
     volume = goal.production
-    if volume is None or metric.unit not in ("count", "money"):
+    if volume is None or not metric.is_total:
         return ""
     return per(volume.period) or msg(" per {count} cases", count=count(volume.count))
 
 
 def versus(value: float, other: float, metric: Metric, goal: Goal) -> str:
-    """`cost 120 a day, against 150`. A cost below zero is told as a profit."""
-    (name, own), (other_name, others) = (_told(each, metric, goal) for each in (value, other))
+    """`cost 120 a day, against 150`. A cost below zero is given as a profit."""
+    (name, own), (other_name, others) = (
+        _name_and_amount(each, metric, goal) for each in (value, other)
+    )
     against = (
         others if name == other_name else msg("{name} {figure}", name=other_name, figure=others)
     )
@@ -48,7 +50,7 @@ def versus(value: float, other: float, metric: Metric, goal: Goal) -> str:
     )
 
 
-def _told(value: float, metric: Metric, goal: Goal) -> tuple[str, str]:
+def _name_and_amount(value: float, metric: Metric, goal: Goal) -> tuple[str, str]:
     if metric.unit == "money" and value < 0:
         name = msg("profit") if metric.name == "cost" else msg("profit per case")
         return name, amount(-value, metric, goal)

@@ -12,8 +12,8 @@ from metrics_core.comparison.estimates import (
     Estimate,
     ShareInterval,
     Slices,
-    for_many,
-    tail_share,
+    bonferroni,
+    clopper_pearson,
 )
 from metrics_core.comparison.phrases import noun, versus
 from metrics_core.counting.metric_definition import Metric
@@ -86,10 +86,10 @@ class Ranking:
     @cached_property
     def is_worse(self) -> Bools:
         """Than the rest together. Among slices that are alike, 1 data set in 20 at most has one."""
-        looks = int(np.count_nonzero(self.judged))
-        if looks < 2:
+        tests = int(np.count_nonzero(self.judged))
+        if tests < 2:
             return np.zeros_like(self.judged)
-        least = self._shortfall(for_many(looks), tail_share).low
+        least = self._shortfall(bonferroni(tests), clopper_pearson).low
         return np.asarray(self.judged & (least > TOLERANCE * np.abs(self.expected)))
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
 from metrics_core.comparison.periods import Calendar
-from metrics_core.counting.proportions import CONFIDENCE
+from metrics_core.counting.proportions import CONFIDENCE, is_material
 from metrics_core.counting.tallies import tallied
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.sizes import FEWEST_OF_A_CLASS
@@ -25,8 +25,6 @@ _SHARES = {
 _FEWEST_CASES = 4 * FEWEST_OF_A_CLASS
 # With fewer dates, their scatter around the trend cannot be told from a step in it.
 _DATES_FOR_DISPERSION = 20
-# In a large file any drift is significant. One below both of these is not worth acting on.
-_LEAST_CHANGE, _LEAST_RELATIVE_CHANGE = 0.01, 0.05
 # Each end of a trend is quoted from enough periods to hold this share of the cases, and this many.
 _END_SHARE, _END_CASES = 1 / 20, 50
 
@@ -117,8 +115,7 @@ def _trend(name: str, tally: _Tally, calendar: Calendar) -> Trend | None:
         variances.append(scatter**2 @ time**2 * dates / (dates - 4))
     variance = max(variances)
     p_value = math.erfc(abs(score) / math.sqrt(2 * variance)) if variance else 1.0
-    matters = abs(slope) >= min(_LEAST_CHANGE, _LEAST_RELATIVE_CHANGE * share)
-    is_clear = matters and p_value < (1 - CONFIDENCE) / len(_SHARES)
+    is_clear = is_material(slope, share) and p_value < (1 - CONFIDENCE) / len(_SHARES)
     direction = ("rising" if slope > 0 else "falling") if is_clear else None
     least = min(max(_END_SHARE, _END_CASES / cases), 1 / 3)
     return Trend(name, direction, p_value, *_ends(hits, trials, calendar, least, slope))

@@ -47,6 +47,11 @@ class Cuts:
         return self.positives + self.negatives
 
     @property
+    def rows(self) -> Numbers:
+        """How many rows are flagged, whatever their weights."""
+        return self.sweep.positive.rows(self.positives) + self.sweep.negative.rows(self.negatives)
+
+    @property
     def counts(self) -> Counts:
         def parted(is_positive: bool) -> tuple[Numbers, Numbers]:
             side = self.sweep.positive if is_positive else self.sweep.negative
@@ -143,6 +148,13 @@ class SortedScores:
         return self.positive_rows + self.negative_rows
 
     @property
+    def absent_class(self) -> str | None:
+        """The name of a class that has no rows, if there is one."""
+        if self.positive_rows and self.negative_rows:
+            return None
+        return self.about.negative if self.positive_rows else self.about.positive
+
+    @property
     def is_weighted(self) -> bool:
         return self.positive.running_weights is not None
 
@@ -151,10 +163,16 @@ class SortedScores:
         return float(self.next_key(self.nothing)), float(self.everything.last_key)
 
     @property
+    def score_range(self) -> tuple[float, float]:
+        """The lowest score and the highest."""
+        low, high = sorted(float(self.to_score(key)) for key in self.key_range)
+        return low, high
+
+    @property
     def is_probability(self) -> bool:
         """Whether the scores can be read as the chance of being positive."""
-        highest, lowest = (self.to_score(key) for key in self.key_range)
-        return not self.about.lower_is_positive and bool(lowest >= 0 and highest <= 1)
+        lowest, highest = self.score_range
+        return not self.about.lower_is_positive and lowest >= 0 and highest <= 1
 
     @property
     def nothing(self) -> Cuts:

@@ -49,6 +49,11 @@ class Metric:
         """Its name, for the middle of a sentence."""
         return msg(self.name)
 
+    @property
+    def is_total(self) -> bool:
+        """Whether it is a sum over the rows, and so grows with the size of the data."""
+        return self.unit in ("count", "money")
+
     def compute(self, cells: Cells) -> Numbers:
         if (labelled := cells.labelled) is not cells:
             passed = cells.total - cells.flagged

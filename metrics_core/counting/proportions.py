@@ -28,6 +28,11 @@ def widest(a: Interval, b: Interval) -> Interval:
     return Interval(plain(np.fmin(a.low, b.low)), plain(np.fmax(a.high, b.high)))
 
 
+def is_material(change: float, share: float) -> bool:
+    """Whether a share moved by a point, or by 5% of itself. Less is not reported."""
+    return abs(change) >= min(0.01, 0.05 * share)
+
+
 def z_score(confidence: float = CONFIDENCE) -> float:
     """How many standard errors an interval reaches to each side."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -137,7 +142,7 @@ class _Part(NamedTuple):
     """A cell's share of production, known from one class's rows and so independent of the other.
 
     Two parts combine by recovering a variance from each end of their intervals (MOVER), which
-    keeps the lopsidedness of a small count.
+    keeps the asymmetry of a small count's interval.
     """
 
     value: Numbers
@@ -168,5 +173,5 @@ def _least_ratio(a: _Part, b: _Part) -> Numbers:
 
 
 def _around(share: Numbers, low: Numbers, high: Numbers) -> Interval:
-    """Rounding must not leave a share outside its own interval, and NaN must margin both ends."""
+    """Rounding must not leave a share outside its own interval, and a NaN makes both ends NaN."""
     return Interval(plain(np.clip(low, 0, share)), plain(np.clip(high, share, 1)))

@@ -26,13 +26,13 @@ def shortest_key(flagged: float, passed: float, dtype: FloatType = np.float64) -
     """
     flagged, passed = float(flagged), float(passed)
     found = _shortest(
-        _middle(dtype(flagged), dtype(passed)), lambda key: _parts(key, flagged, passed, dtype)
+        _middle(dtype(flagged), dtype(passed)), lambda key: _separates(key, flagged, passed, dtype)
     )
     return flagged if found is None else found
 
 
 def portable_key(flagged: float, passed: float, dtype: FloatType = np.float64) -> float:
-    """`shortest_key`, which where it can also parts the two once they are stored as float32.
+    """`shortest_key`, which where it can also separates the two once they are stored as float32.
 
     As float32, 0.44 is 0.43999999, and a threshold of 0.44 would no longer flag it.
 
@@ -44,7 +44,7 @@ def portable_key(flagged: float, passed: float, dtype: FloatType = np.float64) -
     low, high = np.float32(flagged), np.float32(passed)
 
     def fits(key: float) -> bool:
-        return flagged <= key < passed and _parts(key, float(low), float(high), np.float32)
+        return flagged <= key < passed and _separates(key, float(low), float(high), np.float32)
 
     if dtype is not np.float64 or not -np.inf < low < high < np.inf or fits(plain):
         return plain
@@ -65,7 +65,7 @@ def nearest_portable_key(flagged: float, passed: float, dtype: FloatType = np.fl
     return portable_key(flagged, min(passed, flagged + 4 * abs(float(np.spacing(stored)))), dtype)
 
 
-def _parts(key: float, flagged: float, passed: float, dtype: FloatType) -> bool:
+def _separates(key: float, flagged: float, passed: float, dtype: FloatType) -> bool:
     return flagged <= key < passed and flagged <= float(dtype(key)) < passed
 
 

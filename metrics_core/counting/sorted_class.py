@@ -81,7 +81,7 @@ class SortedClass:
 
     @property
     def effective_rows(self) -> float:
-        """How many rows of equal weight would tell as much."""
+        """Kish's effective sample size."""
         mass = self.mass(len(self))
         return float(mass / self.typical_weight(0, mass))
 

@@ -38,7 +38,7 @@ def spaced_thresholds(sweep: Sweep, count: int, around: float | None = None) -> 
         along = progress(outline)
         steps: Floats = np.linspace(0, 1, count, dtype=np.float64)
         if around is not None:
-            steps = _crowded(count, float(progress(sweep.exact_at([around]).cuts_at(around))))
+            steps = _uneven_steps(count, float(progress(sweep.exact_at([around]).cuts_at(around))))
         targets, reach = steps[1:-1], 0.2 * (steps[2:] - steps[:-2])
         inside = (1, len(outline) - 2)
         nearest = np.rint(np.interp(targets, along, strict)).astype(np.int64).clip(*inside)
@@ -52,7 +52,7 @@ def spaced_thresholds(sweep: Sweep, count: int, around: float | None = None) -> 
     return thresholds[distinct]
 
 
-def _crowded(count: int, middle: float) -> Floats:
+def _uneven_steps(count: int, middle: float) -> Floats:
     """From 0 to 1, in steps that grow with their distance from the middle."""
     even = np.linspace(-(middle ** (1 / _CROWDING)), (1 - middle) ** (1 / _CROWDING), count)
     return middle + np.sign(even) * np.abs(even) ** _CROWDING
@@ -61,7 +61,7 @@ def _crowded(count: int, middle: float) -> Floats:
 def stepped_thresholds(sweep: Sweep, step: float) -> Floats:
     if not 0 < step < np.inf:
         raise InputError(f"The step must be a number above 0, not {step}.")
-    lowest, highest = sorted(float(sweep.to_score(key)) for key in sweep.key_range)
+    lowest, highest = sweep.score_range
     if not (highest - lowest) / step <= MAX_STEPS:
         raise InputError(
             f"A step of {step} gives more than {MAX_STEPS:,} rows. Use a larger one, or ask for "

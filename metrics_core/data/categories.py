@@ -46,6 +46,10 @@ class Categories:
         return Categories(self.codes[rows], self.names)
 
 
+def is_missing_value(value: object) -> bool:
+    # NaN differs from itself, and comparing pandas' NA gives NA.
+    return value is None or str(value == value) != "True"
+
+
 def _text(value: object) -> str:
-    # NaN differs from itself, and pandas' NA answers NA.
-    return "" if value is None or str(value == value) != "True" else str(value)
+    return "" if is_missing_value(value) else str(value)

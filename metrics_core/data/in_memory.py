@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from metrics_core.arrays import Bools, Floats
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
-from metrics_core.data.against import runs_against, suspect_half
 from metrics_core.data.as_given import evident_labels, positive_column
-from metrics_core.data.categories import Categories
+from metrics_core.data.categories import Categories, is_missing_value
 from metrics_core.data.directions import with_directions
+from metrics_core.data.inverted import looks_inverted, suspect_half
 from metrics_core.data.leaving_out import Cause, account_for
 from metrics_core.data.predictions import Model, Predictions
 from metrics_core.errors import InputError, NeedsChoice
@@ -242,7 +242,7 @@ def _flagged(decisions: ArrayLike, flag: object, is_positive: Bools) -> Bools:
             "current= takes today's decision for every row, such as old_score >= 0.5. If its "
             "values are not yes and no, name the one that means flagged with current_flag=."
         ) from None
-    if flag is None and runs_against(flagged, is_positive):
+    if flag is None and looks_inverted(flagged, is_positive):
         question = (
             f"Today's decisions are {yes} less often for the likely positives than for the rest, "
             f"as if {yes} meant a pass. Which value means flagged?"
@@ -268,7 +268,7 @@ def _labels(labels: NDArray[Any], positive: object, name: str = "") -> tuple[Boo
             return is_one, "1", "0"
 
     seen = distinct_labels(labels)
-    shown = ", ".join(repr(value) for value in seen[:8]) + (", ..." if len(seen) > 8 else "")
+    shown = shown_values(seen)
     if positive is None:
         if not (set(seen) <= {0, 1} or set(seen) <= {-1, 1}):
             if evident := evident_labels(labels, seen, name):
@@ -282,10 +282,14 @@ def _labels(labels: NDArray[Any], positive: object, name: str = "") -> tuple[Boo
     return is_positive, str(positive), str(others[0]) if len(others) == 1 else f"not {positive}"
 
 
+def shown_values(values: Sequence[object]) -> str:
+    """As Python writes them, so that a message tells 1 from "1"."""
+    return ", ".join(map(repr, values[:8])) + ", ..." * (len(values) > 8)
+
+
 def distinct_labels(labels: NDArray[Any]) -> list[Any]:
     """The values that occur. A missing one is refused, so that it never counts as negative."""
     found = set(labels.tolist()) if labels.dtype == object else np.unique(labels).tolist()
-    # NaN differs from itself, and pandas' NA answers NA.
-    if any(value is None or str(value == value) != "True" for value in found):
+    if any(map(is_missing_value, found)):
         raise InputError("Some labels are missing. Leave those rows out.")
     return sorted(found, key=str) if labels.dtype == object else list(found)

@@ -8,9 +8,9 @@ import numpy as np
 
 from metrics_core.arrays import Bools, Ints
 from metrics_core.errors import InputError
-from metrics_core.language import msg
+from metrics_core.language import listed, msg
 from metrics_core.provenance.about import About, Excluded, Notice
-from metrics_core.provenance.account import LeftOut, Reason, listed
+from metrics_core.provenance.account import LeftOut, Reason
 
 _CODE = "rows_left_out"
 
@@ -73,7 +73,7 @@ def entered(about: About, used: int, parts: Sequence[tuple[LeftOut, int]]) -> Ab
     if not used + account.held_out:
         raise InputError(
             f"No row of {about.file or 'the data'} can be used: there are "
-            f"{listed(account.left_out) or 'no rows'}. Give each case its values."
+            f"{listed(map(str, account.left_out)) or 'no rows'}. Give each case its values."
         )
     out = about.excluded
     positives = sum(part.positives for part, _ in parts)
@@ -89,7 +89,7 @@ def entered(about: About, used: int, parts: Sequence[tuple[LeftOut, int]]) -> Ab
         message = msg(
             "Left out {lacking}. If they differ from the rest, so will the results: fill "
             "them in where you can.",
-            lacking=listed(lacking),
+            lacking=listed(map(str, lacking)),
         )
         warnings.append(Notice(_CODE, message))
     return replace(about, account=account, excluded=excluded, warnings=tuple(warnings))

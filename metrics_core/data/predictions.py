@@ -106,6 +106,13 @@ class Predictions:
             **columns,
         )
 
+    def source_positions(self, entries: Ints, *, descending: bool) -> Ints:
+        """The source table's rows for these entries, by score. Those of weight 0 are left out."""
+        entries = entries if self.mass is None else entries[self.mass[entries] > 0]
+        scores = self.scores[entries]
+        entries = entries[np.argsort(-scores if descending else scores, kind="stable")]
+        return entries if self.source_rows is None else self.source_rows[entries]
+
     def without(self, causes: Sequence[Cause]) -> Self:
         """The other rows, with these entered in the account."""
         stays, about = account_for(

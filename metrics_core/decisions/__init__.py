@@ -10,10 +10,10 @@ from metrics_core.decisions.deciding import (
     starting_band,
     without_guarantee,
 )
-from metrics_core.decisions.doubts import MaybeAlertLog
 from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import rescaled, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
+from metrics_core.decisions.sample_checks import MaybeAlertLog
 from metrics_core.decisions.sensible import is_sensible, neighbours
 from metrics_core.decisions.swaps import Side, Swap, Swaps, swapped_rows, swaps_of
 from metrics_core.decisions.table import (

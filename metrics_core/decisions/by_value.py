@@ -21,7 +21,7 @@ from metrics_core.rules.rule import Cut, Rule
 from metrics_core.scoring.conversion import Conversion
 from metrics_core.scoring.value import ExpectedGain, Sum
 
-# A column gives the label away where it is empty in this much more of one class than of the other.
+# A column leaks the label where it is empty in this much more of one class than of the other.
 _LEAK = 0.5
 # Engines' EXP and LN differ in the last digits, which moves a gain by about 1e-14 of its terms.
 _MARGIN = 1e-12
@@ -31,7 +31,7 @@ _NEIGHBOURS = 50
 def value_features(data: Data, goal: Goal) -> dict[Feature, object]:
     """The features of these data and this goal, were they ranked by value."""
     rows = data if isinstance(data, Predictions) else None
-    late = (name for name in goal.columns if rows is not None and _gives_label_away(rows, name))
+    late = (name for name in goal.columns if rows is not None and _leaks_label(rows, name))
     return goal_features(goal) | {
         Feature.BY_VALUE: True,
         Feature.FIXED_COSTS: not any(each.per for each in _sums(goal)),
@@ -41,8 +41,8 @@ def value_features(data: Data, goal: Goal) -> dict[Feature, object]:
     }
 
 
-def _gives_label_away(rows: Predictions, column: str) -> bool:
-    """A row with a blank holds 0 by now, or else was left out, and is in the account."""
+def _leaks_label(rows: Predictions, column: str) -> bool:
+    """Whether it is empty mostly in one class. A blank is 0 by now, or its row was left out."""
     if column not in rows.amounts:
         return False
     account, is_zero = rows.about.account, rows.amounts[column] == 0
@@ -90,8 +90,7 @@ def own_sweep(rows: Predictions) -> Sweep:
 def expected_gain(own: Sweep, goal: Goal) -> ExpectedGain:
     """Fitted on the sweep of the file's own scores."""
     about = own.about
-    if not (own.positive_rows and own.negative_rows):
-        absent = about.negative if own.positive_rows else about.positive
+    if (absent := own.absent_class) is not None:
         raise InputError(
             f'Ranking by value needs both classes, and none of the rows is "{absent}". '
             "Add such cases, or leave it out."
@@ -110,7 +109,7 @@ def expected_gain(own: Sweep, goal: Goal) -> ExpectedGain:
 def with_margin(rule: Rule, rows: Predictions, goal: Goal) -> Rule:
     """The rule with each threshold clear of every row's gain, so that all engines flag alike.
 
-    Where two rows are too close to part, both go the same way, within the goal's requirements.
+    Where two rows are too close to separate, both go the same way, within the goal's requirements.
     """
     gain, sweep = rule.conversion, rows.sweep
     assert isinstance(gain, ExpectedGain)

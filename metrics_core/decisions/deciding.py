@@ -28,8 +28,8 @@ from metrics_core.decisions.by_value import (
     with_margin,
 )
 from metrics_core.decisions.decision import Decision
-from metrics_core.decisions.doubts import settle_doubts
-from metrics_core.decisions.today import NO_TODAY, settled
+from metrics_core.decisions.sample_checks import check_sample
+from metrics_core.decisions.today import NO_TODAY, with_today_limits
 from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.decisions.workload_limits import WorkloadLimits
 from metrics_core.errors import GoalNotMet, InputError
@@ -81,7 +81,7 @@ def propose(
     refuse_without_labels(data.about, goal)
     goal, own = goal.following(), None
     data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
-    goal = settled(data, goal)
+    goal = with_today_limits(data, goal)
     if not goal.by_value:
         fitted = None
     elif isinstance(data, Sweep) and has_costs_of(data.about.conversion, goal):
@@ -102,7 +102,7 @@ def _proposal(data: Data, goal: Goal, holdout: Data | None, own: Sweep | None) -
         check_fit(sweep_of(holdout), goal, "the held-out rows")
     if goal.objective is not None or goal.per_segment:
         refuse_conflicts(data_features(data, goal) | goal_features(goal))
-    settle_doubts(own or sweep_of(data), goal)
+    check_sample(own or sweep_of(data), goal)
     if goal.per_segment:
         _check_segments(data, holdout, goal)
     if goal.objective is not None:
@@ -151,8 +151,7 @@ def check_fit(sweep: Sweep, goal: Goal, rows: str = "the rows") -> None:
     refuse_conflicts(data_features(sweep, goal))
     if unknown := [r for r in goal.requirements if np.isnan(r.limit)]:
         raise InputError(NO_TODAY.format(asked=unknown[0].asked))
-    if goal.prevalence is not None and not (sweep.positive_rows and sweep.negative_rows):
-        absent = sweep.about.negative if sweep.positive_rows else sweep.about.positive
+    if goal.prevalence is not None and (absent := sweep.absent_class) is not None:
         raise InputError(
             f'A true prevalence needs both classes, and none of {rows} is "{absent}". '
             "Add such cases, or leave out the prevalence."

@@ -12,7 +12,7 @@ from metrics_core.decisions.limits import rescaled
 from metrics_core.decisions.measured import Baseline, Part, RowSet
 from metrics_core.decisions.summary import figure_rows
 from metrics_core.decisions.swaps import Swaps, swaps_of
-from metrics_core.decisions.today import on_other_rows
+from metrics_core.decisions.today import remeasured_today
 from metrics_core.decisions.warnings import data_warnings
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
@@ -126,7 +126,7 @@ class Decision:
         """
         assert self.holdout_data is not None
         scaled = rescaled(self.goal, size_of(self.sweep), size_of(sweep_of(self.holdout_data)))
-        return on_other_rows(self.holdout_data, self.goal, scaled)
+        return remeasured_today(self.holdout_data, self.goal, scaled)
 
     @cached_property
     def current(self) -> Outcome | None:
@@ -137,8 +137,7 @@ class Decision:
     @cached_property
     def swaps(self) -> Swaps | None:
         """The cases that change sides against today's rule."""
-        rows = self.chosen_on
-        return swaps_of(rows, self.rule) if rows.baseline is Baseline.TODAY else None
+        return swaps_of(self.chosen_on, self.rule)
 
     @cached_property
     def unmet(self) -> tuple[str, ...]:
@@ -168,7 +167,7 @@ class Decision:
 
     def _today_warnings(self) -> list[Notice]:
         today, sweep = self.goal.current_threshold, self.sweep_as_read
-        low, high = sorted(float(sweep.to_score(key)) for key in sweep.key_range)
+        low, high = sweep.score_range
         if today is None or low - (high - low) <= today <= high + (high - low):
             return []
         message = msg(
@@ -186,11 +185,10 @@ class Decision:
         held = self.reported_on.sweep
         has_both = held.positive_rows and (held.negative_rows or self.about.alert_log)
         if self.about.has_labels and not has_both:
-            absent = self.about.negative if held.positive_rows else self.about.positive
             message = msg(
                 'No held-out row is "{absent}", so those rows cannot test the rule. Hold out '
                 "more rows, or other ones.",
-                absent=absent,
+                absent=held.absent_class,
             )
             return [Notice("holdout_one_class", message)]
         if unmet := self.reported_on.unmet(self.rule, self.holdout):

@@ -23,8 +23,8 @@ from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import TOLERANCE
 
-# The deviance up to which a cut is close. The best was picked from many, so no table gives it:
-# it is set by simulation, for the range to hold the true best in at least 95% of samples.
+# The deviance up to which a cut is close. The best was picked from many, so it is not
+# chi-squared. Simulation set it, for the range to hold the true best in at least 95% of samples.
 _MOST_DEVIANCE = 3.5
 # The size of a row is judged from at least so many scores to each side of the best.
 _FEWEST_NEAR = 100
@@ -53,14 +53,16 @@ def good_range(decision: Decision) -> GoodRange | None:
         return None
     sweep = decision.sweep.exact_at([rule.threshold])
     best = sweep.cuts_at(rule.threshold)
-    test = Closeness.to(best, goal)
+    test = LikelihoodRatioTest.to(best, goal)
     ends = test.ends()
     if isinstance(rows := decision.data, Predictions) and rows.groups is not None:
         test = replace(test, design_effect=_design_effect(rows, test, *ends))
         ends = test.ends()
     if goal.requirements:
         ends = (
-            (best, best) if _is_pinned(test) else _allowed_run(decision, best, sweep.between(*ends))
+            (best, best)
+            if _requirement_binds(test)
+            else _allowed_run(decision, best, sweep.between(*ends))
         )
 
     limits = decision.chosen_on.workload_limits
@@ -81,12 +83,12 @@ class _Row:
 
     # Σv² / Σv, in weight or in money.
     size: float
-    # How many rows of that size one real row is worth.
+    # How many rows of that size one real row counts for.
     worth: float
 
 
 @dataclass(frozen=True)
-class Closeness:
+class LikelihoodRatioTest:
     """The test of which cuts the best does not beat by more than chance."""
 
     goal: Goal
@@ -96,11 +98,11 @@ class Closeness:
     design_effect: float = 1.0
 
     @staticmethod
-    def to(best: Cuts, goal: Goal) -> "Closeness":
+    def to(best: Cuts, goal: Goal) -> "LikelihoodRatioTest":
         gain, loss = _row_costs(goal)
         positive = _typical_row(best.sweep.positive, int(best.positives), gain)
         negative = _typical_row(best.sweep.negative, int(best.negatives), loss)
-        return Closeness(goal, best, positive, negative)
+        return LikelihoodRatioTest(goal, best, positive, negative)
 
     def ends(self) -> tuple[Cuts, Cuts]:
         """The strictest and the loosest close cut: on the outline, then in its next gaps."""
@@ -198,7 +200,9 @@ def _typical_row(side: SortedClass, at: int, cost: Cost) -> _Row:
     return _Row(float(size), float(total / abs(size) / rows.sum()))
 
 
-def _design_effect(rows: Predictions, test: Closeness, strict: Cuts, loose: Cuts) -> float:
+def _design_effect(
+    rows: Predictions, test: LikelihoodRatioTest, strict: Cuts, loose: Cuts
+) -> float:
     """How many times the variance between two cuts is that of independent rows, at least 1."""
     assert rows.groups is not None
     sweep = strict.sweep
@@ -218,7 +222,7 @@ def _design_effect(rows: Predictions, test: Closeness, strict: Cuts, loose: Cuts
     return float(np.fmax(ratio(together, np.sum(values**2 * times)), 1))
 
 
-def _is_pinned(test: Closeness) -> bool:
+def _requirement_binds(test: LikelihoodRatioTest) -> bool:
     """Whether, but for the requirements, another cut would beat the best by more than chance.
 
     The doubt is then about where the requirement is truly met, which is a guarantee's question.

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from metrics_core.arrays import Numbers
 from metrics_core.choosing.band import review_load
 from metrics_core.goals.goal import Goal
-from metrics_core.goals.outcome import Outcome
+from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.requirements import Requirement
 from metrics_core.language import msg
 
@@ -14,13 +15,11 @@ from metrics_core.language import msg
 def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     """The goal for data of another size. With a volume, its limits are per period and stay."""
     factor, review = new_size / size, goal.review_limit
-    units = {limit.metric.unit for limit in (*goal.requirements, review) if limit}
-    if goal.volume is not None or factor == 1 or units.isdisjoint(("count", "money")):
+    has_totals = any(limit.metric.is_total for limit in (*goal.requirements, review) if limit)
+    if goal.volume is not None or factor == 1 or not has_totals:
         return goal
     scaled = [
-        replace(r, limit=r.limit * factor, is_today=False)
-        if r.metric.unit in ("count", "money")
-        else r
+        replace(r, limit=r.limit * factor, is_today=False) if r.metric.is_total else r
         for r in goal.requirements
     ]
     capacity = goal.review_capacity
@@ -28,6 +27,12 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
         # Less than one review is none, and would be read as a share.
         capacity = review.limit * factor if review.limit * factor >= 1 else 0
     return replace(goal, require=[str(r) for r in scaled], capacity=None, review_capacity=capacity)
+
+
+def meets_limits(goal: Goal, figures: Figures) -> Numbers:
+    """Where the requirements and any review capacity hold."""
+    allowed, review = goal.allows(figures), goal.review_limit
+    return allowed if review is None else allowed & review.is_met(review_load(goal, figures))
 
 
 def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:

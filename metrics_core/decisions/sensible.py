@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Numbers
-from metrics_core.choosing.band import review_load
 from metrics_core.choosing.search import objective_loss
 from metrics_core.counting.cuts import key_at
 from metrics_core.counting.spacing import spaced_thresholds
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals, after_review
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.limits import meets_limits
 from metrics_core.decisions.measured import Measured, RowSet
 from metrics_core.rules.rule import Rule
 
@@ -27,10 +27,8 @@ class Neighbours(NamedTuple):
 
 def is_sensible(other: Measured, best: Measured) -> Numbers:
     """Where it meets the requirements, and is less than twice as bad as the best by the goal."""
-    goal, figures = other.rows.goal, other.outcome.planned
-    fits = goal.allows(figures)
-    if goal.review_limit is not None:
-        fits = fits & goal.review_limit.is_met(review_load(goal, figures))
+    goal = other.rows.goal
+    fits = meets_limits(goal, other.outcome.planned)
     if goal.objective is None:
         return fits
     sign, metric = (-1 if goal.objective.maximize else 1), goal.objective.metric
@@ -65,7 +63,7 @@ def neighbours(decision: Decision) -> Neighbours:
     at = _totals(decision.chosen_on, best.cuts[-1].threshold).counts
 
     def rules(distance: Floats, is_better: Bools) -> list[Rule]:
-        found = thresholds[_spread(distance, sensible & is_better)]
+        found = thresholds[_two_steps(distance, sensible & is_better)]
         if best.review_threshold is None:
             return [best.moved_to(threshold) for threshold in found]
         return [Rule.on(sweep.about, best.threshold, review) for review in found]
@@ -94,8 +92,8 @@ def _corners(sweep: Sweep, thresholds: Floats) -> Floats:
     return np.array([corners[i].threshold(finite=True) for i in range(len(corners))])
 
 
-def _spread(distance: Floats, usable: Bools) -> list[int]:
-    """The place nearest to a distance of a half, and before it the one nearest to half of that."""
+def _two_steps(distance: Floats, usable: Bools) -> list[int]:
+    """The place whose distance is nearest to 0.5, preceded by the one about half as far."""
     found: list[int] = []
     target = 0.5
     while len(found) < 2 and usable.any():

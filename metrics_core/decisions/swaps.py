@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core.arrays import Ints
 from metrics_core.counting.totals import Totals, cellwise
 from metrics_core.data.predictions import Predictions
-from metrics_core.decisions.measured import RowSet
+from metrics_core.decisions.measured import Baseline, RowSet
 from metrics_core.decisions.today import today_verdicts
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
@@ -43,7 +43,10 @@ class Swaps(NamedTuple):
     dropped: Swap
 
 
-def swaps_of(rows: RowSet, rule: Rule) -> Swaps:
+def swaps_of(rows: RowSet, rule: Rule) -> Swaps | None:
+    """None where today's rule is not known."""
+    if rows.baseline is not Baseline.TODAY:
+        return None
     today = rows.baseline_rule
     if today is not None and today.conversion == rule.conversion and not rule.segments:
         added, dropped = _beyond(rows, rule, today), _beyond(rows, today, rule)
@@ -61,10 +64,7 @@ def swapped_rows(data: Predictions, goal: Goal, rule: Rule, side: Side) -> Ints:
     """Their positions in the source table, the most suspect first."""
     new, old = rule.verdicts(data), today_verdicts(data, goal)
     only = _only(new, old) if side == "added" else _only(old, new)
-    only = only if data.mass is None else only[data.mass[only] > 0]
-    scores = data.scores[only]
-    only = only[np.argsort(scores if rule.lower_is_positive else -scores, kind="stable")]
-    return only if data.source_rows is None else data.source_rows[only]
+    return data.source_positions(only, descending=not rule.lower_is_positive)
 
 
 def _only(own: Ints, other: Ints) -> Ints:

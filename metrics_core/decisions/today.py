@@ -60,7 +60,7 @@ def today_totals(data: Data, goal: Goal) -> Totals:
     return verdict_totals(data, verdicts)
 
 
-def settled(data: Data, goal: Goal) -> Goal:
+def with_today_limits(data: Data, goal: Goal) -> Goal:
     """The goal with today's rule as these data read it, and a number for each `today`."""
     goal = _as_read(data, goal)
     if not (open_limits := [r for r in goal.requirements if math.isnan(r.limit)]):
@@ -89,7 +89,7 @@ def settled(data: Data, goal: Goal) -> Goal:
     return goal.with_limits(measured)
 
 
-def on_other_rows(data: Data, goal: Goal, scaled: Goal) -> Goal:
+def remeasured_today(data: Data, goal: Goal, scaled: Goal) -> Goal:
     """`scaled`, with each `today` of `goal` as what today's rule reaches on these rows."""
     if not (any(r.is_today for r in goal.requirements) and has_today(data, goal)):
         return scaled
@@ -119,7 +119,7 @@ def _reached(requirement: Requirement, totals: Totals, goal: Goal) -> float:
     figures, metric = goal.outcome(totals).planned, requirement.metric
     if metric.name in ("flagged", "flag_rate") and not goal.has_band:
         # The workload of today's band includes every review.
-        alerts = figures.acted + figures.reviews
+        alerts = figures.workload
         return float(alerts if metric.unit == "count" else alerts / figures.counts.total)
     return float(figures.value(metric))
 
@@ -138,7 +138,7 @@ def _unlabelled_excess(requirement: Requirement, totals: Totals, data: Data, goa
     if (waiting := unlabelled_rows(rows_under(data, "Today's alerts", *rules))) is None:
         return 1.0
     both = (Goal().outcome(each).planned for each in (totals, today_totals(waiting, goal)))
-    share = sum(float(each.acted + each.reviews) for each in both) / size_of(sweep_of(rows))
+    share = sum(float(each.workload) for each in both) / size_of(sweep_of(rows))
     labelled = _reached(replace(requirement, metric=METRICS["flag_rate"]), totals, goal)
     return max(share / labelled, 1.0) if labelled else 1.0
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metrics_core.counting.sweep import Sweep
-from metrics_core.decisions.doubts import cut_off_at
+from metrics_core.decisions.sample_checks import cut_off_at
 from metrics_core.language import msg, nmsg
 from metrics_core.provenance.about import Notice
 
@@ -12,7 +12,7 @@ FEW_ROWS = 50
 
 def one_class_warning(sweep: Sweep) -> Notice | None:
     about = sweep.about
-    if (sweep.positive_rows and sweep.negative_rows) or about.alert_log or not about.has_labels:
+    if sweep.absent_class is None or about.alert_log or not about.has_labels:
         return None
     return Notice(
         "one_class",

@@ -53,7 +53,7 @@ class WorkloadLimits:
 
     @staticmethod
     def of(data: Data, goal: Goal) -> "WorkloadLimits | None":
-        """None where the labelled rows tell the whole load, or the goal does not limit it."""
+        """None where the labelled rows are the whole workload, or the goal does not limit it."""
         is_limited = goal.review_limit or any(r.metric.counts_alerts for r in goal.requirements)
         if not is_limited or data.about.alert_log:
             return None
@@ -110,7 +110,7 @@ class WorkloadLimits:
 
     def notice(self, rule: Rule) -> Notice:
         figures = self._figures(rule)
-        share = (figures.acted + figures.reviews) / (
+        share = figures.workload / (
             self.goal.production.count if self.goal.production else size_of(sweep_of(self.rows))
         )
         message = msg(

@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.engines.values import Values
-from metrics_core.errors import NeedsChoice
+from metrics_core.errors import NeedsChoice, quoted
 from metrics_core.language import msg
 from metrics_core.provenance.about import About
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading import Table, interpret, label_values
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.formats.sources import InMemory, with_plain_strings
 from metrics_core.reading.roles.labels import given_label
 

@@ -12,7 +12,7 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.totals import after_review
 from metrics_core.decisions.decision import Decision
-from metrics_core.decisions.good_range import Closeness, good_range
+from metrics_core.decisions.good_range import LikelihoodRatioTest, good_range
 from metrics_core.engines.step_bounds import Limits, StepBounds
 from metrics_core.goals.costs import Cost
 from metrics_core.goals.goal import Goal
@@ -100,7 +100,9 @@ def _for_good_range(bounds: StepBounds, goal: Goal, best: Cuts) -> Bools:
     # Each step at its best, and at the edge where the most rows lie between it and the best cut.
     step, (possible, certain) = np.arange(len(bounds.steps)), bounds.meets(goal)
     far_edges = bounds.cuts[step + (step >= last)]
-    wanted = possible & Closeness.to(best, goal).is_close(far_edges, _least_loss(bounds, goal))
+    wanted = possible & LikelihoodRatioTest.to(best, goal).is_close(
+        far_edges, _least_loss(bounds, goal)
+    )
     wanted &= np.diff(before) > _RANGE_RESOLUTION * (before[last] - before[first])
     wanted[first:last] = ~certain[first:last]
     return wanted

@@ -38,6 +38,11 @@ class Figures:
         return self.counts.flagged - (0 if reviewed is None else reviewed.tp)
 
     @property
+    def workload(self) -> Numbers:
+        """The rows that are acted on or reviewed."""
+        return self.acted + self.reviews
+
+    @property
     def cost(self) -> Numbers:
         if self.costs is None:
             return self._shaped(np.nan)

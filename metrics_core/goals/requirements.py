@@ -97,8 +97,7 @@ def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
     if metric.name == "flagged" and limit_text.strip().endswith("%"):
         metric = find_metric("flag_rate")
     rate = parse_rate(without_currency(limit_text) if metric.unit == "money" else limit_text, what)
-    adds_up = metric.unit in ("count", "money")
-    if (rate.period and not adds_up) or (adds_up and "%" in limit_text):
+    if (rate.period and not metric.is_total) or (metric.is_total and "%" in limit_text):
         raise InputError(f"{what} is in the wrong unit for {metric.name}.")
     if metric.unit == "share" and not 0 <= rate.count <= 1:
         raise InputError(f"{what} must be a share between 0 and 1, such as 0.9 or 90%.")

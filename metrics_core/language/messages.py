@@ -124,6 +124,15 @@ def joined(parts: Iterable[str | None], separator: str = " ") -> str:
     return msg(pair, first=joined(kept[:half], separator), second=joined(kept[half:], separator))
 
 
+def listed(parts: Iterable[str]) -> str:
+    """
+    >>> listed(["a"]), listed(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    *first, last = list(parts) or [""]
+    return joined((joined(first, ", "), last), " and ")
+
+
 def styled(text: str, style: Style) -> str:
     """`style(text)`, which for a message is applied again once it is translated."""
     return text.styled(style) if isinstance(text, Message) else style(text)

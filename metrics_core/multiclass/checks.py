@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.arrays import Bools
 from metrics_core.counting.counts import Counts
 from metrics_core.data.predictions import ClassPredictions
-from metrics_core.language import joined, msg
+from metrics_core.language import msg
 from metrics_core.multiclass.probabilities import (
     holds_counts,
     one_column_each,
@@ -15,6 +15,7 @@ from metrics_core.multiclass.probabilities import (
     row_sums,
 )
 from metrics_core.provenance.about import Notice
+from metrics_core.text.formatting import first_few
 
 FEW_CASES = 10
 # Probabilities rounded to two decimals can miss 1 by about this much.
@@ -23,11 +24,6 @@ SUM_TOLERANCE = 0.02
 
 def named(names: Sequence[str], where: Bools) -> tuple[str, ...]:
     return tuple(names[index] for index in np.flatnonzero(where).tolist())
-
-
-def quoted(names: Sequence[str]) -> str:
-    more = msg(" and {names:,} more", names=len(names) - 5) if len(names) > 5 else ""
-    return joined((f'"{name}"' for name in names[:5]), ", ") + more
 
 
 def class_warnings(
@@ -41,7 +37,7 @@ def class_warnings(
         found["one_class"] = msg(
             "Every row is {quoted}, so the classes cannot be compared. Check the label "
             "column, and add cases of the other classes.",
-            quoted=quoted(named(names, occurs)),
+            quoted=first_few(named(names, occurs)),
         )
     elif metrics["accuracy"] <= metrics["majority_accuracy"]:
         found["no_better_than_majority"] = msg(
@@ -56,13 +52,13 @@ def class_warnings(
         found["class_never_predicted"] = msg(
             "The model never predicts {quoted}, so precision is undefined there. Check "
             "that it was trained on every class.",
-            quoted=quoted(never),
+            quoted=first_few(never),
         )
     if absent := named(names, ~occurs):
         found["class_never_true"] = msg(
             "No row is truly {quoted}, so recall is undefined there. Check the spelling of "
             "the classes, or add such cases.",
-            quoted=quoted(absent),
+            quoted=first_few(absent),
         )
     if few := named(names, occurs & (rows < FEW_CASES)):
         found["few_cases"] = msg(
@@ -70,7 +66,7 @@ def class_warnings(
             "macro averages, will move a lot on new data. Label more cases before relying "
             "on them.",
             few_cases=FEW_CASES,
-            quoted=quoted(few),
+            quoted=first_few(few),
         )
     if predictions.probabilities is not None:
         table = one_column_each(predictions.probabilities, len(names))
@@ -78,7 +74,7 @@ def class_warnings(
             found["class_without_probability"] = msg(
                 "The model gives no probability to {quoted}, so those rows always count as "
                 "mistakes. Check the spelling of the classes, and that no column is missing.",
-                quoted=quoted(unknown),
+                quoted=first_few(unknown),
             )
         if off := np.count_nonzero(np.abs(row_sums(table) - 1) > SUM_TOLERANCE):
             found["probabilities_do_not_add_up"] = msg(

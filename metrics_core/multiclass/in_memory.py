@@ -1,13 +1,18 @@
 """Arrays, lists and frames as validated predictions of several classes."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import Floats, Ints
-from metrics_core.data.in_memory import checked_weights, column, distinct_labels, numbers
+from metrics_core.data.in_memory import (
+    checked_weights,
+    column,
+    distinct_labels,
+    numbers,
+    shown_values,
+)
 from metrics_core.data.predictions import ClassPredictions
 from metrics_core.errors import InputError
 from metrics_core.multiclass.probabilities import one_column_each
@@ -80,11 +85,11 @@ def _name(value: object) -> str:
 def _given(labels: ArrayLike, name_of: dict[Any, str]) -> list[str]:
     given = [name_of.get(value, _name(value)) for value in column(labels, "class names").tolist()]
     if len(set(given)) < len(given):
-        raise InputError(f"labels= names a class twice: {_listed(given)}.")
+        raise InputError(f"labels= names a class twice: {shown_values(given)}.")
     if name_of and set(given).isdisjoint(name_of.values()):
         raise InputError(
-            f"None of labels= ({_listed(given)}) is among the classes in the data "
-            f"({_listed(list(name_of.values()))})."
+            f"None of labels= ({shown_values(given)}) is among the classes in the data "
+            f"({shown_values(list(name_of.values()))})."
         )
     return given
 
@@ -124,7 +129,7 @@ def _column_classes(given: list[str], seen: list[str], headings: Any, width: int
             return names
     raise InputError(
         f"There are {width} probability columns, but {len(seen)} classes in the data "
-        f"({_listed(seen)}). Name each column's class with labels=."
+        f"({shown_values(seen)}). Name each column's class with labels=."
     )
 
 
@@ -133,7 +138,3 @@ def _codes(values: NDArray[Any], place: dict[Any, int]) -> Ints:
         return np.fromiter(map(place.__getitem__, values.tolist()), np.int64, len(values))
     distinct = np.array(list(place), values.dtype)
     return np.array(list(place.values()), np.int64)[np.searchsorted(distinct, values)]
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name) for name in names[:8]) + (", ..." if len(names) > 8 else "")

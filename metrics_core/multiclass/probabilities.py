@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.counting.cells import ratio
 from metrics_core.data.predictions import ClassPredictions, Predictions
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, quoted
 from metrics_core.parallel import each
 from metrics_core.provenance.about import About, Excluded
 
@@ -46,8 +46,7 @@ def one_vs_rest(predictions: ClassPredictions, name: object) -> Predictions:
     table = needed_probabilities(predictions, "A threshold for one class")
     names, name = predictions.classes, str(name)
     if name not in names:
-        shown = ", ".join(f'"{known}"' for known in names[:12]) + (", ..." * (len(names) > 12))
-        raise InputError(f'There is no class "{name}". The classes are {shown}.')
+        raise InputError(f'There is no class "{name}". The classes are {quoted(names)}.')
     index = names.index(name)
     score, conversion = predictions.sources.get(name, (f"probability of {name}", None))
     about = replace(

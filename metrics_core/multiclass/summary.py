@@ -1,8 +1,8 @@
 """A class report as plain text."""
 
-from metrics_core.multiclass.checks import quoted
 from metrics_core.multiclass.figures import ClassFigures
 from metrics_core.multiclass.matrix import AVERAGED
+from metrics_core.text.formatting import first_few
 from metrics_core.text.printing import aligned, number, printable
 
 # A wider matrix wraps in a log, and then cannot be read.
@@ -16,7 +16,7 @@ def summary_text(report: ClassFigures) -> str:
         cells = [[name, *map(number, row)] for name, row in rows]
         parts.append(aligned([["true \\ predicted", *report.classes], *cells]))
     parts.append(_overall(report))
-    notes = [f"{name} leaves out {quoted(left)}." for name, left in report.left_out.items()]
+    notes = [f"{name} leaves out {first_few(left)}." for name, left in report.left_out.items()]
     if notes:
         parts.append("\n".join(map(printable, notes)))
     return "\n\n".join(parts)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from metrics_core.language import joined, msg, nmsg
+from metrics_core.language import joined, listed, msg, nmsg
 
 
 class Reason(Enum):
@@ -110,10 +110,7 @@ class Account:
                 self.used,
                 read=self.in_file,
             )
-        reasons = msg("Left out: {rows}.", rows=listed(self.left_out)) if self.left_out else ""
+        reasons = (
+            msg("Left out: {rows}.", rows=listed(map(str, self.left_out))) if self.left_out else ""
+        )
         return joined([used, reasons])
-
-
-def listed(left_out: Iterable[LeftOut]) -> str:
-    parts = [str(part) for part in left_out]
-    return joined([joined(parts[:-1], ", "), *parts[-1:]], " and ")

@@ -18,7 +18,5 @@ def rows_in_cell(predictions: Predictions, rule: Rule, cell: Cell) -> Ints:
     positive, flagged = cell in ("tp", "fn"), cell in ("tp", "fp")
     is_flagged = is_handled(verdicts) if positive else verdicts == Verdict.ACT
     member = (predictions.is_positive == positive) & (is_flagged == flagged)
-    rows = np.flatnonzero(member if predictions.mass is None else member & (predictions.mass > 0))
-    scores = predictions.scores[rows]
-    rows = rows[np.argsort(-scores if flagged != rule.lower_is_positive else scores, kind="stable")]
-    return rows if predictions.source_rows is None else predictions.source_rows[rows]
+    descending = flagged != rule.lower_is_positive
+    return predictions.source_positions(np.flatnonzero(member), descending=descending)

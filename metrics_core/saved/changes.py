@@ -10,6 +10,7 @@ import numpy as np
 from metrics_core.arrays import Floats
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.metrics import METRICS
+from metrics_core.counting.proportions import is_material
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
@@ -18,8 +19,6 @@ from metrics_core.saved.workload import Workload
 
 # A file gets at most five tests, so a steady one is called changed at most 5% of the time.
 _LEVEL = 0.01
-# In a large file any change is significant. One below both of these is not worth acting on.
-_LEAST_CHANGE, _LEAST_RELATIVE_CHANGE = 0.01, 0.05
 # The usual limit below which the population stability index counts as no shift.
 LEAST_PSI = 0.1
 _PREVALENCE = ("tp", "fn"), ("tp", "fp", "fn", "tn")
@@ -35,8 +34,7 @@ class Change:
 
     @property
     def is_real(self) -> bool:
-        least = min(_LEAST_CHANGE, _LEAST_RELATIVE_CHANGE * self.saved)
-        return self.p_value < _LEVEL and abs(self.now - self.saved) >= least
+        return self.p_value < _LEVEL and is_material(self.now - self.saved, self.saved)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Shift:
 
 
 class Sampled(NamedTuple):
-    """A share, and the number of independent rows that it is as good as."""
+    """A share, and its effective sample size."""
 
     share: float
     rows: float
@@ -84,8 +82,7 @@ def saved_workload(point: SavedPoint) -> tuple[Floats, float] | None:
     content, rule = point.content, point.rule
     if content.scores and (saved := content.scores.distribution):
         return np.array(saved.flagged), saved.effective_rows
-    outcome = content.holdout or content
-    figures = outcome.projected or outcome
+    figures = point.reported.projected or point.reported
     cells = figures.counts
     if cells.tp is None or cells.fp is None or cells.fn is None or cells.tn is None:
         return None
@@ -121,7 +118,7 @@ def labelled_changes(
     point: SavedPoint, data: Data, counts: Counts, names: list[str]
 ) -> dict[str, Change]:
     """For those of the named shares that both files have, as measured."""
-    outcome, sweep = point.content.holdout or point.content, sweep_of(data)
+    outcome, sweep = point.reported, sweep_of(data)
     cells = outcome.counts
     then = Counts(*(math.nan if c is None else c for c in (cells.tp, cells.fp, cells.fn, cells.tn)))
     rows = point.reported_data

@@ -1,4 +1,4 @@
-"""A saved rule on new rows: what holds, what changed, and where else the rule could stand."""
+"""A saved rule on new rows: what holds, what changed, and what other thresholds would do."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -102,9 +102,9 @@ class Checked(Decision):
             volume = self.asked.production
             size = volume.count if volume else size_of(self.scored.sweep)
             return float(workload[0].sum(axis=0)[-1] * size)
-        saved, rows = self.point.content.holdout or self.point.content, self.point.reported_data
+        saved, rows = self.point.reported, self.point.reported_data
         value = (saved.projected or saved).metrics.get(metric.name)
-        if value is None or metric.unit not in ("count", "money") or self.asked.volume:
+        if value is None or not metric.is_total or self.asked.volume:
             return np.nan if value is None else value
         now = self.scored if metric.counts_alerts else self
         return value * size_of(now.sweep) / (rows.total_weight or rows.rows)
@@ -121,7 +121,7 @@ class Checked(Decision):
         if not self.asked.has_band:
             # In a sample, precision follows the mix of classes that was drawn.
             names.append("precision" if self.asked.prevalence is None else "fpr")
-        names = [name for name in names if self.coverage.tells(METRICS[name])]
+        names = [name for name in names if self.coverage.can_measure(METRICS[name])]
         if self.coverage.is_fair and self.asked.prevalence is None:
             names.append("prevalence")
         found = labelled_changes(self.point, self.data, self.counts, names)

@@ -10,8 +10,8 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, has_column, scored_as, size_of, sweep_of
 from metrics_core.decisions.deciding import check_fit
 from metrics_core.decisions.decision import Decision
-from metrics_core.decisions.doubts import settle_doubts
 from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.decisions.sample_checks import check_sample
 from metrics_core.decisions.warnings import one_class_warning
 from metrics_core.decisions.without_labels import workload_only
 from metrics_core.decisions.workload_limits import production_rows
@@ -61,7 +61,7 @@ def check_point(
         check_fit(sweep_of(data), goal)
         if not point.reading.get("no_alert_log"):
             # The guarantee was given on the saved rows. Here its requirements are only measured.
-            settle_doubts(sweep_of(data), replace(goal, guarantee=None))
+            check_sample(sweep_of(data), replace(goal, guarantee=None))
     elif data.about.alert_log:
         goal = Goal()
     scored = Decision(ranked, goal, rule)
@@ -116,7 +116,7 @@ def _results(now: Checked, fitted: Goal, *, has_unscored: bool) -> tuple[Result,
             value = workload.value(metric)
         # A band's alerts need labels too, because a review clears the negatives.
         if math.isnan(value) and (
-            coverage.is_fair or (coverage.tells(metric) and not asked.prevalence)
+            coverage.is_fair or (coverage.can_measure(metric) and not asked.prevalence)
         ):
             limit, value = on_labelled, labelled.value(metric)
         if math.isnan(value) and not has_both:

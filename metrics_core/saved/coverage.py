@@ -14,7 +14,7 @@ from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.rules.verdicts import is_handled
 from metrics_core.saved.changes import Sampled, compare_shares
 
-# Labelled at rates within this ratio, the flagged and the rest move recall by little.
+# Recall is hardly biased if flagged rows and the rest are labelled at rates within this ratio.
 _EVEN = 0.8
 
 
@@ -37,7 +37,7 @@ class Coverage(Enum):
         "are left out. Label a random sample of all cases."
     )
 
-    def tells(self, metric: Metric) -> bool:
+    def can_measure(self, metric: Metric) -> bool:
         """Whether the labelled rows give a fair figure for a metric that needs labels."""
         if self is Coverage.UNEVEN:
             return metric.unit == "share" and not (metric.uses("fn") or metric.uses("tn"))
@@ -56,14 +56,14 @@ def coverage_of(data: Data, rule: Rule) -> Coverage:
         data = rows_under(data, "A check", rule, by_day=True)
     if not isinstance(data, Predictions) or (waiting := unlabelled_rows(data)) is None:
         return Coverage.WHOLE
-    if not (sweep.positive_rows and sweep.negative_rows):
+    if sweep.absent_class is not None:
         return Coverage.ONE_CLASS
     flagged, pending = (is_handled(rule.verdicts(rows)) for rows in (data, waiting))
     if data.about.alert_log:
         if waiting.about.alert_log:
             return Coverage.PART
         return Coverage.TOP if pending.any() else Coverage.UNEVEN
-    among = _among(waiting, data)
+    among = _in_labelled_period(waiting, data)
     rates = []
     for side in (True, False):
         labelled, lacking = (
@@ -80,7 +80,7 @@ def _cases(rows: Predictions, entries: Bools) -> int:
     return int(np.count_nonzero(entries) if rows.repeats is None else rows.repeats @ entries)
 
 
-def _among(waiting: Predictions, labelled: Predictions) -> Bools:
+def _in_labelled_period(waiting: Predictions, labelled: Predictions) -> Bools:
     """Those on a day that has labels, or with no dates those between labelled rows of the file.
 
     The rest are a period that has no labels yet, which does not bias the labelled ones.

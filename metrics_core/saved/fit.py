@@ -21,7 +21,6 @@ from metrics_core.text import formatting as show
 if TYPE_CHECKING:
     from metrics_core.saved import schema
 
-_NAMED = 5
 # How far outside the saved range is far, as a share of its width.
 _MARGIN = 0.25
 # Where so many scores are expected and none comes, the odds of chance are under 1 in a million.
@@ -30,21 +29,20 @@ _FEWEST_EXPECTED = 15
 
 def scores_json(decision: Decision) -> dict[str, object]:
     """What a point keeps of the scores that it was chosen on."""
-    sweep = decision.sweep_as_read
-    ends = [float(sweep.to_score(key)) for key in sweep.key_range]
+    lowest, highest = decision.sweep_as_read.score_range
     workload = Workload.of(decision.reported_on.data, decision.goal)
     return {
-        "min": min(ends),
-        "max": max(ends),
+        "min": lowest,
+        "max": highest,
         "cut_off": decision.about.alert_log,
         "distribution": workload and workload.saved(decision.rule),
     }
 
 
-def _sliver(saved: "schema.Scores | None") -> tuple[float, float]:
+def _near_zero(saved: "schema.Scores | None") -> tuple[float, float]:
     """A fiftieth of the largest saved score, and the least share of them that were larger.
 
-    Scores on a scale a hundred times smaller all lie within that sliver.
+    Scores on a scale a hundred times smaller are all nearer to 0 than that.
     """
     if saved is None or saved.distribution is None:
         return 0.0, 0.0
@@ -60,11 +58,11 @@ class ScoreFit:
     def __init__(self, point: SavedPoint) -> None:
         self._saved, self._score = point.content.scores, point.rule.score
         self._low, self._high = -math.inf, math.inf
-        # For each block: its scores, and those far below, far above and beyond the sliver.
+        # For each block: its scores, and those far below, far above and not near 0.
         # Appending is thread-safe.
         self._blocks = [(0, 0, 0, 0)]
         # A rule by value saved the distribution of its own score, not of the model's.
-        self._sliver, self._larger = _sliver(None if point.rule.amounts else self._saved)
+        self._near_zero, self._larger = _near_zero(None if point.rule.amounts else self._saved)
         if (saved := self._saved) is not None:
             margin = _MARGIN * (saved.max - saved.min) or max(abs(saved.max), 1)
             # An alert log never held the cases that are not flagged, which production has.
@@ -79,7 +77,7 @@ class ScoreFit:
             ~np.isnan(values),
             values < self._low,
             values > self._high,
-            abs(values) > self._sliver,
+            abs(values) > self._near_zero,
         )
         scored, below, above, large = (int(np.count_nonzero(mask)) for mask in masks)
         self._blocks.append((scored, below, above, large))
@@ -88,13 +86,13 @@ class ScoreFit:
         def beyond(threshold: float, is_flagged: bool) -> int:
             exact = sweep.exact_at(threshold)
             cut = exact.cuts_at(threshold)
-            rows = int(exact.positive.rows(cut.positives) + exact.negative.rows(cut.negatives))
+            rows = int(cut.rows)
             return rows if is_flagged else sweep.rows - rows
 
         lower = sweep.about.lower_is_positive
         large = (
-            beyond(-self._sliver, lower) + beyond(self._sliver, not lower)
-            if self._sliver
+            beyond(-self._near_zero, lower) + beyond(self._near_zero, not lower)
+            if self._near_zero
             else sweep.rows
         )
         self._blocks.append(
@@ -106,10 +104,10 @@ class ScoreFit:
         scored, below, above, large = map(sum, zip(*self._blocks, strict=True))
         if not (force or large) and scored * self._larger >= _FEWEST_EXPECTED:
             raise InputError(
-                f"All {scored:,} scores are within {self._sliver:.3g} of 0, where "
-                f'"{self._score}" reached {50 * self._sliver:.4g} when the rule was saved. Check '
-                "that they come from the same model and are on the same scale, or add --force to "
-                "go on all the same."
+                f"All {scored:,} scores are within {self._near_zero:.3g} of 0, where "
+                f'"{self._score}" reached {50 * self._near_zero:.4g} when the rule was saved. '
+                "Check that they come from the same model and are on the same scale, or add "
+                "--force to go on all the same."
             )
         if force or self._saved is None or 2 * (below + above) <= scored:
             return
@@ -142,8 +140,9 @@ def check_segments(rule: Rule, segments: Categories, *, force: bool = False) -> 
     if not force and len(segments.codes) and rule.takes_fallback(segments).all():
         raise InputError(
             f'The rule and the file share no segment. In "{rule.segment}" the rule knows '
-            f"{_listed(list(rule.segments))}, and the file has {_listed(_names(segments))}. Write "
-            "them as they were, or add --force to give every row the fallback threshold."
+            f"{show.first_few(list(rule.segments))}, and the file has "
+            f"{show.first_few(_names(segments))}. Write them as they were, or add --force to give "
+            "every row the fallback threshold."
         )
 
 
@@ -160,7 +159,7 @@ def fallback(rule: Rule, segments: Categories, repeats: Ints | None = None) -> F
     rows = int(took.sum() if repeats is None else repeats[took].sum())
     message = f"{show.plural(rows, 'row')} took the fallback threshold"
     if rows:
-        own = f"the rule has none for {_listed(_names(segments[took]))}"
+        own = f"the rule has none for {show.first_few(_names(segments[took]))}"
         message += f" ({rule.for_segment(None).label}), because {own}"
     return Fallback(rows, f"{message}.")
 
@@ -177,8 +176,3 @@ def fallback_of(decision: Decision) -> Fallback | None:
 
 def _names(segments: Categories) -> list[str]:
     return [segments.names[code] for code in np.flatnonzero(np.bincount(segments.codes))]
-
-
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(f'"{show.clipped(name, 30)}"' for name in names[:_NAMED])
-    return shown + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

@@ -39,6 +39,11 @@ class SavedPoint:
         return self.content.data.total_weight or self.content.data.rows
 
     @property
+    def reported(self) -> "schema.Outcome":
+        """The saved headline figures: those of the held-out rows, if there were any."""
+        return self.content.holdout or self.content
+
+    @property
     def reported_data(self) -> "schema.Data":
         """The rows behind the saved headline figures: the held-out ones, if there were any."""
         held = self.content.holdout
@@ -134,42 +139,28 @@ def resolved_current(current: Any) -> Any:
     return load_point(current).as_current() if is_point_file(current) else current
 
 
+def read_bytes(source: str | PathLike[str] | bytes) -> bytes:
+    """A file's bytes, up to one more than a point may have."""
+    if isinstance(source, bytes):
+        return source
+    try:
+        with Path(source).open("rb") as file:
+            return file.read(MAX_POINT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f'Cannot open "{source!s}": {error.strerror}.') from None
+
+
 def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoint:
     """From a path, the file's bytes or `Decision.to_dict`. A newer format is refused."""
     # Imported here because Pydantic is slow to load, and only reading needs it.
     from pydantic import ValidationError
-    from pydantic_core import from_json, to_json
+    from pydantic_core import to_json
 
     from metrics_core.saved import schema
 
     if isinstance(source, dict):
         source = to_json(source, serialize_unknown=True)
-    if not isinstance(source, bytes):
-        try:
-            with Path(source).open("rb") as file:
-                source = file.read(MAX_POINT_BYTES + 1)
-        except OSError as error:
-            raise InputError(f'Cannot open "{source!s}": {error.strerror}.') from None
-    if len(source) > MAX_POINT_BYTES:
-        raise InputError(f"An operating point is at most {MAX_POINT_BYTES // 2**20} MB.")
-    try:
-        # The standard library knows JSON's encodings, which a shell's redirection may have used.
-        raw = from_json(source.decode(detect_encoding(source)))
-    except ValueError as error:
-        raise InputError(f"This is not an operating point: it is not JSON ({error}).") from None
-    if isinstance(raw, dict) and "reply" in raw and "format" not in raw:
-        raise InputError(
-            "This is a reply to a report, not an operating point. Make one from it with "
-            "`cutline reply REPLY FILE --out point.json`."
-        )
-    version = raw.get("format") if isinstance(raw, dict) else None
-    if not isinstance(version, int) or isinstance(version, bool):
-        raise InputError('This is not an operating point: it has no "format" number.')
-    if version > FORMAT:
-        raise InputError(
-            f"This operating point is format {version}, and this Cutline reads up to format "
-            f"{FORMAT}. Upgrade Cutline to open it."
-        )
+    raw = _parsed(read_bytes(source))
     try:
         content = schema.OperatingPoint.model_validate(raw)
     except ValidationError as error:
@@ -193,6 +184,33 @@ def load_point(source: str | PathLike[str] | bytes | dict[str, Any]) -> SavedPoi
     with _damaged_at("reading"):
         ReadOptions(**{k: v for k, v in point.reading.items() if k in declared(ReadOptions)})
     return point
+
+
+def _parsed(source: bytes) -> Any:
+    """The JSON of an operating point, in a format that this version reads."""
+    from pydantic_core import from_json
+
+    if len(source) > MAX_POINT_BYTES:
+        raise InputError(f"An operating point is at most {MAX_POINT_BYTES // 2**20} MB.")
+    try:
+        # The standard library knows JSON's encodings, which a shell's redirection may have used.
+        raw = from_json(source.decode(detect_encoding(source)))
+    except ValueError as error:
+        raise InputError(f"This is not an operating point: it is not JSON ({error}).") from None
+    if isinstance(raw, dict) and "reply" in raw and "format" not in raw:
+        raise InputError(
+            "This is a reply to a report, not an operating point. Make one from it with "
+            "`cutline reply REPLY FILE --out point.json`."
+        )
+    version = raw.get("format") if isinstance(raw, dict) else None
+    if not isinstance(version, int) or isinstance(version, bool):
+        raise InputError('This is not an operating point: it has no "format" number.')
+    if version > FORMAT:
+        raise InputError(
+            f"This operating point is format {version}, and this Cutline reads up to format "
+            f"{FORMAT}. Upgrade Cutline to open it."
+        )
+    return raw
 
 
 def choice_of(said: "schema.Answer", rule: Rule, proposed: Rule) -> Choice:

@@ -5,7 +5,6 @@ import zlib
 from dataclasses import dataclass, replace
 from json import detect_encoding
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,12 @@ from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.rules.rule import Cut
 from metrics_core.rules.verdicts import Verdict
-from metrics_core.saved.loading import MAX_POINT_BYTES, SavedPoint, choice_of, load_point
+from metrics_core.saved.loading import (
+    SavedPoint,
+    choice_of,
+    load_point,
+    read_bytes,
+)
 from metrics_core.saved.writing import Json, operating_point, strict
 
 _AGAIN = "Ask its reader to save it from the report again."
@@ -110,12 +114,7 @@ def load_reply(source: str | PathLike[str] | bytes) -> Reply:
 
 def _unedited(source: str | PathLike[str] | bytes) -> str:
     """The checksum ignores white space and the encoding, which mail and editors may change."""
-    if not isinstance(source, bytes):
-        try:
-            with Path(source).open("rb") as file:
-                source = file.read(MAX_POINT_BYTES)
-        except OSError as error:
-            raise InputError(f'Cannot open "{source!s}": {error.strerror}.') from None
+    source = read_bytes(source)
     if not is_reply(source):
         raise InputError('This is not a reply. A report saves one with "Save the reply file".')
     text = source.decode(detect_encoding(source), errors="replace")

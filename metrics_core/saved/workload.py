@@ -1,4 +1,4 @@
-"""What can be told of scored rows without their labels: how the scores lie, and who is flagged."""
+"""What is known of rows without their labels: the scores' distribution and the share flagged."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,7 +32,7 @@ class Workload:
         sweep = sweep_of(data)
         if sweep.about.alert_log:
             return None
-        if goal.prevalence is None or not (sweep.positive_rows and sweep.negative_rows):
+        if goal.prevalence is None or sweep.absent_class is not None:
             return Workload(data)
         positive, negative = goal.projection(sweep.positive.total, sweep.negative.total)
         return Workload(data, (float(positive), float(negative)))
@@ -54,7 +54,7 @@ class Workload:
 
     @property
     def effective_rows(self) -> float:
-        """Kish's number of rows of equal weight that would tell as much."""
+        """Kish's effective sample size."""
         sides = zip(self.factors, (self.sweep.positive, self.sweep.negative), strict=True)
         return self.total**2 / float(sum(f**2 * side.squares(len(side)) for f, side in sides))
 
@@ -79,7 +79,7 @@ class Workload:
         return {f"{level:g}": self.quantile(level) for level in QUANTILES}
 
     def deciles(self) -> list[float]:
-        """Thresholds, strictest first, that part the rows in ten, or fewer where scores tie."""
+        """Thresholds, strictest first, that divide the rows into tenths. Ties leave fewer."""
         cuts = {int(cut.rank): cut for cut in map(self.cut_nearest, _DECILES)}
         last = self.sweep.everything.rank
         return [cuts[rank].threshold() for rank in sorted(cuts) if 0 < rank < last]

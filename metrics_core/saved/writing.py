@@ -13,7 +13,7 @@ from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import size_of, sweep_of
 from metrics_core.decisions.decision import Decision
-from metrics_core.decisions.measured import Baseline, RowSet
+from metrics_core.decisions.measured import RowSet
 from metrics_core.decisions.swaps import Swap, swaps_of
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
@@ -82,9 +82,8 @@ def _baseline_json(rows: RowSet, rule: Rule) -> Json:
     written: Json = {}
     if rows.goal.costs is not None:
         written["baseline"] = {"kind": rows.baseline.name.lower(), "gain": rows.measure(rule).gain}
-    if rows.baseline is Baseline.TODAY:
-        sides = swaps_of(rows, rule)._asdict().items()
-        written["swaps"] = {side: _swap_json(swap) for side, swap in sides}
+    if swaps := swaps_of(rows, rule):
+        written["swaps"] = {side: _swap_json(swap) for side, swap in swaps._asdict().items()}
     return written
 
 

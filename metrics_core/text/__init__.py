@@ -1,6 +1,6 @@
 """Numbers and results as text."""
 
-from metrics_core.language import capital
+from metrics_core.language import capital, listed
 from metrics_core.text.formatting import (
     UNDEFINED,
     UNKNOWN,
@@ -9,6 +9,7 @@ from metrics_core.text.formatting import (
     clipped_apart,
     count,
     currency_affixes,
+    first_few,
     in_unit,
     metric_range,
     money,
@@ -19,7 +20,7 @@ from metrics_core.text.formatting import (
     threshold,
 )
 from metrics_core.text.printing import printable
-from metrics_core.text.sentences import UNITS, listed, per, rounded, without_repeat
+from metrics_core.text.sentences import UNITS, per, rounded, without_repeat
 
 __all__ = [
     "UNDEFINED",
@@ -31,6 +32,7 @@ __all__ = [
     "clipped_apart",
     "count",
     "currency_affixes",
+    "first_few",
     "in_unit",
     "listed",
     "metric_range",

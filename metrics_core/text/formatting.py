@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
 from metrics_core.counting.metric_definition import Metric
@@ -101,6 +101,12 @@ def plural(value: float, one: str, many: str = "") -> str:
 def clipped(text: str, length: int = 60) -> str:
     """For a name that stands alone. Names that are shown together need `clipped_apart`."""
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first five names in quotes, and how many more there are."""
+    more = msg(" and {names:,} more", names=len(names) - 5) if len(names) > 5 else ""
+    return joined((f'"{clipped(name)}"' for name in names[:5]), ", ") + more
 
 
 def clipped_apart(names: Iterable[str], length: int = 60) -> dict[str, str]:

@@ -1,9 +1,8 @@
 """Pieces of sentences."""
 
 import re
-from collections.abc import Iterable
 
-from metrics_core.language import joined, msg, styled
+from metrics_core.language import msg, styled
 
 _PER = {
     "day": msg(" a day"),
@@ -11,15 +10,6 @@ _PER = {
     "month": msg(" a month"),
     "year": msg(" a year"),
 }
-
-
-def listed(parts: Iterable[str]) -> str:
-    """
-    >>> listed(["a"]), listed(["a", "b", "c"])
-    ('a', 'a, b and c')
-    """
-    *first, last = list(parts) or [""]
-    return joined((joined(first, ", "), last), " and ")
 
 
 # What rows are divided into, and the same in the plural.

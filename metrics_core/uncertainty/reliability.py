@@ -87,7 +87,7 @@ def calibration(data: Data, goal: Goal | None = None) -> Calibration | None:
 
     # Every bin is a chance of a false finding, so they share the risk.
     strict = interval(1 - (1 - CONFIDENCE) / len(tp))
-    rows = np.diff(_rows(cuts))
+    rows = np.diff(cuts.rows)
     is_calibrated, verdict = _verdict(cuts, goal, predicted, planned.precision, strict)
     low, high = interval(CONFIDENCE)
     return Calibration(
@@ -104,14 +104,10 @@ def calibration(data: Data, goal: Goal | None = None) -> Calibration | None:
     )
 
 
-def _rows(cuts: Cuts) -> Numbers:
-    return cuts.sweep.positive.rows(cuts.positives) + cuts.sweep.negative.rows(cuts.negatives)
-
-
 def _bin_edges(sweep: Sweep) -> Cuts:
     # By keys, because an engine's sweep need not count exactly at a bin's edge.
     cuts = sweep.cuts_at_keys(sweep.to_score(_EDGES))
-    rows, positives = _rows(cuts), sweep.positive.rows(cuts.positives)
+    rows, positives = cuts.rows, sweep.positive.rows(cuts.positives)
     middles = (np.minimum(_EDGES[:-1], 1) + _EDGES[1:]) / 2
     expected = np.append(0, np.cumsum(np.diff(rows) * middles))
 
@@ -186,7 +182,7 @@ def _verdict(
     if abs(observed[shown] - predicted[shown]) > trivial[shown]:
         example += msg(
             " With only {diff:,} such cases, that gap could be luck.",
-            diff=np.diff(_rows(cuts))[shown],
+            diff=np.diff(cuts.rows)[shown],
         )
     if round(min(sweep.positive.effective_rows, sweep.negative.effective_rows)) < _ENOUGH_OF_CLASS:
         return None, msg(

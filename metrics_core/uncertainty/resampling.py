@@ -54,7 +54,7 @@ class Resampler:
         return self._mixed(weights / weights.mean(axis=1, keepdims=True) - 1, 1)
 
     def halves(self, splits: int) -> tuple[Bins, Bins]:
-        """Random halves, and what each leaves out. Both halves of a split take both parts."""
+        """Random halves, and what each leaves out. Each half of a split both chooses and tests."""
         if self.blocks is None:
             shape = (splits, *self.whole.sums.shape[1:])
             half: Numbers = self.rng.binomial(self.whole.sums.astype(np.int64), 0.5, shape)
@@ -222,7 +222,7 @@ def as_rows(data: Data, columns: tuple[str, ...]) -> Predictions:
 def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers]:
     """Keys, repeats, weights and each column.
 
-    A sweep holds only the sums at a tied score. Parting each tie in two puts their spread back.
+    A sweep holds only the sums at a tied score. Splitting each tie in two restores their variance.
     """
     taken = np.arange(len(side) + 1)
     rows, mass = np.diff(side.rows(taken)), np.diff(side.mass(taken))
@@ -232,7 +232,7 @@ def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers
     first[tied] -= second
     balance = np.sqrt(first[tied] / second)
 
-    def parted(sums: Floats, variance: Numbers) -> Floats:
+    def split(sums: Floats, variance: Numbers) -> Floats:
         means, spread = sums / rows, np.sqrt(variance)
         above = means[tied] + spread * balance
         means[tied] -= spread / balance
@@ -243,11 +243,11 @@ def _synthetic_rows(side: SortedClass, columns: tuple[str, ...]) -> list[Numbers
     of_weights = np.clip(
         np.diff(side.squares(taken))[tied] / rows[tied] - mean**2, 0, 0.99 * mean**2
     )
-    weights = parted(mass, of_weights)
+    weights = split(mass, of_weights)
     found = [np.append(side.keys, side.keys[tied]), np.append(first, second), weights]
     for name in columns:
         sums = np.diff(side.running_amounts[name])
-        found.append(np.nan_to_num(ratio(parted(sums, variance_within(sums, rows)), weights)))
+        found.append(np.nan_to_num(ratio(split(sums, variance_within(sums, rows)), weights)))
     return found
 
 

@@ -14,7 +14,7 @@ from sklearn.metrics import precision_score, recall_score
 
 import metrics_core as mc
 from dashboard import reports
-from metrics_core.decisions.doubts import MaybeAlertLog
+from metrics_core.decisions.sample_checks import MaybeAlertLog
 from metrics_core.engines.keywords import ReadKeywords
 from metrics_core.errors import LabelsInDoubt, Offer
 from metrics_core.language import msg

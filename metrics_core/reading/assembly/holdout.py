@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.language import msg
-from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION, quoted
+from metrics_core.reading.cells.words import TEST, TRAINING, VALIDATION
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class
 from metrics_core.reading.columns.dates import parse_date
 from metrics_core.text.words import words

@@ -10,7 +10,7 @@ from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.data.class_names import opposite, polarity
 from metrics_core.data.directions import main_name, with_directions
 from metrics_core.data.predictions import ClassPredictions, Model, Predictions
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, quoted
 from metrics_core.language import msg
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About
@@ -19,7 +19,6 @@ from metrics_core.reading.assembly import counted
 from metrics_core.reading.assembly.multiclass import read_hard_classes, read_per_class
 from metrics_core.reading.assembly.side_columns import complete
 from metrics_core.reading.assembly.today import find_today, without_today
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import Classes, given_class, read_classes, two_of
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table

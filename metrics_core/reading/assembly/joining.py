@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import Ints
 from metrics_core.data.class_names import class_key
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.language import joined, msg
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.words import ROW_NUMBER, SCORE, quoted
+from metrics_core.reading.cells.words import ROW_NUMBER, SCORE
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats.layout import distinct_names

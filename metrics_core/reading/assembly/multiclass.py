@@ -7,12 +7,11 @@ import numpy as np
 from metrics_core.arrays import Ints
 from metrics_core.data.class_names import opposite
 from metrics_core.data.predictions import ClassPredictions, Predictions
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, quoted
 from metrics_core.language import joined, msg
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.side_columns import complete
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import Classes, find_class, read_classes
 from metrics_core.reading.columns.values import refuse
 from metrics_core.reading.roles.planning import Plan

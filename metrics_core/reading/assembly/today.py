@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Bools, Ints
-from metrics_core.data.against import runs_against, suspect_half
 from metrics_core.data.class_names import opposite, polarity
+from metrics_core.data.inverted import looks_inverted, suspect_half
 from metrics_core.data.predictions import Predictions
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.goals.quantities import parse_number
 from metrics_core.goals.today import Comparison, is_point_file, parse_comparison, parse_point
 from metrics_core.language import msg
@@ -17,7 +17,6 @@ from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.role_columns import Column
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.classes import Classes, evident_positive, find_class, read_classes
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.table import Table
@@ -184,7 +183,7 @@ def _doubt_direction(
         known, who = filled & ~np.isnan(found.scores), "the most suspect scores"
         is_suspect = suspect_half(found.scores, found.about.lower_is_positive)
     repeats = None if found.repeats is None else found.repeats[known]
-    if runs_against(flagged[known], is_suspect[known], repeats):
+    if looks_inverted(flagged[known], is_suspect[known], repeats):
         other = next((name for name in said.names if name != flag), opposite(flag))
         raise NeedsChoice(
             f'"{said.column}" is "{flag}" less often for {who} than for the rest, as if "{flag}" '

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from metrics_core.data.class_names import NEGATION as NEGATION
 from metrics_core.data.class_names import class_key as class_key
 from metrics_core.data.class_names import polarity as polarity
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, quoted
 from metrics_core.text.words import Vocabulary as Vocabulary
 from metrics_core.text.words import Words as Words
 from metrics_core.text.words import fold as fold
@@ -90,10 +90,6 @@ def topic(column: str) -> Words:
     name = words(re.sub(r" \([^()]+\)$", "", column))
     name = tuple(w for w in PREDICTION.strip(SCORE.strip(name)) if w not in ("is", "has"))
     return LABEL.strip(TRUTH.strip(name)) or name
-
-
-def quoted(names: Sequence[str], most: int = 12) -> str:
-    return ", ".join(f'"{name[:60]}"' for name in names[:most]) + ", ..." * (len(names) > most)
 
 
 def find_name(wanted: str, names: Sequence[str], kind: str, file: str) -> str:

@@ -15,10 +15,9 @@ from metrics_core.data.class_names import (
     polarity,
     positive_among,
 )
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.parallel import looked_up
 from metrics_core.reading.cells.numerals import MISSING
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.formats import limits
 

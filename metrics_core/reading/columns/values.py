@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import Bools, Floats
 from metrics_core.data.categories import Categories
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.reading.cells import buffers, keyed, numerals, vectors
-from metrics_core.reading.cells.words import quoted
 from metrics_core.reading.columns.table import Table
 
 

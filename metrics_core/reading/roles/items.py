@@ -4,9 +4,9 @@ import numpy as np
 
 from metrics_core.arrays import Floats
 from metrics_core.data.class_names import class_key
-from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.errors import InputError, NeedsChoice, quoted
 from metrics_core.reading.cells import keyed
-from metrics_core.reading.cells.words import CLASS_LIST, INDEXED, LABEL, quoted
+from metrics_core.reading.cells.words import CLASS_LIST, INDEXED, LABEL
 from metrics_core.reading.columns.classes import find_class, read_classes, renaming
 from metrics_core.reading.columns.profiles import Profile
 from metrics_core.reading.columns.values import read_vectors

@@ -8,7 +8,7 @@ import numpy as np
 
 from metrics_core.data.class_names import opposite
 from metrics_core.data.in_memory import sweep
-from metrics_core.errors import LabelsInDoubt, NeedsChoice
+from metrics_core.errors import LabelsInDoubt, NeedsChoice, quoted
 from metrics_core.language.messages import msg
 from metrics_core.options.declaring import NO_COLUMN
 from metrics_core.provenance.about import Notice
@@ -74,7 +74,7 @@ def doubt_no_labels(
 
     if doubted := [column.name for column in columns if may_be_label(column)]:
         raise LabelsInDoubt(
-            f"{table.name} seems to have no true labels among {w.quoted(table.columns)}. Does a "
+            f"{table.name} seems to have no true labels among {quoted(table.columns)}. Does a "
             "column say what really happened?",
             "label",
             [*doubted, NO_COLUMN],

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.data.class_names import class_key
-from metrics_core.errors import InputError, NeedsChoice
-from metrics_core.reading.cells.words import PREDICTION, SCORE, quoted
+from metrics_core.errors import InputError, NeedsChoice, quoted
+from metrics_core.reading.cells.words import PREDICTION, SCORE
 from metrics_core.reading.columns.classes import (
     ask_positive,
     find_class,

@@ -8,7 +8,7 @@ import pytest
 
 import metrics_core as mc
 from metrics_core.decisions import MaybeAlertLog
-from metrics_core.decisions.doubts import cut_off_at
+from metrics_core.decisions.sample_checks import cut_off_at
 from metrics_core.engines import open_parquet, parquet
 from metrics_core.reading import ReadOptions
 from metrics_core.reading.roles import identifiers

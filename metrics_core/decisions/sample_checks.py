@@ -34,7 +34,7 @@ class MaybeAlertLog(NeedsChoice):
         )
 
 
-def settle_doubts(sweep: Sweep, goal: Goal) -> None:
+def check_sample(sweep: Sweep, goal: Goal) -> None:
     """Refuse a guarantee on repeated rows, and ask whether cut-off scores are an alert log."""
     copies = sweep.about.copies
     if goal.confidence is not None and copies is not None and copies.rows:
@@ -53,26 +53,25 @@ def cut_off_at(sweep: Sweep) -> float | None:
     A model's scores thin out towards their lowest, or reach nearly 0. A log's are densest there.
     """
     about, rows = sweep.about, sweep.rows
-    ends = [float(sweep.to_score(key)) for key in sweep.key_range]
+    lowest, highest = sweep.score_range
     is_settled = about.alert_log or about.no_alert_log or not about.has_labels
-    if is_settled or min(ends) < 0 or max(ends) > 1:
+    if is_settled or lowest < 0 or highest > 1:
         return None
-    # The gap between the least suspect score and the end of the scale.
-    gap = 1 - ends[1] if about.lower_is_positive else ends[1]
+    # The least suspect score, and the gap from it to the end of the scale.
+    edge, gap = (highest, 1 - highest) if about.lower_is_positive else (lowest, lowest)
     # A small sample's lowest score is often well above its model's, so each test is then stricter.
     if rows < _FEWEST_ROWS or gap < (0.01 if rows >= 300 else 0.02 if rows >= _SMALL else 0.04):
         return None
     cuts = sweep.outline[1:]
-    flagged = sweep.positive.rows(cuts.positives) + sweep.negative.rows(cuts.negatives)
     # From the least suspect score on: its distance from that end, and the rows so far.
-    distance, so_far = np.abs(cuts.scores - ends[1])[::-1], rows - np.append(0, flagged[:-1])[::-1]
+    distance, so_far = np.abs(cuts.scores - edge)[::-1], rows - np.append(0, cuts.rows[:-1])[::-1]
     tenth, quarter, half = distance[np.searchsorted(so_far, np.multiply([0.1, 0.25, 0.5], rows))]
     # A tree or an isotonic calibration has few values, and its lowest is often the commonest.
     if len(distance) < min(20, rows / 2) or so_far[0] > 3 * (so_far[1] - so_far[0]) + 0.05 * rows:
         return None
     if rows < _SMALL:
         # Too few rows to estimate the density at the edge, so the gap alone must be wide.
-        return ends[1] if gap > 70 / rows * quarter else None
+        return edge if gap > 70 / rows * quarter else None
     stops_short = gap > max(1.5, 40 / math.sqrt(rows)) * tenth
     is_densest = tenth / 0.1 <= (1.5 - 7 / math.sqrt(rows)) * (half - tenth) / 0.4
-    return ends[1] if stops_short and is_densest else None
+    return edge if stops_short and is_densest else None

@@ -11,7 +11,7 @@ _BEYOND_CHANCE, _IF_MOST_ARE_FLAGGED = 3.5, 2.0
 _LARGEST_ODDS_RATIO = 0.7
 
 
-def runs_against(flagged: Bools, is_positive: Bools, repeats: Ints | None = None) -> bool:
+def looks_inverted(flagged: Bools, is_positive: Bools, repeats: Ints | None = None) -> bool:
     """Whether positives are flagged clearly less often than negatives.
 
     This is a one-sided test of two proportions, with a continuity correction.
