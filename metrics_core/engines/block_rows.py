@@ -22,6 +22,7 @@ from metrics_core.reading.assembly.role_columns import read_role
 from metrics_core.reading.columns.classes import read_classes
 from metrics_core.reading.columns.dates import parse_date, read_times
 from metrics_core.reading.columns.values import read_numbers
+from metrics_core.reading.roles.scores import read_scores
 from metrics_core.scoring.conversion import PLAIN
 
 
@@ -48,17 +49,19 @@ class BlockReader:
     marks: Values | None
 
     def columns(self, whole: Table, *, segments: bool = False, times: bool = False) -> list[str]:
-        about, made_from = self.about, (self.about.conversion or PLAIN).saved()
+        about = self.about
         names = [
             *(about.score, about.label, about.weight, about.split, *self.amounts.values()),
-            *(made_from.get("predicted"), made_from.get("classes")),
+            *(about.conversion or PLAIN).class_columns,
             about.segment if segments else None,
             about.time if times or self.options.split_date is not None else None,
         ]
         return list(dict.fromkeys(whole.find(name) for name in names if name))
 
     def scores(self, block: Block, selection: Selection) -> Floats:
-        own = block.scores(self.about.score, self.about.conversion, self.options.decimal)
+        own = read_scores(
+            block, self.about.score, self.about.conversion, decimal=self.options.decimal
+        )
         if selection.fitted is None:
             return own
         amounts = {name: np.nan_to_num(values) for name, values in self._amounts(block).items()}

@@ -9,11 +9,10 @@ import pyarrow as pa
 from metrics_core.arrays import Floats, Ints
 from metrics_core.engines.dataset import Dataset
 from metrics_core.parallel import ahead
-from metrics_core.reading import Table, read_scores
+from metrics_core.reading import Table
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.columns.table import parsing
 from metrics_core.reading.formats.sources import InMemory, Progress, with_plain_strings
-from metrics_core.scoring.conversion import Conversion
 
 T = TypeVar("T")
 
@@ -41,12 +40,6 @@ class Block(Table):
         rows = kept + self.rows.start if isinstance(self.rows, range) else self.rows[kept]
         cells = with_plain_strings(self.cells).take(buffers.from_numpy(kept))
         return Block(cells, rows, self.whole)
-
-    def scores(self, column: str, conversion: Conversion | None, decimal: str | None) -> Floats:
-        """As `read_scores`, which cannot tell the length of a list where every cell is blank."""
-        if self.cells[self.find(column)].null_count == len(self.cells):
-            return np.full(len(self.cells), np.nan)
-        return read_scores(self, column, conversion, decimal=decimal)
 
 
 def each_block(

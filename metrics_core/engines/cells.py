@@ -60,7 +60,7 @@ class Cells:
         """A quick test by the first bits of each score, which passes a few more than are wanted."""
         prefixes = scores.astype(np.float64, copy=False).view(np.uint64) >> (64 - _PREFIX_BITS)
         # Negating a float changes its first bit only.
-        wanted = self._prefixes if lower_is_positive else self._prefixes[::-1]
+        wanted = self._nearby if lower_is_positive else self._nearby[::-1]
         return np.asarray(wanted.ravel().take(prefixes.view(np.int64)))
 
     @cached_property
@@ -77,8 +77,14 @@ class Cells:
         return found
 
     def covers(self, other: "Cells") -> bool:
-        """Whether `may_hold` passes every score that the other's does."""
-        return not np.any(other._prefixes & ~self._prefixes)
+        """Whether `may_hold` passes every score that the other wants."""
+        return not np.any(other._prefixes & ~self._nearby)
+
+    @cached_property
+    def _nearby(self) -> Bools:
+        """With a margin of about 1%, where the next and finer count usually looks."""
+        wanted = np.pad(self._prefixes, ((0, 0), (1, 1)))
+        return np.asarray(wanted[:, :-2] | wanted[:, 1:-1] | wanted[:, 2:])
 
     @property
     def skips(self) -> bool:

@@ -1,6 +1,5 @@
-"""Parquet files taken as one table: which files, their columns, their identity and a sample."""
+"""Parquet files taken as one table: their columns, their identity and a sample."""
 
-import glob
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 
+from metrics_core.engines.finding import find_files, is_glob
 from metrics_core.errors import InputError
 from metrics_core.reading.cells import buffers
 from metrics_core.reading.columns.table import parsing
@@ -20,67 +20,10 @@ from metrics_core.reading.formats import limits
 from metrics_core.reading.formats.layout import distinct_names
 from metrics_core.reading.formats.sources import Batches, InMemory, Source
 
-_MAGIC = b"PAR1"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_LOGS = {
-    "_delta_log": "a Delta Lake table",
-    "metadata/*.metadata.json*": "an Iceberg table",
-    ".hoodie": "a Hudi table",
-    "snapshot/snapshot-[0-9]*": "a Paimon table",
-    "_spark_metadata": "the output of a Spark stream",
-}
 _BATCH_ROWS, _BATCH_CELLS = 1 << 20, 1 << 21
 _SAMPLE_CELLS = 1 << 19
 _SAMPLE_ROW_GROUPS = 64
-
-
-def is_parquet(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(len(_MAGIC)) == _MAGIC
-    except OSError:
-        return False
-
-
-def is_glob(path: str) -> bool:
-    """The name of an existing file is never a pattern, even if it contains `*` or `[`."""
-    return glob.escape(path) != path and not os.path.exists(path)  # noqa: PTH110
-
-
-def find_files(path: str) -> list[Path]:
-    """The Parquet files of a folder, a glob or one file, without metadata such as `_SUCCESS`."""
-    names = glob.glob(os.path.expanduser(path), recursive=True) if is_glob(path) else [path]  # noqa: PTH111, PTH207
-    found: set[Path] = set()
-    for match in map(Path, names):
-        inside = (file for file in match.rglob("*") if not _is_hidden(file.relative_to(match)))
-        found.update(inside if match.is_dir() else [match])
-    # A damaged .parquet file is kept, so that it raises an error and is not silently skipped.
-    files = [f for f in sorted(found) if is_parquet(f) or (f.suffix == ".parquet" and f.is_file())]
-    if not files:
-        raise InputError(
-            f"There is no Parquet file in {path}. A folder or a glob must hold Parquet files; "
-            "name a file of any other kind on its own."
-        )
-    files = [file.absolute() for file in files]
-    _refuse_logged_tables(files)
-    return files
-
-
-def _refuse_logged_tables(files: Sequence[Path]) -> None:
-    for folder in sorted({parent for file in files for parent in file.resolve().parents}):
-        for pattern, kind in _LOGS.items():
-            if any(folder.glob(pattern)):
-                raise InputError(
-                    f"{folder} is {kind}. Its Parquet files can hold deleted and outdated rows, "
-                    "which only its log tells apart. Export the table's current rows as Parquet "
-                    "or CSV, to a place outside that folder."
-                )
-
-
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(("_", ".")) and "=" not in part for part in path.parts)
 
 
 @dataclass(frozen=True, eq=False)

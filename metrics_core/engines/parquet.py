@@ -4,7 +4,8 @@ from pathlib import Path
 
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import ClassPredictions, Predictions
-from metrics_core.engines.dataset import Dataset, Part, is_glob, is_parquet
+from metrics_core.engines.dataset import Dataset, Part
+from metrics_core.engines.finding import is_glob, is_parquet
 from metrics_core.engines.frames import MAX_STEPS
 from metrics_core.errors import InputError
 from metrics_core.reading import ReadOptions, Table, interpret, open_table

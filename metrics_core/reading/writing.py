@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from itertools import chain, islice, repeat
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,10 +31,18 @@ _PLAIN_NUMBER = r"^-?((0|[1-9]\d{0,14})([.,]\d+)*|[.,]\d+)([eE][-+]\d+)?$|^-?\d\
 Records = Iterator[dict[str, Any]]
 
 
+class NewColumn(Protocol):
+    """An Arrow array, or for a source that is not text, a column that is made slice by slice."""
+
+    def __len__(self) -> int: ...
+
+    def slice(self, offset: int, length: int) -> pa.Array: ...
+
+
 def write_with_column(
     table: Table,
     name: str,
-    values: pa.Array,
+    values: NewColumn,
     out: BinaryIO,
     suffix: str,
     decimal: str | None = None,
@@ -47,12 +55,13 @@ def write_with_column(
     keys = [each.partition(".")[0] for each in table.columns if table.text and not table.separator]
     if fold(name) in map(fold, [*table.columns, *keys]):
         raise InputError(f'{table.name} already has a column "{name}". Rename or remove it first.')
-    source, text, values = table.source, table.text, buffers.whole(values)
+    source, text = table.source, table.text
+    values = buffers.whole(values) if isinstance(values, pa.ChunkedArray) else values
     kind = suffix.lower().lstrip(".")
     separator = {"csv": _separator(table), "tsv": "\t"}.get(kind)
     if text and isinstance(source, Delimited) and separator == source.separator:
         return splice(text, in_delimited(source, name, values), out)
-    if pa.types.is_dictionary(values.type):
+    if isinstance(values, pa.DictionaryArray):
         values = values.dictionary_decode()
     if separator:
         return _write_text(table, name, values, out, separator)

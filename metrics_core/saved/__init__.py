@@ -1,6 +1,7 @@
 """The operating point: a decision as a file that production can run and check."""
 
 from metrics_core.rules.written import rule_json
+from metrics_core.saved.applying import Application
 from metrics_core.saved.changes import LEAST_PSI, Change
 from metrics_core.saved.checked import Checked, Move, Result
 from metrics_core.saved.coverage import Coverage
@@ -27,6 +28,7 @@ from metrics_core.saved.writing import (
 
 __all__ = [
     "LEAST_PSI",
+    "Application",
     "Change",
     "Checked",
     "Coverage",

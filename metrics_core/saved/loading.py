@@ -107,8 +107,7 @@ class SavedPoint:
         """The columns that a later file needs for a check."""
         reading, conversion = self.reading_for_check, self.rule.own_score[0]
         named = [reading.get(key) for key in ("label", "score", "segment", "weight", "count")]
-        made_from = conversion.saved() if conversion else {}
-        named += [made_from.get("predicted"), made_from.get("classes"), *self.goal.columns]
+        named += [*(conversion or PLAIN).class_columns, *self.goal.columns]
         return tuple(dict.fromkeys(name for name in named if name and name != NO_COLUMN))
 
     @property

@@ -30,6 +30,11 @@ class Conversion:
         """The cost columns that go into the score."""
         return ()
 
+    @property
+    def class_columns(self) -> tuple[str, ...]:
+        """The columns that say which class the score column is for."""
+        return tuple(filter(None, map(self.saved().get, ("predicted", "classes"))))
+
     def unwrapped(self, lower_is_positive: bool) -> "tuple[Conversion | None, bool]":
         """The way in which the file gives its own score, and that score's direction."""
         return self, lower_is_positive

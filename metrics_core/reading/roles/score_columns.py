@@ -45,6 +45,9 @@ class ScoreColumns:
 
     def item(self, column: str, index: int, length: int | None = None) -> Floats:
         items = read_vectors(self.table, column)
+        if np.isnan(items[:1]).all() and np.isnan(items).all():
+            # Blank cells do not show how long a list is.
+            return np.full(len(items), np.nan)
         if index >= items.shape[1]:
             raise InputError(
                 f'The lists in column "{column}" have no item {index}: they hold '
