@@ -168,7 +168,7 @@ def _outcome_columns(outcome: Outcome, intervals: dict[str, Interval], goal: Goa
 
 def figure_columns(figures: Figures, *, has_band: bool) -> Columns:
     counts, costs = figures.counts, figures.costs
-    if isinstance(counts, ScoredCounts):
+    if isinstance(counts, ScoredCounts) and np.isnan(counts.tp).all():
         return {"alerts": counts.flagged, "flag_rate": counts.flag_rate}
     more_alerts, more_catches = (np.diff(np.append(0, c)) for c in (counts.flagged, counts.tp))
     extra = ratio(more_alerts, more_catches)

@@ -54,7 +54,7 @@ def find_files(path: str) -> list[Path]:
 
 
 def refuse_adding_to(path: str, output: Path) -> None:
-    """A Parquet file that a folder or a glob takes in would repeat every row at the next reading."""
+    """A Parquet file that a folder or a glob takes in would repeat its rows from then on."""
     if output.suffix.lower() != ".parquet":
         return
     target = output.resolve()

@@ -8,8 +8,6 @@ from metrics_core.saved.coverage import Coverage
 from metrics_core.saved.findings import Findings, breakdown_json, full_point
 from metrics_core.saved.fit import (
     ScoreFit,
-    check_segments,
-    fallback,
     fallback_of,
     refuse_stray_labels,
 )
@@ -43,9 +41,7 @@ __all__ = [
     "about_json",
     "areas_json",
     "breakdown_json",
-    "check_segments",
     "data_json",
-    "fallback",
     "fallback_of",
     "full_point",
     "is_reply",

@@ -51,7 +51,7 @@ class Application:
         return from_codes(verdicts, rule.outputs)
 
     def check(self, *, force: bool) -> Fallback | None:
-        """Refuse rows that are unlike the saved ones. With segments, say which took the fallback."""
+        """Refuse rows unlike the saved ones. With segments, say which took the fallback."""
         self._fit.check(force=force)
         if not self._rule.segments:
             return None
