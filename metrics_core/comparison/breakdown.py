@@ -154,9 +154,9 @@ def _trends(scored: Labelled, calendar: Calendar) -> dict[str, Trend]:
     if scored.is_whole:
         return find_trends(scored.rows, scored.verdicts, calendar)
     usable, trends = scored.usable, {}
-    if len(usable):
+    if len(scored.usable_rows):
         own = replace(calendar, day_of_row=calendar.day_of_row[usable])
-        trends = find_trends(scored.rows.take(usable), scored.verdicts[usable], own)
+        trends = find_trends(scored.usable_rows, scored.verdicts[usable], own)
     of_all = find_trends(scored.as_negatives, scored.handled, calendar)
     return trends | {name: trend for name, trend in of_all.items() if name == "flag_rate"}
 
@@ -169,9 +169,10 @@ def _of_scored(scored: Labelled, goal: Goal, held_out: bool, period: Period | No
     present = np.flatnonzero(scored.sizes)
     names, load = tuple(by.names[i] for i in present), scored.workload[present]
     place: dict[str, int] = {}
-    if len(usable := scored.usable):
+    usable, has_usable = scored.usable, len(scored.usable_rows) > 0
+    if has_usable:
         found = _breakdown(
-            rows.take(usable), scored.verdicts[usable], by[usable], goal, held_out, period
+            scored.usable_rows, scored.verdicts[usable], by[usable], goal, held_out, period
         )
         place = {name: i for i, name in enumerate(found.names)}
     else:
@@ -189,7 +190,7 @@ def _of_scored(scored: Labelled, goal: Goal, held_out: bool, period: Period | No
         reviewed = with_scored(totals.reviewed or totals.counts.scaled(0, 0), reviews, reviews)
     totals = replace(totals, counts=counts, reviewed=reviewed)
     outcome = Outcome(Figures(totals, goal.costs))
-    if not len(usable):
+    if not has_usable:
         outcome = goal.outcome(replace(totals, positives=0, negatives=every.total.sum()))
     intervals = {
         name: Interval(*map(widened, ends)) for name, ends in found.measured_intervals.items()

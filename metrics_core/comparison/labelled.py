@@ -14,6 +14,7 @@ from metrics_core.data.predictions import Predictions
 from metrics_core.data.scored import joined, unlabelled_rows
 from metrics_core.goals.goal import Goal
 from metrics_core.language import msg
+from metrics_core.parallel import looked_up
 from metrics_core.rules.verdicts import Verdict, is_handled
 from metrics_core.text import listed
 from metrics_core.text.formatting import share
@@ -63,9 +64,16 @@ class Labelled:
         return np.asarray(shares < _THIN * usual)
 
     @cached_property
-    def usable(self) -> Ints:
-        """The labelled rows that are not in a thin part."""
-        return np.flatnonzero(~self.is_thin[self.by.codes[: self.count]])
+    def usable(self) -> Ints | slice:
+        """The labelled rows that are not in a thin part. Mostly that is all, and needs no copy."""
+        if not self.shares[self.is_thin].any():
+            return slice(self.count)
+        return np.flatnonzero(looked_up(~self.is_thin, self.by.codes[: self.count]))
+
+    @cached_property
+    def usable_rows(self) -> Predictions:
+        rows = replace(self.rows, times=None)
+        return rows.with_each_column(lambda values: values[self.usable])
 
     @cached_property
     def as_negatives(self) -> Predictions:

@@ -86,10 +86,9 @@ def _in_labelled_period(waiting: Predictions, labelled: Predictions) -> Bools:
     The rest are a period that has no labels yet, which does not bias the labelled ones.
     """
     if waiting.times is not None and labelled.times is not None:
-        own, theirs = (
-            t.astype("datetime64[D]").view(np.int64) for t in (waiting.times, labelled.times)
-        )
-        return np.isin(own, theirs)
+        own, theirs = waiting.days, labelled.days
+        has_undated = np.any(theirs.of_row == len(theirs.dates))
+        return np.append(np.isin(own.dates, theirs.dates), has_undated)[own.of_row]
     if waiting.source_rows is None or labelled.source_rows is None:
         # A frame in an engine has no order.
         return np.ones(len(waiting), np.bool_)
