@@ -11,7 +11,7 @@ from dashboard.cli.deciding import save
 from dashboard.cli.loading import Request
 from dashboard.content.check import check_blocks, settings_of
 from dashboard.content.check_periods import periods_of
-from dashboard.reports.exports import check_suffix
+from dashboard.reports.exports import check_outputs
 from dashboard.reports.files import refuse_overwriting
 from dashboard.reports.status import status_json, status_page
 from metrics_core import check_point, load_point
@@ -27,8 +27,7 @@ def check(
     force: bool,
     **given: Any,
 ) -> None:
-    for path in out:
-        check_suffix(path.suffix, (".json", ".html"))
+    check_outputs(out, (".json", ".html"))
     refuse_overwriting(out, [point])
     saved, request = load_point(point), Request.of(given)
     reading = saved.reading_for_check | request.reading

@@ -20,7 +20,7 @@ from dashboard.content.field import field_sections
 from dashboard.content.threshold_table import table_blocks
 from dashboard.content.value import offer_warnings
 from dashboard.reports import production
-from dashboard.reports.exports import SUFFIXES, check_suffix, export
+from dashboard.reports.exports import SUFFIXES, check_outputs, export
 from dashboard.reports.files import refuse_overwriting, written_whole
 from metrics_core import GoalNotMet, InputError, load_reply
 from metrics_core.counting import Cell
@@ -41,8 +41,7 @@ def analysed(
     keeps_file: bool = False,
 ) -> tuple[Analysis, Opened | None]:
     """The file's bytes are let go before the sort, unless its rows are to be printed."""
-    for path in out:
-        check_suffix(path.suffix, suffixes)
+    check_outputs(out, suffixes)
     opened: Opened | None
     source, opened = request.load(files, out)
     if not keeps_file:
@@ -109,8 +108,7 @@ def choose(
 def reply(
     reply: str, files: tuple[str, ...], holdout: str | None, out: tuple[Path, ...], as_json: bool
 ) -> None:
-    for path in out:
-        check_suffix(path.suffix, SUFFIXES)
+    check_outputs(out, SUFFIXES)
     refuse_overwriting(out, [reply])
     answer = load_reply(reply)
     request = Request(answer.reading, answer.goal, Settings(**answer.settings), holdout)

@@ -16,7 +16,7 @@ from dashboard.content.blocks import Block, Column, Section, Table, Text, name_c
 from dashboard.content.field import field_sections, separation_line
 from dashboard.content.models import models_section
 from dashboard.content.threshold_table import table_blocks
-from dashboard.reports.exports import check_suffix
+from dashboard.reports.exports import check_outputs
 from metrics_core import ClassPredictions, Goal, InputError
 from metrics_core import text as show
 from metrics_core.comparison import ModelResult
@@ -71,8 +71,7 @@ def _present(
 def evaluate(
     files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, accuracy: str | None, **given: Any
 ) -> None:
-    for path in out:
-        check_suffix(path.suffix, _SUFFIXES)
+    check_outputs(out, _SUFFIXES)
     request = Request.of(given)
     source, _ = request.load(files, out)
     if isinstance(source.data, ClassPredictions):
@@ -183,8 +182,7 @@ def compare(files: tuple[str, ...], out: tuple[Path, ...], as_json: bool, **give
         found = request.opened(files).table.number_columns()
         likely = f" The columns with numbers are {', '.join(found[:12])}." if found else ""
         raise InputError(f"Name the models to compare: --score A --score B.{likely}")
-    for path in out:
-        check_suffix(path.suffix, _SUFFIXES)
+    check_outputs(out, _SUFFIXES)
     analysis = analyse(request.load(files, out)[0], request.goal, request.settings)
     models, section = analysis.models, models_section(analysis)
     if isinstance(models, str) or models is None or section is None:

@@ -29,7 +29,8 @@ from metrics_core.multiclass import Automation, ClassReport
 Shares = Literal["true", "predicted"] | None
 
 NO_SCORES = msg(
-    "This file has only hard predictions and no scores, so there is no threshold to choose."
+    "This file has only hard predictions and no scores, so there is no threshold to choose. "
+    "Export the model's probabilities to choose one."
 )
 TITLE = msg("How good is the model?")
 AUTOMATION = msg("Send the unsure cases to a person")
@@ -61,15 +62,13 @@ def class_headline(report: ClassReport) -> list[Block]:
         likely=msg(" (likely {span})", span=span) if span else "",
         majority_accuracy=show.share(metrics["majority_accuracy"]),
     )
-    # The reader's own note on hard predictions would say the same twice.
-    notes = [note for note in about.notes if "no threshold" not in note]
     reading = msg(
         'True class in "{label}", {classes} classes.{left_out}',
         label=about.label,
         classes=len(report.classes),
         left_out=left_out(about),
     )
-    blocks: list[Block] = [Text(lead, "lead"), Text(joined([reading, *notes]), "note")]
+    blocks: list[Block] = [Text(lead, "lead"), Text(joined([reading, *about.notes]), "note")]
     if report.roc_auc is None and not report.has_confidence:
         positive = (
             msg(' The positive class is "{positive}".', positive=about.positive)

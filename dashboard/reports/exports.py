@@ -1,5 +1,8 @@
 """Each export, by its suffix. A format's libraries load only when it is asked for."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from dashboard.analysis.analysis import Analysis
 from metrics_core import InputError
 
@@ -10,6 +13,11 @@ def check_suffix(suffix: str, allowed: tuple[str, ...] = SUFFIXES) -> None:
     if suffix.lower() not in allowed:
         kind = f'"{suffix}" file' if suffix else "file with no suffix"
         raise InputError(f"Cannot write a {kind} here. Use {', '.join(allowed)}.")
+
+
+def check_outputs(paths: Iterable[Path], allowed: tuple[str, ...]) -> None:
+    for path in paths:
+        check_suffix(path.suffix, allowed)
 
 
 def export(

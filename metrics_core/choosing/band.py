@@ -17,8 +17,8 @@ from metrics_core.counting.totals import after_review
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
-from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.language import joined, msg
+from metrics_core.goals.requirements import TOLERANCE, all_phrases
+from metrics_core.language import msg
 from metrics_core.parallel import each, pieces, piecewise
 
 
@@ -80,7 +80,7 @@ def best_band(sweep: Sweep, goal: Goal) -> Band:
         last = _last_allowed(goal, figures, first, review)
     possible = first <= last
     if not possible.any():
-        wanted = joined((requirement.phrase for requirement in goal.requirements), " and ")
+        wanted = all_phrases(goal.requirements)
         raise GoalNotMet(
             msg(
                 "The goal cannot be met: no review band gives {wanted}{within}.",

@@ -16,6 +16,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.rows_or_sweep import Data, sweep_of
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.requirements import all_phrases
 from metrics_core.language import joined, msg
 from metrics_core.provenance.about import Notice
 
@@ -66,7 +67,7 @@ def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice,
     message = msg(
         "{count:,} {kind} are too few to guarantee {wanted} at a useful threshold: "
         "this one {price}. Without the guarantee, the threshold {threshold:g} "
-        "{against}. {at_no_price}About {round_up:,} more labelled {kind} would halve "
+        "{against}. {near_best}About {more:,} more labelled {kind} would halve "
         "the guarantee's safety margin.",
         count=count,
         kind=kind,
@@ -74,8 +75,8 @@ def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice,
         price=price,
         threshold=observed.threshold(finite=True),
         against=against,
-        at_no_price=_guarantee_near_best(sweep, goal, floors, plain),
-        round_up=_round_up(3 * count),
+        near_best=_guarantee_near_best(sweep, goal, floors, plain),
+        more=_round_up(3 * count),
     )
     return (Notice("guarantee_costly", message),)
 
@@ -237,7 +238,7 @@ def _scarce(sweep: Sweep, floors: list[Floor]) -> tuple[str, int]:
 
 
 def _wanted(floors: list[Floor]) -> str:
-    return joined((floor.requirement.phrase for floor in floors), " and ")
+    return all_phrases(floor.requirement for floor in floors)
 
 
 def _round_up(count: float) -> int:

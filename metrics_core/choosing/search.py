@@ -14,8 +14,8 @@ from metrics_core.counting.totals import Totals
 from metrics_core.errors import GoalNotMet, InputError, Offer
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
-from metrics_core.goals.requirements import TOLERANCE
-from metrics_core.language import joined, msg
+from metrics_core.goals.requirements import TOLERANCE, all_phrases
+from metrics_core.language import msg
 from metrics_core.parallel import piecewise
 
 
@@ -110,7 +110,7 @@ def best_cut(sweep: Sweep, goal: Goal, fits: Callable[[Cuts], Numbers] | None = 
         message = msg(
             "The goal cannot be met: no threshold gives {wanted} once the alerts on rows with no "
             "label are counted. Loosen a requirement.",
-            wanted=joined((requirement.phrase for requirement in goal.requirements), " and "),
+            wanted=all_phrases(goal.requirements),
         )
         raise GoalNotMet(message, best.cut.threshold(finite=True))
     return fitting
@@ -175,7 +175,7 @@ def _why_not(cuts: Cuts, goal: Goal) -> GoalNotMet | InputError:
         offers = [offer(index, []) for index in every]
     distance = sum(np.maximum(r.shortfall(value), 0) / (abs(r.limit) or 1) for r, value in pairs)
     nearest = least(np.asarray(distance), True)
-    wanted = joined((requirement.phrase for requirement in goal.requirements), " and ")
+    wanted = all_phrases(goal.requirements)
     return GoalNotMet(
         msg("The goal cannot be met: no threshold gives {wanted}.", wanted=wanted),
         nearest.cut.threshold(finite=True) if nearest else None,

@@ -1,6 +1,7 @@
 """What can be had of one requirement while others hold, as a sentence."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from metrics_core.goals.quantities import Rate
 from metrics_core.goals.requirements import Requirement
@@ -8,16 +9,23 @@ from metrics_core.language import capital, joined, msg, nmsg
 from metrics_core.text import formatting as show
 from metrics_core.text.sentences import per
 
-# For the usual requirements: the words for holding to one, and for what is reached of it.
+
+class _Wording(NamedTuple):
+    """A usual requirement, as the condition of a sentence and as its result."""
+
+    holding: str
+    reached: str
+    separator: str = " "
+
+
 _PLAIN = {
-    ("recall", ">="): (msg("to catch {figure}"), msg("you catch {figure}")),
-    ("precision", ">="): (
-        msg("for {figure} of alerts to be real"),
-        msg("{figure} of alerts are real"),
+    ("recall", ">="): _Wording(msg("to catch {figure}"), msg("you catch {figure}")),
+    ("precision", ">="): _Wording(
+        msg("for {figure} of alerts to be real"), msg("{figure} of alerts are real"), ", "
     ),
-    ("flagged", "<="): (msg("within {figure}"), msg("you need {figure}")),
-    ("flag_rate", "<="): (msg("within {figure} flagged"), msg("you need to flag {figure}")),
-    ("fpr", "<="): (
+    ("flagged", "<="): _Wording(msg("within {figure}"), msg("you need {figure}")),
+    ("flag_rate", "<="): _Wording(msg("within {figure} flagged"), msg("you need to flag {figure}")),
+    ("fpr", "<="): _Wording(
         msg("within a false positive rate of {figure}"),
         msg("you need a false positive rate of {figure}"),
     ),
@@ -46,15 +54,15 @@ def trade_off(
         words = _PLAIN.get((requirement.metric.name, requirement.operator))
         if words is None:
             return msg("with {phrase}", phrase=requirement.phrase)
-        return words[0].format(figure=amount(requirement, requirement.limit, True))
+        return words.holding.format(figure=amount(requirement, requirement.limit, True))
 
     # Rounding must not make a near miss read as the limit itself.
     is_close = show.in_unit(missed.metric, reached) == show.in_unit(missed.metric, missed.limit)
-    other = "", msg("the nearest is {figure} for {label}", label=missed.metric.label.lower())
-    result = _PLAIN.get((missed.metric.name, missed.operator), other)[1]
+    nearest = msg("the nearest is {figure} for {label}", label=missed.metric.label.lower())
+    result = _PLAIN.get((missed.metric.name, missed.operator), _Wording("", nearest, ", "))
     condition = capital(joined(map(holding, kept), " and "))
-    outcome = result.format(figure=amount(missed, reached, is_close))
-    return joined([condition, outcome], " " if result.startswith("you") else ", ")
+    outcome = result.reached.format(figure=amount(missed, reached, is_close))
+    return joined([condition, outcome], result.separator)
 
 
 def _best_alone(requirement: Requirement, reached: float) -> str:

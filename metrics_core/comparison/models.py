@@ -121,10 +121,10 @@ def _scored_by_all(rows: Predictions) -> Predictions:
         name = max(blanks, key=lambda each: np.count_nonzero(blanks[each]))
         raise InputError(
             msg(
-                'No row has a score from every model: "{name}" lacks {count_nonzero:,} of '
+                'No row has a score from every model: "{name}" lacks {missing:,} of '
                 "{rows:,}. Score the same rows with each model, or leave that one out.",
                 name=name,
-                count_nonzero=np.count_nonzero(blanks[name]),
+                missing=np.count_nonzero(blanks[name]),
                 rows=len(rows),
             )
         )

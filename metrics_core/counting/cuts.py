@@ -53,13 +53,13 @@ class Cuts:
 
     @property
     def counts(self) -> Counts:
-        def parted(is_positive: bool) -> tuple[Numbers, Numbers]:
+        def flagged_and_rest(is_positive: bool) -> tuple[Numbers, Numbers]:
             side = self.sweep.positive if is_positive else self.sweep.negative
             flagged = side.mass(self.positives if is_positive else self.negatives)
             return plain(flagged), plain(side.total - flagged)
 
         # In threads only for more cuts than the longest piece, which has a thread already.
-        (tp, fn), (fp, tn) = each(parted, [True, False], np.size(self.positives) // 4)
+        (tp, fn), (fp, tn) = each(flagged_and_rest, [True, False], np.size(self.positives) // 4)
         counts = Counts(tp, fp, fn, tn)
         return counts if self.sweep.about.has_labels else counts.without_labels()
 

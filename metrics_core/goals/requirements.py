@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,7 +13,7 @@ from metrics_core.counting.metric_definition import Metric
 from metrics_core.counting.metrics import find_metric
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import Rate, parse_rate, without_currency
-from metrics_core.language import msg
+from metrics_core.language import joined, msg
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12
@@ -73,6 +74,10 @@ class Requirement:
     def is_met(self, values: Numbers) -> Numbers:
         """An undefined value never meets a requirement."""
         return np.less_equal(self.shortfall(values), TOLERANCE * abs(self.limit))
+
+
+def all_phrases(requirements: Iterable[Requirement]) -> str:
+    return joined((requirement.phrase for requirement in requirements), " and ")
 
 
 def is_today(limit: object) -> bool:

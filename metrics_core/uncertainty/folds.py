@@ -39,8 +39,8 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
     rows, sizes = _in_strata(rows)
     if rows.repeats is not None:
         repeats = rng.multinomial(rows.repeats, np.full(count, 1 / count)).ravel()
-        parted = replace(rows.take(np.repeat(np.arange(len(rows)), count)), repeats=repeats)
-        return parted, np.tile(np.arange(count), len(rows))
+        split = replace(rows.take(np.repeat(np.arange(len(rows)), count)), repeats=repeats)
+        return split, np.tile(np.arange(count), len(rows))
 
     turns = np.tile(np.arange(count, dtype=np.int8), len(rows) // count + 1)[: len(rows)]
     for own in np.split(turns, np.cumsum(sizes)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import Bools, Floats, Ints, Numbers
-from metrics_core.choosing.band import best_band, review_load
+from metrics_core.choosing.band import best_band
 from metrics_core.choosing.search import best_index, losses
 from metrics_core.counting.cells import ratio
 from metrics_core.counting.cuts import Cuts
@@ -14,6 +14,7 @@ from metrics_core.counting.totals import after_review, cellwise
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import size_of
 from metrics_core.data.sizes import class_rows, too_small
+from metrics_core.decisions.limits import meets_limits
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
@@ -83,9 +84,7 @@ def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints) -> Trial:
     inside, outside = (
         {"saving": f.saving} | {name: f.value(name) for name in shares} for f in (seen, unseen)
     )
-    held = goal.allows(unseen)
-    if goal.review_limit is not None:
-        held &= goal.review_limit.is_met(review_load(goal, unseen))
+    held = meets_limits(goal, unseen)
     return Trial(chosen, {name: inside[name] - outside[name] for name in inside}, held)
 
 

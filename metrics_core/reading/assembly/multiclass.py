@@ -64,8 +64,7 @@ def read_hard_classes(task: Task, plan: Plan, about: About) -> ClassPredictions:
             f"{quoted(labels.names)}. Write the classes the same way in both."
         )
     note = msg(
-        '"{column}" holds predicted classes, not scores, so there is no threshold to '
-        "choose. Export the model's probabilities to choose one.",
+        '"{column}" holds predicted classes, not scores.',
         column=said.column,
     )
     if plan.score:
