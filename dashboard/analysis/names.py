@@ -3,7 +3,7 @@
 import re
 
 from metrics_core import InputError
-from metrics_core.language import Vocabulary, msg
+from metrics_core.language import Vocabulary, joined, msg
 from metrics_core.provenance import About
 
 _YES = {"1", "1.0", "+1", "true", "t", "yes", "y", "positive", "pos", "是"}
@@ -21,11 +21,12 @@ def score_name(about: About) -> str:
     return about.conversion.name or f"P({about.positive})"
 
 
-def positives_name(about: About) -> str:
+def positives_name(about: About, cases: str | None = None) -> str:
+    """`cases` is the user's own word for the rows."""
     if not (name := _class_name(about)):
         return msg("positives")
     if any(letter.isalpha() for letter in name) or name != about.positive:
-        return msg("{name} cases", name=name)
+        return joined([name, cases]) if cases else msg("{name} cases", name=name)
     return msg("class {name} cases", name=name)
 
 

@@ -50,6 +50,8 @@ class Words:
     # The requirements on a share or a ratio, whose figures no count shows.
     required: tuple[Requirement, ...] = ()
     has_labels: bool = True
+    # Whether some scored rows have no label, and so are in no figure.
+    is_partly_labelled: bool = False
 
     @staticmethod
     def of(about: About, goal: Goal, settings: Settings) -> "Words":
@@ -60,8 +62,12 @@ class Words:
             show.clipped(
                 settings.cases_noun or (msg(field.cases) if field.cases else msg("cases"))
             ),
-            show.clipped(settings.positives_noun or msg(field.positives) or positives_name(about)),
-            show.clipped(goal.currency, 12) if goal.currency else None,
+            show.clipped(
+                settings.positives_noun
+                or msg(field.positives)
+                or positives_name(about, settings.cases_noun)
+            ),
+            show.clipped(goal.shown_currency, 12) if goal.shown_currency else None,
             show.per(volume.period if volume else None),
             goal.is_projected,
             about.alert_log,
@@ -69,6 +75,7 @@ class Words:
             WARN if settings.warn_and_block else REVIEW,
             field=field,
             has_labels=about.has_labels,
+            is_partly_labelled=bool(about.excluded.unlabelled) and not about.alert_log,
             required=tuple(r for r in goal.requirements if r.metric.unit in ("share", "number")),
         )
 
@@ -138,6 +145,9 @@ class Words:
         return joined(self.rule_steps(rule), "")
 
     def rule_steps(self, rule: Rule) -> tuple[str, str]:
+        if rule.amounts and -math.inf < (gain := rule.only_threshold or 0) < 0:
+            loss = show.price(-gain, self.currency)
+            return msg("Flag unless flagging is expected to lose over {loss}", loss=loss), ""
         return rule.describe_steps(self.score, self.steps.act, self.steps.review.lower())
 
 

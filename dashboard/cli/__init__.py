@@ -92,7 +92,7 @@ def open_dashboard(
 @main.command()
 @options.analysis
 @click.option("--trust", is_flag=True, help="Add what to expect on new data, and calibration.")
-@click.option("--show", type=click.Choice(["sql", "python"]), help="Print the rule as code.")
+@options.show
 @click.option(
     "--rows",
     type=click.Choice(["tp", "fp", "fn", "tn", "added", "dropped"]),
@@ -111,6 +111,8 @@ def choose(**given: Any) -> None:
 @click.argument("reply")
 @options.files
 @options.holdout
+@options.show
+@options.dialect
 @options.as_json
 @options.out(".json, .csv, .xlsx or .html")
 def reply(**given: Any) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.case_rows import rows_behind
 from dashboard.analysis.choosing import analyse
+from dashboard.analysis.given import settings_from
 from dashboard.analysis.source import Opened, with_scores
 from dashboard.cli import terminal
 from dashboard.cli.loading import Request
@@ -93,9 +94,7 @@ def choose(
 
         terminal.write_bytes(rows_csv(opened.table.take(behind)))
     elif show:
-        decision, dialect = analysis.decision, analysis.settings.dialect
-        code = production.sql(decision, dialect) if show == "sql" else production.python(decision)
-        terminal.write_bytes(f"{code.rstrip()}\n".encode())
+        _print_code(analysis, show)
     else:
         terminal.print_blocks(_decision(analysis, trust), analysis.settings.voice)
     # After the answer, which does not wait for it.
@@ -106,12 +105,21 @@ def choose(
 
 
 def reply(
-    reply: str, files: tuple[str, ...], holdout: str | None, out: tuple[Path, ...], as_json: bool
+    reply: str,
+    files: tuple[str, ...],
+    holdout: str | None,
+    out: tuple[Path, ...],
+    as_json: bool,
+    show: str | None,
+    dialect: str | None,
 ) -> None:
+    if as_json and show:
+        raise InputError("Only one of --json and --show can be printed. Use --out for files.")
     check_outputs(out, SUFFIXES)
     refuse_overwriting(out, [reply])
     answer = load_reply(reply)
-    request = Request(answer.reading, answer.goal, Settings(**answer.settings), holdout)
+    settings = Settings(**answer.settings | settings_from({"dialect": dialect}).given)
+    request = Request(answer.reading, answer.goal, settings, holdout)
     source, _ = request.load(files, out)
     decision = answer.decide(with_scores(source.data), holdout=source.holdout)
     if answer.point.content.holdout and decision.holdout is None:
@@ -121,10 +129,18 @@ def reply(
     terminal.warn(analysis.sweep.about, analysis.warnings, analysis.settings.voice)
     if as_json:
         terminal.write_bytes(export(analysis, ".json"))
+    elif show:
+        _print_code(analysis, show)
     else:
         terminal.print_blocks(_decision(analysis, trust=False), analysis.settings.voice)
     if decision.unmet:
         sys.exit(1)
+
+
+def _print_code(analysis: Analysis, language: str) -> None:
+    decision, dialect = analysis.decision, analysis.settings.dialect
+    code = production.sql(decision, dialect) if language == "sql" else production.python(decision)
+    terminal.write_bytes(f"{code.rstrip()}\n".encode())
 
 
 def _decision(analysis: Analysis, trust: bool) -> list[Block]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click import option
 
-from dashboard.cli.declared import Decorator, section
+from dashboard.cli.declared import Decorator, named, section
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -25,7 +25,11 @@ def out(kinds: str) -> Decorator:
 
 files: Decorator = click.argument("files", nargs=-1, required=True)
 as_json: Decorator = option("--json", "as_json", is_flag=True, help="Print JSON.")
+show: Decorator = option(
+    "--show", type=click.Choice(["sql", "python"]), help="Print the rule as code."
+)
 
+dialect = named("dialect")
 columns = section("COLUMNS")
 goal = section("GOAL")
 seed_and_range = section("RESAMPLING")

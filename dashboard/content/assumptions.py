@@ -2,7 +2,7 @@
 
 from dashboard.analysis.names import score_name
 from dashboard.analysis.words import WARN, Words
-from dashboard.content.goal_phrases import cost_phrase, costs_or_earns, limit_phrase
+from dashboard.content.goal_phrases import cost_phrase, costs_or_earns, limits_phrase, metric_name
 from metrics_core import Goal, Sweep
 from metrics_core import text as show
 from metrics_core.goals import Requirement
@@ -46,15 +46,8 @@ def requirement_text(requirement: Requirement, words: Words) -> str:
     shown = shown or show.in_unit(metric, limit, words.currency)
     per = words.per_period if metric.unit in ("count", "money") else ""
     side = msg("at least") if requirement.operator == ">=" else msg("at most")
-    name = msg(" ({name})", name=metric.term) if metric.unit == "share" else ""
-    return msg(
-        "{label}{name}: {side} {shown}{per}",
-        label=metric.label,
-        name=name,
-        side=side,
-        shown=shown,
-        per=per,
-    )
+    label = metric_name(metric) if metric.unit == "share" else metric.label
+    return msg("{label}: {side} {shown}{per}", label=label, side=side, shown=shown, per=per)
 
 
 def objective_text(goal: Goal, words: Words) -> str:
@@ -83,7 +76,7 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
             msg("The goal is {best} that meets the requirements."),
         )
         lines.append(
-            (within if goal.requirements else alone).format(best=objective_text(goal, words))
+            (within if goal.has_limits else alone).format(best=objective_text(goal, words))
         )
     if goal.per_segment:
         lines.append(msg("Each segment has a threshold of its own."))
@@ -108,13 +101,8 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
         rare = (msg("A catch {costs}."), costs.tp), (msg("A correct pass {costs}."), costs.tn)
         rest = [line.format(costs=costs_or_earns(words, c)) for line, c in rare if c.fixed or c.per]
         lines.append(joined([mistakes, *rest]))
-    if goal.requirements:
-        lines.append(
-            msg(
-                "It requires {requirements}.",
-                requirements=show.listed(limit_phrase(words, r) for r in goal.requirements),
-            )
-        )
+    if goal.has_limits:
+        lines.append(msg("It requires {requirements}.", requirements=limits_phrase(words, goal)))
     if goal.confidence:
         lines.append(
             msg(
@@ -124,17 +112,12 @@ def goal_lines(goal: Goal, words: Words) -> list[str]:
         )
     if goal.has_band:
         price = msg("Each costs {review}.", review=words.money(costs.review)) if costs else ""
-        limit = (
-            msg("The capacity for them is {review_capacity}.", review_capacity=goal.review_capacity)
-            if goal.review_limit
-            else ""
-        )
         taken = (
             msg("A warning is taken to stop a positive.")
             if words.steps is WARN
             else msg("A review is taken to decide correctly.")
         )
-        lines.append(joined([taken, price, limit]))
+        lines.append(joined([taken, price]))
     if goal.true_prevalence:
         lines.append(
             msg(

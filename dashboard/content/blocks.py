@@ -33,6 +33,8 @@ class Cell:
     detail: str = ""
     # From 0 to 1, for a matrix.
     shade: float = 0.0
+    # The figure that it shows, where the explorer keeps this one cell up to date.
+    slot: str = ""
 
 
 @dataclass(frozen=True)

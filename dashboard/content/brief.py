@@ -129,23 +129,26 @@ def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -
     summary, worth = msg(words.field.summary, **figures), ""
     headline = msg("{rule}: {summary}.", rule=texts["rule"], summary=summary)
     if analysis.goal.costs is not None:
-        money, worth = {
-            (False, False): (msg("It saves {change}{per} against {other}."), msg("Saves {change}")),
+        headline, worth = {
+            (False, False): (
+                msg("{rule}: {summary}, which saves {change}{per} against {other}."),
+                msg("Saves {change}"),
+            ),
             (False, True): (
-                msg("It costs {change}{per} more than {other}."),
+                msg("{rule}: {summary}, which costs {change}{per} more than {other}."),
                 msg("Costs {change} more"),
             ),
             (True, False): (
-                msg("It earns {change}{per} more than {other}."),
+                msg("{rule}: {summary}, which earns {change}{per} more than {other}."),
                 msg("Earns {change} more"),
             ),
             (True, True): (
-                msg("It earns {change}{per} less than {other}."),
+                msg("{rule}: {summary}, which earns {change}{per} less than {other}."),
                 msg("Earns {change} less"),
             ),
         }[words.is_profit, is_loss]
-        parts = {name: texts[name] for name in ("change", "per", "other")}
-        headline, worth = joined([headline, money.format(**parts)]), worth.format(**parts)
+        parts = {name: texts[name] for name in ("rule", "change", "per", "other")}
+        headline, worth = headline.format(summary=summary, **parts), worth.format(**parts)
     headline = joined([headline, _reached(analysis, texts)])
     return {"headline": headline, "does": msg(words.field.card, **figures), "worth": worth}
 

@@ -45,7 +45,9 @@ class Series:
     x: Numbers
     y: Numbers
     colour: str
-    style: Literal["line", "dash", "steps", "bars", "points", "dots", "band", "wide"] = "line"
+    style: Literal["line", "dash", "steps", "bars", "points", "dots", "band", "wide", "marker"] = (
+        "line"
+    )
     # An interval around each point; a band has only these.
     low: Numbers = None
     high: Numbers = None
@@ -165,6 +167,9 @@ def _trace(series: Series) -> dict[str, Any]:
             "thickness": 1,
             "width": 0,
         }
+    if series.style == "marker":
+        # Only the explorer's marker shows it.
+        return trace | {"visible": False}
     if series.style == "bars":
         return trace | {"type": "bar", "marker": {"color": colour}, "opacity": 0.65}
     mode = {"points": "lines+markers", "dots": "markers"}.get(series.style, "lines")

@@ -19,6 +19,7 @@ from dashboard.content.blocks import (
 )
 from dashboard.content.check_periods import check_charts, periods_section
 from dashboard.content.check_verdict import advice, advice_note, verdict
+from dashboard.content.goal_phrases import metric_name
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.counting import Metric
@@ -163,7 +164,7 @@ def _changes(now: Checked, words: Words) -> list[Row]:
     rows += [_tested(marked(label, n), changes[n]) for n, label in labels.items() if n in changes]
     for metric in (METRICS[name] for name in _COMPARED):
         old, new = now.as_saved(metric), _value(now, metric)
-        label = marked(msg("{label} ({name})", label=metric.label, name=metric.term), metric.name)
+        label = marked(metric_name(metric), metric.name)
         if metric.name in changes:
             rows.append(_tested(label, changes[metric.name]))
         elif math.isnan(new):
@@ -237,7 +238,7 @@ def _amount(metric: Metric, value: float, words: Words) -> str:
 
 
 def _points(change: float) -> str:
-    return msg("{change:+.1f} points", change=change * 100)
+    return msg("{change:+.1f} points", change=round(change * 100, 1) + 0.0)
 
 
 def _tested(label: str, change: Change) -> Row:

@@ -43,6 +43,8 @@ def _standing(now: Checked) -> str:
     if not now.unmet:
         if now.unchecked:
             return joined([msg("The check is incomplete."), unchecked])
+        if now.results and now.has_changed:
+            return msg("Every requirement holds, but the results have changed.")
         return msg("The check passed. Every requirement holds.") * bool(now.results)
     limits = joined(now.unmet, msg(" or of "))
     failed = msg(
@@ -107,7 +109,9 @@ def advice(now: Checked, words: Words) -> list[str]:
     ):
         parts = {"rule": words.rule(move.rule), "effect": _effect(now, move, words)}
         objective = now.asked.objective
-        if objective and objective.metric.unit == "money":
+        if objective and objective.metric.unit == "money" and now.unmet:
+            lines.append(msg("Cheapest within the requirements: {rule}. {effect}", **parts))
+        elif objective and objective.metric.unit == "money":
             lines.append(msg("Cheapest now: {rule}. {effect}", **parts))
         else:
             lines.append(msg("Best for the goal now: {rule}. {effect}", **parts))

@@ -41,10 +41,20 @@ def effect(words: Words, tp: float, fp: float, positives: float, figures: Mappin
         )
     else:
         said = msg("catches {catches} and raises {raises}.", **parts)
+    said = _of_labelled(words, said)
     how_real = "" if words.leading else _how_real(tp, fp)
     return joined(
         [said, how_real, required_figures(words, figures, words.field.effect * bool(words.leading))]
     )
+
+
+def _of_labelled(words: Words, effect: str) -> str:
+    """The rule flags unlabelled rows too, which no figure of the sentence counts."""
+    if not words.is_partly_labelled:
+        return effect
+    if words.is_projected:
+        return msg("going by the labelled rows, {effect}", effect=effect)
+    return msg("among the labelled rows, {effect}", effect=effect)
 
 
 def required_figures(words: Words, figures: Mapping[str, str], stated: str) -> str:
@@ -68,12 +78,12 @@ def _band(words: Words, texts: Mapping[str, str]) -> str:
             "wrongly), which reaches {catches}.",
             **texts,
         )
-        return joined([does, required_figures(words, texts, "")])
+        return joined([_of_labelled(words, does), required_figures(words, texts, "")])
     does = msg("catches {catches} and raises {raises}.", **texts)
     stated = words.field.effect if words.leading else ""
     does = msg(stated, cases=words.cases, **texts) if stated else does
     split = msg("It acts on {acted} directly and sends {reviews} to review.", **texts)
-    return joined([does, split, required_figures(words, texts, stated)])
+    return joined([_of_labelled(words, does), split, required_figures(words, texts, stated)])
 
 
 def band_effect(

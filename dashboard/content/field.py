@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -19,7 +20,7 @@ from dashboard.content.blocks import (
     text_row,
 )
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, Axis, Chart, Series
-from dashboard.content.figures import listed
+from dashboard.content.figures import DIAGNOSTIC, listed
 from metrics_core import METRICS, Counts, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats, Numbers
@@ -30,13 +31,15 @@ _BANDS = 10
 _DET_TICKS = (*(10.0**power for power in range(-9, 0)), 0.5, 0.9)
 # The share of an axis that a tick's label needs.
 _TICK_ROOM = 0.14
-DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 
 
-def field_sections(analysis: Analysis) -> list[Section]:
-    """Nothing for the default wording, nor for data that lack some cell of the matrix."""
+def field_sections(analysis: Analysis, stops: Floats | None = None) -> list[Section]:
+    """Nothing for the default wording, nor for data that lack some cell of the matrix.
+
+    With the thresholds of a slider's `stops`, the figures follow that slider.
+    """
     adds = analysis.words.field.adds if analysis.words.has_all_cells else ()
-    return [_ADDITIONS[name](analysis) for name in adds]
+    return [_ADDITIONS[name](analysis, stops) for name in adds]
 
 
 def separation_line(sweep: Sweep) -> str:
@@ -94,7 +97,7 @@ def band_figures(analysis: Analysis, bands: Counts) -> dict[Column, Numbers]:
     }
 
 
-def _score_band_section(analysis: Analysis) -> Section:
+def _score_band_section(analysis: Analysis, stops: Floats | None) -> Section:
     rows, (names, bands) = analysis.reported_on, score_bands(analysis)
     figures = band_figures(analysis, bands)
     texts = [
@@ -110,12 +113,14 @@ def _score_band_section(analysis: Analysis) -> Section:
     return Section(msg("By score band"), [Text(_ks_and_gini(rows.sweep)), table])
 
 
-def _likelihood_section(analysis: Analysis) -> Section:
+def _likelihood_section(analysis: Analysis, stops: Floats | None) -> Section:
     words, counts, rows = analysis.words, analysis.measured.outcome.planned.counts, []
     for name in DIAGNOSTIC:
         metric, (shown,) = METRICS[name], words.figures(name, [counts.metric(name)])
         span = show.metric_range(metric, *analysis.intervals.get(name, (math.nan, math.nan)))
-        rows.append(text_row(Cell(metric.label), shown, span or "–"))
+        cells = {name: shown, f"{name}_range": span or "–"}
+        figures = (Cell(text, slot="" if stops is None else slot) for slot, text in cells.items())
+        rows.append(text_row(metric.label, *figures))
     heads = [
         name_column(msg("Measure")),
         Column(msg("Estimate")),
@@ -124,7 +129,7 @@ def _likelihood_section(analysis: Analysis) -> Section:
     caption = msg(
         "{rule}. {source}. The predictive values hold at a prevalence of {prevalence}; the "
         "likelihood ratios do not depend on it.",
-        rule=words.rule(analysis.decision.rule),
+        rule=words.rule(analysis.decision.rule) if stops is None else msg("This choice"),
         source=analysis.reported_on.source,
         prevalence=show.share(counts.prevalence),
     )
@@ -146,7 +151,7 @@ def _det_ticks(low: float, high: float) -> list[tuple[float, str]]:
     return ticks
 
 
-def det_chart(analysis: Analysis) -> Chart:
+def det_chart(analysis: Analysis, stops: Floats | None) -> Chart:
     """On normal axes, where two normal classes give a straight line."""
     sweep, here = analysis.reported_on.sweep, analysis.measured.outcome.measured.counts
     counts = sweep.outline.counts
@@ -166,34 +171,43 @@ def det_chart(analysis: Analysis) -> Chart:
 
     x, y = axis("fpr"), axis("fnr")
 
-    def dot(name: str, fpr: float, fnr: float, colour: str) -> Series:
+    def dot(name: str, fpr: Numbers, fnr: Numbers, colour: str) -> Series:
         # A rate of 0 is drawn at the edge.
         assert x.range and y.range
         at = [np.fmax(_probit(rate), on[0]) for rate, on in ((fpr, x.range), (fnr, y.range))]
         return Series(name, at[0], at[1], colour, "dots")
 
     label = analysis.decision.rule.label
+    chosen = dot(msg("Threshold {threshold}", threshold=label), here.fpr, here.fnr, COST)
+    if stops is not None:
+        along = sweep.exact_at(stops).at(stops)
+        chosen = dot(msg("This choice"), along.fpr, along.fnr, COST)
+        assert x.range
+        is_in_sight = (along.fpr < 1) & (along.fnr < 1) & (chosen.x <= x.range[1])
+        chosen = replace(
+            chosen, x=np.where(is_in_sight, chosen.x, np.nan), style="marker", has_marker=True
+        )
     series = [
+        chosen,
         Series("", _probit(counts.fpr), _probit(counts.fnr), POSITIVE),
         Series("", [-6, 6], [-6, 6], MUTED, "dash"),
-        dot(msg("Threshold {threshold}", threshold=label), here.fpr, here.fnr, COST),
     ]
     if not math.isnan(sweep.eer):
         series.append(dot(msg("Equal error rate"), sweep.eer, sweep.eer, NEGATIVE))
-    return Chart(msg("DET curve"), x, y, series)
+    return Chart(msg("DET curve"), x, y, series, key="" if stops is None else "det")
 
 
-def _det_section(analysis: Analysis) -> Section:
+def _det_section(analysis: Analysis, stops: Floats | None) -> Section:
     rows = analysis.reported_on
     note = msg(
         "Both axes are on the normal scale. Lower and further left is better. Measured on {rows}.",
         rows=rows.name,
     )
-    blocks: list[Block] = [Text(_equal_error(rows.sweep)), Charts([det_chart(analysis)])]
+    blocks: list[Block] = [Text(_equal_error(rows.sweep)), Charts([det_chart(analysis, stops)])]
     return Section(msg("Detection error trade-off"), [*blocks, Text(note, "note")])
 
 
-_ADDITIONS: dict[str, Callable[[Analysis], Section]] = {
+_ADDITIONS: dict[str, Callable[[Analysis, Floats | None], Section]] = {
     "score_bands": _score_band_section,
     "likelihood_ratios": _likelihood_section,
     "det_curve": _det_section,

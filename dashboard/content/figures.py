@@ -19,6 +19,7 @@ from metrics_core.language import joined, msg
 
 # A figure's name, and its text for each rule.
 Texts = dict[str, list[str]]
+DIAGNOSTIC = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 _USUAL_SHARES = ("precision", "recall", "fpr", "flag_rate", "accuracy", "extra")
 _MONEY = ("amount_caught", "amount_missed", "spent", "loss_prevented", "cost", "saving", "in_file")
 
@@ -44,8 +45,9 @@ def _count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interva
         texts[name] = [show.count(v) for v in values] if outcome.projected else texts[cell]
     texts["alerts"] = [show.count(value) for value in listed(planned.flagged)]
     intervals = {**intervals, **ratio_intervals(measured, intervals)}
+    added = DIAGNOSTIC * (words.has_all_cells and "likelihood_ratios" in words.field.adds)
     for name in dict.fromkeys(
-        ("recall", "precision", "fpr", "flag_rate", "accuracy", *words.tiles)
+        ("recall", "precision", "fpr", "flag_rate", "accuracy", *words.tiles, *added)
     ):
         unknown = words.is_alert_log and name != "precision"
         shown = words.figures(name, listed(planned.metric(name)))

@@ -1,9 +1,17 @@
 """A goal's costs and limits, worded for the middle of a sentence."""
 
 from dashboard.analysis.words import Words
+from metrics_core import Goal
 from metrics_core import text as show
+from metrics_core.counting import Metric
+from metrics_core.decisions import review_phrase
 from metrics_core.goals import Cost, Requirement
 from metrics_core.language import joined, msg
+
+
+def metric_name(metric: Metric) -> str:
+    """The plain name, and after it the technical one where that differs."""
+    return show.without_repeat(msg("{label} ({name})", label=metric.label, name=metric.term))
 
 
 def limit_phrase(words: Words, requirement: Requirement) -> str:
@@ -15,6 +23,18 @@ def limit_phrase(words: Words, requirement: Requirement) -> str:
         )
     per = words.per_period * (metric.unit in ("count", "money"))
     return msg("{limit}{per}", limit=phrase, per=per)
+
+
+def review_limit_phrase(words: Words, limit: Requirement) -> str:
+    """`at most 200 reviews a day`."""
+    per = words.per_period * (limit.metric.unit == "count")
+    return msg("{limit}{per}", limit=review_phrase(limit), per=per)
+
+
+def limits_phrase(words: Words, goal: Goal) -> str:
+    """Every requirement, and the review capacity."""
+    reviews = [review_limit_phrase(words, goal.review_limit)] if goal.review_limit else []
+    return show.listed([*(limit_phrase(words, r) for r in goal.requirements), *reviews])
 
 
 def costs_or_earns(words: Words, cost: Cost) -> str:
@@ -38,6 +58,5 @@ def cost_phrase(words: Words, cost: Cost) -> str:
             parts.append(msg("{percent:g}% of its {column}", percent=times * 100, column=name))
         else:
             parts.append(msg("{times:g} × its {column}", times=times, column=name))
-    before, after = show.currency_affixes(words.currency)
-    fixed = f"{'-' if cost.fixed < 0 else ''}{before}{abs(cost.fixed):,.10g}{after}"
+    fixed = show.price(cost.fixed, words.currency)
     return joined([*parts, fixed] if cost.fixed or not parts else parts, " plus ")

@@ -11,6 +11,7 @@ from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import swaps_line
 from metrics_core import text as show
+from metrics_core.arrays import Floats
 from metrics_core.decisions import data_warnings
 from metrics_core.language import joined, msg
 from metrics_core.provenance import Notice
@@ -35,10 +36,13 @@ def rule_blocks(analysis: Analysis) -> list[Block]:
     return [Section(msg("Thresholds by segment"), [thresholds])] if thresholds else []
 
 
-def wording_sections(analysis: Analysis) -> list[tuple[Section, bool]]:
-    """What the wording adds, and whether it shows the analyst's threshold."""
-    sections = zip(field_sections(analysis), analysis.words.field.adds, strict=False)
-    return [(section, name != "score_bands") for section, name in sections]
+def wording_sections(analysis: Analysis, stops: Floats | None) -> list[tuple[Section, bool]]:
+    """What the wording adds, and whether it stays at the analyst's rule when the slider moves."""
+    if analysis.words.has_band or analysis.is_grouped:
+        # Their figures and ranges cannot be looked up by one stop.
+        stops = None
+    sections = zip(field_sections(analysis, stops), analysis.words.field.adds, strict=False)
+    return [(section, stops is None and name != "score_bands") for section, name in sections]
 
 
 def assumptions(analysis: Analysis) -> list[Assumption]:

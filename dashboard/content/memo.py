@@ -5,6 +5,7 @@ from dashboard.analysis.words import Words
 from dashboard.content import decide, outlook
 from dashboard.content.assumptions import goal_lines, reading_line
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text, name_column, text_row
+from dashboard.content.goal_phrases import metric_name
 from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import limits_line, swaps_line
@@ -86,11 +87,7 @@ def headline_ranges(analysis: Analysis) -> str:
 
 
 def _term(name: str, words: Words) -> str:
-    if words.field.metrics:
-        return METRICS[name].label
-    return show.without_repeat(
-        msg("{label} ({name})", label=METRICS[name].label, name=METRICS[name].term)
-    )
+    return METRICS[name].label if words.field.metrics else metric_name(METRICS[name])
 
 
 def goal_line(analysis: Analysis) -> str:

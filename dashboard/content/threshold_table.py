@@ -122,7 +122,7 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
         for index, threshold in enumerate(listed(thresholds))
     ]
     notes = [table_note(analysis)]
-    if goal.requirements:
+    if goal.has_limits:
         rest = "" if found.segment is None else msg(", with the other segments left as they are")
         notes.append(msg("Faded rows break a requirement{rest}.", rest=rest))
     if any(texts["recall_range"]):

@@ -68,11 +68,13 @@ def limits_line(analysis: Analysis) -> str:
 
 
 def swaps_line(analysis: Analysis) -> str:
-    """One sentence, or none where today's rule is unknown."""
+    """One sentence. None where cases move only one way, since the net change then says it all."""
     if (swaps := analysis.swaps) is None:
         return ""
     if not any(swap.cases for swap in swaps):
         return msg("No case changes sides.")
+    if not all(swap.cases for swap in swaps):
+        return ""
     added, dropped = (_side(swap.planned, analysis.words) for swap in swaps)
     return msg(
         "Newly flagged: {added}; no longer flagged: {dropped}.", added=added, dropped=dropped
@@ -80,8 +82,6 @@ def swaps_line(analysis: Analysis) -> str:
 
 
 def _side(swap: Swap, words: Words) -> str:
-    if not swap.cases:
-        return msg("none")
     cases = msg("{label}{per}", label=show.count(swap.cases), per=words.per_period)
     if math.isnan(swap.positives):
         return cases

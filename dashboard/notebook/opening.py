@@ -82,6 +82,8 @@ def _is_one_column(data: Any) -> bool:
 def _refuse_others(options: dict[str, Any], known: list[str], what: str) -> None:
     for name in options:
         if name not in known:
-            close = get_close_matches(name, [*known, *GOAL_OPTIONS, *SETTINGS], n=1)
+            close = get_close_matches(name, [*known, *GOAL_OPTIONS, *SETTINGS])
+            # Swapped letters are the likeliest slip, and difflib scores them like any other.
+            close.sort(key=lambda option: sorted(option) != sorted(name))
             hint = f"Did you mean {close[0]}=?" if close else "Leave it out."
             raise InputError(f"With {what}, explore has no option {name}=. {hint}")

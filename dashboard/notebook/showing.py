@@ -43,8 +43,10 @@ def _answer(analysis: Analysis) -> str:
     def build() -> tuple[Explorer, str]:
         stops = build_explorer(analysis, extra=[threshold])
         asks = _NO_GOAL if analysis.sweep.about.has_labels else _NO_LABELS
-        more = {"has_rows": False, "by_value": value_blocks(analysis)}
-        return stops, decide_html("widget.html", analysis, stops, asks, **more)
+        by_value = value_blocks(analysis)
+        return stops, decide_html(
+            "widget.html", analysis, stops, asks, has_rows=False, by_value=by_value
+        )
 
     # A move to another stop changes nothing here, so it is not sent again.
     # The table of a rule by value is the exception: it is for one threshold.

@@ -3,12 +3,14 @@
 import json
 from dataclasses import replace
 from math import inf
+from os import PathLike
 from threading import RLock
 from typing import Any
 
 import traitlets
 from anywidget import AnyWidget
 
+from dashboard import reports
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.choosing import analyse, moved
 from dashboard.analysis.given import typed_number
@@ -84,6 +86,10 @@ class View(AnyWidget):
         with self._changing:
             now = self._analysis
             self._show(moved(now, slider_threshold(now), _finite(now, review)))
+
+    def save(self, path: str | PathLike[str], **settings: Any) -> None:
+        """As `reports.save`, with the title, wording and pins that this view was given."""
+        reports.save(self.decision, path, **self._analysis.settings.given | settings)
 
     def _aimed_at(self, goal: Goal) -> Analysis:
         return analyse(self._source, goal, self._analysis.settings, self._analysis.cache)

@@ -44,7 +44,7 @@ def _listening(key: str, on_event: Callable[[Any], None] | None) -> dict[str, An
 
 
 def style() -> None:
-    st.html(f"<style>{assets('style.css', 'ranges.css', 'dashboard.css')}</style>")
+    st.html(f"<style>{assets('style.css', 'ranges.css', 'dashboard.css', 'start.css')}</style>")
 
 
 def say(text: str, tone: Tone) -> None:

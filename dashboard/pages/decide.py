@@ -15,8 +15,9 @@ from dashboard.content.memo import standing
 from dashboard.content.outlook import trust_line
 from dashboard.content.threshold_table import segment_sections
 from dashboard.content.today import swaps_line
-from dashboard.pages import by_value, component, exporting, table_shape, today
+from dashboard.pages import by_value, component, exporting, fields, table_shape, today
 from dashboard.pages.component import say
+from dashboard.pages.notices import ABOVE_EVERY_PAGE
 from dashboard.reports.csv_files import rows_csv
 from dashboard.state.depending import Part
 from dashboard.state.job import Job
@@ -106,7 +107,9 @@ def _view(job: Job, analysis: Analysis) -> tuple[Explorer, str]:
             asks = "No goal yet. Say how many alerts you can handle, in the sidebar."
         if job.problem(Part.GOAL):
             asks = "The goal cannot be used yet: the sidebar says why."
-        html = decide_html("decide.html", analysis, stops, asks, has_rows=has_rows(analysis))
+        html = decide_html(
+            "decide.html", analysis, stops, asks, ABOVE_EVERY_PAGE, has_rows=has_rows(analysis)
+        )
         return stops, html
 
     key = (
@@ -195,8 +198,9 @@ def _shortlist(job: Job, analysis: Analysis) -> None:
 
 
 def _rows(job: Job, analysis: Analysis) -> None:
+    names = {cell: fields.worded(name) for cell, name in _CELLS.items()}
     cell = st.segmented_control(
-        "Cell", list(_CELLS), default="fn", required=True, format_func=_CELLS.__getitem__
+        "Cell", list(_CELLS), default="fn", required=True, format_func=names.__getitem__
     )
     key = analysis.reported, analysis.decision.rule, cell
     table = (job.holdout() or job.opened()).table

@@ -11,7 +11,12 @@ import streamlit as st
 
 from dashboard.pages import component
 from dashboard.state.job import Job
-from metrics_core.language import msg
+from metrics_core.language import Message, msg
+
+
+def worded(label: str) -> str:
+    """In the visitor's wording."""
+    return component.voice()(label if isinstance(label, Message) else msg(label))
 
 
 def _bound(job: Job, name: str, value: object, place: str) -> dict[str, Any]:
@@ -27,21 +32,20 @@ def _bound(job: Job, name: str, value: object, place: str) -> dict[str, Any]:
 
 def text(job: Job, name: str, label: str, placeholder: str = "", help: str | None = None) -> None:
     bound = _bound(job, name, str(job.form.get(name) or ""), "text")
-    label = component.voice()(msg(label))
-    st.text_input(label, placeholder=placeholder, help=help, autocomplete="off", **bound)
+    st.text_input(worded(label), placeholder=placeholder, help=help, autocomplete="off", **bound)
 
 
 def paragraph(job: Job, name: str, label: str) -> None:
-    st.text_area(label, **_bound(job, name, job.form.get(name) or "", "text"))
+    st.text_area(worded(label), **_bound(job, name, job.form.get(name) or "", "text"))
 
 
 def number(job: Job, name: str, label: str, default: float | None = None, **options: Any) -> None:
     bound = _bound(job, name, job.form.get(name, default), "number")
-    st.number_input(label, value=None, **options, **bound)
+    st.number_input(worded(label), value=None, **options, **bound)
 
 
 def tick(job: Job, name: str, label: str, help: str | None = None) -> None:
-    st.checkbox(label, help=help, **_bound(job, name, bool(job.form.get(name)), "tick"))
+    st.checkbox(worded(label), help=help, **_bound(job, name, bool(job.form.get(name)), "tick"))
 
 
 def choice(
@@ -62,7 +66,7 @@ def choice(
     listed = [*options, *([value] if value and value not in options else [])]
     bound = _bound(job, name, value, place)
     st.selectbox(
-        label,
+        worded(label),
         listed,
         index=None if clearable else 0,
         format_func=names,
@@ -78,7 +82,8 @@ def one_of(
     """A few choices, all in sight. `names` holds each value's wording."""
     value = job.form.get(name) if job.form.get(name) in names else default
     bound = _bound(job, name, value, f"one-of-{len(names)}-")
-    st.radio(label, list(names), index=None, format_func=names.__getitem__, **bound)
+    said = {key: worded(text) for key, text in names.items()}
+    st.radio(worded(label), list(names), index=None, format_func=said.__getitem__, **bound)
 
 
 def several(
@@ -92,4 +97,4 @@ def several(
 ) -> None:
     listed = list(dict.fromkeys([*options, *value]))
     bound = _bound(job, name, list(value), "several")
-    st.multiselect(label, listed, format_func=names, select_all=False, **more, **bound)
+    st.multiselect(worded(label), listed, format_func=names, select_all=False, **more, **bound)

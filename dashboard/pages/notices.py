@@ -11,12 +11,14 @@ from dashboard.state.depending import Part
 from dashboard.state.job import Job
 from dashboard.state.visits import Visit
 from dashboard.state.work import file_names
-from metrics_core import InputError, NeedsChoice, text
+from metrics_core import Decision, InputError, NeedsChoice, text
 from metrics_core.decisions import MaybeAlertLog
 from metrics_core.options import OPTIONS
 from metrics_core.scoring import Complement
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 200
+# The warnings that a page need not repeat.
+ABOVE_EVERY_PAGE = ("low_auc",)
 
 
 def show(visit: Visit) -> None:
@@ -54,14 +56,18 @@ def _current(job: Job) -> None:
     if job.last is not None:
         dismiss = partial(setattr, job, "last", None)
         notice(job.last.text, "info", {"Undo": job.undo, "Dismiss": dismiss}, "undo")
-    if job.analysis and any(warning.code == "low_auc" for warning in job.analysis.base.warnings):
-        about = job.analysis.decision.about
-        if isinstance(about.conversion, Complement):
-            # The reader would drop the complement, and so rank the rows as before.
-            return
-        flip = partial(job.change, {"lower_is_positive": not about.lower_is_positive})
-        side = "higher" if about.lower_is_positive else "lower"
-        notice(f"Does a {side} score mean positive?", "warning", {"Flip the scores": flip}, "flip")
+    if job.analysis is not None:
+        _direction(job, job.analysis.base)
+
+
+def _direction(job: Job, decision: Decision) -> None:
+    about = decision.about
+    flip = partial(job.change, {"lower_is_positive": not about.lower_is_positive})
+    # The reader would drop a complement, and so rank the rows as before.
+    buttons = {} if isinstance(about.conversion, Complement) else {"Flip the scores": flip}
+    for warning in decision.warnings:
+        if warning.code in ABOVE_EVERY_PAGE:
+            notice(warning.message, "warning", buttons, "flip")
 
 
 def _pending(visit: Visit, job: Job) -> None:

@@ -6,9 +6,11 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dashboard.pages import component
 from dashboard.samples import Sample, samples
 from dashboard.state.points import is_point
 from dashboard.state.visits import Visit
+from dashboard.web.render import render
 from metrics_core.saved import is_reply
 
 PASTED = "pasted cells"
@@ -21,15 +23,34 @@ _KINDS = (
 def welcome(visit: Visit) -> None:
     if visit.workspace.pending is not None:
         return
-    st.title("Cutline")
+    with st.container(key="start"):
+        brings, gets = st.columns(2, gap="large", vertical_alignment="center")
+        with brings:
+            _invitation(visit)
+        with gets:
+            _example("example_answer.html")
+        _samples(visit)
+
+
+def _invitation(visit: Visit) -> None:
+    st.title("Cutline", anchor=False)
     st.markdown(
         "Choose your classifier's threshold: see what each one catches and costs, then export the "
-        "table and the rule.  \nBring a file with true labels and scores. It stays on this machine."
+        "table and the rule. Your file stays on this machine."
     )
+    _example("example_file.html")
     data_uploader(visit)
-    st.caption(_KINDS)
-    paste(visit)
-    st.subheader("Or try a sample")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        paste(visit)
+        st.caption(_KINDS, width=290)
+
+
+def _example(template: str) -> None:
+    component.view(template, render(template))
+
+
+def _samples(visit: Visit) -> None:
+    st.subheader("Or try a sample", anchor=False)
     for sample, place in zip(samples(), st.columns(len(samples())), strict=True):
         with place:
             sample_button(visit, sample)

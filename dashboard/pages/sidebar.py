@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.analysis.source import Opened
 from dashboard.pages import columns, controls, fields, opening, today
-from dashboard.pages.component import say
+from dashboard.pages.component import say, voice
 from dashboard.samples import samples
 from dashboard.state import goal_form
 from dashboard.state.depending import Part
@@ -15,6 +15,7 @@ from dashboard.state.job import Job
 from dashboard.state.visits import Visit
 from metrics_core import METRICS, ClassPredictions, NeedsChoice, text
 from metrics_core.counting import find_metric
+from metrics_core.language import Voice, joined, msg
 from metrics_core.options import OPTIONS, Group
 
 _LONGER = {Group.BAND.value: "Review band, or warn and block"}
@@ -50,7 +51,8 @@ def _data(visit: Visit, job: Job) -> None:
     if table is not None:
         with st.expander("Change the columns"):
             columns.main_columns(job)
-    with st.expander("Open other data"):
+    # A new key folds it again once it has been used, so that the goal comes back into sight.
+    with st.expander("Open other data", key=f"other-data-{job.number}-{visit.uploads}"):
         opening.data_uploader(visit)
         opening.paste(visit)
         for sample in samples():
@@ -82,9 +84,8 @@ def _goal(visit: Visit, job: Job) -> None:
         has_goal = job.analysis is not None and job.analysis.goal.objective is not None
         if (problem := job.problem(Part.GOAL)) is not None:
             said = problem.question if isinstance(problem, NeedsChoice) else str(problem)
-            say(said + " The figures are still those of the goal before." * has_goal, "warning")
-        elif not has_goal:
-            st.caption("Fill this in to get a recommended threshold.")
+            with st.container(key="goal-problem"):
+                say(said + " The figures are still those of the goal before." * has_goal, "warning")
     with st.expander("Add to the goal"):
         for extra in extras:
             fields.tick(job, extra, _LONGER.get(extra, extra))
@@ -117,9 +118,10 @@ def _goal_fields(visit: Visit, job: Job) -> None:
     groups = goal_form.groups_in_sight(job.form)
     limits: list[Group] = [g for g in groups if g in (Group.REQUIREMENTS, Group.CAPACITY)]
     limits = limits or [Group.TODAY] * bool(goal_form.kept(job.form))
+    can_guarantee = _has_labels(job) and goal_form.has_limit(job.form)
     for group in groups:
         controls.group(job, group, custom)
-        if group in limits[-1:] and (_has_labels(job) or job.form.get("is_guaranteed")):
+        if group in limits[-1:] and (can_guarantee or job.form.get("is_guaranteed")):
             _guarantee(job)
 
 
@@ -134,7 +136,7 @@ def _metric(job: Job) -> None:
         "objective",
         OPTIONS["maximize"].label,
         list(best),
-        names=_objective,
+        names=partial(_objective, voice()),
         placeholder="Choose",
     )
 
@@ -150,17 +152,20 @@ def _per_row_cost(job: Job, name: str) -> None:
         fields.text(job, "fixed", "Plus", "0")
 
 
-def _objective(option: str) -> str:
+def _objective(wording: Voice, option: str) -> str:
     side, name = option.split()
-    return f"{'Highest' if side == 'maximize' else 'Lowest'} {name}: {find_metric(name).label}"
+    label = wording(find_metric(name).label)
+    return f"{'Highest' if side == 'maximize' else 'Lowest'} {name}: {label}"
 
 
 def _limit(start: str) -> str:
     name, operator = start.strip()[:-2], start.strip()[-2:]
     metric = find_metric(name)
     also = {"recall": "recall, sensitivity"}.get(name, name)
-    technical = f" ({also})" if metric.unit == "share" else ""
-    return f"{metric.label}{technical} at {'least' if operator == '>=' else 'most'}"
+    # A wording's own name for a metric is the technical one.
+    technical = f"({also})" if metric.unit == "share" and not voice().wording else ""
+    side = msg("at least") if operator == ">=" else msg("at most")
+    return joined([metric.label, technical, side])
 
 
 def _requirements(job: Job) -> None:
@@ -188,7 +193,8 @@ def _requirements(job: Job) -> None:
             f"{metric.question} {metric.formula}",
         )
     with st.popover("Other requirements", width="stretch"):
-        fields.several(job, "limited", OPTIONS["require"].label, usual, chosen, _limit)
+        names = {start: fields.worded(_limit(start)) for start in (*usual, *chosen)}
+        fields.several(job, "limited", OPTIONS["require"].label, usual, chosen, names.__getitem__)
 
 
 def _guarantee(job: Job) -> None:

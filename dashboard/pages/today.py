@@ -19,10 +19,10 @@ from metrics_core.decisions import Side
 _KEEPS = {
     goal_form.KEEP_NOTHING: "Only compare with it",
     goal_form.KEEP_WORKLOAD: "Keep today's workload",
-    goal_form.KEEP_CATCHES: "Keep today's catches",
+    goal_form.KEEP_CATCHES: "Keep today's share caught",
 }
 _THEN = {
-    goal_form.KEEP_WORKLOAD: "and catch the most",
+    goal_form.KEEP_WORKLOAD: "with the highest share caught",
     goal_form.KEEP_CATCHES: "with the fewest false alarms",
 }
 
@@ -53,7 +53,8 @@ def _keep(job: Job) -> None:
     has_labels = job.source is None or job.source.data.about.has_labels
     names = {k: n for k, n in _KEEPS.items() if has_labels or k != goal_form.KEEP_CATCHES}
     if goal_form.question_of(job.form) != goal_form.AGAINST_TODAY:
-        fields.one_of(job, "keep", "Against today's rule", names, goal_form.KEEP_NOTHING)
+        if job.form.get("current"):
+            fields.one_of(job, "keep", "Against today's rule", names, goal_form.KEEP_NOTHING)
         return
     del names[goal_form.KEEP_NOTHING]
     if has_labels:
@@ -73,7 +74,7 @@ def swaps(job: Job, analysis: Analysis) -> None:
     with st.container(horizontal=True):
         for side, name in SIDES.items():
             st.download_button(
-                f"Download the rows {name.lower()}",
+                f"Download the rows {fields.worded(name).lower()}",
                 partial(content, side),
                 f"{name.lower().replace(' ', '-')}.csv",
                 "text/csv",

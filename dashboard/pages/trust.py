@@ -11,6 +11,7 @@ from dashboard.pages import component, controls, opening
 from dashboard.state.job import Job
 from dashboard.state.visits import Visit
 from dashboard.state.wording import HOLDOUT
+from metrics_core.language import joined
 from metrics_core.options import Group
 
 
@@ -25,7 +26,9 @@ def show(visit: Visit, job: Job, analysis: Analysis) -> None:
     with lead, component.contained():
         with component.progress("Repeating the choice on resamples") as update:
             analysis.expectation(update)
-        rule = f"{analysis.words.rule(analysis.decision.rule)}. {reading_line(analysis.sweep)}"
+        rule = joined(
+            [analysis.words.rule(analysis.decision.rule), reading_line(analysis.sweep)], ". "
+        )
         component.blocks("verdict", [Text(verdict(analysis), "lead"), Text(rule, "note")])
     with component.contained():
         component.blocks("trust", trust_sections(analysis))

@@ -47,7 +47,9 @@ def report(
         meaning=meaning_line(analysis),
         by_value=value_blocks(analysis),
         rule=grounds.rule_blocks(analysis),
-        field=grounds.wording_sections(analysis),
+        field=grounds.wording_sections(
+            analysis, brief.explorer.thresholds if brief.explorer else None
+        ),
         assumptions=grounds.assumptions(analysis),
         appendix=folded([*segments, *details(analysis)], drawn),
         engineer=Section("For the engineer", rule_code(analysis), is_folded=True),

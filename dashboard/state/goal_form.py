@@ -147,6 +147,12 @@ def goal_options(form: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
+def has_limit(form: Mapping[str, Any]) -> bool:
+    """Whether a requirement or a capacity has been typed."""
+    options = goal_options(form)
+    return bool(options.get("require") or options.get("capacity"))
+
+
 def _formula(form: Mapping[str, Any]) -> str | None:
     """The per-row cost, from its three controls: a column, a multiplier and a constant."""
     if not (column := form.get("amount")):

@@ -14,9 +14,8 @@ from dashboard.web.stop_texts import stop_texts
 from metrics_core import Goal, Rule
 from metrics_core import text as show
 from metrics_core.arrays import Floats, Ints, Numbers
-from metrics_core.choosing import review_load
 from metrics_core.counting import Metric, after_review, find_metric
-from metrics_core.decisions import Measured, RowSet
+from metrics_core.decisions import Measured, RowSet, meets_limits
 from metrics_core.goals import Figures
 
 # The texts that depend on the review threshold alone.
@@ -33,9 +32,7 @@ _Bands = Callable[[Ints, Ints], Measured]
 
 def is_allowed(goal: Goal, figures: Figures) -> Numbers:
     """Where the requirements and the review capacity hold, or None if the goal has neither."""
-    if goal.review_limit is not None:
-        return goal.allows(figures) & goal.review_limit.is_met(review_load(goal, figures))
-    return goal.allows(figures) if goal.requirements else None
+    return meets_limits(goal, figures) if goal.has_limits else None
 
 
 def band_data(analysis: Analysis, thresholds: Floats) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from dashboard.content import brief
 from dashboard.content.blocks import Column
 from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts, editable_costs
+from dashboard.content.goal_phrases import limits_phrase
 from dashboard.content.options import LOOSER, STRICTER, Option, best_name, options
 from dashboard.content.stop_charts import allowed_runs
 from dashboard.web.band import allowed_bands, is_allowed
@@ -77,6 +78,7 @@ def build_brief(analysis: Analysis, *, step: float | None = None, every: bool = 
         "baselines": baselines,
         "today": today,
         "names": {"stricter": STRICTER, "looser": LOOSER, "best": editable and best_name(analysis)},
+        "limits": limits_phrase(analysis.words, analysis.goal),
         "heldOut": _allowed_held_out(analysis, explorer),
     }
     return Brief(

@@ -15,8 +15,18 @@ from dashboard.web.render import render
 from metrics_core.language import joined
 
 
-def decide_html(template: str, analysis: Analysis, stops: Explorer, asks: str, **more: Any) -> str:
-    """`template` is decide.html or one that extends it, and `asks` says how to give a goal."""
+def decide_html(
+    template: str,
+    analysis: Analysis,
+    stops: Explorer,
+    asks: str,
+    said: Sequence[str] = (),
+    **more: Any,
+) -> str:
+    """`template` is decide.html or one that extends it, and `asks` says how to give a goal.
+
+    The warnings with a code in `said` are shown elsewhere.
+    """
     failure = analysis.base.failure
     # The range is for one threshold, so a band has none.
     good_range = "" if analysis.words.has_band else sensitivity.good_range_line(analysis)
@@ -29,7 +39,7 @@ def decide_html(template: str, analysis: Analysis, stops: Explorer, asks: str, *
         warnings=[
             failure.reason if w.code == "goal_not_met" and failure else w.message
             for w in analysis.base.warnings
-            if not w.code.endswith("requirement_not_met")
+            if not w.code.endswith("requirement_not_met") and w.code not in said
         ],
         offers=offers(analysis),
         good_range=good_range if analysis.goal.objective else asks,

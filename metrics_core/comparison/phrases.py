@@ -15,7 +15,7 @@ def noun(metric: Metric) -> str:
 
 
 def amount(value: float, metric: Metric, goal: Goal) -> str:
-    return in_unit(metric, value, goal.currency)
+    return in_unit(metric, value, goal.shown_currency)
 
 
 def gap(value: float, metric: Metric, goal: Goal) -> str:

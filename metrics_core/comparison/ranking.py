@@ -134,7 +134,7 @@ class Ranking:
         )
         own, expected = self.slices.value(metric)[first], self.expected[first]
         # A figure per case is no total, so it takes no period.
-        goal = Goal(currency=self.slices.goal.currency)
+        goal = Goal(currency=self.slices.goal.shown_currency)
         is_plain = metric.name in _RATES or self.is_alert_log
         both = versus(own, expected, metric, goal)
         figures = (

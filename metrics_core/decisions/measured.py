@@ -58,6 +58,8 @@ class RowSet:
 
     @property
     def name(self) -> str:
+        if self.part is Part.ALL and self.sweep.about.excluded.unlabelled:
+            return msg("the {rows:,} labelled rows", rows=self.sweep.rows)
         return self.part.value.format(rows=self.sweep.rows)
 
     @property

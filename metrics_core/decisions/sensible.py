@@ -50,10 +50,10 @@ def neighbours(decision: Decision) -> Neighbours:
     if best is None or best.segments:
         return Neighbours([], [])
     thresholds = spaced_thresholds(sweep, _CANDIDATES)
+    if sweep.about.has_labels:
+        thresholds = _corners(sweep.exact_at(thresholds), thresholds)
     if best.review_threshold is not None:
         thresholds = thresholds[best.looser(thresholds, best.threshold) == thresholds]
-    elif sweep.about.has_labels:
-        thresholds = _corners(sweep.exact_at(thresholds), thresholds)
     if not len(thresholds):
         return Neighbours([], [])
     sensible = np.ones(len(thresholds), np.bool_)
@@ -71,8 +71,6 @@ def neighbours(decision: Decision) -> Neighbours:
     if not sweep.about.has_labels:
         fewer = (at.flagged - counts.flagged) / (at.flagged or 1)
         return Neighbours(rules(fewer, fewer > 0), [])
-    # A review threshold that catches no more than a stricter one only adds reviews.
-    sensible &= np.diff(counts.tp, prepend=0) > 0
     uncaught = sweep.everything.counts.tp - at.tp
     return Neighbours(
         rules((at.fp - counts.fp) / (at.fp or 1), counts.fp < at.fp),

@@ -22,6 +22,8 @@ def figure_rows(*measured: Measured) -> Rows:
             (f"Projected from them{period}", outcome.projected),
         ):
             if figures is not None:
-                values = (show.in_unit(m, float(figures.value(m)), goal.currency) for m in metrics)
+                values = (
+                    show.in_unit(m, float(figures.value(m)), goal.shown_currency) for m in metrics
+                )
                 rows.append([name, *values])
     return rows

@@ -17,6 +17,7 @@ from metrics_core.counting.totals import cellwise
 from metrics_core.data.rows_or_sweep import has_column, sweeps_by
 from metrics_core.decisions.deciding import choose, propose
 from metrics_core.decisions.decision import Decision
+from metrics_core.decisions.limits import meets_limits
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
@@ -100,8 +101,8 @@ def threshold_tables(
             review = finite_threshold(sweep, rule.review_threshold)
             columns["review_threshold"] = rule.looser(thresholds, review)
         columns |= _outcome_columns(outcome, intervals, goal)
-        if goal.requirements:
-            columns["allowed"] = goal.allows(goal.outcome(overall).planned)
+        if goal.has_limits:
+            columns["allowed"] = meets_limits(goal, goal.outcome(overall).planned)
         if marks_rule:
             columns["chosen"] = np.isin(thresholds, chosen)
         tables.append(ThresholdTable(segment, columns, outcome, intervals))

@@ -17,11 +17,11 @@ from metrics_core.goals.costs import Acting, Costs, parse_cost
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.quantities import (
     Rate,
+    currency_sign,
     parse_money,
     parse_number,
     parse_rate,
     parse_share,
-    refuse_mixed_currencies,
 )
 from metrics_core.goals.requirements import Requirement, is_today, parse_requirement
 from metrics_core.goals.today import as_current, is_threshold, parse_point
@@ -58,6 +58,7 @@ class Goal(GoalOptions):
                 object.__setattr__(self, field.name, value.item())
         # Parsing each part now makes a bad goal fail where it is written.
         _ = (
+            self.shown_currency,
             self.objective,
             self.production,
             self.true_prevalence,
@@ -77,10 +78,16 @@ class Goal(GoalOptions):
         return f"Goal({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
 
     @cached_property
+    def shown_currency(self) -> str | None:
+        """`currency`, or else the sign that a cost was typed with."""
+        cells = (self.cost_tp, self.cost_fp, self.cost_fn, self.cost_tn)
+        typed = currency_sign(*cells, self.action_cost, self.loss, self.review_cost)
+        return self.currency or typed
+
+    @cached_property
     def costs(self) -> Costs | None:
         cells = (self.cost_tp, self.cost_fp, self.cost_fn, self.cost_tn)
         has_cells = any(cell is not None for cell in cells)
-        refuse_mixed_currencies(*cells, self.action_cost, self.loss, self.review_cost)
         # Without a band of its own, the only reviews to price are those of today's rule.
         of_today = (parse_point(self.current) or {}).get("review_cost")
         price = self.review_cost if self.has_band else of_today
@@ -171,6 +178,10 @@ class Goal(GoalOptions):
         limit = parse_requirement(f"flagged<={self.review_capacity}", self.production)
         _refuse_bare_share(self.review_capacity, "The review capacity")
         return limit
+
+    @property
+    def has_limits(self) -> bool:
+        return bool(self.requirements) or self.review_limit is not None
 
     @property
     def has_band(self) -> bool:

@@ -58,11 +58,13 @@ def parse_money(given: float | str, what: str) -> float:
     return parse_number(without_currency(str(given)) if is_signed else given, what)
 
 
-def refuse_mixed_currencies(*amounts: float | str | None) -> None:
+def currency_sign(*amounts: float | str | None) -> str | None:
+    """The one sign that any of the amounts were typed with."""
     beside_a_digit = rf"{_SIGN}(?=\s*[0-9.])|(?:(?<=[0-9])|(?<=[0-9] )){_SIGN}"
     signs = sorted({sign for each in amounts for sign in re.findall(beside_a_digit, str(each))})
     if len(signs) > 1:
         raise InputError(f"The costs are in {' and '.join(signs)}. Give them in one currency.")
+    return signs[0] if signs else None
 
 
 def parse_share(given: float | str, what: str, *, may_be_one: bool = False) -> float:

@@ -103,6 +103,9 @@ def load_reply(source: str | PathLike[str] | bytes) -> Reply:
         raise InputError(f'The reply is damaged at "{place}": {first["msg"]}. {_AGAIN}') from None
     point = load_point(said.point)
     changed: dict[str, Any] = {str(name): value for name, value in said.costs.items()}
+    if said.costs:
+        # The reader's costs are bare numbers, in the analyst's currency.
+        changed["currency"] = point.goal_as_asked.shown_currency
     rule = point.rule
     if said.threshold is not None:
         changed |= {"threshold": said.threshold, "review_threshold": said.review}

@@ -10,6 +10,7 @@ from metrics_core.language import joined, msg, nmsg
 
 UNDEFINED = msg("undefined")
 UNKNOWN = msg("unknown")
+_MOST_PLACES = 9
 
 
 def count(value: float) -> str:
@@ -29,7 +30,7 @@ def share(value: float) -> str:
         return UNDEFINED
     edge = abs(value if value < 0.5 else 1 - value) or 1
     # Two digits of a small share, and one of what a large one lacks.
-    places = min(9, max(1, (value < 0.1) - math.floor(math.log10(edge * 100))))
+    places = min(_MOST_PLACES, max(1, (value < 0.1) - math.floor(math.log10(edge * 100))))
     return f"{value * 100:.{places}f}".rstrip("0").removesuffix(".") + "%"
 
 
@@ -70,6 +71,15 @@ def money(value: float, currency: str | None = None) -> str:
     return f"{'-' if value < 0 and digits != '0' else ''}{before}{digits}{after}"
 
 
+def price(value: float, currency: str | None = None) -> str:
+    """A sum that someone gave, with all of its digits."""
+    whole, point, cents = f"{abs(value):,.15g}".partition(".")
+    if currency and cents:
+        cents = cents.ljust(2, "0")
+    before, after = currency_affixes(currency)
+    return f"{'-' * (value < 0)}{before}{whole}{point}{cents}{after}"
+
+
 def in_unit(metric: Metric, value: float, currency: str | None = None) -> str:
     if metric.unit == "money":
         return money(value, currency)
@@ -82,7 +92,12 @@ def share_range(low: float, high: float) -> str:
     """`66 to 93%`, or nothing where there is no interval."""
     if math.isnan(low) or math.isnan(high):
         return ""
-    return joined((share(low).removesuffix("%"), share(high)), " to ")
+    ends, places = (share(low), share(high)), 0
+    # Ends that round alike get more digits.
+    while low != high and ends[0] == ends[1] and places < _MOST_PLACES:
+        places = len(ends[0].removesuffix("%").partition(".")[2]) + 1
+        ends = f"{low:.{places}%}", f"{high:.{places}%}"
+    return joined((ends[0].removesuffix("%"), ends[1]), " to ")
 
 
 def metric_range(metric: Metric, low: float, high: float) -> str:

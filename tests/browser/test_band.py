@@ -10,7 +10,10 @@ from tests.support import FRAUD, strict_json
 FIGURES = """() => [...document.querySelectorAll(
     '.sentence, .matrix, .tile [data-slot], [data-part=status], [data-live=first] .live'
 )].map((part) => part.innerText)"""
-CURVE = "document.querySelector('.chart').figure.data[0].y"
+CURVE = """() => {
+    const { x, y } = document.querySelector('.chart').figure.data[0];
+    return Object.fromEntries(x.map((at, stop) => [at, y[stop]]));
+}"""
 
 
 @pytest.mark.parametrize(
@@ -42,7 +45,11 @@ def test_every_figure_follows_the_second_handle_as_python_gives_it(opened, goal)
         reader.hold(share)
         fresh = report(0.5, handle.get_attribute("aria-valuenow"))
         assert page.evaluate(FIGURES) == fresh.page.evaluate(FIGURES)
-        assert page.evaluate(CURVE) == pytest.approx(fresh.page.evaluate(CURVE))
+        # Each report has a few stops of its own, for its cards.
+        moved, drawn = page.evaluate(CURVE), fresh.page.evaluate(CURVE)
+        shared = list(moved.keys() & drawn.keys())
+        assert len(shared) >= len(drawn) - 4
+        assert [moved[at] for at in shared] == pytest.approx([drawn[at] for at in shared])
     page.mouse.up()
     assert float(handle.get_attribute("aria-valuenow")) == 0.5
 

@@ -3,6 +3,7 @@
 import struct
 import subprocess
 from pathlib import Path
+from statistics import NormalDist
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -152,14 +153,48 @@ def test_a_rule_by_value_is_explained_for_any_choice_on_two_pages(opened):
     expect(page.get_by_text("choice, not yours")).to_be_visible()
 
 
-def test_the_det_curve_has_low_ticks_and_stays_for_another_choice(opened):
+def test_the_det_curve_has_low_ticks_and_its_dot_follows_the_reader(opened):
     reader = opened(*SCORED, "--wording=matching", "--require=far<=0.001", unfolded=False)
     reader.page.wait_for_selector(".is-drawn")
-    reader.slider.press("PageUp")
+    reader.slider.press("PageDown")
     section = reader.page.locator(".added")
     expect(section.get_by_text("Equal error rate (EER)")).to_be_visible()
-    expect(section.get_by_text("choice, not yours")).to_be_visible()
     expect(section.locator(".xtick")).to_have_text(["0.01%", "0.1%", "1%", "10%", "50%"])
+    frame = pd.read_csv(FRAUD)
+    far = (frame.p_fraud[frame.is_fraud == 0] >= reader.threshold).mean()
+    low, high = section.locator(".chart").evaluate("chart => chart.figure.layout.xaxis.range")
+    area, dot = (section.locator(part).bounding_box() for part in (".area", ".dot"))
+    along = (NormalDist().inv_cdf(far) - low) / (high - low)
+    assert far > 0.001 and dot["x"] - area["x"] == pytest.approx(along * area["width"], abs=1)
+
+
+def test_the_likelihood_ratios_follow_the_reader(opened):
+    reader = opened(*SCORED, "--wording=diagnosis", "--require=recall>=0.8", unfolded=False)
+    reader.slider.press("PageUp")
+    frame = pd.read_csv(FRAUD)
+    fpr, tpr = (frame.p_fraud >= reader.threshold).groupby(frame.is_fraud).mean()
+    row = reader.page.locator(".added tr", has_text="Positive likelihood ratio")
+    ratio, span = row.locator("td.number").all_inner_texts()
+    low, high = map(float, span.split(" to "))
+    assert tpr < 0.8 and ratio == f"{tpr / fpr:.3g}" and low < tpr / fpr < high
+    expect(reader.page.locator(".first > .warning")).to_contain_text("sensitivity of at least 80%")
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        (*COSTS, "--review-cost=2", "--review-capacity=100/day", "--volume=5000/day"),
+        ("--cost-fn=150", "--cost-fp=0", "--cost-tn=-9", "--current=0.5", "--wording=credit"),
+        (*COSTS, "--alert-log", "--current=0.5"),
+    ],
+)
+def test_a_band_a_profit_and_an_alert_log_print_on_two_pages(opened, goal):
+    page = opened(*SCORED, *goal, unfolded=False).page
+    page.wait_for_selector(".is-drawn")
+    page.pdf(path="report.pdf", format="Letter")
+    command = [program("pdftotext", "poppler-utils"), "report.pdf", "-"]
+    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    assert printed.count("\f") == 2 and "Assumptions" in printed
 
 
 def test_chinese_has_a_whole_sentence_for_no_real_case(opened):

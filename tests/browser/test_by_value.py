@@ -13,7 +13,7 @@ def test_the_offer_is_one_line_whose_button_ranks_by_value(visit):
         expect(offer).to_contain_text("Weighing the amount too would save about")
         assert offer.bounding_box()["height"] < 35
         offer.get_by_role("button").click()
-        expect(user.sentence).to_contain_text("Flag when expected gain")
+        expect(user.sentence).to_contain_text("Flag unless flagging is expected to lose over 1.1")
         expect(offer).to_be_empty()
         expect(rule.locator(".heatmaplayer image")).to_be_visible()
         user.page.get_by_label("Exact value").first.fill("15")

@@ -21,10 +21,11 @@ COMMAND = [
 def test_the_samples_work_from_any_folder(visit, tmp_path):
     with serving(COMMAND, cwd=tmp_path) as server:
         for title, text in {
-            "Card fraud": "fraud cases",
-            "Breast cancer": "malignant cases",
+            "Card fraud": "fraud transactions",
+            "Breast cancer": "malignant biopsies",
         }.items():
             user = visit(server.url)
+            expect(user.page.get_by_role("img", name="An answer")).to_be_visible()
             user.click(title)
             expect(user.sentence).to_contain_text(text)
         expect(user.page.locator(".js-line").first).to_be_attached()

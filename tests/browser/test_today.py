@@ -11,7 +11,7 @@ def test_a_new_model_keeps_the_workload_and_its_swaps_follow_the_slider(user, tm
     user.pick("Choose the threshold by", "Matching today's rule")
     user.enter("Today's threshold or rule", "approved")
     user.pick("Today's threshold or rule", "approved==0")
-    user.press_text("Keep today's workload, and catch the most")
+    user.press_text("Keep today's workload, with the highest share caught")
     expect(user.status).to_contain_text("Following the goal")
     assert user.counts["tp"] + user.counts["fp"] <= (rows.approved == 0).sum()
 

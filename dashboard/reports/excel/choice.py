@@ -16,7 +16,7 @@ from dashboard.reports.excel.sheets import SUMMARY
 from dashboard.reports.excel.styles import Styles, threshold_cell, write_threshold
 from metrics_core import text as show
 from metrics_core.counting import finite_threshold
-from metrics_core.decisions import ThresholdTable
+from metrics_core.decisions import ThresholdTable, meets_limits
 from metrics_core.language import joined, msg
 
 INPUT_ROW, INPUT_COLUMN = 2, 1
@@ -64,7 +64,7 @@ class Choice:
         if planned.costs is not None and not self.editable:
             money = money_texts(self.measured, words)["money"]
             sentences = [joined(parts) for parts in zip(sentences, money, strict=True)]
-        allowed = self.measured.rows.goal.allows(planned)
+        allowed = meets_limits(self.measured.rows.goal, planned)
         for index, threshold in enumerate(self.thresholds.tolist()):
             row, distance = index + 1, abs(threshold - self.thresholds[self.start])
             write_threshold(sheet, self.styles, row, _THRESHOLD, threshold)
@@ -105,7 +105,7 @@ class Choice:
                 f'IF({self._at(_ALLOWED)},"",{self._single(_BREAKS)})',
             ]
         )
-        is_allowed = self.measured.rows.goal.allows(self.analysis.measured.outcome.planned)
+        is_allowed = meets_limits(self.measured.rows.goal, self.analysis.measured.outcome.planned)
         shown = same + ("" if is_allowed else breaks)
         summary.write_formula(INPUT_ROW, INPUT_COLUMN + 1, f"={remark}", styles["note"], shown)
 

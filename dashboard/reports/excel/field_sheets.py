@@ -10,7 +10,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import field
 from dashboard.content.blocks import Section, Table, Text
 from dashboard.content.chart import POSITIVE
-from dashboard.content.figures import listed
+from dashboard.content.figures import DIAGNOSTIC, listed
 from dashboard.content.stop_charts import thinned
 from dashboard.reports.excel.styles import Styles, write_figure
 from metrics_core import METRICS
@@ -69,7 +69,7 @@ def _score_bands(analysis: Analysis) -> tuple[list[str], list[_Row]]:
 
 def _likelihood_ratios(analysis: Analysis) -> tuple[list[str], list[_Row]]:
     counts, rows = analysis.measured.outcome.planned.counts, list[_Row]()
-    for name in field.DIAGNOSTIC:
+    for name in DIAGNOSTIC:
         ends = analysis.intervals.get(name, (math.nan, math.nan))
         rows.append(
             (METRICS[name].label, [(name, value) for value in (counts.metric(name), *ends)])

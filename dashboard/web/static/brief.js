@@ -107,14 +107,15 @@ class Brief {
   get breach() {
     const { explorer } = this;
     const isBroken = (rows) => this.isBroken(rows, explorer.stop);
-    if (explorer ? isBroken(explorer.data) : this.card?.breaks) return msg("This choice breaks a requirement.");
-    return explorer && isBroken(this.data.heldOut) ? msg("This choice breaks a requirement on the held-out rows.") : "";
+    const { limits, heldOut } = this.data;
+    if (explorer ? isBroken(explorer.data) : this.card?.breaks) return msg("This choice breaks a requirement. The goal asks for {limits}.", { limits });
+    return explorer && isBroken(heldOut) ? msg("This choice breaks a requirement on the held-out rows. The goal asks for {limits}.", { limits }) : "";
   }
 
   get costsText() {
     const { inputs, currency } = this.explorer.data.costs;
     const [first, second] = inputs.map((input, i) => {
-      const [value, was] = [this.costs[i], input.value].map((sum) => currency.join(sum));
+      const [value, was] = [this.costs[i], input.value].map((sum) => FORMATS.price(sum, currency));
       const parts = { label: input.label.toLowerCase(), value, was };
       return value === was ? msg("{label} {value}", parts) : msg("{label} {value} (not {was})", parts);
     });

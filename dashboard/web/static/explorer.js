@@ -13,6 +13,7 @@ class Explorer {
     this.largeNumbers = this.all(".tile b, .matrix b");
     this.allowedShades = this.all('[data-shade="allowed"]');
     this.charts = this.all("[data-chart]");
+    this.costChart = root.querySelector("[data-follows-slider]");
     this.band = this.data.band && new Band(this.data.band);
     this.recommended = this.stopAt(this.data.recommended);
     // The review threshold that Python's texts and table are for, and the one on the slider.
@@ -177,15 +178,15 @@ class Explorer {
   bendCurves() {
     if (this.bentFor === this.held) return;
     this.bentFor = this.held;
-    figureOf(this.charts[0]).data.forEach((series, i) => {
+    figureOf(this.costChart).data.forEach((series, i) => {
       const parts = this.data.band.curves[i];
       if (parts) series.y = series.y.map((_, stop) => this.band.sum(parts, stop, this.reviewFor(stop)));
     });
-    drawOwnCurves(this.charts[0]);
+    drawOwnCurves(this.costChart);
   }
 
   fitCostChart() {
-    const [chart] = this.charts;
+    const chart = this.costChart;
     const [series] = figureOf(chart).data;
     if (this.edited) series.y = series.y.map((_, stop) => this.edited.sum("chosenOn", chart.dataset.chart, stop));
     const shown = [this.recommended, ...this.data.proposed.map(this.stopAt)];
@@ -276,7 +277,7 @@ class Explorer {
     // That range was found for the first costs.
     for (const element of this.all(".good, .good-key")) element.hidden = true;
     this.fitCostChart();
-    drawChart(this.charts[0]);
+    drawChart(this.costChart);
     if (this.isPicked) this.commit();
     else this.follow();
     return true;

@@ -18,6 +18,11 @@ const FORMATS = {
     return `${Number((value * 100).toFixed(places))}%`;
   },
 
+  price(value, [before, after]) {
+    const digits = Math.abs(value).toLocaleString("en-US", { minimumFractionDigits: before + after && value % 1 ? 2 : 0, maximumFractionDigits: 15 });
+    return `${value < 0 ? "-" : ""}${before}${digits}${after}`;
+  },
+
   money(value, [before, after]) {
     const size = Math.abs(value) * (1 + 1e-13);
     const digits = size >= 100 || isWhole(size) ? grouped(Math.round(size)) : size >= 0.01 ? size.toFixed(2) : size.toPrecision(2);

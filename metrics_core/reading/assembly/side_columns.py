@@ -10,6 +10,7 @@ from metrics_core.arrays import Bools
 from metrics_core.data.class_names import class_key
 from metrics_core.data.leaving_out import Cause
 from metrics_core.data.predictions import Predictions
+from metrics_core.errors import InputError
 from metrics_core.language import msg
 from metrics_core.options.roles import ROLES
 from metrics_core.provenance.about import About, Notice
@@ -47,6 +48,14 @@ def as_alert_log(about: About) -> About:
     return replace(about, alert_log=True).with_messages(Notice("alert_log", message))
 
 
+def _cost_column(table: Table, name: str) -> str:
+    """A mistyped number, such as 1O0, arrives here as a name."""
+    try:
+        return table.find(name)
+    except InputError as error:
+        raise InputError(f"A cost is a number or a column, and {error}") from None
+
+
 def complete(
     table: Table, options: ReadOptions, found: Predictions, labels: Classes | None = None
 ) -> Predictions:
@@ -58,7 +67,9 @@ def complete(
     unlabelled = np.zeros(len(found), np.bool_) if labels is None else labels.codes < 0
     about = _detect_alert_log(found, unlabelled)
     amounts = {
-        name: np.asarray(read_numbers(table, table.find(name), options.decimal), np.float64)[rows]
+        name: np.asarray(
+            read_numbers(table, _cost_column(table, name), options.decimal), np.float64
+        )[rows]
         for name in options.amounts
     }
     columns = {

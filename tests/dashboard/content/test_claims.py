@@ -141,3 +141,42 @@ def test_positives_with_no_score_are_not_vouched_for(cutline, frame, more):
     for text in texts:
         assert f"With them, the share caught is about {caught:.0%}" in text
         assert "should hold" not in text and "new cases like these will give" not in text
+
+
+def test_a_cost_typed_with_a_sign_is_shown_with_it_and_with_its_cents(cutline, frame):
+    for text in choose(cutline, "--cost-fp=$8.90", "--cost-fn=40"):
+        assert "a false alarm costs $8.90." in text and "Saves $" in text
+
+
+def test_a_band_beyond_the_review_capacity_is_not_allowed_in_any_table(cutline, frame):
+    costs = ("--cost-fp=4", "--cost-fn=9", "--review-cost=0.3", "--review-capacity=200")
+    _, report, _ = choose(cutline, *costs)
+    table = pd.read_csv("out.csv")
+    reviews = [
+        frame.score.between(row.review_threshold, row.threshold, "left").sum()
+        for row in table.itertuples()
+    ]
+    assert table.allowed.tolist() == [n <= 200 for n in reviews]
+    assert table.cost.min() < table.cost[table.allowed].min() == table.cost[table.chosen].item()
+    assert "It requires at most 200 reviews." in report and "Faded rows break" in report
+
+
+def test_figures_of_a_partly_labelled_file_say_so(cutline, frame):
+    frame.assign(label=frame.label.astype("Int64").mask(frame.index >= 2000)).to_csv("data.csv")
+    for text in choose(cutline, "--maximize=f1"):
+        assert "among the labelled rows, catches" in text
+        assert "the 2,000 labelled rows" in text and "all 2,000 rows" not in text
+
+
+@pytest.mark.parametrize(("today", "has_swaps"), [("0.9", False), ("other>=0.5", True)])
+def test_cases_that_move_one_way_are_told_once(cutline, frame, today, has_swaps):
+    frame.assign(other=frame.score.to_numpy()[::-1]).to_csv("data.csv")
+    said = choose(cutline, "--maximize=f1", f"--current={today}")[0]
+    assert "Against today:" in said and ("Newly flagged" in said) == has_swaps
+
+
+def test_a_negative_expected_gain_is_told_as_a_loss(cutline, frame):
+    frame.assign(amount=10 + frame.index % 90).to_csv("data.csv")
+    goal = ("--cost-fp=$8", "--cost-fn=amount", "--by-value", "--threshold=-1.1")
+    for text in choose(cutline, *goal):
+        assert "Flag unless flagging is expected to lose over $1.10" in text

@@ -154,3 +154,19 @@ def test_without_anywidget_the_message_names_it(monkeypatch):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, dashboard; assert not {'numpy', 'anywidget'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_view_saves_with_the_settings_that_it_was_given(frame, tmp_path):
+    view = explore(frame, **COLUMNS, **COSTS, wording="diagnosis", title="First")
+    assert "A false negative costs" in view._html
+    view.threshold = 0.25
+    view.save(tmp_path / "point.json", title="Second")
+    point = json.loads((tmp_path / "point.json").read_text())
+    assert point["rule"]["threshold"] == 0.25
+    assert (point["settings"]["wording"], point["settings"]["title"]) == ("diagnosis", "Second")
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("cost_pf", "cost_fp"), ("cost_nf", "cost_fn")])
+def test_swapped_letters_are_recognised(frame, typed, meant):
+    with pytest.raises(mc.InputError, match=f"Did you mean {meant}="):
+        explore(frame, **COLUMNS, **{typed: 1})

@@ -137,3 +137,11 @@ def test_opening_a_reply_over_other_work_can_be_undone(report):
     workspace.job.undo()
     assert choice_in(workspace) is None
     assert workspace.job.analysis.decision.threshold == 0.3
+
+
+def test_the_command_prints_the_rule_that_was_agreed_as_code(cutline, path):
+    decision = mc.choose(mc.read(path, **READING), mc.Goal(cost_fp=1, cost_fn="£9"))
+    Path("reply.json").write_bytes(reply_to(reports.html(decision), **DANA))
+    query = cutline("reply", "reply.json", path, "--show=sql", "--dialect=mysql").stdout
+    assert "`score_a`" in query and ">= 0.61e0" in query
+    assert "A miss costs £4" in cutline("reply", "reply.json", path).stdout

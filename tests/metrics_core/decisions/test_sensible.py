@@ -33,17 +33,18 @@ def test_no_neighbour_breaks_a_requirement_or_is_twice_as_bad(sign, capacity, ea
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("digits", [1, 9])
-def test_no_threshold_beats_a_neighbour_on_both_errors(sign, digits):
+@pytest.mark.parametrize("band", [{}, {"review_cost": 0.4}])
+def test_no_threshold_beats_a_neighbour_on_both_errors(sign, digits, band):
     for seed in range(3):
         y, score = scored(seed, sign)
         score = score.round(digits)
         sweep = mc.sweep(y, score, lower_is_positive=sign < 0)
-        near = neighbours(mc.choose(sweep, mc.Goal(cost_fp=1, cost_fn=9)))
+        near = neighbours(mc.choose(sweep, mc.Goal(cost_fp=1, cost_fn=9, **band)))
         every = sign * score >= np.unique(sign * score)[:, None]
         tps, fps = every[:, y].sum(axis=1), every[:, ~y].sum(axis=1)
         assert near.stricter and near.looser
         for rule in (*near.stricter, *near.looser):
-            flagged = sign * score >= sign * rule.threshold
+            flagged = sign * score >= sign * rule.cuts[-1].threshold
             assert ((tps >= flagged[y].sum()) & (fps <= flagged[~y].sum())).sum() == 1
 
 

@@ -49,3 +49,23 @@ def test_names_shown_together_never_look_alike(length):
     regions = [f"{parts[0] * 2}{side}" for side in ("north", "south")]
     for name, label in clipped_apart(regions, length).items():
         assert (len(label) <= length, label[-5:]) == (True, name[-5:])
+
+
+@pytest.mark.parametrize(
+    ("value", "currency", "text"),
+    [(8.9, "$", "$8.90"), (-1234.567, "EUR", "-1,234.567 EUR"), (5, "$", "$5"), (0.5, None, "0.5")],
+)
+def test_a_price_keeps_its_digits(value, currency, text):
+    assert show.price(value, currency) == text
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [
+        (0.61, 0.72, "61 to 72%"),
+        (0.6571, 0.6618, "65.7 to 66.2%"),
+        (0.27001, 0.27031, "27.00 to 27.03%"),
+    ],
+)
+def test_the_ends_of_a_range_differ(low, high, text):
+    assert show.share_range(low, high) == text
