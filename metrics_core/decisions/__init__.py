@@ -11,7 +11,7 @@ from metrics_core.decisions.deciding import (
     without_guarantee,
 )
 from metrics_core.decisions.good_range import GoodRange
-from metrics_core.decisions.limits import rescaled, review_phrase, unmet_requirements
+from metrics_core.decisions.limits import meets_limits, rescaled, review_phrase, unmet_requirements
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.sample_checks import MaybeAlertLog
 from metrics_core.decisions.sensible import is_sensible, neighbours
