@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -17,10 +17,20 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+# The headless shell is the same engine without the browser's own windows, and so starts faster.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+DESKTOP = {"width": 1366, "height": 768}
 CUTLINE = [sys.executable, "-m", "dashboard", "--no-browser", "--port"]
 
 
+_released_ports = []
+
+
 def free_port():
+    """An earlier server's if it is still free, because a browser caches scripts by their URL."""
+    while _released_ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", _released_ports.pop())) as probe:
+            return probe.getsockname()[1]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
@@ -42,15 +52,14 @@ def serving(command=CUTLINE, *args, health="_stcore/health", **options):
             yield server
         finally:
             server.kill()
+    _released_ports.append(port)
 
 
 @contextmanager
 def chromium():
     """From PATH, or else Playwright's own. None when there is neither."""
     with sync_playwright() as playwright:
-        found = next(
-            filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-        )
+        found = next(filter(None, map(shutil.which, BROWSERS)), None)
         if not found and not Path(playwright.chromium.executable_path).exists():
             yield None
             return
@@ -63,7 +72,7 @@ class Visitor:
     """One person's browser at 1366 x 768. It records every request and every script error."""
 
     def __init__(self, browser, url, **options):
-        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        self.context = browser.new_context(**{"viewport": DESKTOP} | options)
         self.url, self.requests, self.errors = url, [], []
         self.context.on("request", lambda request: self.requests.append(request.url))
         self.page = page = self.context.new_page()

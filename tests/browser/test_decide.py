@@ -218,7 +218,6 @@ def test_names_stay_text_on_every_page(user, tmp_path):
 
 
 def test_every_closer_look_opens_and_the_pdf_prints(user, tmp_path):
-    user.context.add_init_script("window.print = () => { top.printed = document.body.innerText; }")
     user.click("Card fraud")
     for title, inside in {
         "A shortlist for the meeting": "half the misses",
@@ -234,8 +233,9 @@ def test_every_closer_look_opens_and_the_pdf_prints(user, tmp_path):
     user.click("Pin it")
     missed = csv_rows(user.download("Download all of them", tmp_path).read_bytes())
     assert len(missed) == user.counts["fn"]
-    user.click("Save as PDF")
-    printed = user.page.wait_for_function("() => window.printed").json_value()
+    with user.page.add_init_script("print = () => { top.printed = document.body.innerText; }"):
+        user.click("Save as PDF")
+        printed = user.page.wait_for_function("() => window.printed").json_value()
     assert "Finance" in printed
     counts = user.counts
     caught = counts["tp"] / (counts["tp"] + counts["fn"])

@@ -77,7 +77,7 @@ def run(page, place):
 def test_the_slider_and_python_move_each_other(visit, tmp_path):
     frame = pd.read_csv(FRAUD)
     with jupyterlab(tmp_path, CELLS) as (home, address):
-        user = visit(address, viewport={"width": 1280, "height": 1100})
+        user = visit(address, reuse=False, viewport={"width": 1280, "height": 1100})
         user.url, page = home, user.page
         page.get_by_text("| Idle").wait_for(state="attached")
         first = run(page, 0)

@@ -28,7 +28,7 @@ def test_work_outlasts_a_break_and_comes_back_after_the_visit_ends(visit, tmp_pa
     frame = outcomes()[["outcome", "score_a"]]
     frame.assign(outcome=(frame.outcome == "bad") * 1).to_csv(tmp_path / "may.csv", index=False)
     with serving(CUTLINE, "--keep-visits", KEPT_SECONDS / 60) as server:
-        user = visit(server.url)
+        user = visit(server.url, reuse=False)
         user.context.add_init_script(SOCKETS)
         user.page.reload()
         user.upload(tmp_path / "may.csv")
