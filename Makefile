@@ -4,13 +4,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint bench screenshots translations
+.PHONY: run test test-servers lint bench screenshots translations
 
 run: .venv/.run
 	$(BIN)/cutline $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not servers' $(ARGS)
+
+# In one process, because each would start its own PostgreSQL, MariaDB and Spark.
+test-servers: .venv/.dev
+	$(BIN)/pytest -m servers $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

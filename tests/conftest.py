@@ -1,4 +1,7 @@
+import gc
 import json
+import os
+import sys
 import warnings
 from pathlib import Path
 
@@ -8,6 +11,26 @@ from click.testing import CliRunner
 from tests.support import program
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pytest_configure():
+    """For the workers and for every program that a test starts, which inherit the environment."""
+    # Without bytecode, each of them would compile the project again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # Each core has a worker already, and idle BLAS and OpenMP threads spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays to the end, so the garbage collector need never look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")
