@@ -81,7 +81,7 @@ class Predictions:
         own = self.scores if self.own_scores is None else self.own_scores
         if conversion is None or not is_fitted:
             return replace(self, scores=own, own_scores=None, about=self.about.as_read)
-        about = replace(self.about, conversion=conversion, lower_is_positive=False)
+        about = self.about.with_fit(conversion)
         scores = conversion.finish(own, self.amounts)
         return replace(self, scores=scores, own_scores=own, about=about)
 

@@ -27,13 +27,13 @@ class BlockGroups(NamedTuple):
 
     @staticmethod
     def of(
-        rows: Predictions, unlabelled: Bools, verdicts: list[Ints], stretch: Numbers
+        rows: Predictions, unlabelled: Bools, verdicts: list[Ints], region: Numbers
     ) -> "BlockGroups":
-        """Rows of different `stretch` are kept apart."""
+        """Rows of different `region` are kept apart."""
         keys: dict[str, Numbers] = {"is_positive": rows.is_positive, "unlabelled": unlabelled}
         keys |= {f"verdict{place}": own for place, own in enumerate(verdicts)}
-        if stretch is not None:
-            keys["stretch"] = stretch
+        if region is not None:
+            keys["region"] = region
         if rows.segments is not None:
             keys["segment"] = rows.segments.codes
         firsts = {"score": rows.scores, "row": rows.source_rows}

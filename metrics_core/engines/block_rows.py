@@ -1,6 +1,6 @@
 """A block as `Predictions`, read in the way that was settled for the whole dataset."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from metrics_core.arrays import Bools, Floats
 from metrics_core.data.leaving_out import Cause
 from metrics_core.data.predictions import Predictions
 from metrics_core.engines.blocks import Block
-from metrics_core.engines.cells import Cells
+from metrics_core.engines.buckets import Buckets
 from metrics_core.engines.engine import Selection
 from metrics_core.engines.values import Values
 from metrics_core.options.declaring import Content
@@ -26,7 +26,7 @@ from metrics_core.reading.roles.scores import read_scores
 from metrics_core.scoring.conversion import PLAIN
 
 
-class Read(NamedTuple):
+class BlockRows(NamedTuple):
     """Every row of a block, and why some are left out, first reason first."""
 
     block: Block
@@ -46,7 +46,7 @@ class BlockReader:
     # For each cost column, the classes that need it: true for the positives.
     needs: Needs
     labels: Values | None
-    marks: Values | None
+    splits: Values | None
 
     def columns(self, whole: Table, *, segments: bool = False, times: bool = False) -> list[str]:
         about = self.about
@@ -67,16 +67,13 @@ class BlockReader:
         amounts = {name: np.nan_to_num(values) for name, values in self._amounts(block).items()}
         return selection.fitted.finish(own, amounts)
 
-    def about_of(self, selection: Selection) -> About:
-        if selection.fitted is None:
-            return self.about
-        return replace(self.about, conversion=selection.fitted, lower_is_positive=False)
-
-    def read(self, block: Block, selection: Selection, cells: Cells | None = None) -> Read | None:
-        """With `cells`, rows that cannot fall in them are skipped. None if that leaves none."""
-        about, scores = self.about_of(selection), self.scores(block, selection)
-        if cells is not None and cells.skips:
-            if not len(kept := np.flatnonzero(cells.may_hold(scores, about.lower_is_positive))):
+    def read(
+        self, block: Block, selection: Selection, buckets: Buckets | None = None
+    ) -> BlockRows | None:
+        """With `buckets`, rows that cannot fall in them are skipped. None if that leaves none."""
+        about, scores = self.about.with_fit(selection.fitted), self.scores(block, selection)
+        if buckets is not None and buckets.skips:
+            if not len(kept := np.flatnonzero(buckets.may_hold(scores, about.lower_is_positive))):
                 return None
             block, scores = block.only(kept), scores[kept]
         is_positive, causes = self._classes(block)
@@ -87,8 +84,8 @@ class BlockReader:
                 read_role(block, Content.WEIGHTS, about.weight, self.options).values
             )
             causes.append(Cause(Reason.NO_VALUE, about.weight, np.isnan(weights)))
-        if self.marks is not None:
-            held_out, unused = self.marks.rows_with(block, *self._split)
+        if self.splits is not None:
+            held_out, unused = self.splits.rows_with(block, *self._split)
             causes.insert(0, Cause(Reason.NEITHER_SIDE, about.split, unused))
         elif about.time is not None and self.options.split_date is not None:
             times = read_times(block, about.time, self.options.date_order)
@@ -108,9 +105,9 @@ class BlockReader:
         used = reduce(np.greater, [cause.entries for cause in causes], ~nobody)
         amounts = {name: np.nan_to_num(values) for name, values in amounts.items()}
         rows = Predictions(is_positive, scores, about, weights, None, amounts, held_out=held_out)
-        return Read(block, rows, causes, used, unlabelled)
+        return BlockRows(block, rows, causes, used, unlabelled)
 
-    def selected(self, read: Read, selection: Selection, *, unlabelled: bool = False) -> Bools:
+    def selected(self, read: BlockRows, selection: Selection, *, unlabelled: bool = False) -> Bools:
         """With `unlabelled`, also those that lack only a label."""
         wanted = read.used | read.unlabelled if unlabelled or selection.every_scored else read.used
         if selection.held_out is not None:
@@ -151,6 +148,6 @@ class BlockReader:
     @cached_property
     def _split(self) -> tuple[Bools, Bools]:
         """The split column's values that are held out, and those that are on neither side."""
-        assert self.marks is not None
-        split = read_role(self.marks.table, Content.SPLIT, self.marks.column, self.options)
+        assert self.splits is not None
+        split = read_role(self.splits.table, Content.SPLIT, self.splits.column, self.options)
         return np.asarray(split.values), np.asarray(split.left_out)

@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core.arrays import Bools, Floats, Ints
 from metrics_core.engines.engine import (
     EACH_KEY,
-    FEWEST_CELLS,
+    FEWEST_BUCKETS,
     Engine,
     KeyRange,
     Selection,
@@ -78,12 +78,12 @@ class StepCounter:
     def _recounted(self, steps: Steps, first: Ints, last: Ints) -> Steps:
         rows = steps.rows_before[last + 1] - steps.rows_before[first]
         ranges = []
-        for run, cells in enumerate(_allot_cells(rows, self.max_steps).tolist()):
+        for run, buckets in enumerate(_allot_buckets(rows, self.max_steps).tolist()):
             low, high = float(steps.low[first[run]]), float(steps.high[last[run]])
-            if rows[run] <= cells:
+            if rows[run] <= buckets:
                 ranges.append(KeyRange(low, high, EACH_KEY))
             else:
-                ranges += either_side_of_zero(low, high, cells)
+                ranges += either_side_of_zero(low, high, buckets)
         return steps.with_recount(first, last, self._count(ranges))
 
     def _count(self, ranges: list[KeyRange]) -> Steps:
@@ -99,10 +99,10 @@ def _runs(steps: Steps, chosen: Ints) -> tuple[Ints, Ints]:
     return chosen[np.r_[0, breaks + 1]], chosen[np.r_[breaks, -1]]
 
 
-def _allot_cells(rows: Floats, budget: int) -> Ints:
-    """Cells for each run: a small one gets a cell per row, and the others share the rest evenly."""
+def _allot_buckets(rows: Floats, budget: int) -> Ints:
+    """For each run: a small one gets a bucket per row, and the others share the rest evenly."""
     shares, left = np.zeros(len(rows), np.int64), budget
     for done, run in enumerate(np.argsort(rows)):
-        shares[run] = max(min(rows[run], left // (len(rows) - done)), FEWEST_CELLS)
+        shares[run] = max(min(rows[run], left // (len(rows) - done)), FEWEST_BUCKETS)
         left -= shares[run]
     return shares

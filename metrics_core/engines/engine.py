@@ -12,10 +12,10 @@ from metrics_core.provenance.about import About
 from metrics_core.rules.rule import Rule
 from metrics_core.scoring.conversion import Conversion
 
-# With fewer, the two ends of a step could fall in one cell.
-FEWEST_CELLS = 4
+# With fewer, the two ends of a step could fall in one bucket.
+FEWEST_BUCKETS = 4
 EACH_KEY = 0
-# Cells get narrower towards each end of a range, down to this share of its width.
+# Buckets get narrower towards each end of a range, down to this share of its width.
 FINEST = 1e-30
 MOST_GROUPS = 2_000_000
 
@@ -33,22 +33,22 @@ class Selection:
 
 
 class KeyRange(NamedTuple):
-    """The keys from `low` to `high`, to be counted in at most about `cells` groups per class.
+    """The keys from `low` to `high`, to be counted in at most about `buckets` groups per class.
 
-    A range with several cells must not span zero, or its width could overflow. With `EACH_KEY`
-    cells, every distinct key is a group.
+    A range with several buckets must not span zero, or its width could overflow. With `EACH_KEY`
+    buckets, every distinct key is a group.
     """
 
     low: float
     high: float
-    cells: int = 1
+    buckets: int = 1
 
 
-def either_side_of_zero(low: float, high: float, cells: int) -> list[KeyRange]:
+def either_side_of_zero(low: float, high: float, buckets: int) -> list[KeyRange]:
     """The keys from `low` to `high`, split at zero, near which scores are often dense."""
     if not low < 0 < high:
-        return [KeyRange(low, high, cells)]
-    half = max(cells // 2, FEWEST_CELLS)
+        return [KeyRange(low, high, buckets)]
+    half = max(buckets // 2, FEWEST_BUCKETS)
     return [KeyRange(low, 0.0, half), KeyRange(0.0, high, half)]
 
 

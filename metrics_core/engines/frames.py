@@ -40,12 +40,12 @@ def sweep_frame(
     `date_order`, `split` and `test_value` are as in `read`. A `label` of None is for scores alone.
     """
     # Imported here because they load Narwhals.
-    from metrics_core.engines.engine import FEWEST_CELLS
+    from metrics_core.engines.engine import FEWEST_BUCKETS
     from metrics_core.engines.selected import sweep_of_engine
     from metrics_core.engines.survey import survey
 
-    if max_steps < FEWEST_CELLS:
-        raise InputError(f"max_steps must be at least {FEWEST_CELLS}, not {max_steps}.")
+    if max_steps < FEWEST_BUCKETS:
+        raise InputError(f"max_steps must be at least {FEWEST_BUCKETS}, not {max_steps}.")
     given: dict[str, Any] = {"weight": weights, "segment": segment, "time": time, "split": split}
     given["no_alert_log"] = alert_log is False
     others: dict[str, Any] = {"date_order": date_order, "test_value": test_value}

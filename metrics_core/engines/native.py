@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import narwhals as nw
 import pyarrow as pa
 
-from metrics_core.errors import InputError
+from metrics_core.errors import InputError, quoted
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 
@@ -30,7 +30,7 @@ def select_columns(frame: object, columns: Mapping[str, str]) -> Frame:
     names = list(native.columns) if by_place else lazy.collect_schema().names()
     for name in columns.values():
         if names.count(name) != 1:
-            shown = ", ".join(f'"{other}"' for other in names[:20])
+            shown = quoted(names, 20)
             found = "more than one" if name in names else "no"
             raise InputError(f'The data have {found} column "{name}". Their columns are {shown}.')
     plain = [f"column{place}" for place in range(len(names))]

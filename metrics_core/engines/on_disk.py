@@ -28,8 +28,8 @@ def count_on_disk(
     assert isinstance(dataset, Dataset)
 
     def counted(proposal: Proposal) -> Sweep:
-        about, amounts, labels, marks = proposal
-        reader = BlockReader(about, options, amounts, (), labels, marks)
+        about, amounts, labels, splits = proposal
+        reader = BlockReader(about, options, amounts, (), labels, splits)
         reader = replace(reader, about=replace(about, copies=find_copies(dataset, sample, reader)))
         cells = sample.head(dataset.rows).select(reader.columns(sample)).combine_chunks()
         block = Block(cells.to_batches()[0], range(len(cells)), sample)

@@ -29,18 +29,18 @@ class Proposal(NamedTuple):
     amounts: dict[str, str]
     # The values of the label and of the split column.
     labels: Values | None
-    marks: Values | None
+    splits: Values | None
 
 
 def propose(
     sample: Table, options: ReadOptions, rows: int, values_of: Callable[[str], Values]
 ) -> Proposal:
     # A sample can lack the rows after a date, and those that have a cost.
-    asked, marks, labels = replace(options, split_date=None, needs=()), None, None
+    asked, splits, labels = replace(options, split_date=None, needs=()), None, None
     if split := options.named_columns.get("split"):
-        sample = _holding(sample, marks := values_of(sample.find(split)))
+        sample = _with_every_value(sample, splits := values_of(sample.find(split)))
     if label := given_label(sample, asked) or _proposed_label(sample, asked):
-        sample = _holding(sample, labels := values_of(label))
+        sample = _with_every_value(sample, labels := values_of(label))
         asked = replace(asked, label=label)
         classes = label_values(sample, label)
         if options.positive is None and options.negative is None and len(classes) > 2:
@@ -73,7 +73,7 @@ def propose(
         reading=options.given,
     )
     amounts = {name: sample.find(name) for name in found.amounts}
-    return Proposal(about, amounts, labels if about.has_labels else None, marks)
+    return Proposal(about, amounts, labels if about.has_labels else None, splits)
 
 
 def _interpreted(sample: Table, options: ReadOptions) -> Predictions | ClassPredictions:
@@ -95,7 +95,7 @@ def _proposed_label(sample: Table, options: ReadOptions) -> str:
     return found.about.label
 
 
-def _holding(sample: Table, values: Values) -> Table:
+def _with_every_value(sample: Table, values: Values) -> Table:
     """A rare value may miss the sample, so each absent one gets a copy of the first row."""
     source, column = sample.source, values.column
     assert isinstance(source, InMemory)

@@ -67,17 +67,17 @@ class FrameEngine:
         def of_range(values: Sequence[float]) -> nw.Expr:
             return _look_up([key_range.low for key_range in ranges], values)
 
-        low, high, cells = zip(*ranges, strict=True)
+        low, high, buckets = zip(*ranges, strict=True)
         frame = (
             self._selected(selection)
             .filter((key >= low[0]) & (key <= high[-1]))
             .with_columns(end=of_range(high))
             .filter(key <= nw.col("end"))
         )
-        if all(count == 1 for count in cells):
+        if all(count == 1 for count in buckets):
             return self._count(frame, ["end"])
-        frame = frame.with_columns(start=of_range(low), cells=of_range(cells))
-        return self._count(frame.with_columns(cell=_cell()), ["end", "cell"])
+        frame = frame.with_columns(start=of_range(low), buckets=of_range(buckets))
+        return self._count(frame.with_columns(bucket=_bucket()), ["end", "bucket"])
 
     def grouped(
         self, selection: Selection, rules: Sequence[Rule], *, by_segment: bool, by_day: bool
@@ -170,13 +170,13 @@ class FrameEngine:
 
 def is_among(column: str, values: Sequence[Any]) -> nw.Expr:
     """Never null. None among the values matches a null."""
-    cells = nw.col(column)
-    matches = [cells == value for value in values if value is not None]
+    found = nw.col(column)
+    matches = [found == value for value in values if value is not None]
     if len(matches) > _MOST_COMPARISONS:
-        matches = [cells.is_in([value for value in values if value is not None])]
-    is_null = cells.is_null()
-    found = ~is_null & (nw.any_horizontal(*matches, ignore_nulls=False) if matches else is_null)
-    return found | is_null if None in values else found
+        matches = [found.is_in([value for value in values if value is not None])]
+    is_null = found.is_null()
+    is_match = ~is_null & (nw.any_horizontal(*matches, ignore_nulls=False) if matches else is_null)
+    return is_match | is_null if None in values else is_match
 
 
 def _floats(table: pa.Table, name: str) -> Floats:
@@ -206,13 +206,13 @@ def _look_up(starts: Sequence[float], values: Sequence[float]) -> nw.Expr:
     )
 
 
-def _cell() -> nw.Expr:
+def _bucket() -> nw.Expr:
     """A bin number that rises with the key: half on a linear scale, and half on a logit scale.
 
     The logit half separates scores that are dense at an end, as probabilities are near 0 and 1.
     """
-    key, start, end, cells = (nw.col(name) for name in ("key", "start", "end", "cells"))
+    key, start, end, buckets = (nw.col(name) for name in ("key", "start", "end", "buckets"))
     after, before = (key - start) / (end - start), (end - key) / (end - start)
     logit = ((after + FINEST) / (before + FINEST)).log() * float(-0.5 / np.log(FINEST))
-    place = ((after + logit + 0.5) * (cells - 1) * 0.5).floor().cast(nw.Float64)
-    return nw.when(cells == EACH_KEY).then(key).otherwise(place)
+    place = ((after + logit + 0.5) * (buckets - 1) * 0.5).floor().cast(nw.Float64)
+    return nw.when(buckets == EACH_KEY).then(key).otherwise(place)

@@ -10,11 +10,11 @@ import numpy as np
 from metrics_core.arrays import Bools, Numbers
 from metrics_core.data.predictions import Predictions
 from metrics_core.engines.block_groups import BlockGroups, all_groups
-from metrics_core.engines.block_rows import BlockReader, Read
+from metrics_core.engines.block_rows import BlockReader, BlockRows
 from metrics_core.engines.blocks import Block, each_block
-from metrics_core.engines.cells import Cells, Counted
-from metrics_core.engines.census import Census
+from metrics_core.engines.buckets import Buckets, Counted
 from metrics_core.engines.engine import KeyRange, Selection, either_side_of_zero
+from metrics_core.engines.row_tally import RowTally
 from metrics_core.engines.steps import Groups
 from metrics_core.reading import Table, read_categories
 from metrics_core.reading.columns.dates import read_times
@@ -25,16 +25,16 @@ T = TypeVar("T")
 
 _WHOLE = Selection()
 # The first count looks for every edge in every block, so more would slow it down.
-_MOST_FIRST_CELLS = 40_000
+_MOST_FIRST_BUCKETS = 40_000
 # In numbers of eight bytes.
 _MOST_KEPT = 10_000_000
 
 
 class _Kept(NamedTuple):
-    """Every selected row that may fall in the cells."""
+    """Every selected row that may fall in the buckets."""
 
     selection: Selection
-    cells: Cells
+    buckets: Buckets
     blocks: list[Predictions]
 
 
@@ -48,49 +48,49 @@ class ParquetEngine:
         self._kept: _Kept | None = None
         self.amounts = tuple(reader.amounts)
         self.dtype: type[np.floating] = reader.scores(sample, _WHOLE).dtype.type
-        self.is_split = reader.marks is not None or reader.options.split_date is not None
-        self._first, self._census = self._first_pass(_WHOLE, most, progress)
-        self.about = self._census.entered_in(reader.about, self.amounts)
-        self.unlabelled = self._census.unlabelled
+        self.is_split = reader.splits is not None or reader.options.split_date is not None
+        self._first, self._tally = self._first_pass(_WHOLE, most, progress)
+        self.about = self._tally.entered_in(reader.about, self.amounts)
+        self.unlabelled = self._tally.unlabelled
 
     def first_count(self, selection: Selection, most: int) -> Groups:
         return self._first if selection == _WHOLE else self._first_pass(selection, most, None)[0]
 
     def count(self, selection: Selection, ranges: Sequence[KeyRange]) -> Groups:
-        cells = Cells.of(ranges)
-        groups = cells.merged(self._narrowed(selection, cells), self._kinds, sys.maxsize)
+        buckets = Buckets.of(ranges)
+        groups = buckets.merged(self._narrowed(selection, buckets), self._kinds, sys.maxsize)
         assert groups is not None
         return groups
 
-    def _narrowed(self, selection: Selection, cells: Cells) -> Iterator[list[Counted]]:
+    def _narrowed(self, selection: Selection, buckets: Buckets) -> Iterator[list[Counted]]:
         """A count is often followed by a finer one of the same rows, so a few of them are kept."""
 
-        def from_file(read: Read) -> tuple[Predictions, list[Counted]]:
+        def from_file(read: BlockRows) -> tuple[Predictions, list[Counted]]:
             rows = _only(read.rows, self._reader.selected(read, selection), selection)
-            return rows, cells.count(rows)
+            return rows, buckets.count(rows)
 
         def from_memory(rows: Predictions) -> list[Counted]:
-            wanted = cells.may_hold(rows.scores, rows.about.lower_is_positive)
-            return cells.count(_only(rows, wanted, selection))
+            wanted = buckets.may_hold(rows.scores, rows.about.lower_is_positive)
+            return buckets.count(_only(rows, wanted, selection))
 
-        if self._kept and self._kept.selection == selection and self._kept.cells.covers(cells):
+        if self._kept and self._kept.selection == selection and self._kept.buckets.covers(buckets):
             yield from map(from_memory, self._kept.blocks)
             return
         blocks, room = [], _MOST_KEPT // (1 + len(self.amounts) + bool(self.about.weight))
-        for rows, counted in self._each(selection, cells, from_file):
+        for rows, counted in self._each(selection, buckets, from_file):
             blocks.append(rows)
             if (room := room - len(rows)) < 0:
                 blocks.clear()
             yield counted
         if room >= 0:
-            self._kept = _Kept(selection, cells, blocks)
+            self._kept = _Kept(selection, buckets, blocks)
 
     def grouped(
         self, selection: Selection, rules: Sequence[Rule], *, by_segment: bool, by_day: bool
     ) -> Predictions:
-        reader, about, census = self._reader, self.about, self._census
+        reader, about, tally = self._reader, self.about, self._tally
 
-        def groups(read: Read) -> BlockGroups | None:
+        def groups(read: BlockRows) -> BlockGroups | None:
             block, wanted = read.block, reader.selected(read, selection, unlabelled=True)
             if not wanted.any():
                 return None
@@ -101,73 +101,71 @@ class ParquetEngine:
                 times = read_times(block, about.time or "", reader.options.date_order)
                 rows = replace(rows, times=times)
             rows, unlabelled = _only(rows, wanted, selection), read.unlabelled[wanted]
-            stretch: Numbers = None
-            if census.unlabelled.total():
+            region: Numbers = None
+            if tally.unlabelled.total():
                 # A check asks which unlabelled rows lie between labelled ones.
                 places = block.source_rows[wanted]
-                stretch = (places >= census.first_row).astype(np.int8) + (places >= census.last_row)
+                region = (places >= tally.first_row).astype(np.int8) + (places >= tally.last_row)
             unlabelled &= not selection.every_scored
-            return BlockGroups.of(
-                rows, unlabelled, [rule.verdicts(rows) for rule in rules], stretch
-            )
+            return BlockGroups.of(rows, unlabelled, [rule.verdicts(rows) for rule in rules], region)
 
         blocks = self._each(selection, None, groups, segments=by_segment, times=by_day)
         return all_groups(blocks, about, self.amounts)
 
     def _first_pass(
         self, selection: Selection, most: int, progress: Progress | None
-    ) -> tuple[Groups, Census]:
-        def attempt(cells: Cells) -> tuple[Groups | None, Census]:
-            census = Census()
+    ) -> tuple[Groups, RowTally]:
+        def attempt(buckets: Buckets) -> tuple[Groups | None, RowTally]:
+            tally = RowTally()
 
-            def work(read: Read) -> tuple[list[Counted], Census]:
-                own = Census.of(read) if selection == _WHOLE else Census()
-                return self._counted(read, selection, cells), own
+            def work(read: BlockRows) -> tuple[list[Counted], RowTally]:
+                own = RowTally.of(read) if selection == _WHOLE else RowTally()
+                return self._counted(read, selection, buckets), own
 
             def counted() -> Iterator[list[Counted]]:
-                nonlocal census
-                for block, own in self._each(selection, cells, work, progress=progress):
-                    census += own
+                nonlocal tally
+                for block, own in self._each(selection, buckets, work, progress=progress):
+                    tally += own
                     yield block
 
-            return cells.merged(counted(), self._kinds, most), census
+            return buckets.merged(counted(), self._kinds, most), tally
 
         # Where the scores are many, the first block usually shows it.
-        groups, census = attempt(Cells.by_key())
+        groups, tally = attempt(Buckets.by_key())
         if groups is None:
-            groups, census = attempt(self._first_cells(selection, min(most, _MOST_FIRST_CELLS)))
+            groups, tally = attempt(self._first_buckets(selection, min(most, _MOST_FIRST_BUCKETS)))
         assert groups is not None
-        return groups, census
+        return groups, tally
 
-    def _first_cells(self, selection: Selection, count: int) -> Cells:
+    def _first_buckets(self, selection: Selection, count: int) -> Buckets:
         """Half follow the sample's quantiles. The others cover what a sample can skip."""
         scores = self._reader.scores(self._sample, selection).astype(np.float64)
-        sign = 1 if self._reader.about_of(selection).lower_is_positive else -1
+        sign = 1 if self._reader.about.with_fit(selection.fitted).lower_is_positive else -1
         keys = (
             np.sort(sign * scores[~np.isnan(scores)]) if not np.isnan(scores).all() else np.zeros(1)
         )
         quantiles = keys[np.linspace(0, len(keys) - 1, count // 2).astype(np.int64)]
-        return Cells.around(quantiles, either_side_of_zero(keys[0], keys[-1], count // 2))
+        return Buckets.around(quantiles, either_side_of_zero(keys[0], keys[-1], count // 2))
 
     @property
     def _kinds(self) -> int:
         return 3 + 2 * len(self.amounts)
 
-    def _counted(self, read: Read, selection: Selection, cells: Cells) -> list[Counted]:
-        return cells.count(_only(read.rows, self._reader.selected(read, selection), selection))
+    def _counted(self, read: BlockRows, selection: Selection, buckets: Buckets) -> list[Counted]:
+        return buckets.count(_only(read.rows, self._reader.selected(read, selection), selection))
 
     def _each(
         self,
         selection: Selection,
-        cells: Cells | None,
-        work: Callable[[Read], T | None],
+        buckets: Buckets | None,
+        work: Callable[[BlockRows], T | None],
         *,
         segments: bool = False,
         times: bool = False,
         progress: Progress | None = None,
     ) -> Iterator[T]:
         def on_block(block: Block) -> T | None:
-            read = self._reader.read(block, selection, cells)
+            read = self._reader.read(block, selection, buckets)
             return None if read is None else work(read)
 
         segments = segments or selection.segments is not None

@@ -84,9 +84,7 @@ class SelectedRows:
         return sweep
 
     def scored_as(self, fitted: Conversion | None) -> Sweep:
-        about = self._about.as_read
-        if fitted is not None:
-            about = replace(about, conversion=fitted, lower_is_positive=False)
+        about = self._about.as_read.with_fit(fitted)
         sweep = self._part(replace(self._selection, fitted=fitted), about)
         assert sweep is not None
         return sweep
@@ -98,8 +96,8 @@ class SelectedRows:
 
     def grouped(self, rules: Sequence[Rule], *, by_day: bool = False) -> Predictions:
         by_day = by_day and self._about.time is not None
-        is_asked = not by_day or any(rule.segments for rule in rules)
-        by_segment = is_asked and self._about.segment is not None
+        needs_segment = not by_day or any(rule.segments for rule in rules)
+        by_segment = needs_segment and self._about.segment is not None
         with self._lock:
             for *known, rows in self._groupings:
                 if known == [[*rules], by_day]:

@@ -59,10 +59,10 @@ def survey(
         is_held, is_unused, note = by_mark(
             read_classes(table, table.columns[0]), options.test_value
         )
-        held, used = list(compress(marks, is_held)), list(compress(marks, ~is_unused))
-        found = [group for group in found if group["split"] in used]
+        held, kept = list(compress(marks, is_held)), list(compress(marks, ~is_unused))
+        found = [group for group in found if group["split"] in kept]
         about = about.with_messages(note)
-        rows = rows.filter(is_among("split", used)).with_columns(held_out=is_among("split", held))
+        rows = rows.filter(is_among("split", kept)).with_columns(held_out=is_among("split", held))
     labels: dict[_Side, list[Any]] = {
         True: classes.positives,
         False: classes.negatives,
@@ -76,14 +76,39 @@ def survey(
         return _total(own, f"counted_{side}")
 
     used_rows, held_rows = (counted(True, side) + counted(False, side) for side in (False, True))
-    if not used_rows + held_rows:
+    if not (usable := used_rows + held_rows):
         raise InputError(
             "There are no rows to count: each lacks a label or a number, or has weight 0."
         )
+    parts = _left_out(about, numbers, needed, by_side, _total(everything, "rows"), usable)
+    parts.sort(key=lambda part: part.column in amounts)
+    about = replace(about, account=Account(held_out=held_rows))
+
+    ends = [group[end] for group in found for end in ("low", "high") if group["counted_None"]]
+    return FrameEngine(
+        _usable_rows(rows, about, classes.positives, needed, [*costs]),
+        entered(about, used_rows, [(part, part.rows) for part in parts]),
+        amounts,
+        dtype,
+        {side: counted(None, side) for side in (False, True)},
+        (min(ends), max(ends)),
+        about.split is not None,
+        options.date_order,
+    )
+
+
+def _left_out(
+    about: About,
+    numbers: dict[str, str],
+    needed: dict[_Side, list[str]],
+    by_side: dict[_Side, list[dict[str, Any]]],
+    in_frame: int,
+    usable: int,
+) -> list[LeftOut]:
+    """The rows that are not usable, by reason."""
+    on_a_side = sum(_total(groups, "rows") for groups in by_side.values())
     parts = [
-        LeftOut(
-            Reason.NEITHER_SIDE, _total(everything, "rows") - _total(found, "rows"), about.split
-        ),
+        LeftOut(Reason.NEITHER_SIDE, in_frame - on_a_side, about.split),
         LeftOut(Reason.NO_LABEL, _total(by_side[None], "rows"), about.label),
     ]
     for role, name in numbers.items():
@@ -94,32 +119,29 @@ def survey(
         }
         reason = Reason.NO_SCORE if role == "score" else Reason.NO_VALUE
         parts.append(LeftOut(reason, sum(lacking.values()), name, lacking.get(True, 0)))
-    left_out = _total(everything, "rows") - used_rows - held_rows
-    parts.append(LeftOut(Reason.ZERO_WEIGHT, left_out - sum(part.rows for part in parts)))
-    parts.sort(key=lambda part: part.column in amounts)
-    about = replace(about, account=Account(held_out=held_rows))
+    return [*parts, LeftOut(Reason.ZERO_WEIGHT, in_frame - usable - sum(p.rows for p in parts))]
 
-    is_labelled, is_positive = ~nw.col("label").is_null(), is_among("label", classes.positives)
-    counts = _counts(needed[None])
+
+def _usable_rows(
+    rows: Frame,
+    about: About,
+    positives: list[Any],
+    needed: dict[_Side, list[str]],
+    costs: list[str],
+) -> Frame:
+    """With the columns that `FrameEngine` counts."""
+    is_labelled, is_positive = ~nw.col("label").is_null(), is_among("label", positives)
+    is_counted = _is_counted(needed[None])
     if costs:
         is_negative = is_labelled & ~is_positive
-        counts &= (~is_positive | _counts(needed[True])) & (~is_negative | _counts(needed[False]))
-    rows = rows.filter(counts).with_columns(
+        is_counted &= (~is_positive | _is_counted(needed[True])) & (
+            ~is_negative | _is_counted(needed[False])
+        )
+    return rows.filter(is_counted).with_columns(
         key=_key(about),
         is_positive=is_positive,
         is_labelled=is_labelled,
         **{role: nw.when(_is_present(role)).then(nw.col(role)).otherwise(0.0) for role in costs},
-    )
-    ends = [group[end] for group in found for end in ("low", "high") if group["counted_None"]]
-    return FrameEngine(
-        rows,
-        entered(about, used_rows, [(part, part.rows) for part in parts]),
-        amounts,
-        dtype,
-        {side: counted(None, side) for side in (False, True)},
-        (min(ends), max(ends)),
-        about.split is not None,
-        options.date_order,
     )
 
 
@@ -158,7 +180,7 @@ def _has_all(roles: Sequence[str]) -> nw.Expr:
     return nw.all_horizontal(*map(_is_present, roles), ignore_nulls=False)
 
 
-def _counts(roles: Sequence[str]) -> nw.Expr:
+def _is_counted(roles: Sequence[str]) -> nw.Expr:
     return _has_all(roles) & (nw.col("weight") > 0)
 
 
@@ -171,17 +193,17 @@ def _by_label(
         **{f"infinite_{role}": nw.col(role).abs() == np.inf for role in numbers},
     }
     for side, roles in needed.items():
-        tallies[f"counted_{side}"] = _counts(roles)
+        tallies[f"counted_{side}"] = _is_counted(roles)
         for place, role in enumerate(roles if side is not None else ()):
             # A row counts under its first reason, and a weight of 0 comes before a blank cost.
-            earlier = _counts if role.startswith("amount") else _has_all
+            earlier = _is_counted if role.startswith("amount") else _has_all
             lacks = ~_is_present(role)
             tallies[f"lacks_{role}_{side}"] = lacks & earlier(roles[:place]) if place else lacks
     ones = {name: nw.when(test).then(1).otherwise(0) for name, test in tallies.items()}
     by = {role: name for role in ("label", "split") if (name := getattr(about, role)) is not None}
     key = nw.col("key")
     query = (
-        rows.select(*by, key=nw.when(_counts(needed[None])).then(_key(about)), **ones)
+        rows.select(*by, key=nw.when(_is_counted(needed[None])).then(_key(about)), **ones)
         .with_columns(nw.col(*ones).cast(nw.Int64))
         .group_by(*by)
         .agg(nw.col(*ones).sum(), rows=nw.len(), low=key.min(), high=key.max())

@@ -75,6 +75,10 @@ class About(RoleColumns):
         warnings = (*self.warnings, *(each for each in messages if isinstance(each, Notice)))
         return replace(self, notes=notes, warnings=warnings)
 
+    def with_fit(self, fitted: Conversion | None) -> "About":
+        """With any fitted score in place of the file's own. Higher is then more suspect."""
+        return self if fitted is None else replace(self, conversion=fitted, lower_is_positive=False)
+
     @property
     def as_read(self) -> "About":
         """With the file's own score, where a fitted one has taken its place."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from metrics_core.arrays import Bools
 from metrics_core.data.leaving_out import entered
-from metrics_core.engines.block_rows import Read
+from metrics_core.engines.block_rows import BlockRows
 from metrics_core.provenance.about import About, Excluded
 from metrics_core.provenance.account import Account, LeftOut, Reason
 from metrics_core.reading.assembly.side_columns import as_alert_log
@@ -25,7 +25,7 @@ _ORDER = (
 
 
 @dataclass(frozen=True)
-class Census:
+class RowTally:
     account: Account = field(default_factory=Account)
     # The rows that lack only a label, by whether they are held out.
     unlabelled: Counter[bool] = field(default_factory=Counter)
@@ -37,7 +37,7 @@ class Census:
     first_unlabelled_key: float = np.inf
 
     @staticmethod
-    def of(read: Read) -> "Census":
+    def of(read: BlockRows) -> "RowTally":
         block, rows, causes, used, unlabelled = read
         parts, waiting = [], ~used
         for reason, column, entries in causes:
@@ -50,7 +50,7 @@ class Census:
             return int(np.count_nonzero(wanted)) - held, held
 
         lacking = Counter(dict(zip((False, True), sides(unlabelled), strict=True)))
-        census = Census(Account(*sides(used)).adding(parts), lacking)
+        tally = RowTally(Account(*sides(used)).adding(parts), lacking)
         is_lower = rows.about.lower_is_positive
 
         def key_range(wanted: Bools) -> list[float]:
@@ -60,14 +60,14 @@ class Census:
         if used.any():
             first, last = block.rows[used.argmax()], block.rows[-1 - used[::-1].argmax()]
             key = key_range(used)[1]
-            census = replace(census, first_row=first, last_row=last, last_labelled_key=key)
+            tally = replace(tally, first_row=first, last_row=last, last_labelled_key=key)
         if unlabelled.any():
-            census = replace(census, first_unlabelled_key=key_range(unlabelled)[0])
-        return census
+            tally = replace(tally, first_unlabelled_key=key_range(unlabelled)[0])
+        return tally
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: "RowTally") -> "RowTally":
         a, b = self.account, other.account
-        return Census(
+        return RowTally(
             Account(a.used + b.used, a.held_out + b.held_out).adding([*a.left_out, *b.left_out]),
             self.unlabelled + other.unlabelled,
             min(self.first_row, other.first_row),

@@ -1,4 +1,4 @@
-"""Blocks of rows in memory, counted into cells of keys that all the blocks share."""
+"""Blocks of rows in memory, counted into buckets of keys that all the blocks share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ _PREFIX_BITS = 18
 
 
 class Counted(NamedTuple):
-    """One class of one block: its groups in rising order, and each one's cell."""
+    """One class of one block: its groups in rising order, and each one's bucket."""
 
-    cells: Ints
+    buckets: Ints
     low: Floats
     high: Floats
     # By kind of total and group.
@@ -29,32 +29,32 @@ class Counted(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Buckets:
     """Cell `i` holds the keys from `edges[i - 1]` to just below `edges[i]`."""
 
     edges: Floats
     kinds: Ints
 
     @staticmethod
-    def of(ranges: Sequence[KeyRange]) -> "Cells":
+    def of(ranges: Sequence[KeyRange]) -> "Buckets":
         edges, kinds = [], [np.array([_SKIPPED])]
         for each, later in zip(ranges, [*(r.low for r in ranges[1:]), np.inf], strict=True):
             inner = np.append(each.low, _inner_edges(each))
             with np.errstate(over="ignore"):
                 edges += [inner, np.array([min(np.nextafter(each.high, np.inf), later)])]
-            kind = _BY_KEY if each.cells == EACH_KEY else _WHOLE
+            kind = _BY_KEY if each.buckets == EACH_KEY else _WHOLE
             kinds += [np.full(len(inner), kind), np.array([_SKIPPED])]
-        return Cells(np.concatenate(edges), np.concatenate(kinds))
+        return Buckets(np.concatenate(edges), np.concatenate(kinds))
 
     @staticmethod
-    def by_key() -> "Cells":
-        return Cells(np.zeros(0), np.array([_BY_KEY]))
+    def by_key() -> "Buckets":
+        return Buckets(np.zeros(0), np.array([_BY_KEY]))
 
     @staticmethod
-    def around(sample: Floats, ranges: Sequence[KeyRange]) -> "Cells":
+    def around(sample: Floats, ranges: Sequence[KeyRange]) -> "Buckets":
         """For all keys: an edge at each of a sample of them, and the edges of these ranges."""
         edges = np.unique(np.concatenate([sample, *map(_inner_edges, ranges)]))
-        return Cells(edges, np.full(len(edges) + 1, _WHOLE))
+        return Buckets(edges, np.full(len(edges) + 1, _WHOLE))
 
     def may_hold(self, scores: Floats, lower_is_positive: bool) -> Bools:
         """A quick test by the first bits of each score, which passes a few more than are wanted."""
@@ -65,7 +65,7 @@ class Cells:
 
     @cached_property
     def _prefixes(self) -> Bools:
-        """By sign and the other first bits of a key: whether such a key can be in a wanted cell."""
+        """By a key's sign and other first bits: whether it can be in a wanted bucket."""
         shift = 64 - _PREFIX_BITS
         wanted = np.flatnonzero(np.diff(self.kinds != _SKIPPED, prepend=False, append=False))
         ends = np.r_[-np.inf, self.edges, np.inf][wanted].reshape(-1, 2)
@@ -76,7 +76,7 @@ class Cells:
                 found[sign, first : last + 1] = True
         return found
 
-    def covers(self, other: "Cells") -> bool:
+    def covers(self, other: "Buckets") -> bool:
         """Whether `may_hold` passes every score that the other wants."""
         return not np.any(other._prefixes & ~self._nearby)
 
@@ -112,23 +112,23 @@ class Cells:
 
     def _count(self, side: SortedClass) -> Counted:
         keys = side.keys
-        cells: Numbers
+        buckets: Numbers
         if len(keys) > len(self.edges) and not self._has_single_keys:
             at = np.r_[0, np.searchsorted(keys, self.edges), len(keys)]
-            cells = np.flatnonzero(at[1:] != at[:-1])
-            starts = at[cells]
+            buckets = np.flatnonzero(at[1:] != at[:-1])
+            starts = at[buckets]
         else:
-            cells = np.searchsorted(self.edges, keys, "right")
-            is_first = (np.diff(cells, prepend=-1) > 0) | (self.kinds[cells] == _BY_KEY)
+            buckets = np.searchsorted(self.edges, keys, "right")
+            is_first = (np.diff(buckets, prepend=-1) > 0) | (self.kinds[buckets] == _BY_KEY)
             starts = np.flatnonzero(is_first)
-            cells = cells[starts]
+            buckets = buckets[starts]
         at = np.append(starts, len(keys))
         sums = (running[at] for running in side.running_amounts.values())
         running = [side.rows(at), side.mass(at), side.squares(at), *sums]
         totals = np.empty((len(running), len(starts)))
         for into, own in zip(totals, running, strict=True):
             np.subtract(own[1:], own[:-1], out=into)
-        return Counted(cells, keys[starts], keys[at[1:] - 1], totals)
+        return Counted(buckets, keys[starts], keys[at[1:] - 1], totals)
 
     @cached_property
     def _has_single_keys(self) -> bool:
@@ -144,14 +144,14 @@ class Cells:
         )
         singles, waiting = [Groups(np.zeros(0), np.zeros(0), np.zeros((0, 2, kinds)))], 0
         for block in blocks:
-            for side, (cells, lows, highs, sums) in enumerate(block):
-                np.minimum.at(low, cells, lows)
-                np.maximum.at(high, cells, highs)
+            for side, (buckets, lows, highs, sums) in enumerate(block):
+                np.minimum.at(low, buckets, lows)
+                np.maximum.at(high, buckets, highs)
                 for into, values in zip(totals[side], sums, strict=True):
-                    np.add.at(into, cells, values)
+                    np.add.at(into, buckets, values)
                 if not self._has_single_keys:
                     continue
-                if len(own := np.flatnonzero(self.kinds[cells] == _BY_KEY)) > most:
+                if len(own := np.flatnonzero(self.kinds[buckets] == _BY_KEY)) > most:
                     return None
                 by_class = np.zeros((len(own), 2, kinds))
                 by_class[:, side] = sums.T[own]
@@ -170,10 +170,10 @@ class Cells:
 
 def _inner_edges(keys: KeyRange) -> Floats:
     """Most are evenly spaced. The rest separate scores that are dense at an end of the range."""
-    low, high, cells = keys
-    if cells <= 1:
+    low, high, buckets = keys
+    if buckets <= 1:
         return np.zeros(0)
-    even, near = np.linspace(0, 1, cells - cells // 4), np.geomspace(FINEST, 0.5, cells // 8)
+    even, near = np.linspace(0, 1, buckets - buckets // 4), np.geomspace(FINEST, 0.5, buckets // 8)
     width = high - low
     edges = np.unique(np.r_[low + width * even[:-1], low + width * near, high - width * near, high])
     return np.asarray(edges[(edges > low) & (edges <= high)])
