@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import duration, ratio, row, table, within, write_csv
-from tests.driving import Visitor, chromium, serving
+from tests.driving import CUTLINE, Visitor, chromium, serving
 
 USUAL_APP = [
     *(sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("usual_app.py")),
@@ -110,20 +110,43 @@ def _whole_visit(visitor, path, folder):
     return found
 
 
+def _visit_with_options(visitor, folder):
+    """The server was started with per-row costs, today's rule, a wording and a language."""
+    page, found = visitor.page, {}
+    visitor.slider.wait_for(timeout=300_000)
+    visitor.settle()
+    by_value = visitor.sidebar.get_by_text("Rank by value")
+    found["Ranking by value"] = timed(by_value.click, page, "when expected gain")
+    visitor.settle()
+    code = page.get_by_text("The rule as SQL, Python or a command")
+    found["Export: SQL and Python"] = timed(code.click, page, "SELECT")
+    visitor.settle()
+    found["Export: report by value, in Chinese"] = timed(lambda: visitor.download("Report", folder))
+    visitor.click("Their rows")
+    found["Export: swapped rows"] = timed(lambda: visitor.download("rows newly flagged", folder))
+    return found
+
+
 def dashboard(sizes):
-    limits = {"Slider": 0.02, "A changed": 0.5, "Export": 3, "Page": 3, "Compare": 3, "End": np.inf}
-    visits = []
+    limits = {"Slider": 0.02, "A changed": 0.5, "Export": 3, "Page": 3, "Compare": 3}
+    options = ("--score=score", "--cost-fp=5", "--cost-fn=amount", "--current=rival>=0.2")
+    options += ("--wording=diagnosis", "--language=zh")
+    visits, sizes = [], (sizes[0], sizes[-1])
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         for rows in sizes:
+            path = write_csv(Path(folder) / "scores.csv", rows, for_features=True)
             with serving(**QUIET) as server:
-                path = write_csv(Path(folder) / "scores.csv", rows, for_features=True)
                 visitor = Visitor(browser, server.url)
                 visitor.page.wait_for_timeout(3000)
                 visits.append(_whole_visit(visitor, path, folder))
                 visitor.context.close()
+            with serving(CUTLINE, path, *options, **QUIET) as server:
+                visitor = Visitor(browser, server.url)
+                visits[-1] |= _visit_with_options(visitor, folder)
+                visitor.context.close()
     table("The dashboard on a six-column CSV", "Step", *(f"{rows:,}" for rows in sizes))
     for step in visits[0]:
-        limit = next(most for start, most in limits.items() if step.startswith(start))
+        limit = next((most for start, most in limits.items() if step.startswith(start)), np.inf)
         row(step, *(within(visit[step], limit) for visit in visits))
 
 

@@ -86,7 +86,7 @@ def offers(_sizes, samples=200):
 
 def speed(sizes):
     table("CPU time from arrays", "Rows", "Plain choice", "By value", "Ratio", "The offer")
-    for rows in sizes:
+    for rows in sizes[-2:]:
         _time(rows)
 
 
@@ -103,8 +103,3 @@ def _time(rows):
     offer = cpu_seconds(lambda: mc.value_offer(decision))
     times = f"{valued / plain:.1f}x" + " **(miss)**" * (valued > 2 * plain)
     row(rows, duration(plain), duration(valued), times, within(offer, 0.5))
-
-
-def everything(sizes):
-    for part in (savings, offers, speed):
-        part(sizes)

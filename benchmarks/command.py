@@ -46,7 +46,7 @@ def beside_script(sizes):
         "The script's",
     )
     with tempfile.TemporaryDirectory() as folder:
-        for rows, more in [*((rows, 0) for rows in sizes), (sizes[-1] // 10, 48)]:
+        for rows, more in [*((rows, 0) for rows in (sizes[0], sizes[-1])), (sizes[-1] // 10, 48)]:
             path = write_csv(Path(folder) / "scores.csv", rows, more_columns=more)
             own, own_peak = measured(CUTLINE, "choose", path, *COSTS)
             peer, peer_peak = measured(

@@ -1,6 +1,7 @@
 """The library beside scikit-learn, rapidstats and scors, and each of its features alone."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -41,57 +42,48 @@ def our_counts(y, s, w):
     return sweep.thresholds, sweep.counts
 
 
+def our_auc(y, s, w):
+    return mc.sweep(y, s, weights=w).roc_auc
+
+
 def beside_peers(sizes):
-    cases = [(rows, USUAL) for rows in sizes[:-1]] + [(sizes[-1], shape) for shape in SHAPES]
-    lines = []
+    """Each of Cutline's times is followed by its peers' times over it."""
+    cases = [(rows, USUAL) for rows in sizes[:2]] + [(sizes[-1], shape) for shape in SHAPES]
     table(
-        "Sweep, AUC, AP and cheapest cut", "Rows", "Shape", "Cutline", "rapidstats", "scikit-learn"
+        "The library beside its peers",
+        *("Rows", "Sweep, AUC, AP and cheapest cut", "rapidstats", "scikit-learn"),
+        *("AUC alone", "rapidstats or scors", "Counts at every threshold", "rapidstats"),
     )
+    timed = partial(seconds, budget=1.5)
     for rows, shape in cases:
-        data, is_full = shape.make(rows), rows == 10_000_000
+        y, s, w = data = shape.make(rows)
         small = [None if part is None else part[:: max(1, rows // 100_000)] for part in data]
         np.testing.assert_allclose(ours(*small)[:2], scikit_learn(*small)[:2], rtol=1e-9)
-        own, rapid_time, sk_time = (seconds(f, *data) for f in (ours, rapidstats_all, scikit_learn))
-        targets = (6, 20) if is_full and not shape.is_weighted else (2, 2)
+        targets = (6, 20, 3, 2.5) if rows == 10_000_000 and w is None else (2, 2, 2, 2)
+        own, auc, counts = (timed(work, *data) for work in (ours, our_auc, our_counts))
+        peer_auc = min(
+            timed(rapid.roc_auc, *data), timed(partial(scors.roc_auc, weights=w), y.astype(bool), s)
+        )
         row(
-            rows,
-            shape.name,
+            f"{rows:,}, {shape.name}",
             duration(own),
-            ratio(rapid_time, own, targets[0]),
-            ratio(sk_time, own, targets[1]),
+            ratio(timed(rapidstats_all, *data), own, targets[0]),
+            ratio(timed(scikit_learn, *data), own, targets[1]),
+            duration(auc),
+            ratio(peer_auc, auc, targets[2]),
+            duration(counts),
+            ratio(timed(rapid_counts, *data), counts, targets[3]),
         )
 
-        y, s, w = data
-        auc = seconds(lambda y, s, w: mc.sweep(y, s, weights=w).roc_auc, *data)
-        flags = y.astype(bool)
-        peers = (
-            seconds(rapid.roc_auc, *data),
-            seconds(lambda y, s, w: scors.roc_auc(y, s, weights=w), flags, s, w),
-        )
-        counts = seconds(our_counts, *data)
-        targets = (3, 2.5) if is_full and not shape.is_weighted else (2, 2)
-        lines.append(
-            (
-                rows,
-                shape.name,
-                duration(auc),
-                *(ratio(peer, auc, targets[0]) for peer in peers),
-                duration(counts),
-                ratio(seconds(rapid_counts, *data), counts, targets[1]),
-            )
-        )
-    table(
-        "AUC alone, and counts at every threshold",
-        "Rows",
-        "Shape",
-        "AUC",
-        "rapidstats",
-        "scors",
-        "Counts",
-        "rapidstats",
-    )
-    for line in lines:
-        row(*line)
+
+def counts_repeated(sizes, runs=5):
+    """With half of the rows positive, the ratio depends on how fast new memory can be had."""
+    data = next(shape for shape in SHAPES if shape.prevalence == 0.5).make(sizes[-1])
+    table("Counts at every threshold, 50% positive", "", *(f"Run {n + 1}" for n in range(runs)))
+    pairs = [
+        [seconds(f, *data, budget=1.5) for f in (rapid_counts, our_counts)] for _ in range(runs)
+    ]
+    row("rapidstats over Cutline", *(ratio(*pair, 2.5) for pair in pairs))
 
 
 def resampling(_):
@@ -110,12 +102,16 @@ def growth(sizes):
         tracemalloc.stop()
         return most
 
-    table("Ten times the rows", "Shape", "Time (at most 13x)", "Memory (at most 10x)", "Peak")
+    found = []
     for shape in SHAPES:
         small, large = shape.make(sizes[-1] // 10), shape.make(sizes[-1])
-        growths = seconds(ours, *large) / seconds(ours, *small), peak(large) / peak(small)
-        cells = (
-            f"{g:.1f}x" + " **(miss)**" * (round(g, 1) > most)
-            for g, most in zip(growths, (13, 10), strict=True)
-        )
-        row(shape.name, *cells, f"{peak(large) / 1e6:.0f} MB")
+        times = [seconds(ours, *data, budget=1) for data in (large, small)]
+        found.append((times[0] / times[1], (most := peak(large)) / peak(small), most))
+    *growths, most = np.max(found, axis=0)
+    title = "Ten times the rows, on the worst shape"
+    table(title, "Time (at most 13x)", "Memory (at most 10x)", "Peak")
+    cells = (
+        f"{g:.1f}x" + " **(miss)**" * bool(round(g, 1) > limit)
+        for g, limit in zip(growths, (13, 10), strict=True)
+    )
+    row(*cells, f"{most / 1e6:.0f} MB")
