@@ -131,7 +131,7 @@ def dashboard(sizes):
     limits = {"Slider": 0.02, "A changed": 0.5, "Export": 3, "Page": 3, "Compare": 3}
     options = ("--score=score", "--cost-fp=5", "--cost-fn=amount", "--current=rival>=0.2")
     options += ("--wording=diagnosis", "--language=zh")
-    visits, sizes = [], (sizes[0], sizes[-1])
+    visits, sizes = [], sorted({sizes[0], sizes[-1]})
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         for rows in sizes:
             path = write_csv(Path(folder) / "scores.csv", rows, for_features=True)
