@@ -29,7 +29,7 @@ def listed(values: Numbers) -> list[float]:
     return found
 
 
-def _count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
+def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval]) -> Texts:
     """Everything that does not depend on the costs."""
     planned, measured = outcome.planned.counts, outcome.measured.counts
     texts: Texts = {
@@ -120,7 +120,7 @@ def all_texts(
     measured: Measured, words: Words, intervals: Mapping[str, Interval] | None = None
 ) -> Texts:
     """The one way from figures to text, so that each has a rule and rows to be named by."""
-    return _count_texts(measured.outcome, words, intervals or {}) | money_texts(measured, words)
+    return count_texts(measured.outcome, words, intervals or {}) | money_texts(measured, words)
 
 
 def metric_help(name: str) -> str:

@@ -1,6 +1,7 @@
 """The text of every slot that follows the slider, for each of its stops."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,20 +10,41 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.intervals import allowing_for_choice, threshold_intervals
 from dashboard.analysis.words import Words
 from dashboard.content.effects import catches, raises
-from dashboard.content.figures import Texts, all_texts, effects, listed
+from dashboard.content.figures import Texts, count_texts, effects, listed, money_texts
 from metrics_core import Counts, Rule
 from metrics_core import text as show
 from metrics_core.counting import Interval
-from metrics_core.decisions import Measured, finite_threshold
+from metrics_core.decisions import Baseline, Measured, finite_threshold
 from metrics_core.goals import Outcome
 from metrics_core.language import joined, msg
 
 
 def stop_texts(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) -> Texts:
     """`measured` holds arrays, with an entry for each of the `rules`."""
+    goal, rows = analysis.goal, measured.rows
+    # Wording a thousand stops takes longer than all else, and other costs change only the money.
+    words = replace(analysis.words, baseline=Baseline.NOTHING, is_profit=False)
+    key = rows.data, words, goal.prevalence, goal.volume, goal.costs is None
+    known: dict[object, dict[str, str]] = analysis.cache.get(
+        "stop texts", (*key, analysis.decision.rule.review_threshold), dict
+    )
+    # The recommended stop has ranges of its own, which allow for its having been chosen.
+    at_base = _stops_at(analysis, rules, analysis.base.rule)
+    stops = {i: known.get(rule.cuts, {}) for i, rule in enumerate(rules)}
+    if new := [i for i, texts in stops.items() if not texts or i in at_base]:
+        part = rows.of_totals(measured.rule, measured.outcome.measured.totals[np.array(new)])
+        fresh = _without_money(analysis, part, [rules[i] for i in new])
+        for i, texts in zip(new, zip(*fresh.values(), strict=True), strict=True):
+            stops[i] = dict(zip(fresh, texts, strict=True))
+        known |= {rules[i].cuts: stops[i] for i in new if i not in at_base}
+    by_slot = {slot: [texts[slot] for texts in stops.values()] for slot in stops[0]}
+    return by_slot | money_texts(measured, analysis.words)
+
+
+def _without_money(analysis: Analysis, measured: Measured, rules: Sequence[Rule]) -> Texts:
     words, outcome = analysis.words, measured.outcome
     at_base = _stops_at(analysis, rules, analysis.base.rule)
-    texts = all_texts(measured, words, _intervals(analysis, measured, at_base))
+    texts = count_texts(outcome, words, _intervals(analysis, measured, at_base))
     texts["label"] = [show.threshold(rule.threshold) for rule in rules]
     texts["effect"] = effects(outcome.planned, words)
     steps = [words.rule_steps(rule) for rule in rules]
