@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,11 +62,11 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path, coded: Sequence[str] = ()) -> Any:
     import pyarrow.parquet as pq
 
     # Buffered, so that reading a few rows does not read their whole row group.
-    return pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False)
+    return pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False, read_dictionary=coded)
 
 
 class Dataset(Source):
@@ -98,10 +98,11 @@ class Dataset(Source):
         """Of the files' footers, which hold the size and the range of every block of values."""
         return hashlib.sha256(b"".join(sorted(part.fingerprint for part in self.parts))).hexdigest()
 
-    def batches(self, names: Sequence[str]) -> Batches:
-        done = 0
+    def batches(self, names: Sequence[str], coded: Collection[str] = ()) -> Batches:
+        """Text in the `coded` columns comes as a dictionary, which is how Parquet stores it."""
+        done, rows = 0, min(_BATCH_ROWS, _BATCH_CELLS // len(names))
         for part in self.parts:
-            for batch in self._read(part, names, min(_BATCH_ROWS, _BATCH_CELLS // len(names))):
+            for batch in self._read(part, names, rows, coded=coded):
                 done += len(batch)
                 if len(batch):
                     yield batch, done / self.rows
@@ -132,14 +133,26 @@ class Dataset(Source):
         return InMemory(cells, place=lambda row: self.place(int(origin[row])), written=self.header)
 
     def _read(
-        self, part: Part, names: Sequence[str], rows: int, row_groups: list[int] | None = None
+        self,
+        part: Part,
+        names: Sequence[str],
+        rows: int,
+        row_groups: list[int] | None = None,
+        coded: Collection[str] = (),
     ) -> Iterator[pa.RecordBatch]:
         fields = [self.schema.field(self.written[name]) for name in names]
         held = [field.name for field in fields if field.name in part.schema.names]
+        texts = [
+            field.name
+            for name, field in zip(names, fields, strict=True)
+            if name in coded and field.type in (pa.string(), pa.large_string())
+        ]
 
         def cells(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
             if field.name in held:
-                return batch[field.name].cast(field.type)
+                own = batch[field.name]
+                is_coded = field.name in texts and pa.types.is_dictionary(own.type)
+                return own if is_coded else own.cast(field.type)
             value = part.partition.get(field.name)
             if value is None:
                 return pa.nulls(len(batch), field.type)
@@ -150,7 +163,7 @@ class Dataset(Source):
                 f"{part.path} has changed or gone since {self.name} was opened. Open the data "
                 "again, or use a copy that stays still."
             )
-        with _open(part.path) as parquet:
+        with _open(part.path, [name for name in texts if name in held]) as parquet:
             # A file that holds none of the columns still has to give its number of rows.
             for batch in parquet.iter_batches(rows, row_groups, held or part.schema.names[:1]):
                 yield pa.record_batch([cells(batch, field) for field in fields], names=list(names))

@@ -170,7 +170,9 @@ class ParquetEngine:
 
         segments = segments or selection.segments is not None
         names = self._reader.columns(self._whole, segments=segments, times=times)
-        results = each_block(self._whole, names, on_block, progress)
+        about = self._reader.about
+        coded = {name for name in (about.label, about.split, about.segment) if name}
+        results = each_block(self._whole, names, on_block, progress, coded)
         return (result for result in results if result is not None)
 
 

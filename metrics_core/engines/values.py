@@ -1,6 +1,6 @@
 """The few different values of a label or a split column, and the rows that hold each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import compress
@@ -60,7 +60,15 @@ class Values:
 
     def rows_with(self, block: Block, *wanted: Bools) -> list[Bools]:
         """For each set of the values, the rows that hold one of them."""
-        cells = _cells(block, self.column)
+        if (parts := block.dictionary(self.column)) is None:
+            return self._matching(_cells(block, self.column), wanted)
+        codes, values = parts
+        return [
+            own.take(codes) if own.any() else np.zeros(len(codes), np.bool_)
+            for own in self._matching(values.cast(self.distinct.type), wanted)
+        ]
+
+    def _matching(self, cells: pa.Array, wanted: Sequence[Bools]) -> list[Bools]:
         # NaN equals nothing, so only a hash table finds it.
         is_plain = all(value == value for value in self.distinct.to_pylist())
         if is_plain and len(self.distinct) <= _MOST_COMPARISONS + 1:
