@@ -16,7 +16,10 @@ def rows_behind(analysis: Analysis, cell: Cell | Side) -> Ints:
             "operating point and use `cutline apply`."
         )
     if not isinstance(analysis.reported, Predictions) or analysis.reported.repeats is not None:
-        raise InputError("These data are counts, so there are no rows to show.")
+        raise InputError(
+            "Only the counts of these data are held, so there are no rows to show. To mark each "
+            "row, save the operating point and use `cutline apply`."
+        )
     if cell == "added" or cell == "dropped":
         if analysis.reported_on.baseline is not Baseline.TODAY:
             raise InputError("The rows that change sides need today's rule. Give --current.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from metrics_core import (
@@ -82,6 +83,11 @@ def open_files(
     names = tuple(file if isinstance(file, str) else file[0] for file in files)
     if len(files) == 1 and isinstance(files[0], str) and engines.is_dataset(files[0]):
         return Opened(engines.sample_table(files[0]), names, files[0])
+    if folders := [file for file in files if isinstance(file, str) and Path(file).is_dir()]:
+        raise InputError(
+            f'"{folders[0]}" is a folder, and a folder is read on its own. For several, name the '
+            "folder that holds them, or put a glob in quotes: 'scores/month=2026-*'."
+        )
     tables, usual = [], sheet_of_each(reading.get("sheet"), len(files))
     for file, name, sheet in zip(files, names, usual, strict=True):
         source, given = (file, None) if isinstance(file, str) else (file[1], name)

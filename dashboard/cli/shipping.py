@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dashboard.cli import terminal
 from dashboard.reports.files import refuse_overwriting, written_whole
-from metrics_core import Verdict, engines, load_point
+from metrics_core import InputError, Verdict, engines, load_point
 from metrics_core.reading import (
     open_table,
     write_with_column,
@@ -31,6 +31,8 @@ def apply(
     force: bool,
 ) -> None:
     refuse_overwriting([out], [point, file])
+    if not out.suffix:
+        raise InputError(f'The result is one file, so "{out}" needs an ending, such as .parquet.')
     saved = load_point(point)
     rule, decimal = saved.rule, decimal or saved.reading.get("decimal")
     run = Application(saved, score, decimal)

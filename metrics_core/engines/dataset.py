@@ -75,6 +75,7 @@ class Dataset(Source):
     def __init__(self, path: str) -> None:
         self.parts = [Part.of(file) for file in find_files(path)]
         whole = Path(os.path.commonpath([part.path for part in self.parts]))
+        self._root = whole.parent if len(self.parts) == 1 else whole
         named = whole if is_glob(path) else Path(path).resolve()
         self.name = named.name.encode(errors="replace").decode()
         self.rows = sum(sum(part.row_groups) for part in self.parts)
@@ -112,7 +113,7 @@ class Dataset(Source):
             if row < sum(part.row_groups):
                 break
             row -= sum(part.row_groups)
-        return f"row {row + 1} of {part.path.name}"
+        return f"row {row + 1} of {part.path.relative_to(self._root)}"
 
     def sample(self) -> InMemory:
         """The first rows of row groups at even steps through the files, shuffled."""

@@ -127,3 +127,12 @@ def test_scores_on_another_scale_leave_no_file(cutline, both):
     refused = cutline("apply", "point.json", "rows", "--score=percent", "--out=o.csv", status=2)
     assert "far above the range" in refused.stderr
     assert set(Path().iterdir()) == before
+
+
+def test_a_glob_that_the_shell_expanded_and_a_folder_to_write_are_explained(cutline, both):
+    both(synthetic())
+    Path("more").mkdir()
+    refused = cutline("choose", "rows", "more", "--threshold=0.2", status=2)
+    assert "put a glob in quotes" in refused.stderr
+    refused = cutline("apply", "point.json", "rows", "--out=more/", status=2)
+    assert "The result is one file" in refused.stderr
