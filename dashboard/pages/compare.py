@@ -28,14 +28,15 @@ def show(job: Job, analysis: Analysis) -> None:
     table, about = job.opened().table, analysis.sweep.about.as_read
     others = [name for name in table.columns if name not in (about.label, about.score)]
     first = _MODELS if job.form.get("rivals") or not about.segment else _SEGMENTS
-    views = _VIEWS if about.has_labels else (_SEGMENTS, _TIME)
+    has_models = about.has_labels and analysis.rows is not None
+    views = _VIEWS if has_models else (_SEGMENTS, _TIME)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = st.segmented_control(
             "Compare",
             views,
-            default=first if first in views else _TIME,
+            default=first if first in views else _SEGMENTS if about.has_labels else _TIME,
             required=True,
-            key="compare-view" if about.has_labels else "compare-view-of-scores",
+            key="compare-view" if has_models else "compare-view-of-scores",
             persist_state="session",
         )
         if view == _MODELS:

@@ -74,7 +74,8 @@ def _available(visit: Visit) -> dict[str, Callable[[], None]]:
     has_labels = job.analysis.words.has_labels
     if not has_labels:
         del shown["Trust"]
-    if job.analysis.rows is not None and len(job.opened().table.columns) > 1 + has_labels:
+    has_rows = job.analysis.rows is not None or job.analysis.data.stored is not None
+    if has_rows and len(job.opened().table.columns) > 1 + has_labels:
         shown["Compare"] = of_analysis(partial(compare.show, job))
     return {**shown, **of_classes}
 
