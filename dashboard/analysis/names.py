@@ -3,11 +3,9 @@
 import re
 
 from metrics_core import InputError
+from metrics_core.data import polarity
 from metrics_core.language import Vocabulary, joined, msg
 from metrics_core.provenance import About
-
-_YES = {"1", "1.0", "+1", "true", "t", "yes", "y", "positive", "pos", "是"}
-
 
 _PLAIN_LABEL = re.compile(
     r"(^|[\W_])(y|labels?|targets?|class|actuals?|truth|true|outcome|obs|column)([\W_\d]|$)|标签"
@@ -42,7 +40,7 @@ def check_class(about: About, field: Vocabulary) -> None:
 
 def _class_name(about: About) -> str:
     """The positive value or, where that is only a yes, what the column's name says it is."""
-    if about.positive.lower() not in _YES:
+    if not polarity(about.positive):
         return about.positive
     name = re.sub(r"^(is|has|was)[_ ]|^是否", "", about.label, flags=re.IGNORECASE)
     return "" if _PLAIN_LABEL.search(name.lower()) else name.replace("_", " ")

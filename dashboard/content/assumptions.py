@@ -44,7 +44,7 @@ def requirement_text(requirement: Requirement, words: Words) -> str:
     metric, limit = requirement.metric, requirement.limit
     shown = f"{limit * 100:.10g}%" if metric.unit == "share" else None
     shown = shown or show.in_unit(metric, limit, words.currency)
-    per = words.per_period if metric.unit in ("count", "money") else ""
+    per = words.per_period if metric.is_total else ""
     side = msg("at least") if requirement.operator == ">=" else msg("at most")
     label = metric_name(metric) if metric.unit == "share" else metric.label
     return msg("{label}: {side} {shown}{per}", label=label, side=side, shown=shown, per=per)

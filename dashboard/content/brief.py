@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dashboard.analysis.analysis import Analysis
+from dashboard.analysis.words import Words
 from dashboard.content import outlook
 from dashboard.content.blocks import Column
 from dashboard.content.chart import POSITIVE, Axis, Chart, Mark, Series
@@ -100,27 +101,23 @@ def sentences(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> di
             **of("rule", "false_alarms", "per"),
         )
         return {"headline": joined([headline, reached]), "does": does, "worth": ""}
-    headline, worth = {
-        (False, False): (
-            msg("{rule}: it catches {catches} and saves {change}{per} against {other}."),
-            msg("Saves {change}"),
+    headline = {
+        (False, False): msg(
+            "{rule}: it catches {catches} and saves {change}{per} against {other}."
         ),
-        (False, True): (
-            msg("{rule}: it catches {catches} and costs {change}{per} more than {other}."),
-            msg("Costs {change} more"),
+        (False, True): msg(
+            "{rule}: it catches {catches} and costs {change}{per} more than {other}."
         ),
-        (True, False): (
-            msg("{rule}: it catches {catches} and earns {change}{per} more than {other}."),
-            msg("Earns {change} more"),
+        (True, False): msg(
+            "{rule}: it catches {catches} and earns {change}{per} more than {other}."
         ),
-        (True, True): (
-            msg("{rule}: it catches {catches} and earns {change}{per} less than {other}."),
-            msg("Earns {change} less"),
+        (True, True): msg(
+            "{rule}: it catches {catches} and earns {change}{per} less than {other}."
         ),
     }[words.is_profit, is_loss]
     parts = of("rule", "change", "per", "other") | {"catches": catches}
     headline = joined([headline.format(**parts), reached])
-    return {"headline": headline, "does": does, "worth": worth.format(**parts)}
+    return {"headline": headline, "does": does, "worth": _worth(words, texts, is_loss)}
 
 
 def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -> dict[str, str]:
@@ -129,28 +126,25 @@ def _in_own_words(analysis: Analysis, texts: Mapping[str, str], is_loss: bool) -
     summary, worth = msg(words.field.summary, **figures), ""
     headline = msg("{rule}: {summary}.", rule=texts["rule"], summary=summary)
     if analysis.goal.costs is not None:
-        headline, worth = {
-            (False, False): (
-                msg("{rule}: {summary}, which saves {change}{per} against {other}."),
-                msg("Saves {change}"),
-            ),
-            (False, True): (
-                msg("{rule}: {summary}, which costs {change}{per} more than {other}."),
-                msg("Costs {change} more"),
-            ),
-            (True, False): (
-                msg("{rule}: {summary}, which earns {change}{per} more than {other}."),
-                msg("Earns {change} more"),
-            ),
-            (True, True): (
-                msg("{rule}: {summary}, which earns {change}{per} less than {other}."),
-                msg("Earns {change} less"),
-            ),
+        headline = {
+            (False, False): msg("{rule}: {summary}, which saves {change}{per} against {other}."),
+            (False, True): msg("{rule}: {summary}, which costs {change}{per} more than {other}."),
+            (True, False): msg("{rule}: {summary}, which earns {change}{per} more than {other}."),
+            (True, True): msg("{rule}: {summary}, which earns {change}{per} less than {other}."),
         }[words.is_profit, is_loss]
         parts = {name: texts[name] for name in ("rule", "change", "per", "other")}
-        headline, worth = headline.format(summary=summary, **parts), worth.format(**parts)
+        headline, worth = headline.format(summary=summary, **parts), _worth(words, texts, is_loss)
     headline = joined([headline, _reached(analysis, texts)])
     return {"headline": headline, "does": msg(words.field.card, **figures), "worth": worth}
+
+
+def _worth(words: Words, texts: Mapping[str, str], is_loss: bool) -> str:
+    return {
+        (False, False): msg("Saves {change}"),
+        (False, True): msg("Costs {change} more"),
+        (True, False): msg("Earns {change} more"),
+        (True, True): msg("Earns {change} less"),
+    }[words.is_profit, is_loss].format(change=texts["change"])
 
 
 def _reached(analysis: Analysis, texts: Mapping[str, str]) -> str:
@@ -238,7 +232,7 @@ def trade_off(analysis: Analysis, thresholds: Floats, options: Sequence[Option])
         counts = figures.counts
         if words.leading:
             return counts.metric(words.field.axes[0]), counts.metric(words.field.axes[1])
-        return figures.acted + figures.reviews, counts.tp if words.is_alert_log else counts.recall
+        return figures.workload, counts.tp if words.is_alert_log else counts.recall
 
     totals = rows.sweep.exact_at(thresholds).cuts_at(thresholds).totals
     x, y = point(rows.goal.outcome(totals).planned)

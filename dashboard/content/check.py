@@ -67,7 +67,7 @@ def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block
     if (charts := check_charts(now, periods)).charts:
         blocks.append(charts)
     if now.results:
-        adds_up = any(r.requirement.metric.unit in ("count", "money") for r in now.results)
+        adds_up = any(r.requirement.metric.is_total for r in now.results)
         scaled = msg("Limits on counts and money were adjusted to the size of this file.")
         heads = [name_column(msg("Requirement")), Column(msg("Now")), Column(msg("Result"))]
         rows = [_result(result, words) for result in now.results]
@@ -111,7 +111,7 @@ def _basis(now: Checked) -> str:
         "Alerts and the share flagged assume that {true:g}% of cases are positive. Of the labelled "
         "rows as they are, the rule flags {share}.",
         true=true * 100,
-        share=show.share(float((measured.acted + measured.reviews) / measured.counts.total)),
+        share=show.share(float(measured.workload / measured.counts.total)),
     )
 
 
@@ -138,10 +138,7 @@ def _notes(now: Checked) -> list[str]:
 
 def _changes(now: Checked, words: Words) -> list[Row]:
     point, changes = now.point, now.changes
-    saved, sizes = (
-        point.content.holdout or point.content,
-        [point.reported_data.rows, now.sweep.rows],
-    )
+    sizes = [point.reported_data.rows, now.sweep.rows]
     is_part = now.scored.data is not now.data
     rows = [
         text_row(msg("Rows with a label") if is_part else msg("Rows"), *map(show.count, sizes), "")
@@ -179,7 +176,13 @@ def _changes(now: Checked, words: Words) -> list[Row]:
             shown = (_amount(metric, value, words) for value in (old, new))
             label = msg("{label}{per}", label=metric.label, per=words.per_period)
             rows.append(text_row(marked(label, metric.name), *shown, ""))
-    auc = saved.metrics.get("roc_auc")
+    return rows + _score_changes(now)
+
+
+def _score_changes(now: Checked) -> list[Row]:
+    """How well the scores rank, and where they lie, whatever the rule."""
+    rows = []
+    auc = now.point.reported.metrics.get("roc_auc")
     if auc is not None and now.coverage.is_fair and not math.isnan(new := now.sweep.roc_auc):
         rows.append(
             text_row(

@@ -42,9 +42,9 @@ def labels_note(found: "Breakdown", index: int) -> str:
     """Beside a period's name, why its figures are missing or rough."""
     if (
         found.labelled is None
-        or found.is_thin is None
-        or not found.is_thin[index]
-        or found.is_thin.all()
+        or found.has_few_labels is None
+        or not found.has_few_labels[index]
+        or found.has_few_labels.all()
     ):
         return msg("too few to judge") * bool(found.is_small[index])
     if not found.labelled[index]:
@@ -92,7 +92,7 @@ def _then_and_now(now: Checked, name: str, colour: str) -> Chart:
 
 
 def _over_time(now: Checked, periods: "Breakdown", name: str, colour: str) -> Chart:
-    dated = np.array([each[:4].isdigit() for each in periods.names])
+    dated = periods.is_dated
     x, values = np.array(periods.names)[dated], periods.outcome.measured.value(name)[dated]
     style: Literal["points", "line"] = "points" if len(x) <= _MOST_POINTS else "line"
     series = [
@@ -133,6 +133,10 @@ def periods_section(found: "Breakdown") -> Section:
     ]
     if earlier := rows[:-_LATEST]:
         blocks.append(
-            Section(msg("The earlier {count:,}", count=len(earlier)), [Table(heads, earlier)], True)
+            Section(
+                msg("The earlier {count:,}", count=len(earlier)),
+                [Table(heads, earlier)],
+                is_folded=True,
+            )
         )
     return Section(msg("Over time: by {period}", period=period), blocks)

@@ -61,10 +61,10 @@ def _rows(analysis: Analysis, found: "Breakdown") -> RowSet:
     return analysis.reported_on if found.held_out else analysis.chosen_on
 
 
-def _whose(analysis: Analysis, found: "Breakdown") -> str:
+def _rule_and_rows(analysis: Analysis, found: "Breakdown") -> str:
     source = _rows(analysis, found).source
     if found.period:
-        source = msg("Measured on {format}", format=Part.ALL.value.format(rows=found.rows.sum()))
+        source = msg("Measured on {rows}", rows=Part.ALL.value.format(rows=found.rows.sum()))
         source += msg(", held out or not") * (analysis.holdout is not None)
     return msg("{rule}. {source}.", rule=analysis.words.rule(analysis.decision.rule), source=source)
 
@@ -115,8 +115,10 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
 
     def cells(index: int) -> list[Cell]:
         shown = zip(columns, figure_cells(columns, texts, index), strict=True)
-        is_thin = found.is_thin is not None and found.is_thin[index]
-        return [Cell("–") if is_thin and c.slot not in _WORKLOAD else cell for c, cell in shown]
+        has_few_labels = found.has_few_labels is not None and found.has_few_labels[index]
+        return [
+            Cell("–") if has_few_labels and c.slot not in _WORKLOAD else cell for c, cell in shown
+        ]
 
     rows = [
         Row(
@@ -131,7 +133,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
         for i in listed
     ]
     heads = [name_column(label), Column(msg("Rows")), *columns]
-    caption = _whose(analysis, found) + msg(" The worst served come first.") * (
+    caption = _rule_and_rows(analysis, found) + msg(" The worst served come first.") * (
         words.has_labels and not found.period
     )
     caption += msg(" Small figures are likely ranges (95%).") * bool(intervals)
@@ -157,7 +159,7 @@ def _breakdown_tables(analysis: Analysis, found: "Breakdown", label: str) -> lis
     rest = Section(
         title.format(count=len(found) - _FIRST_ROWS),
         [Table(heads, others, cut)],
-        True,
+        is_folded=True,
     )
     return [Table(heads, shown, caption), rest]
 
@@ -199,7 +201,7 @@ def segments_section(analysis: Analysis) -> Section | None:
         caption = msg(
             "{whose} Segments too small to judge are left out. A range that takes in 0 may "
             "be chance. More positives rightly raise a segment's share flagged.",
-            whose=_whose(analysis, found),
+            whose=_rule_and_rows(analysis, found),
         )
         blocks.append(Section(msg("Gaps between segments"), [Table(heads, gaps, caption)]))
     return Section(msg("Segments: {label}", label=label), blocks)
@@ -222,7 +224,11 @@ def own_thresholds_section(analysis: Analysis) -> Section:
     labels = show.clipped_apart(name or ANY_OTHER for name in names)
     rows = [text_row(labels[n or ANY_OTHER], rule.for_segment(n).label) for n in names]
     table = Table([name_column(label), Column(msg("Threshold"))], rows)
-    shown = table if len(rows) <= _FIRST_ROWS else Section(msg("The thresholds"), [table], True)
+    shown = (
+        table
+        if len(rows) <= _FIRST_ROWS
+        else Section(msg("The thresholds"), [table], is_folded=True)
+    )
     return Section(title, [Text(found.verdict), shown])
 
 
@@ -238,7 +244,7 @@ def periods_section(analysis: Analysis) -> Section | None:
 def _period_charts(analysis: Analysis, found: "Breakdown") -> list[Chart]:
     """The three shares that are tested for a trend, and the figure that ranks the periods."""
     counts = found.outcome.measured.counts
-    dated = np.array([name[:4].isdigit() for name in found.names])
+    dated = found.is_dated
     x = np.array(found.names)[dated]
     style: Literal["points", "line"] = "points" if len(x) <= _MOST_POINTS else "line"
 

@@ -100,7 +100,7 @@ def change_from_today(analysis: Analysis) -> str:
     def change(by: float, more: str, fewer: str, same: str) -> str:
         return same if show.count(abs(by)) == "0" else more if by > 0 else fewer
 
-    alerts = new.acted + new.reviews - (old.acted + old.reviews)
+    alerts = new.workload - old.workload
     catches = new.counts.tp - old.counts.tp
     unmet = joined(analysis.reported_on.measure_baseline().unmet, " and ")
     broken = unmet and msg("Today's rule breaks the requirement of {unmet}.", unmet=unmet)

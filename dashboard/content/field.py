@@ -20,7 +20,7 @@ from dashboard.content.blocks import (
     text_row,
 )
 from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, Axis, Chart, Series
-from dashboard.content.figures import DIAGNOSTIC, listed
+from dashboard.content.figures import DIAGNOSTIC, as_list
 from metrics_core import METRICS, Counts, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats, Numbers
@@ -101,7 +101,7 @@ def _score_band_section(analysis: Analysis, stops: Floats | None) -> Section:
     rows, (names, bands) = analysis.reported_on, score_bands(analysis)
     figures = band_figures(analysis, bands)
     texts = [
-        map(show.share if column.slot == "share" else show.count, listed(values))
+        map(show.share if column.slot == "share" else show.count, as_list(values))
         for column, values in figures.items()
     ]
     heads = [name_column(analysis.words.score), *(Column(column.label) for column in figures)]
@@ -139,7 +139,7 @@ def _likelihood_section(analysis: Analysis, stops: Floats | None) -> Section:
 def _probit(shares: Numbers) -> Floats:
     """NaN at 0 and at 1, which normal axes cannot show."""
     deviate = NormalDist().inv_cdf
-    return np.array([deviate(share) if 0 < share < 1 else np.nan for share in listed(shares)])
+    return np.array([deviate(share) if 0 < share < 1 else np.nan for share in as_list(shares)])
 
 
 def _det_ticks(low: float, high: float) -> list[tuple[float, str]]:

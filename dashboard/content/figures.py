@@ -24,7 +24,7 @@ _USUAL_SHARES = ("precision", "recall", "fpr", "flag_rate", "accuracy", "extra")
 _MONEY = ("amount_caught", "amount_missed", "spent", "loss_prevented", "cost", "saving", "in_file")
 
 
-def listed(values: Numbers) -> list[float]:
+def as_list(values: Numbers) -> list[float]:
     found: list[float] = np.atleast_1d(values).tolist()
     return found
 
@@ -33,7 +33,7 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
     """Everything that does not depend on the costs."""
     planned, measured = outcome.planned.counts, outcome.measured.counts
     texts: Texts = {
-        cell: [show.count(v) for v in listed(getattr(measured, cell))] for cell in CELLS
+        cell: [show.count(v) for v in as_list(getattr(measured, cell))] for cell in CELLS
     }
     for name, cell in (
         ("caught", "tp"),
@@ -41,18 +41,18 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
         ("missed", "fn"),
         ("cleared", "tn"),
     ):
-        values = listed(getattr(planned, cell))
+        values = as_list(getattr(planned, cell))
         texts[name] = [show.count(v) for v in values] if outcome.projected else texts[cell]
-    texts["alerts"] = [show.count(value) for value in listed(planned.flagged)]
+    texts["alerts"] = [show.count(value) for value in as_list(planned.flagged)]
     intervals = {**intervals, **ratio_intervals(measured, intervals)}
     added = DIAGNOSTIC * (words.has_all_cells and "likelihood_ratios" in words.field.adds)
     for name in dict.fromkeys(
         ("recall", "precision", "fpr", "flag_rate", "accuracy", *words.tiles, *added)
     ):
         unknown = words.is_alert_log and name != "precision"
-        shown = words.figures(name, listed(planned.metric(name)))
+        shown = words.figures(name, as_list(planned.metric(name)))
         texts[name] = [show.UNKNOWN if unknown and s == show.UNDEFINED else s for s in shown]
-        bounds = [listed(bound) for bound in intervals.get(name, ())] if name != "accuracy" else []
+        bounds = [as_list(bound) for bound in intervals.get(name, ())] if name != "accuracy" else []
         ranges = [
             show.metric_range(find_metric(name), low, high)
             for low, high in zip(*bounds, strict=True)
@@ -61,9 +61,9 @@ def count_texts(outcome: Outcome, words: Words, intervals: Mapping[str, Interval
     for index in np.flatnonzero(np.atleast_1d(planned.flagged) == 0):
         texts["precision_range"][index] = METRICS["precision"].undefined_when
     if words.has_band:
-        texts["acted"] = [show.count(value) for value in listed(outcome.planned.acted)]
+        texts["acted"] = [show.count(value) for value in as_list(outcome.planned.acted)]
         reviews = np.broadcast_to(outcome.planned.reviews, np.shape(planned.tp))
-        texts["reviews"] = [show.count(value) for value in listed(reviews)]
+        texts["reviews"] = [show.count(value) for value in as_list(reviews)]
     return texts
 
 
@@ -87,7 +87,7 @@ def sums(measured: Measured, words: Words) -> dict[str, Numbers]:
 
 def money_texts(measured: Measured, words: Words) -> Texts:
     found = sums(measured, words)
-    texts = {name: [words.money(v) for v in listed(values)] for name, values in found.items()}
+    texts = {name: [words.money(v) for v in as_list(values)] for name, values in found.items()}
     if "saving" not in found:
         return texts
     saves, loses = money_templates(words, measured.rows.goal)
@@ -95,24 +95,24 @@ def money_texts(measured: Measured, words: Words) -> Texts:
         (loses if saving < 0 else saves).format(
             change=words.money(abs(saving)), **{name: texts[name][i] for name in found}
         )
-        for i, saving in enumerate(listed(found["saving"]))
+        for i, saving in enumerate(as_list(found["saving"]))
     ]
     return texts
 
 
 def effects(figures: Figures, words: Words) -> list[str]:
     if not words.has_labels:
-        shares = words.figures("flag_rate", listed(figures.counts.flag_rate))
-        return list(map(partial(workload, words), listed(figures.counts.flagged), shares))
+        shares = words.figures("flag_rate", as_list(figures.counts.flag_rate))
+        return list(map(partial(workload, words), as_list(figures.counts.flagged), shares))
     counts, reviewed = figures.counts, figures.totals.reviewed
     columns = [counts.tp, counts.fp, counts.positives]
     sentence: Callable[..., str] = effect if reviewed is None else band_effect
     if reviewed is not None:
         columns += [reviewed.tp, reviewed.fp]
-    shown = {name: words.figures(name, listed(counts.metric(name))) for name in words.tiles}
+    shown = {name: words.figures(name, as_list(counts.metric(name))) for name in words.tiles}
     return [
         sentence(words, *row, {name: texts[i] for name, texts in shown.items()})
-        for i, row in enumerate(zip(*map(listed, columns), strict=True))
+        for i, row in enumerate(zip(*map(as_list, columns), strict=True))
     ]
 
 

@@ -21,7 +21,7 @@ def limit_phrase(words: Words, requirement: Requirement) -> str:
         return show.without_repeat(
             msg("{limit} ({label})", limit=phrase, label=metric.label.lower())
         )
-    per = words.per_period * (metric.unit in ("count", "money"))
+    per = words.per_period * metric.is_total
     return msg("{limit}{per}", limit=phrase, per=per)
 
 

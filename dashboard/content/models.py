@@ -67,7 +67,9 @@ def models_section(analysis: Analysis, *, has_buttons: bool = False) -> Section 
         )
         lines = Bullets([_winner(winner) for winner in found.winners])
         blocks.append(
-            Section(msg("The best model at other costs"), [Text(note, "note"), lines], True)
+            Section(
+                msg("The best model at other costs"), [Text(note, "note"), lines], is_folded=True
+            )
         )
     return Section(msg("Models"), blocks)
 

@@ -23,10 +23,10 @@ from dashboard.content.chart import MODELS, Axis, Chart, Series
 from dashboard.content.decide import COUNTS, MONEY
 from dashboard.content.figures import (
     all_texts,
+    as_list,
     baseline_note,
     figure_cells,
     figure_columns,
-    listed,
     rule_table,
 )
 from dashboard.content.stop_charts import SHARE, threshold_title
@@ -107,7 +107,7 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
     )
     extra = table.get(f"{'projected_' if goal.is_projected else ''}extra_alerts_per_catch", [])
     texts["extra"] = [
-        "–" if math.isnan(value) else show.number(value, 2) for value in listed(extra)
+        "–" if math.isnan(value) else show.number(value, 2) for value in as_list(extra)
     ]
     columns = table_columns(analysis)
     chosen = table.get("chosen", np.zeros(len(thresholds), bool))
@@ -119,7 +119,7 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
             not allowed[index],
             threshold,
         )
-        for index, threshold in enumerate(listed(thresholds))
+        for index, threshold in enumerate(as_list(thresholds))
     ]
     notes = [table_note(analysis)]
     if goal.has_limits:
@@ -153,7 +153,7 @@ def table_blocks(
     for found in tables[:_MOST_TABLES]:
         rows = threshold_rows(analysis, found, intervals=intervals)
         title = msg("{column}: {labels}", column=column, labels=labels[found.segment or ""])
-        blocks.append(rows if found.segment is None else Section(title, [rows], True))
+        blocks.append(rows if found.segment is None else Section(title, [rows], is_folded=True))
     if more := len(tables[_MOST_TABLES:]):
         blocks.append(
             Text(

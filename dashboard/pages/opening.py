@@ -24,10 +24,10 @@ def welcome(visit: Visit) -> None:
     if visit.workspace.pending is not None:
         return
     with st.container(key="start"):
-        brings, gets = st.columns(2, gap="large", vertical_alignment="center")
-        with brings:
+        left, right = st.columns(2, gap="large", vertical_alignment="center")
+        with left:
             _invitation(visit)
-        with gets:
+        with right:
             _example("example_answer.html")
         _samples(visit)
 

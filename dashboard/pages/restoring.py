@@ -10,11 +10,11 @@ from dashboard.pages import component, fields
 from dashboard.pages.component import Tone, notice, say
 from dashboard.reports.status import status_page
 from dashboard.state import points
-from dashboard.state.depending import listed
 from dashboard.state.job import Job
 from dashboard.state.wording import FORCE
 from dashboard.state.workspace import Workspace
 from metrics_core import InputError
+from metrics_core.language import listed
 from metrics_core.saved import SavedPoint
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.content import classes, decide, grounds, memo
+from dashboard.content import classes, decide, memo, report_body
 from dashboard.content.appendix import details, folded
 from dashboard.content.blocks import Block, Code, Section, Text
 from dashboard.content.figures import metric_help
@@ -46,11 +46,11 @@ def report(
         weighing=weighing_line(analysis),
         meaning=meaning_line(analysis),
         by_value=value_blocks(analysis),
-        rule=grounds.rule_blocks(analysis),
-        field=grounds.wording_sections(
+        rule=report_body.rule_blocks(analysis),
+        field=report_body.wording_sections(
             analysis, brief.explorer.thresholds if brief.explorer else None
         ),
-        assumptions=grounds.assumptions(analysis),
+        assumptions=report_body.assumptions(analysis),
         appendix=folded([*segments, *details(analysis)], drawn),
         engineer=Section("For the engineer", rule_code(analysis), is_folded=True),
         glossary=folded([memo.glossary(analysis.words)]),

@@ -26,7 +26,7 @@ _SAID = ("no_labels", "requirement_not_met", "rows_left_out", "alert_log")
 
 
 def status_json(now: Checked, periods: "Breakdown | None") -> str:
-    found, saved = operating_point(now), now.point.content
+    found = operating_point(now)
     found["goal"] = now.asked.given
     scored = now.scored.outcome
     for written, figures in ((found, scored.measured), (found.get("projected"), scored.projected)):
@@ -47,7 +47,7 @@ def status_json(now: Checked, periods: "Breakdown | None") -> str:
         "shift": now.shift and asdict(now.shift) | {"real": now.shift.is_real},
         "restoring": _move(now.restoring),
         "best": _move(now.best),
-        "saved": (saved.holdout or saved).model_dump(include={"counts", "metrics", "projected"}),
+        "saved": now.point.reported.model_dump(include={"counts", "metrics", "projected"}),
     }
     if periods is not None:
         found["periods"] = breakdown_json(now, periods)

@@ -22,7 +22,7 @@ POLICY = (
 )
 
 
-def is_welcome(headers: Headers) -> bool:
+def is_allowed(headers: Headers) -> bool:
     """No foreign origin passes: Streamlit would look up the machine's public address for it."""
     host, origin = headers.get("host", "").lower(), headers.get("origin")
     try:
@@ -44,7 +44,7 @@ class Guard:
                 headers["Referrer-Policy"] = "same-origin"
             await send(message)
 
-        if scope["type"] == "lifespan" or is_welcome(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or is_allowed(Headers(scope=scope)):
             await self.app(scope, receive, send_with_policy)
         elif scope["type"] == "websocket":
             await WebSocketClose(1008)(scope, receive, send)

@@ -1,6 +1,6 @@
 """What each setting depends on, which part of the page it is in, and what to call it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from typing import Any
 
@@ -84,7 +84,7 @@ def stale_in(form: Form, changed: Collection[str]) -> set[str]:
 def called(name: str, value: Any) -> str:
     """A setting and its value, for a sentence. Blank for one that the visitor never sees."""
     if name == "pinned" and value:
-        pins = listed([f'"{show.clipped(pin, 30)}"' for pin in value])
+        pins = show.listed([f'"{show.clipped(pin, 30)}"' for pin in value])
         return f"the pin{'s' * (len(value) > 1)} {pins}"
     if name == "current" and parse_point(value):
         return "today's operating point"
@@ -104,7 +104,3 @@ def cause(values: Form, changed: Collection[str]) -> str:
 def named(form: Form, names: Collection[str]) -> list[str]:
     """In the order of the form, which is the order in which they were set."""
     return list(filter(None, (called(name, form[name]) for name in form if name in names)))
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -12,9 +12,10 @@ from dashboard.analysis.cache import Cache
 from dashboard.analysis.given import is_blank
 from dashboard.analysis.source import Opened, Progress, Source, read_options
 from dashboard.state.changing import apply_change
-from dashboard.state.depending import Part, cause, dependents, listed, part_of
+from dashboard.state.depending import Part, cause, dependents, part_of
 from dashboard.state.work import Files, Form, Results, Work, compute, open_work
 from metrics_core import ClassPredictions, Goal, InputError
+from metrics_core.language import listed
 from metrics_core.options import NO_COLUMN
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dashboard.analysis.given import is_blank
 from dashboard.analysis.source import File, Opened, Progress
 from dashboard.state import points
-from dashboard.state.depending import Part, listed, named, part_of, stale_in
+from dashboard.state.depending import Part, named, part_of, stale_in
 from dashboard.state.goal_form import TARGET, WITHOUT_LABELS, question_of, to_form
 from dashboard.state.job import Job, Undo
 from dashboard.state.remembering import Remembered, from_text, to_text
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Rough memory: of an empty visit, of an upload and its table for each byte, and of each row read.
 _VISIT_BYTES, _PER_BYTE, _PER_ROW = 5_000_000, 2, 100
-_MOST_LEFT = 5
+_MOST_REPLACED = 5
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ class Workspace:
     # Whether the pending job has had the settings of the point or of the ended visit.
     _is_filled: bool = False
     # The settings of files that were replaced, by digest, in case that was a mistake.
-    _left: dict[str, Form] = field(default_factory=dict)
+    _replaced: dict[str, Form] = field(default_factory=dict)
     _lock: RLock = field(default_factory=RLock)
 
     @property
@@ -167,8 +167,8 @@ class Workspace:
             new.refresh(progress)
             new.last = None
         if self.job is not None:
-            self._note_left(self.job)
-            _succeed(self.job, new, progress)
+            self._keep_settings(self.job)
+            _carry_over(self.job, new, progress)
             self.job.forget()
         is_usable = (
             new.results.source.data.about.has_labels or question_of(new.form) in WITHOUT_LABELS
@@ -177,7 +177,7 @@ class Workspace:
             new.change({"question": TARGET})
             new.refresh(progress)
         self.job, self.pending, self.next_point, self.pasted = new, None, None, ""
-        self._welcome_back(new)
+        self._announce_restored(new)
         if self.reply is not None and new.form.get("choice") is self.reply.choice:
             lacks_holdout = (
                 self.reply.point.content.holdout and new.analysis and new.analysis.holdout is None
@@ -185,9 +185,11 @@ class Workspace:
             self.news = "Add the holdout file again on the Trust page." if lacks_holdout else ""
             self.reply = None
 
-    def _note_left(self, job: Job) -> None:
-        if (left := from_text(to_text(job))) is not None and job.work.form:
-            self._left = dict([*self._left.items(), (left.sha256, left.form)][-_MOST_LEFT:])
+    def _keep_settings(self, job: Job) -> None:
+        if (kept := from_text(to_text(job))) is not None and job.work.form:
+            self._replaced = dict(
+                [*self._replaced.items(), (kept.sha256, kept.form)][-_MOST_REPLACED:]
+            )
 
     def _await(self, job: Job) -> None:
         self.pending, self._is_filled, self.error, self.news = job, False, "", ""
@@ -216,15 +218,15 @@ class Workspace:
                 job.begin_with({**points.form_of(point, table), **work.form})
             elif remembered is not None and table.sha256 == remembered.sha256:
                 job.change(remembered.form)
-            elif table.sha256 in self._left and not (job.work.origin or job.form):
-                job.begin_with(self._left.pop(table.sha256))
+            elif table.sha256 in self._replaced and not (job.work.origin or job.form):
+                job.begin_with(self._replaced.pop(table.sha256))
                 self.news = "Your settings for this file are back."
             elif opening:
                 continue
             self._is_filled = True
             return
 
-    def _welcome_back(self, job: Job) -> None:
+    def _announce_restored(self, job: Job) -> None:
         if (was := self.remembered) is not None and job.opened().table.sha256 == was.sha256:
             self.remembered = None
             if job.form.get("point") is None:
@@ -232,7 +234,7 @@ class Workspace:
                 self.news += " Add the holdout file again on the Trust page." * was.had_holdout_file
 
 
-def _succeed(old: Job, new: Job, progress: Progress | None) -> None:
+def _carry_over(old: Job, new: Job, progress: Progress | None) -> None:
     """The visitor's own goal carries over to a file with the same columns. All else is cleared."""
     assert old.results is not None and new.results is not None
     before, said = old.work.form, []
@@ -256,5 +258,5 @@ def _succeed(old: Job, new: Job, progress: Progress | None) -> None:
     kinds = (Part.OTHER,) if cleared else (Part.GOAL, Part.OTHER)
     cleared += named(before, [k for k in lost if part_of(k) in kinds or k == "holdout_files"])
     if cleared:
-        said.append(f"That cleared {listed(cleared)}.")
+        said.append(f"That cleared {show.listed(cleared)}.")
     new.last = Undo(" ".join(said), old.work, new.work)

@@ -8,7 +8,7 @@ import numpy as np
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content.effects import band_template, money_templates
-from dashboard.content.figures import listed, sums
+from dashboard.content.figures import as_list, sums
 from dashboard.content.stop_charts import allowed_runs, first_curves
 from dashboard.web.stop_texts import stop_texts
 from metrics_core import Goal, Rule
@@ -53,7 +53,7 @@ def band_data(analysis: Analysis, thresholds: Floats) -> dict[str, Any]:
             for name, review in by_review.items()
         }
 
-    empty = [Rule.on(about, threshold, threshold) for threshold in listed(thresholds)]
+    empty = [Rule.on(about, threshold, threshold) for threshold in as_list(thresholds)]
     texts = stop_texts(analysis, reported(stops, stops), empty)
     widest = [rule.moved_to(thresholds[strictest[0]]) for rule in empty]
     measures: dict[str, Callable[[Measured], Mapping[str, Numbers]]] = {
@@ -123,7 +123,7 @@ def _parts(act: Numbers, review: Numbers) -> dict[str, Any]:
     size = float(np.abs([act, review]).max())
     if np.isnan(size):
         return {}
-    return {"act": listed(act), "review": listed(review), "noise": size * 1e-14}
+    return {"act": as_list(act), "review": as_list(review), "noise": size * 1e-14}
 
 
 def allowed_bands(rows: RowSet, rule: Rule, thresholds: Floats) -> list[list[list[int]]] | None:

@@ -20,12 +20,12 @@ def decide_html(
     analysis: Analysis,
     stops: Explorer,
     asks: str,
-    said: Sequence[str] = (),
+    shown_elsewhere: Sequence[str] = (),
     **more: Any,
 ) -> str:
     """`template` is decide.html or one that extends it, and `asks` says how to give a goal.
 
-    The warnings with a code in `said` are shown elsewhere.
+    `shown_elsewhere` holds the codes of warnings to leave out.
     """
     failure = analysis.base.failure
     # The range is for one threshold, so a band has none.
@@ -39,7 +39,7 @@ def decide_html(
         warnings=[
             failure.reason if w.code == "goal_not_met" and failure else w.message
             for w in analysis.base.warnings
-            if not w.code.endswith("requirement_not_met") and w.code not in said
+            if not w.code.endswith("requirement_not_met") and w.code not in shown_elsewhere
         ],
         offers=offers(analysis),
         good_range=good_range if analysis.goal.objective else asks,

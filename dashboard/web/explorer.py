@@ -13,7 +13,7 @@ from dashboard.content.blocks import Table
 from dashboard.content.chart import Chart
 from dashboard.content.editable_costs import EditableCosts
 from dashboard.content.effects import money_templates
-from dashboard.content.figures import Texts, all_texts, listed
+from dashboard.content.figures import Texts, all_texts, as_list
 from dashboard.content.stop_charts import allowed_runs, stop_charts
 from dashboard.content.threshold_table import MOST_ROWS, TOO_LONG, threshold_rows
 from dashboard.content.today import swaps_line
@@ -104,7 +104,7 @@ def build_explorer(
     reported = chosen_on = analysis.chosen_on.along(rule, thresholds)
     if analysis.holdout is not None:
         reported = analysis.reported_on.along(rule, thresholds)
-    texts = stop_texts(analysis, reported, [rule.moved_to(each) for each in listed(thresholds)])
+    texts = stop_texts(analysis, reported, [rule.moved_to(each) for each in as_list(thresholds)])
     figures, positions = chosen_on.outcome.planned, analysis.scale.position(thresholds)
     allowed = is_allowed(goal, figures)
 
@@ -155,7 +155,7 @@ def _stops(analysis: Analysis, wanted: Sequence[float]) -> Floats:
 
 def _coefficients(editable: EditableCosts, measured: Measured) -> dict[str, list[list[float]]]:
     return {
-        name: [listed(part) for part in parts]
+        name: [as_list(part) for part in parts]
         for name, parts in editable.coefficients(measured).items()
         if not np.isnan(parts).any()
     }

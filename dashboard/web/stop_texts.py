@@ -10,7 +10,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.intervals import allowing_for_choice, threshold_intervals
 from dashboard.analysis.words import Words
 from dashboard.content.effects import catches, raises
-from dashboard.content.figures import Texts, count_texts, effects, listed, money_texts
+from dashboard.content.figures import Texts, as_list, count_texts, effects, money_texts
 from metrics_core import Counts, Rule
 from metrics_core import text as show
 from metrics_core.counting import Interval
@@ -56,7 +56,7 @@ def _without_money(analysis: Analysis, measured: Measured, rules: Sequence[Rule]
         texts["rule"][stop] = words.rule(analysis.base.rule)
 
     counts = outcome.measured.counts
-    positives = show.plural(listed(counts.positives)[0], "positive")
+    positives = show.plural(as_list(counts.positives)[0], "positive")
     alone = (
         msg("needs the unflagged cases")
         if texts["recall"][0] == show.UNKNOWN
@@ -67,7 +67,7 @@ def _without_money(analysis: Analysis, measured: Measured, rules: Sequence[Rule]
         for span in texts["recall_range"]
     ]
     if analysis.goal.costs is None:
-        negatives = show.plural(listed(counts.negatives)[0], "negative")
+        negatives = show.plural(as_list(counts.negatives)[0], "negative")
         texts["fpr_detail"] = [
             msg("likely {span}, from {negatives}", span=span, negatives=negatives) if span else ""
             for span in texts["fpr_range"]
@@ -86,7 +86,7 @@ def _without_money(analysis: Analysis, measured: Measured, rules: Sequence[Rule]
         else joined(
             [_likely(span), msg("from {alerts}", alerts=show.plural(alerts, "alert"))], ", "
         )
-        for span, alerts in zip(texts["precision_range"], listed(counts.flagged), strict=True)
+        for span, alerts in zip(texts["precision_range"], as_list(counts.flagged), strict=True)
     ]
     for name in words.tiles if words.has_labels else ("flag_rate",):
         spans = texts[f"{name}_range"]
@@ -110,7 +110,7 @@ def _intervals(analysis: Analysis, measured: Measured, at_base: list[int]) -> di
 
 def _band_texts(outcome: Outcome, words: Words) -> Texts:
     texts = {
-        f"{band}_{name}": [show.count(value) for value in listed(size)]
+        f"{band}_{name}": [show.count(value) for value in as_list(size)]
         for band, sizes in outcome.measured.totals.bands().items()
         for name, size in zip(("positives", "negatives"), sizes, strict=True)
     }
@@ -121,13 +121,13 @@ def _band_texts(outcome: Outcome, words: Words) -> Texts:
         else msg(
             "{share} of them are {positives}", share=show.share(share), positives=words.positives
         )
-        for share in listed(Counts(*bands["act"], 0, 0).precision)
+        for share in as_list(Counts(*bands["act"], 0, 0).precision)
     ]
-    texts["reviewed_real"] = [show.count(value) for value in listed(bands["review"][0])]
+    texts["reviewed_real"] = [show.count(value) for value in as_list(bands["review"][0])]
     texts["catches"] = list(
-        map(partial(catches, words), listed(counts.tp), listed(counts.positives))
+        map(partial(catches, words), as_list(counts.tp), as_list(counts.positives))
     )
-    texts["raises"] = list(map(partial(raises, words), listed(counts.fp)))
+    texts["raises"] = list(map(partial(raises, words), as_list(counts.fp)))
     return texts
 
 

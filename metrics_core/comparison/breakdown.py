@@ -66,11 +66,16 @@ class Breakdown:
     # Where some rows have no label: the share that have one, and where those are too few to use.
     # `rows`, the alerts and the share flagged then count every scored row.
     labelled: Floats | None = None
-    is_thin: Bools | None = None
+    has_few_labels: Bools | None = None
 
     @property
     def ranked_by(self) -> str:
         return self.metric.label
+
+    @property
+    def is_dated(self) -> Bools:
+        """Every period but the one for rows with no date."""
+        return np.array([name != NO_DATE for name in self.names])
 
     def __len__(self) -> int:
         return len(self.names)
@@ -208,7 +213,7 @@ def _of_scored(scored: Labelled, goal: Goal, held_out: bool, period: Period | No
         values=widened(found.values),
         expected=widened(found.expected),
         labelled=scored.shares[present],
-        is_thin=at < 0,
+        has_few_labels=at < 0,
     )
 
 

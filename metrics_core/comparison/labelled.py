@@ -19,7 +19,7 @@ from metrics_core.rules.verdicts import Verdict, is_handled
 from metrics_core.text import listed
 from metrics_core.text.formatting import share
 
-# A period is thin with less than this part of the usual share of labels.
+# A period has too few labels with less than this part of the usual share.
 _THIN = 0.5
 _MOST_NAMED = 3
 
@@ -57,7 +57,7 @@ class Labelled:
         return np.asarray(np.nan_to_num(ratio(self._sizes(self.count), self.sizes)))
 
     @cached_property
-    def is_thin(self) -> Bools:
+    def has_few_labels(self) -> Bools:
         """The names whose labels are missing, or far fewer than in the better labelled ones."""
         shares = self.shares
         usual = np.quantile(shares[shares > 0], 0.75, method="higher") if self.count else 1
@@ -65,10 +65,10 @@ class Labelled:
 
     @cached_property
     def usable(self) -> Ints | slice:
-        """The labelled rows that are not in a thin part. Mostly that is all, and needs no copy."""
-        if not self.shares[self.is_thin].any():
+        """The labelled rows of the parts with enough labels. Usually all, which needs no copy."""
+        if not self.shares[self.has_few_labels].any():
             return slice(self.count)
-        return np.flatnonzero(looked_up(~self.is_thin, self.by.codes[: self.count]))
+        return np.flatnonzero(looked_up(~self.has_few_labels, self.by.codes[: self.count]))
 
     @cached_property
     def usable_rows(self) -> Predictions:
@@ -100,12 +100,12 @@ class Labelled:
         """Which parts lack their labels."""
         if not self.count:
             return msg("With no labels, only the share flagged is known.")
-        thin = np.flatnonzero(self.is_thin & (self.sizes > 0))
+        lacking = np.flatnonzero(self.has_few_labels & (self.sizes > 0))
         named = [
             msg("{name} ({share} labelled)", name=self.by.names[i], share=share(self.shares[i]))
-            for i in thin[-_MOST_NAMED:]
+            for i in lacking[-_MOST_NAMED:]
         ]
-        if earlier := len(thin[:-_MOST_NAMED]):
+        if earlier := len(lacking[:-_MOST_NAMED]):
             named.append(msg("{count:,} earlier", count=earlier))
         said = msg(
             "Labels are missing or far thinner than usual in {periods}, so only the share flagged "

@@ -96,7 +96,7 @@ def breakdown_json(decision: Decision, breakdown: "Breakdown") -> Json:
             "small": breakdown.is_small[i],
             "rows": breakdown.rows[i],
             "labelled": 1.0 if breakdown.labelled is None else breakdown.labelled[i],
-            "few_labels": breakdown.is_thin is not None and breakdown.is_thin[i],
+            "few_labels": breakdown.has_few_labels is not None and breakdown.has_few_labels[i],
         }
         for i, name in enumerate(breakdown.names)
     }

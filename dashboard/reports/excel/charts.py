@@ -22,16 +22,18 @@ _MARK_COLOUR = "#a9b8cc"
 
 
 def write_charts(
-    book: Any, sheet: Any, listed: TableSheet, tables: Sequence[ThresholdTable]
+    book: Any, sheet: Any, table_sheet: TableSheet, tables: Sequence[ThresholdTable]
 ) -> None:
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.set_print_scale(65)
-    money = [(name, COST) for name in ("cost", "saving") if name in listed.places][:1]
-    lead = listed.analysis.words.leading or ("precision", "recall")
-    lead = lead if listed.analysis.words.has_labels else ("flag_rate",)
-    shares = [s for s in zip(lead, (PRECISION, POSITIVE), strict=False) if s[0] in listed.places]
-    marks = _write_marks(book, listed, [name for name, _ in money])
+    money = [(name, COST) for name in ("cost", "saving") if name in table_sheet.places][:1]
+    lead = table_sheet.analysis.words.leading or ("precision", "recall")
+    lead = lead if table_sheet.analysis.words.has_labels else ("flag_rate",)
+    shares = [
+        s for s in zip(lead, (PRECISION, POSITIVE), strict=False) if s[0] in table_sheet.places
+    ]
+    marks = _write_marks(book, table_sheet, [name for name, _ in money])
     start, place, page_ends, labels = FIRST_ROW, 1, [], segment_labels(tables)
     for table in tables[:_CHARTED_SEGMENTS]:
         last = start + len(table.thresholds) - 1
@@ -41,7 +43,7 @@ def write_charts(
             if lines:
                 chart = _chart(
                     book,
-                    listed,
+                    table_sheet,
                     marks,
                     lines,
                     (first, last),
@@ -57,7 +59,7 @@ def write_charts(
 
 def _chart(
     book: Any,
-    listed: TableSheet,
+    table_sheet: TableSheet,
     marks: str,
     lines: Sequence[tuple[str, str]],
     rows: tuple[int, int],
@@ -65,17 +67,17 @@ def _chart(
     is_money: bool,
 ) -> Any:
     def cells(place: int) -> list[Any]:
-        return [listed.sheet.name, rows[0], place, rows[1], place]
+        return [table_sheet.sheet.name, rows[0], place, rows[1], place]
 
-    voice = listed.sheet.voice
+    voice = table_sheet.sheet.voice
     # Each row gets the same room, so that scores crowded near 0 still spread out.
     chart = book.add_chart({"type": "line"})
     for name, colour in lines:
         chart.add_series(
             {
-                "name": [listed.sheet.name, FIRST_ROW - 1, listed.places[name]],
-                "categories": cells(listed.threshold_place),
-                "values": cells(listed.places[name]),
+                "name": [table_sheet.sheet.name, FIRST_ROW - 1, table_sheet.places[name]],
+                "categories": cells(table_sheet.threshold_place),
+                "values": cells(table_sheet.places[name]),
                 "line": {"color": colour, "width": 2.25},
             }
         )
@@ -83,13 +85,13 @@ def _chart(
     bar.add_series(
         {
             "name": voice(msg("Chosen")),
-            "categories": cells(listed.threshold_place),
+            "categories": cells(table_sheet.threshold_place),
             "values": [marks, rows[0], place, rows[1], place],
             "fill": {"color": _MARK_COLOUR},
         }
     )
     chart.combine(bar)
-    words = listed.analysis.words
+    words = table_sheet.analysis.words
     labels = {"cost": words.total_label, "saving": words.gain_label}
     names = [labels.get(name) or METRICS[name].label for name, _ in lines]
     title = voice(
@@ -101,29 +103,33 @@ def _chart(
     # The brackets keep a segment's name from being taken for a reference to a cell.
     title += f" ({printable(segment)})" if segment else ""
     chart.set_title({"name": title, "name_font": {"size": 13}})
-    is_rising = listed.analysis.sweep.about.lower_is_positive
+    is_rising = table_sheet.analysis.sweep.about.lower_is_positive
     order = {} if is_rising else {"reverse": True, "crossing": "max"}
     chart.set_x_axis({"name": voice(msg("Threshold")), "label_position": "low", **order})
     share = {"min": 0, "max": 1, "num_format": "0%"}
     chart.set_y_axis(
         {"major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
-        | ({"num_format": listed.styles.money_format} if is_money else share)
+        | ({"num_format": table_sheet.styles.money_format} if is_money else share)
     )
     chart.set_legend({"position": "bottom"})
     chart.set_size({"width": 960, "height": 340})
     return chart
 
 
-def _write_marks(book: Any, listed: TableSheet, money: Sequence[str]) -> str:
+def _write_marks(book: Any, table_sheet: TableSheet, money: Sequence[str]) -> str:
     """A hidden sheet with the bars' heights: on a chart of shares, and on the chart of money."""
-    sheet = add_sheet(book, "Marks", listed.sheet.voice)
+    sheet = add_sheet(book, "Marks", table_sheet.sheet.voice)
     sheet.hide()
-    for index, is_chosen in enumerate(listed.is_chosen.tolist()):
+    for index, is_chosen in enumerate(table_sheet.is_chosen.tolist()):
         row = FIRST_ROW + index
-        test = f'(LEFT({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, listed.note))},1)="◀")'
+        test = (
+            f'(LEFT({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, table_sheet.note))},1)="◀")'
+        )
         sheet.write_formula(row, 0, f"={test}*1", None, int(is_chosen))
         for name in money:
-            height = f"N({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, listed.places[name]))})"
-            value = float(np.nan_to_num(listed.values[name][index])) * is_chosen
+            height = (
+                f"N({sheet.cell_of(THRESHOLDS, xl_rowcol_to_cell(row, table_sheet.places[name]))})"
+            )
+            value = float(np.nan_to_num(table_sheet.values[name][index])) * is_chosen
             sheet.write_formula(row, 1, f"={test}*{height}", None, value)
     return str(sheet.name)

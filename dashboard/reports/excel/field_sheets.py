@@ -10,7 +10,7 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content import field
 from dashboard.content.blocks import Section, Table, Text
 from dashboard.content.chart import POSITIVE
-from dashboard.content.figures import DIAGNOSTIC, listed
+from dashboard.content.figures import DIAGNOSTIC, as_list
 from dashboard.content.stop_charts import thinned
 from dashboard.reports.excel.styles import Styles, write_figure
 from metrics_core import METRICS
@@ -81,7 +81,9 @@ def _det_points(analysis: Analysis) -> tuple[list[str], list[_Row]]:
     """Those that logarithmic axes can show."""
     cuts = thinned(analysis.reported_on.sweep)
     cuts = cuts[np.flatnonzero(cuts.counts.fpr * cuts.counts.fnr > 0)]
-    points = zip(listed(cuts.scores), listed(cuts.counts.fpr), listed(cuts.counts.fnr), strict=True)
+    points = zip(
+        as_list(cuts.scores), as_list(cuts.counts.fpr), as_list(cuts.counts.fnr), strict=True
+    )
     rows: list[_Row] = [(repr(at), [("fpr", fpr), ("fnr", fnr)]) for at, fpr, fnr in points]
     return [msg("Threshold"), METRICS["fpr"].label, METRICS["fnr"].label], rows
 

@@ -48,10 +48,10 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
             choice = Choice(add("Lookup"), styles, analysis, tables[0], editable)
             choice.write()
         write_summary(summary, styles, analysis, editable, choice)
-        listed = TableSheet(thresholds, styles, analysis, tables, editable, choice)
-        write_charts(book, charts, listed, tables)
-        listed.write()
-        exact = listed
+        table_sheet = TableSheet(thresholds, styles, analysis, tables, editable, choice)
+        write_charts(book, charts, table_sheet, tables)
+        table_sheet.write()
+        exact = table_sheet
         if len(spread) < len(bests):
             sheet, everything = (
                 add(msg("Best for any costs")),
@@ -60,7 +60,7 @@ def workbook(analysis: Analysis, *, step: float | None = None, every: bool = Fal
             exact = TableSheet(sheet, styles, analysis, everything, editable)
             exact.write()
         if editable:
-            listed.write_inputs(exact)
+            table_sheet.write_inputs(exact)
         for table in (block for block in value_blocks(analysis) if isinstance(block, Table)):
             write_by_amount(add(msg("By amount")), styles, table)
         write_field_sheets(book, add, styles, analysis)
