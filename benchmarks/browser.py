@@ -115,6 +115,9 @@ def _visit_with_options(visitor, folder):
     page, found = visitor.page, {}
     visitor.slider.wait_for(timeout=300_000)
     visitor.settle()
+    visitor.click("Their rows")
+    found["Export: swapped rows"] = timed(lambda: visitor.download("the rows newly", folder))
+    visitor.settle()
     by_value = visitor.sidebar.get_by_text("Rank by value")
     found["Ranking by value"] = timed(by_value.click, page, "when expected gain")
     visitor.settle()
@@ -122,8 +125,6 @@ def _visit_with_options(visitor, folder):
     found["Export: SQL and Python"] = timed(code.click, page, "SELECT")
     visitor.settle()
     found["Export: report by value, in Chinese"] = timed(lambda: visitor.download("Report", folder))
-    visitor.click("Their rows")
-    found["Export: swapped rows"] = timed(lambda: visitor.download("rows newly flagged", folder))
     return found
 
 
