@@ -12,7 +12,8 @@ from metrics_core.engines.dataset import Dataset
 from metrics_core.parallel import ahead
 from metrics_core.reading import Table
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.columns.table import Coded, parsing
+from metrics_core.reading.columns.collecting import Coded
+from metrics_core.reading.columns.table import parsing
 from metrics_core.reading.formats.sources import InMemory, Progress, with_plain_strings
 
 T = TypeVar("T")

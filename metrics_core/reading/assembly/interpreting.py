@@ -81,6 +81,15 @@ def _given_columns(table: Table, options: ReadOptions) -> _Given:
     return _Given([*texts, *today.texts], [*numbers, *today.numbers], free)
 
 
+def _load(
+    table: Table, options: ReadOptions, given: _Given, labels: list[str], scores: list[str]
+) -> None:
+    """Every column that is likely to be needed, in one pass over the file."""
+    times = [table.find(name) for name in [options.named_columns.get("time")] if name]
+    texts = [name for name in given.texts if name not in times]
+    table.load([*labels, *texts, *id_to_check(table)], [*scores, *given.numbers], times)
+
+
 def _spare(table: Table, given: _Given, *used: str) -> list[Profile]:
     taken = {*given.texts, *given.numbers, *used}
     return [profile for name, profile in table.sample.profiles.items() if name not in taken]
@@ -92,7 +101,7 @@ def _read_labelled(
     columns = proposing.for_label([c for c in given.free if c.name != label], label)
     likely = proposing.best_of(proposing.rank_scores(columns))[:1]
     likely = [find_score(table, options.score)[0]] if options.score else likely
-    table.load([label, *given.texts, *id_to_check(table)], [*likely, *given.numbers])
+    _load(table, options, given, [label], likely)
     labels, about = read_classes(table, label), _about(table, options, label)
     if options.negative is not None:
         labels, positive = two_of(labels, options.positive, options.negative)
@@ -185,7 +194,7 @@ def _read_unlabelled(
         is_later = options.labels_may_be_late
         no_labels.doubt_no_labels(table, given.free, label_ranks, profile, is_later=is_later)
     refuse_conflicts({Feature.NO_LABELS: True} | options.declared_features)
-    table.load([*given.texts, *id_to_check(table)], [profile.name, *given.numbers])
+    _load(table, options, given, [], [profile.name])
     options, spare = _unpriced(table, options), _spare(table, given, profile.name)
     options, about = counted.detect_count(spare, options, _about(table, options, ""))
     task = no_labels.unlabelled_task(table, options, given.free, profile)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from metrics_core.arrays import Bools, Floats, Ints
+from metrics_core.arrays import Bools, Floats, Ints, Times
 
 
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -108,6 +108,15 @@ def to_floats(cells: pa.Array) -> Floats:
     if cells.null_count:
         cells = pc.coalesce(cells, from_numpy(np.array([np.nan])).cast(cells.type)[0])
     return to_numpy(cells)
+
+
+def to_times(cells: pa.Array) -> Times:
+    """Dates or timestamps, with NaT for null."""
+    kind = pa.timestamp("us", getattr(cells.type, "tz", None))
+    ticks = cells.cast(options=pc.CastOptions(kind, allow_time_truncate=True)).cast(pa.int64())
+    if cells.null_count:
+        ticks = pc.coalesce(ticks, from_numpy(np.array(["NaT"], "M8[us]").view(np.int64))[0])
+    return to_numpy(ticks).view("M8[us]")
 
 
 def holds_numbers(kind: pa.DataType) -> bool:

@@ -84,23 +84,6 @@ def scan(text: pa.Array) -> Numerals:
     return Numerals(bare, missing, matches(bare, _number(".")), matches(bare, _number(",")))
 
 
-def plain_floats(text: pa.Array, mark: str) -> Floats | None:
-    """The quick way for cells as programs write them, or None if any needs more care."""
-    if mark == ",":
-        if pc.any(pc.match_substring(text, ".")).as_py():
-            return None
-        text = pc.replace_substring(text, ",", ".")
-    try:
-        return to_floats(text.cast(pa.float64()))
-    except pa.ArrowInvalid:
-        text = pc.utf8_trim_whitespace(text)
-    try:
-        missing = pc.match_substring_regex(text, MISSING)
-        return to_floats(pc.if_else(missing, pa.nulls(len(text), text.type), text).cast("float64"))
-    except pa.ArrowInvalid:
-        return None
-
-
 def shared_mark(columns: Iterable[Numerals]) -> str | None:
     """The decimal mark of a file, where its number columns agree on one."""
     marks = {column.mark for column in columns if column.numeric.mean() > 0.5} - {None}

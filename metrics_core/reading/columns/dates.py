@@ -7,17 +7,15 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from metrics_core.arrays import Floats
+from metrics_core.arrays import Floats, Times
 from metrics_core.errors import InputError, NeedsChoice
+from metrics_core.parallel import looked_up
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.numerals import MISSING, plain_floats
+from metrics_core.reading.cells.plain import MISSING_TIME, plain_floats, plain_times
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import refuse
 from metrics_core.text.words import fold
-
-Times = NDArray[np.datetime64]
 
 _UNIT = "datetime64[us]"
 _NONE = np.datetime64("NaT", "us")
@@ -41,15 +39,17 @@ def read_times(table: Table, column: str, order: str | None) -> Times:
 
 
 def _read(table: Table, column: str, order: str | None) -> Times:
+    if (plain := table.times(column)) is not None:
+        return plain
     coded = table.coded(column)
-    missing = buffers.matches(coded.values, MISSING + "|^nat$")
+    missing = buffers.matches(coded.values, MISSING_TIME)
     times = np.full(len(missing), _NONE)
     times[~missing] = _parse(
         coded.values.filter(buffers.from_numpy(~missing)), order, f'column "{column}"'
     )
-    wrong = (np.isnat(times) & ~missing)[coded.codes]
+    wrong = looked_up(np.isnat(times) & ~missing, coded.codes)
     refuse(table, column, wrong, "is not a date like the others. Write it as 2024-01-31.")
-    return times[coded.codes]
+    return looked_up(times, coded.codes)
 
 
 def parse_date(text: str, order: str | None) -> np.datetime64:
@@ -61,10 +61,10 @@ def parse_date(text: str, order: str | None) -> np.datetime64:
 
 
 def _parse(text: pa.Array, order: str | None, what: str) -> Times:
-    if (numbers := plain_floats(text, ".")) is not None:
+    if (numbers := plain_floats(text)) is not None:
         return _from_numbers(numbers)
-    with suppress(pa.ArrowInvalid):
-        return buffers.to_numpy(text.cast(pa.timestamp("us")).cast(pa.int64())).view(_UNIT)
+    if (times := plain_times(text)) is not None:
+        return times
     # dateutil is slow, so it gets each distinct day and each distinct minute of the day once.
     parts = pc.extract_regex(
         pc.replace_substring_regex(text.cast(pa.string()), r"\s+", " "), _PARTS
@@ -76,7 +76,7 @@ def _parse(text: pa.Array, order: str | None, what: str) -> Times:
     ).dictionary_encode()
     midnights = _days(days.dictionary.to_pylist(), order, what)[buffers.to_numpy(days.indices)]
     since = np.array(list(map(_since_midnight, minutes.dictionary.to_pylist())), "timedelta64[us]")
-    extra = plain_floats(seconds, ".")
+    extra = plain_floats(seconds)
     assert extra is not None
     micros = np.rint(np.nan_to_num(extra) * 1e6).astype("timedelta64[us]")
     return np.asarray(midnights + since[buffers.to_numpy(minutes.indices)] + micros)

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from metrics_core.arrays import Floats, Ints
+from metrics_core.arrays import Floats, Ints, Times
 from metrics_core.errors import InputError
-from metrics_core.parallel import each
 from metrics_core.provenance.about import Notice
 from metrics_core.reading.cells import buffers
-from metrics_core.reading.cells.numerals import plain_floats
+from metrics_core.reading.cells.plain import plain_floats, plain_times
 from metrics_core.reading.cells.words import find_name
+from metrics_core.reading.columns.collecting import CodeCollector, Coded, ValueCollector
 from metrics_core.reading.columns.profiles import Profile, Sample, describe
 from metrics_core.reading.formats.decoding import Text
 from metrics_core.reading.formats.sources import Progress, Source, with_plain_strings
@@ -38,14 +36,6 @@ def parsing(name: str) -> Iterator[None]:
             f"{name} is damaged or holds a kind of column that cannot be read "
             f"({str(error).strip()[:120]}). Export it again."
         ) from error
-
-
-@dataclass(frozen=True, eq=False)
-class Coded:
-    """A column as text, without stray spaces: one code per row into its distinct `values`."""
-
-    codes: Ints
-    values: pa.Array
 
 
 class Table:
@@ -79,8 +69,8 @@ class Table:
         self.header = dict(zip(source.columns, source.header, strict=True))
         self.sheets, self.warnings, self.progress = sheets, warnings, progress
         self._sha256 = sha256
-        self._coded: dict[str, Coded] = {}
-        self._floats: dict[str, Floats | None] = {}
+        # By the form in which each was read, and its name.
+        self._columns: dict[tuple[str, str], Any] = {}
         self._cache: dict[Hashable, Any] = {}
         rows = min(SAMPLE_ROWS, max(_SAMPLE_CELLS // max(len(self.columns), 1), 50))
         self._first = list(self._leading(rows)) if self.columns else []
@@ -161,39 +151,44 @@ class Table:
             raise IndexError(f"{self.name} has no such row.")
         return pa.Table.from_batches(parts).take(buffers.from_numpy(order))
 
-    def load(self, texts: Iterable[str] = (), numbers: Iterable[str] = ()) -> None:
+    def load(
+        self, texts: Iterable[str] = (), numbers: Iterable[str] = (), times: Iterable[str] = ()
+    ) -> None:
         """Parses, in one pass, those of the columns that are not yet kept."""
-        coded: dict[str, list[Coded]] = {name: [] for name in texts if name not in self._coded}
-        wanted = [name for name in numbers if name not in self._floats]
-        floats = {name: _Growing() for name in wanted}
-        mark = (self.sample.mark if wanted else None) or "."
+        wanted: dict[tuple[str, str], Any] = {}
+        for name in numbers:
+            wanted["numbers", name] = ValueCollector(partial(plain_floats, mark=self.sample.mark))
+        for name in times:
+            if plain_times(buffers.whole(self.head(20)[name])) is None:
+                self._columns["times", name], texts = None, [*texts, name]
+            wanted["times", name] = ValueCollector(plain_times)
+        wanted |= {("text", name): CodeCollector() for name in texts}
+        new = {key: collector for key, collector in wanted.items() if key not in self._columns}
 
-        def convert(batch: pa.RecordBatch) -> tuple[list[Coded], dict[str, Floats | None]]:
-            plain = {name: _plain(batch[name], mark) for name in wanted if name in floats}
-            return [_encode(batch[name]) for name in coded], plain
+        def convert(batch: pa.RecordBatch) -> list[Any]:
+            return [collector.convert(batch[name]) for (_, name), collector in new.items()]
 
-        names = list(dict.fromkeys([*coded, *floats]))
-        for (codes, plain), share in self._converted(names, convert) if names else ():
-            for parts, part in zip(coded.values(), codes, strict=True):
-                parts.append(part)
-            for name in list(floats):
-                if (values := plain[name]) is None:
-                    del floats[name]
-                else:
-                    floats[name].append(values, share)
-            if not coded and not floats:
+        names = list(dict.fromkeys(name for _, name in new))
+        for blocks, share in self._converted(names, convert) if names else ():
+            for collector, block in zip(new.values(), blocks, strict=True):
+                collector.add(block, share)
+            if all(collector.has_failed for collector in new.values()):
                 break
-        self._coded |= {name: _merge(parts) for name, parts in coded.items()}
-        self._floats |= {name: floats[name].values if name in floats else None for name in wanted}
+        self._columns |= {key: collector.column for key, collector in new.items()}
 
     def coded(self, name: str) -> Coded:
         self.load(texts=[name])
-        return self._coded[name]
+        return cast(Coded, self._columns["text", name])
 
     def floats(self, name: str) -> Floats | None:
         """The column, if its cells are plain numbers with the file's decimal mark."""
         self.load(numbers=[name])
-        return self._floats[name]
+        return cast("Floats | None", self._columns["numbers", name])
+
+    def times(self, name: str) -> Times | None:
+        """The column, if its cells are typed as times or follow ISO 8601."""
+        self.load(times=[name])
+        return cast("Times | None", self._columns["times", name])
 
     def keep(self, key: Hashable, make: Callable[[], T]) -> T:
         """Caches a value that is computed from the columns."""
@@ -201,43 +196,3 @@ class Table:
             self._cache[key] = make()
         value: T = self._cache[key]
         return value
-
-
-class _Growing:
-    """An array filled block by block. Joining the blocks would need its memory twice."""
-
-    def __init__(self) -> None:
-        self.values: Floats = np.empty(0)
-        self._room = self.values
-
-    def append(self, block: Floats, share: float) -> None:
-        """`share` is how much of the whole has come. Room that is never filled costs nothing."""
-        start, end = len(self.values), len(self.values) + len(block)
-        if end > len(self._room):
-            self._room = np.empty(int(1.25 * end / share), block.dtype)
-            self._room[:start] = self.values
-        self._room[start:end] = block
-        self.values = self._room[:end]
-
-
-def _plain(cells: pa.Array, mark: str) -> Floats | None:
-    if buffers.holds_numbers(cells.type):
-        return buffers.to_floats(cells)
-    return plain_floats(buffers.to_text(cells), mark)
-
-
-def _encode(cells: pa.Array) -> Coded:
-    codes, values = buffers.to_codes(cells)
-    return Coded(codes.astype(np.int8 if len(values) < 128 else np.int32, copy=False), values)
-
-
-def _merge(parts: Sequence[Coded]) -> Coded:
-    values = pa.concat_arrays([part.values.cast(pa.large_string()) for part in parts])
-    merged = _encode(pc.utf8_trim_whitespace(values))
-    starts = np.cumsum([0, *(len(part.values) for part in parts)])
-    codes = each(
-        lambda i: merged.codes[starts[i] :].take(parts[i].codes),
-        range(len(parts)),
-        sum(len(part.codes) for part in parts),
-    )
-    return Coded(np.concatenate(codes), merged.values)
