@@ -31,10 +31,12 @@ _WATCH_MOVES = """() => {
 
 def first_answer(visitor, path):
     """From the end of the upload until the answer is on the page."""
-    page = visitor.page
+    page, said = visitor.page, "document.body.innerText.match(/catches \\d.*/)?.[0]"
+    # The start page shows an example of an answer.
+    page.evaluate(f"window.example = {said}")
     with page.expect_response(lambda response: "upload_file" in response.url, timeout=300_000):
         page.locator("input[type=file]").set_input_files(path)
-    return until(page, "document.body.innerText.match(/catches \\d/)")
+    return until(page, f"![undefined, example].includes({said})")
 
 
 def until(page, condition):
