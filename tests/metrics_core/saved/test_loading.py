@@ -15,6 +15,7 @@ from tests.support import FRAUD, ROOT
 # Written by the first release. It is never regenerated: every later release must open it whole.
 EXAMPLE = Path(__file__).with_name("format-1.json")
 SCHEMA = json.loads((ROOT / "docs" / "operating-point.schema.json").read_text())
+VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
 
 
 def test_the_stored_example_opens_whole():
@@ -23,7 +24,7 @@ def test_the_stored_example_opens_whole():
     assert point.goal == mc.Goal(**stored["goal"])
     assert point.content.model_dump(exclude_unset=True) == stored
     assert point.reading["segment"] == "region"
-    jsonschema.validate(stored, SCHEMA)
+    VALIDATOR.validate(stored)
 
 
 def test_the_stored_rule_per_segment_opens_whole():
@@ -33,7 +34,7 @@ def test_the_stored_rule_per_segment_opens_whole():
     assert (point.rule.segment, point.rule.segment_thresholds) == ("region", own)
     assert point.goal == mc.Goal(**stored["goal"])
     assert point.content.model_dump(exclude_unset=True) == stored
-    jsonschema.validate(stored, SCHEMA)
+    VALIDATOR.validate(stored)
     rows = mc.read(FRAUD, **point.reading_for_check, amounts=point.goal.columns)
     assert mc.check_point(point, rows).counts == mc.Counts(**stored["counts"])
 
@@ -48,6 +49,10 @@ def test_the_documented_schema_is_the_one_in_use():
     assert json_schema() == SCHEMA
 
 
+def test_the_documented_schema_is_valid():
+    VALIDATOR.check_schema(SCHEMA)
+
+
 @pytest.mark.parametrize("band", [{}, {"review_cost": 0.5}])
 @pytest.mark.parametrize("cost_fn", [0.001, 2, 1000])
 def test_what_is_written_fits_the_schema_and_comes_back(cost_fn, band):
@@ -55,7 +60,7 @@ def test_what_is_written_fits_the_schema_and_comes_back(cost_fn, band):
         goal = mc.Goal(cost_fp=1, cost_fn=cost_fn, volume="70/week", **band)
         decision = mc.choose(brute.problem(seed).sweep, goal)
         text = to_json(operating_point(decision))
-        jsonschema.validate(json.loads(text), SCHEMA)
+        VALIDATOR.validate(json.loads(text))
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             point = mc.load_point(text.encode(encoding))
             assert (point.rule, point.goal) == (decision.rule, goal)
