@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import socket
 import threading
 import tomllib
@@ -118,5 +119,7 @@ def launch(
     app = st.App(
         run, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=show_failure
     )
+    # All that is loaded by now stays, so a collection need look only through the visitors' work.
+    gc.freeze()
     with suppress(KeyboardInterrupt):
         app.run(config=config)

@@ -15,13 +15,14 @@ CELLS: tuple[Cell, ...] = get_args(Cell)
 
 def plain(value: Numbers) -> Numbers:
     """A NumPy scalar as a Python number. An array stays as it is."""
-    return value if np.ndim(value) else np.asarray(value).item()
+    array = np.asarray(value)
+    return value if array.ndim else array.item()
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def ratio(numerator: Numbers, denominator: Numbers) -> Numbers:
     """A quotient in float64, where 0/0 is NaN."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.divide(numerator, denominator, dtype=np.float64)
+    return np.divide(numerator, denominator, dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def metric(
 
 def find_metric(name: str) -> Metric:
     """The metric with this name. `f2`, `f0.5` and so on name F-beta."""
-    key = re.sub(r"[\s-]+", "_", name.strip().lower())
+    key = name if name in METRICS else re.sub(r"[\s-]+", "_", name.strip().lower())
     if key in METRICS:
         return METRICS[key]
     for known in METRICS.values():

@@ -232,6 +232,8 @@ class Goal(GoalOptions):
 
     def following(self) -> "Goal":
         """This goal without a threshold set by hand."""
+        if self.threshold is None:
+            return self
         return replace(self, threshold=None, review_threshold=None)
 
     def outcome(self, totals: Totals) -> Outcome:

@@ -82,7 +82,9 @@ def msg(template: str, /, **values: Any) -> str:
     >>> msg("{rows:,} rows are {name}.", rows=1200, name="{odd}")
     '1,200 rows are {odd}.'
     """
-    return _message(filled(template, values), template=template, values=values)
+    message = Message(filled(template, values))
+    message.template, message.values = template, values
+    return message
 
 
 def nmsg(one: str, many: str, n: float, /, **values: Any) -> str:
@@ -120,8 +122,10 @@ def joined(parts: Iterable[str | None], separator: str = " ") -> str:
     if len(kept) < 2:
         return kept[0] if kept else ""
     pair = _PAIRS.get(separator) or f"{{first}}{separator}{{second}}"
-    half = len(kept) // 2
-    return msg(pair, first=joined(kept[:half], separator), second=joined(kept[half:], separator))
+    if len(kept) > 2:
+        half = len(kept) // 2
+        kept = [joined(kept[:half], separator), joined(kept[half:], separator)]
+    return msg(pair, first=kept[0], second=kept[1])
 
 
 def listed(parts: Iterable[str]) -> str:
