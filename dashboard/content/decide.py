@@ -14,13 +14,9 @@ from dashboard.content.figures import (
 from dashboard.content.today import today_label
 from metrics_core import METRICS, Rule
 from metrics_core import text as show
-from metrics_core.counting import average_precision
+from metrics_core.counting import average_precision, finite_threshold
 from metrics_core.data import sweep_of
-from metrics_core.decisions import (
-    Baseline,
-    Measured,
-    finite_threshold,
-)
+from metrics_core.decisions import Baseline, Measured
 from metrics_core.language import joined, msg
 
 COUNTS = ("alerts", "caught", "missed", "false_alarms")

@@ -225,6 +225,11 @@ def verdict(analysis: Analysis) -> str:
         )
     if doubt := _doubt_of_gain(analysis):
         return joined([doubt, line]).strip()
+    return _verdict_from_range(analysis, line)
+
+
+def _verdict_from_range(analysis: Analysis, line: str) -> str:
+    """Where nothing casts doubt on the rule, the width of the main share's interval decides."""
     name = _main_share(analysis)
     what = msg("share caught") if name == "recall" else msg("share of alerts that are real")
     span = show.share_range(*analysis.intervals[name]) if name in analysis.intervals else ""

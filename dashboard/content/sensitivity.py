@@ -10,8 +10,7 @@ from dashboard.content.chart import COST, MUTED, NEGATIVE, POSITIVE, PRECISION, 
 from dashboard.content.stop_charts import thinned
 from metrics_core import Goal
 from metrics_core import text as show
-from metrics_core.counting import net_benefit
-from metrics_core.decisions import finite_threshold
+from metrics_core.counting import finite_threshold, net_benefit
 from metrics_core.language import msg
 
 

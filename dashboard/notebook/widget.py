@@ -19,7 +19,7 @@ from dashboard.notebook.showing import COSTS, widget_html
 from dashboard.web.explorer import position, slider_review, slider_threshold
 from dashboard.web.render import EXPLORER_SCRIPTS, assets, packed_plotly, scripts
 from metrics_core import CutlineError, Decision, Goal, InputError
-from metrics_core.decisions import finite_threshold
+from metrics_core.counting import finite_threshold
 
 
 class View(AnyWidget):

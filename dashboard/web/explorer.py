@@ -22,7 +22,8 @@ from dashboard.web.stop_texts import stop_texts
 from metrics_core import InputError, Rule, Sweep
 from metrics_core import text as show
 from metrics_core.arrays import Floats
-from metrics_core.decisions import Baseline, Measured, finite_threshold, threshold_tables
+from metrics_core.counting import finite_threshold
+from metrics_core.decisions import Baseline, Measured, threshold_tables
 from metrics_core.errors import Offer
 from metrics_core.language import joined, msg
 

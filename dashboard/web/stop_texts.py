@@ -13,8 +13,8 @@ from dashboard.content.effects import catches, raises
 from dashboard.content.figures import Texts, as_list, count_texts, effects, money_texts
 from metrics_core import Counts, Rule
 from metrics_core import text as show
-from metrics_core.counting import Interval
-from metrics_core.decisions import Baseline, Measured, finite_threshold
+from metrics_core.counting import Interval, finite_threshold
+from metrics_core.decisions import Baseline, Measured
 from metrics_core.goals import Outcome
 from metrics_core.language import joined, msg
 

@@ -75,7 +75,7 @@ def guarantee_notices(data: Data, goal: Goal, threshold: float) -> tuple[Notice,
         price=price,
         threshold=observed.threshold(finite=True),
         against=against,
-        near_best=_guarantee_near_best(sweep, goal, floors, plain),
+        near_best=_guarantee_near_best(goal, floors, plain),
         more=_round_up(3 * count),
     )
     return (Notice("guarantee_costly", message),)
@@ -217,7 +217,7 @@ def _more_needed(sweep: Sweep, goal: Goal, floors: list[Floor], count: int) -> i
     return None
 
 
-def _guarantee_near_best(sweep: Sweep, goal: Goal, floors: list[Floor], counts: Counts) -> str:
+def _guarantee_near_best(goal: Goal, floors: list[Floor], counts: Counts) -> str:
     """What can be guaranteed near the threshold that the goal alone would choose."""
     limits = []
     for floor in floors:

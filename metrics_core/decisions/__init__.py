@@ -1,7 +1,7 @@
 """A goal applied to data, with its table, alternatives and warnings."""
 
 from metrics_core.choosing.scope import GuaranteeScope, guarantee_scope
-from metrics_core.counting.spacing import finite_threshold, spaced_thresholds, stepped_thresholds
+from metrics_core.counting.spacing import spaced_thresholds, stepped_thresholds
 from metrics_core.decisions.choice import LONGEST, Choice
 from metrics_core.decisions.deciding import (
     NO_GOAL,
@@ -11,7 +11,7 @@ from metrics_core.decisions.deciding import (
     without_guarantee,
 )
 from metrics_core.decisions.good_range import GoodRange
-from metrics_core.decisions.limits import meets_limits, rescaled, review_phrase, unmet_requirements
+from metrics_core.decisions.limits import meets_limits, rescaled, review_phrase
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
 from metrics_core.decisions.sample_checks import MaybeAlertLog
 from metrics_core.decisions.sensible import is_sensible, neighbours
@@ -45,7 +45,6 @@ __all__ = [
     "by_hand",
     "data_warnings",
     "figure_columns",
-    "finite_threshold",
     "guarantee_scope",
     "is_sensible",
     "meets_limits",
@@ -61,7 +60,6 @@ __all__ = [
     "swapped_rows",
     "swaps_of",
     "threshold_tables",
-    "unmet_requirements",
     "without_guarantee",
     "workload_only",
 ]

@@ -1,7 +1,7 @@
 """What the business wants: costs, requirements, and the outcomes that they judge."""
 
 from metrics_core.goals.costs import Cost, parse_cost
-from metrics_core.goals.needs import for_goal, needs_of
+from metrics_core.goals.needs import needs_of
 from metrics_core.goals.outcome import Figures, Outcome
 from metrics_core.goals.quantities import DAYS, NUMBER, THOUSANDS, parse_number, parse_share
 from metrics_core.goals.requirements import TODAY, Requirement, is_today
@@ -22,7 +22,6 @@ __all__ = [
     "Figures",
     "Outcome",
     "Requirement",
-    "for_goal",
     "is_point_file",
     "is_threshold",
     "is_today",

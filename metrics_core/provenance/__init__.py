@@ -2,6 +2,6 @@
 
 from metrics_core.provenance.about import About, Notice
 from metrics_core.provenance.account import Account, LeftOut, Reason
-from metrics_core.provenance.options import CARRIED_OVER, READ_KEYWORDS
+from metrics_core.provenance.options import READ_KEYWORDS
 
-__all__ = ["CARRIED_OVER", "READ_KEYWORDS", "About", "Account", "LeftOut", "Notice", "Reason"]
+__all__ = ["READ_KEYWORDS", "About", "Account", "LeftOut", "Notice", "Reason"]

@@ -14,7 +14,7 @@ from metrics_core.reading.assembly.joining import join_tables, sheet_of_each
 from metrics_core.reading.cells.buffers import from_codes, to_text
 from metrics_core.reading.cells.keyed import by_class, parsed
 from metrics_core.reading.cells.numerals import MISSING_WORDS
-from metrics_core.reading.columns.classes import find_class, label_values
+from metrics_core.reading.columns.classes import label_values
 from metrics_core.reading.columns.table import Table
 from metrics_core.reading.columns.values import read_categories
 from metrics_core.reading.opening import open_table
@@ -29,7 +29,6 @@ __all__ = [
     "Table",
     "by_class",
     "class_key",
-    "find_class",
     "from_codes",
     "interpret",
     "join_tables",

@@ -20,7 +20,6 @@ from metrics_core.saved.writing import (
     areas_json,
     data_json,
     operating_point,
-    outcome_json,
     to_json,
 )
 
@@ -46,7 +45,6 @@ __all__ = [
     "full_point",
     "is_reply",
     "operating_point",
-    "outcome_json",
     "point_for_reply",
     "refuse_stray_labels",
     "resolved_current",

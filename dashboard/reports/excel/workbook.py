@@ -10,12 +10,13 @@ from dashboard.analysis.analysis import Analysis
 from dashboard.content.blocks import Table
 from dashboard.content.editable_costs import editable_costs
 from dashboard.content.value import value_blocks
+from dashboard.reports.excel.breakdown_sheet import write_breakdown
 from dashboard.reports.excel.charts import write_charts
 from dashboard.reports.excel.choice import Choice
 from dashboard.reports.excel.field_sheets import write_field_sheets
 from dashboard.reports.excel.sheets import SUMMARY, THRESHOLDS, add_sheet
 from dashboard.reports.excel.styles import Styles
-from dashboard.reports.excel.summary_sheets import write_breakdown, write_summary
+from dashboard.reports.excel.summary_sheet import write_summary
 from dashboard.reports.excel.table_sheet import TableSheet
 from dashboard.reports.excel.value_sheet import write_by_amount
 from metrics_core import InputError
