@@ -60,7 +60,7 @@ class Explorer {
     }
   }
 
-  // Python's word on where the slider stands.
+  // Moves the slider to the position that Python has sent.
   settle(rest) {
     this.rest = rest;
     this.isPicked = false;
@@ -160,7 +160,7 @@ class Explorer {
     setBox(this.part("exact"), String(typed.threshold ?? this.text("label")));
     if (this.band) {
       setBox(this.part("review"), String(typed.review ?? this.text("label", this.review)));
-      this.bendCurves();
+      this.redrawBandCurves();
     }
     for (const chart of this.charts) placeMarkers(chart, this);
     this.onChange?.(this);
@@ -175,9 +175,9 @@ class Explorer {
     if (this.stop !== undefined) this.show(this.status);
   }
 
-  bendCurves() {
-    if (this.bentFor === this.held) return;
-    this.bentFor = this.held;
+  redrawBandCurves() {
+    if (this.curvesFor === this.held) return;
+    this.curvesFor = this.held;
     figureOf(this.costChart).data.forEach((series, i) => {
       const parts = this.data.band.curves[i];
       if (parts) series.y = series.y.map((_, stop) => this.band.sum(parts, stop, this.reviewFor(stop)));

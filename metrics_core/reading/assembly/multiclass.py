@@ -63,10 +63,7 @@ def read_hard_classes(task: Task, plan: Plan, about: About) -> ClassPredictions:
             f'Column "{said.column}" holds {quoted(said.names)}, but the labels are '
             f"{quoted(labels.names)}. Write the classes the same way in both."
         )
-    note = msg(
-        '"{column}" holds predicted classes, not scores.',
-        column=said.column,
-    )
+    note = msg('"{column}" holds predicted classes, not scores.', column=said.column)
     if plan.score:
         note = msg(
             '"{confidence}" is the confidence in the class in "{column}".',
