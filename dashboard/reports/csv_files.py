@@ -14,7 +14,7 @@ from dashboard.analysis.names import score_name
 from dashboard.content.threshold_table import table_measured
 from metrics_core.decisions import Baseline, ThresholdTable, stacked_columns
 from metrics_core.goals import NUMBER
-from metrics_core.reading import to_text
+from metrics_core.reading import from_strings, to_text
 
 
 def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
@@ -53,7 +53,7 @@ def table_csv(analysis: Analysis, tables: Sequence[ThresholdTable]) -> bytes:
 
 def rows_csv(rows: pa.Table) -> bytes:
     """Rows of the user's own file, to read in a spreadsheet."""
-    names = _as_text(pa.array(rows.column_names)).to_pylist()
+    names = _as_text(from_strings(rows.column_names)).to_pylist()
     return _written(pa.Table.from_arrays([_as_text(column) for column in rows.columns], names))
 
 
@@ -64,10 +64,10 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     text = pa.chunked_array(
         [to_text(chunk) for chunk in pa.chunked_array(column).chunks], pa.string()
     )
-    is_formula = pc.and_not(
-        pc.match_substring_regex(text, r"^\s*[=+\-@]|^[\t\r]"),
-        pc.match_substring_regex(text, f"^{NUMBER}$"),
-    )
+    starts_like_one = pc.match_substring_regex(text, r"^\s*[=+\-@]|^[\t\r]")
+    if not pc.any(starts_like_one).as_py():
+        return text
+    is_formula = pc.and_not(starts_like_one, pc.match_substring_regex(text, f"^{NUMBER}$"))
     return pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
 
 

@@ -11,7 +11,7 @@ from metrics_core.data.predictions import ClassPredictions, Predictions
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.assembly.interpreting import interpret
 from metrics_core.reading.assembly.joining import join_tables, sheet_of_each
-from metrics_core.reading.cells.buffers import from_codes, to_text
+from metrics_core.reading.cells.buffers import from_codes, from_strings, to_text
 from metrics_core.reading.cells.keyed import by_class, parsed
 from metrics_core.reading.cells.numerals import MISSING_WORDS
 from metrics_core.reading.columns.classes import label_values
@@ -30,6 +30,7 @@ __all__ = [
     "by_class",
     "class_key",
     "from_codes",
+    "from_strings",
     "interpret",
     "join_tables",
     "label_values",
