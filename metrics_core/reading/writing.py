@@ -149,11 +149,12 @@ def _separator(table: Table) -> str:
 
 
 def _write_text(table: Table, name: str, values: pa.Array, out: BinaryIO, separator: str) -> None:
-    between, end = buffers.from_strings([separator, "\n"])
+    between, end, nothing = buffers.from_strings([separator, "\n", ""])
 
     def write(columns: Iterable[pa.Array]) -> None:
         cells = [buffers.quoted(buffers.to_text(column), separator) for column in columns]
-        out.write(buffers.joined(pc.binary_join_element_wise(*cells, between), end))
+        rows = pc.binary_join_element_wise(*cells, between)
+        out.write(buffers.concatenated(pc.binary_join_element_wise(rows, end, nothing)))
 
     # Excel takes UTF-8 for another encoding unless it starts with a byte-order mark.
     if table.text and (table.text.encoding != "utf-8" or table.text.utf8[:3] == codecs.BOM_UTF8):

@@ -12,6 +12,7 @@ from metrics_core.data.categories import Categories
 from metrics_core.data.rows_or_sweep import Data, has_column, sweep_of
 from metrics_core.decisions.decision import Decision
 from metrics_core.errors import InputError
+from metrics_core.parallel import each, pieces
 from metrics_core.reading.columns.classes import find_class
 from metrics_core.rules.rule import Rule, rows_under
 from metrics_core.saved.loading import SavedPoint
@@ -72,15 +73,15 @@ class ScoreFit:
 
     def add(self, scores: ArrayLike) -> None:
         """NaN is no score."""
-        values = np.asarray(scores, np.float64)
-        masks = (
-            ~np.isnan(values),
-            values < self._low,
-            values > self._high,
-            abs(values) > self._near_zero,
-        )
-        scored, below, above, large = (int(np.count_nonzero(mask)) for mask in masks)
-        self._blocks.append((scored, below, above, large))
+        values = np.asarray(scores, np.float64).reshape(-1)
+
+        def count(piece: slice) -> tuple[int, int, int, int]:
+            own = values[piece]
+            masks = ~np.isnan(own), own < self._low, own > self._high, abs(own) > self._near_zero
+            scored, below, above, large = (int(np.count_nonzero(mask)) for mask in masks)
+            return scored, below, above, large
+
+        self._blocks.extend(each(count, pieces(len(values)), len(values)))
 
     def add_sweep(self, sweep: Sweep) -> None:
         def beyond(threshold: float, is_flagged: bool) -> int:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from metrics_core.arrays import Bools, Floats, Ints, Times
+from metrics_core.parallel import looked_up
 
 
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -38,12 +39,13 @@ def from_codes(codes: Ints, values: Mapping[Any, int | str]) -> pa.Array:
     low = min(int(codes.min(initial=0)), *values)
     places = np.full(max(int(codes.max(initial=0)), *values) - low + 1, -1, np.int8)
     places[np.array(list(values)) - low] = range(len(values))
-    indices = places[codes - low]
+    # A negative code counts from the end.
+    indices = looked_up(np.roll(places, low), codes)
     valid = pa.py_buffer(np.packbits(indices >= 0, bitorder="little"))
     cells = pa.Array.from_buffers(pa.int8(), len(indices), [valid, pa.py_buffer(indices)])
     named = np.array(list(values.values()))
     names = from_strings(named.tolist()) if named.dtype.kind == "U" else from_numpy(named)
-    return pa.DictionaryArray.from_arrays(cells, names)
+    return pa.DictionaryArray.from_arrays(cells, names, safe=False)
 
 
 def _between(edges: Ints, data: bytes | memoryview) -> pa.Array:
@@ -95,6 +97,13 @@ def to_numpy(cells: pa.Array) -> NDArray[Any]:
     return np.from_dlpack(whole(cells))
 
 
+def filled(numbers: pa.Array, value: float) -> pa.Array:
+    """With `value` for null."""
+    if not numbers.null_count:
+        return numbers
+    return pc.coalesce(numbers, from_numpy(np.array([value])).cast(numbers.type)[0])
+
+
 def to_bools(cells: pa.Array) -> Bools:
     return to_numpy(cells.cast(pa.uint8())).view(np.bool_)
 
@@ -105,18 +114,14 @@ def to_floats(cells: pa.Array) -> Floats:
         # Arrow's own cast from a decimal is not correctly rounded.
         exact = cells.cast(pa.string()) if pa.types.is_decimal(cells.type) else cells
         cells = exact.cast(pa.float64(), safe=False)
-    if cells.null_count:
-        cells = pc.coalesce(cells, from_numpy(np.array([np.nan])).cast(cells.type)[0])
-    return to_numpy(cells)
+    return to_numpy(filled(cells, np.nan))
 
 
 def to_times(cells: pa.Array) -> Times:
     """Dates or timestamps, with NaT for null."""
     kind = pa.timestamp("us", getattr(cells.type, "tz", None))
     ticks = cells.cast(options=pc.CastOptions(kind, allow_time_truncate=True)).cast(pa.int64())
-    if cells.null_count:
-        ticks = pc.coalesce(ticks, from_numpy(np.array(["NaT"], "M8[us]").view(np.int64))[0])
-    return to_numpy(ticks).view("M8[us]")
+    return to_numpy(filled(ticks, np.iinfo(np.int64).min)).view("M8[us]")
 
 
 def holds_numbers(kind: pa.DataType) -> bool:
@@ -170,8 +175,7 @@ def quoted(text: pa.Array, separator: str) -> pa.Array:
     return pc.if_else(needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing), text)
 
 
-def joined(first: pa.Array, second: pa.Array | pa.Scalar) -> pa.Buffer:
-    """The bytes of each text of `first` and then of `second`, in turn."""
-    both = pc.binary_join_element_wise(first, second, from_strings([""]).cast(first.type)[0])
-    _, ends, data = both.buffers()
-    return data[: np.frombuffer(ends, "i8" if both.type == pa.large_string() else "i4")[len(both)]]
+def concatenated(text: pa.Array) -> pa.Buffer:
+    """The bytes of all the texts of an array that is not a slice."""
+    _, ends, data = text.buffers()
+    return data[: np.frombuffer(ends, "i8" if text.type == pa.large_string() else "i4")[len(text)]]

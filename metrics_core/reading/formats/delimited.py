@@ -1,10 +1,11 @@
 """CSV and its relatives, parsed a block at a time and only for the columns asked for."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, compress, pairwise
+from itertools import accumulate, chain, compress, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -41,8 +42,9 @@ class Delimited(Source):
         self.separator = spacing.find_separator(text)
         self._padded = self.separator == " " or spacing.has_padded_quotes(text, self.separator)
         self._aligned = self.separator == " " and b"  " in text
-        # The number of rows in each block that Arrow took as it is.
-        self.regular: dict[Span, int] = {}
+        # Of the blocks parsed so far: those that Arrow took as they are, and the rows in each.
+        self.regular: set[Span] = set()
+        self._sizes: dict[Span, int] = {}
         self._row_pattern: str | None = None
         starts, rows = self._first_rows(begin)
         self.layout = found = layout.find_layout(rows, name)
@@ -212,7 +214,7 @@ class Delimited(Source):
                 if not any(matches(cells, r"\S").any() for cells in columns[len(wanted) :]):
                     if found.has_quotes and len(columns[0]) != len(found.lines[0]):
                         self._refuse_stray_quote(block[0], found)
-                    self.regular[block] = len(columns[0])
+                    self.regular.add(block)
                     return columns[: len(wanted)]
         self._refuse_stray_quote(block[0], found)
         is_row = self.data_rows(block[0], found)
@@ -235,16 +237,22 @@ class Delimited(Source):
 
         def work(block: Span) -> tuple[T, float]:
             batch = pa.record_batch(self._parse(block, wanted), names=list(names))
+            self._sizes[block] = len(batch)
             return convert(batch), block[1] / len(self.data)
 
         return ahead(work, self.blocks)
 
+    @property
+    def first_rows(self) -> list[int]:
+        """The index of each block's first row, and then the number of rows."""
+        unparsed = [block for block in self.blocks if block not in self._sizes]
+        sizes = ahead(lambda block: len(self._parse(block, [0])[0]), unparsed)
+        self._sizes |= zip(unparsed, sizes, strict=True)
+        return [0, *accumulate(self._sizes[block] for block in self.blocks)]
+
     def place(self, row: int) -> str:
-        for block, (batch, _) in zip(self.blocks, self.batches(self.columns[:1]), strict=True):
-            if row < len(batch):
-                found = self.records(*block)
-                return self._line(
-                    block[0] + int(found.starts[:-1][self.data_rows(block[0], found)][row])
-                )
-            row -= len(batch)
-        raise IndexError(row)
+        firsts = self.first_rows
+        start, end = self.blocks[index := bisect_right(firsts, row) - 1]
+        found = self.records(start, end)
+        rows = found.starts[:-1][self.data_rows(start, found)]
+        return self._line(start + int(rows[row - firsts[index]]))

@@ -128,7 +128,7 @@ class Records:
 
     @unlocked_property
     def stops(self) -> Ints:
-        return self.lines[0][self.ends_record]
+        return self.lines[0][self.ends_record] if self.has_quotes else self.lines[0]
 
     @unlocked_property
     def starts(self) -> Ints:
