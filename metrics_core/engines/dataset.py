@@ -157,7 +157,9 @@ class Dataset(Source):
             value = part.partition.get(field.name)
             if value is None:
                 return pa.nulls(len(batch), field.type)
-            return pa.repeat(value, len(batch))
+            codes = buffers.from_numpy(np.zeros(len(batch), np.int8))
+            repeated = pa.DictionaryArray.from_arrays(codes, buffers.from_strings([value]))
+            return repeated if field.name in texts else repeated.cast(field.type)
 
         if _stamp(part.path) != part.stamp:
             raise InputError(

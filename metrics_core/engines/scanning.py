@@ -171,7 +171,7 @@ class ParquetEngine:
         segments = segments or selection.segments is not None
         names = self._reader.columns(self._whole, segments=segments, times=times)
         about = self._reader.about
-        coded = {name for name in (about.label, about.split, about.segment) if name}
+        coded = {name for name in (about.label, about.split, about.segment, about.time) if name}
         results = each_block(self._whole, names, on_block, progress, coded)
         return (result for result in results if result is not None)
 
