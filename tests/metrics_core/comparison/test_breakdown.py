@@ -195,7 +195,7 @@ def test_periods_against_pandas(period, frequency):
 def test_the_worst_period_is_named_and_stays_in_time_order():
     rows = segmented(0, 6000, 6, blind=3)
     months = np.datetime64("2024-01") + rows.segments.codes
-    found = by_period(mc.choose(replace(rows, times=months.astype("M8[s]")), COSTS), "month")
+    found = by_period(mc.choose(replace(rows, times=months.astype("M8[s]")), COSTS))
     assert found.worst == found.names[3] == "2024-04"
 
 
