@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Bools, Ints
+from metrics_core.parallel import looked_up
 
 BLANK = "(blank)"
 
@@ -40,7 +41,8 @@ class Categories:
         """Sorted by name. Spaces around a name do not count, nor how its accents are encoded."""
         written = [unicodedata.normalize("NFC", text.strip()) or BLANK for text in texts]
         places = {name: code for code, name in enumerate(sorted(set(written)))}
-        return cls(np.array([places[name] for name in written], np.int32)[codes], tuple(places))
+        renamed = np.array([places[name] for name in written], np.int32)
+        return cls(looked_up(renamed, codes.reshape(-1)).reshape(codes.shape), tuple(places))
 
     def __getitem__(self, rows: Bools | Ints | slice) -> "Categories":
         return Categories(self.codes[rows], self.names)

@@ -73,9 +73,8 @@ def _in_strata(rows: Predictions) -> tuple[Predictions, list[int]]:
     scores = grouping.arranged(rows.scores)
     scores = scores.copy() if scores is rows.scores else scores
     each(np.ndarray.sort, [scores[part] for part in grouping.parts], len(rows))
-    segments = rows.segments and Categories(
-        np.repeat(np.repeat(by_name.astype(np.int32), 2), grouping.sizes), rows.segments.names
-    )
+    codes = np.repeat(by_name.astype(np.min_scalar_type(len(by_name))), 2)
+    segments = rows.segments and Categories(np.repeat(codes, grouping.sizes), rows.segments.names)
     is_positive = np.repeat(np.tile([False, True], len(by_name)), grouping.sizes)
     ordered = Predictions(
         is_positive, scores, rows.about, segments=segments, unlabelled=rows.unlabelled

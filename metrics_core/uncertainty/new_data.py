@@ -101,7 +101,7 @@ def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
     It is empty where the choice cannot be repeated on half of the rows.
     """
     # Half of the rows could not repeat a guarantee, but the choice under it is as optimistic.
-    goal, part = replace(decision.goal, guarantee=None), _thinned(decision.data, seed)
+    goal, part = replace(decision.goal, guarantee=None), _thinned(decision, seed)
     size, part_size = size_of(decision.sweep), size_of(sweep_of(part))
     decision = replace(decision, data=part, goal=rescaled(goal, size, part_size))
     try:
@@ -118,11 +118,12 @@ def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
     return {name: value * (part_size / size) ** _DECAY for name, value in found.items()}
 
 
-def _thinned(data: Data, seed: int) -> Data:
+def _thinned(decision: Decision, seed: int) -> Data:
     """A random part of very many rows, where resampling would have to visit each."""
+    data = decision.data
     if not isinstance(data, Predictions) or data.about.alert_log:
         return data
-    if data.weights is None and not (data.amounts or data.groups or data.segments):
+    if data.weights is None and not (data.amounts or data.groups or decision.goal.per_segment):
         return data
     rarer = min(data.sweep.positive_rows, data.sweep.negative_rows)
     share = max(_QUICK_ROWS / len(data), _QUICK_OF_CLASS / max(rarer, 1))

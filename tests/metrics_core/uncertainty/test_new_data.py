@@ -93,3 +93,14 @@ def test_refusals_give_their_reason(given, columns, reason):
     y, s, _ = rows()
     with pytest.raises(mc.InputError, match=reason):
         expect(mc.choose(mc.from_arrays(y, s, **columns), mc.Goal(**given)))
+
+
+def test_a_segment_column_does_not_change_a_shared_thresholds_ranges():
+    rng = np.random.default_rng(0)
+    scores = rng.random(450_000).round(3)
+    labels, goal = rng.random(len(scores)) < scores**4, mc.Goal(cost_fp=1, cost_fn=3)
+    plain, parted = (
+        mc.intervals(mc.choose(mc.from_arrays(labels, scores, segments=segments), goal))
+        for segments in (None, np.arange(len(scores)) % 2)
+    )
+    np.testing.assert_equal(parted, plain)
