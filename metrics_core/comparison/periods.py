@@ -57,10 +57,10 @@ def calendar_of(rows: Predictions, period: str | None) -> Calendar:
         "week": dates - ((dates.view(np.int64) + _SINCE_MONDAY) % 7).astype("timedelta64[D]"),
         "month": dates.astype("datetime64[M]"),
     }
-    if period is None and len(dates) > 1 and np.array_equal(starts["month"], dates):
-        # A column of months, such as a partition's, is read as their first days.
-        period = "month"
-    chosen = period or _readable({p: len(np.unique(s)) for p, s in starts.items()}, rows)
+    # A column of months, such as a partition's, is read as their first days.
+    holds_months = len(dates) > 1 and np.array_equal(starts["month"], dates)
+    counts = {each: len(np.unique(firsts)) for each, firsts in starts.items()}
+    chosen: Period = period or ("month" if holds_months else _readable(counts, rows))
     periods, period_of_day = np.unique(starts[chosen], return_inverse=True)
     names = tuple(periods.astype(str).tolist())
     return Calendar(chosen, names, dates, period_of_day, rows.days.of_row)
