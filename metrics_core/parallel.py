@@ -18,7 +18,7 @@ _Result = TypeVar("_Result")
 
 PIECE = 1 << 16
 _WORKERS = min(8, os.cpu_count() or 1)
-_REUSED_BYTES = 1 << 24
+_REUSED_BYTES = 31 << 20
 _AHEAD = "ahead"
 
 

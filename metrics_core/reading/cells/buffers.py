@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -74,15 +73,19 @@ def _characters(codes: NDArray[np.uint8]) -> pa.Array:
 def to_codes(cells: pa.Array) -> tuple[Ints, pa.Array]:
     """A code for each cell, and each code's text."""
     kind = cells.type
-    if kind == pa.string() and not cells.null_count:
-        # Most labels are one character, and a byte needs no hashing.
-        with suppress(pa.ArrowInvalid):
-            found = cells.cast(pa.binary(1)).view(pa.uint8()).dictionary_encode()
-            return to_numpy(found.indices), _characters(to_numpy(found.dictionary))
+    if kind == pa.string() and len(cells) and not cells.null_count:
+        edges = _edges(cells)
+        if edges[-1] - edges[0] == len(cells) and (edges[1:] > edges[:-1]).all():
+            # Most labels are one character, and a byte needs no hashing.
+            data = concatenated(cells).to_pybytes()
+            letters = np.frombuffer(data, np.uint8)
+            found = bytes(b for b in range(letters.min(), int(letters.max()) + 1) if b in data)
+            codes = data.translate(bytes.maketrans(found, bytes(range(len(found)))))
+            return np.frombuffer(codes, np.uint8), _characters(np.frombuffer(found, np.uint8))
     # Spelling every cell of such a type would take longer than all the rest.
     is_hashable = pa.types.is_integer(kind) or kind in (pa.bool_(), pa.date32(), pa.float64())
-    found = (cells if is_hashable else to_text(cells)).dictionary_encode("encode")
-    return to_numpy(found.indices), to_text(found.dictionary)
+    coded = (cells if is_hashable else to_text(cells)).dictionary_encode("encode")
+    return to_numpy(coded.indices), to_text(coded.dictionary)
 
 
 def arrow_reader(data: bytes | memoryview) -> pa.BufferReader:
@@ -175,7 +178,12 @@ def quoted(text: pa.Array, separator: str) -> pa.Array:
     return pc.if_else(needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing), text)
 
 
+def _edges(text: pa.Array) -> Ints:
+    kind = np.int64 if text.type == pa.large_string() else np.int32
+    return np.frombuffer(text.buffers()[1], kind)[text.offset : text.offset + len(text) + 1]
+
+
 def concatenated(text: pa.Array) -> pa.Buffer:
-    """The bytes of all the texts of an array that is not a slice."""
-    _, ends, data = text.buffers()
-    return data[: np.frombuffer(ends, "i8" if text.type == pa.large_string() else "i4")[len(text)]]
+    """The bytes of all the texts."""
+    edges = _edges(text)
+    return text.buffers()[2][edges[0] : edges[-1]]

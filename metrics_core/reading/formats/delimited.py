@@ -38,7 +38,7 @@ class Delimited(Source):
     def __init__(self, data: Bytes, name: str) -> None:
         self.data, self._name = data, name
         self.begin = begin = len(_BOM) if data[: len(_BOM)] == _BOM else 0
-        text = data[begin : begin + 32 * _GLANCE]
+        text = data[begin : begin + 16 * _GLANCE]
         self.separator = spacing.find_separator(text)
         self._padded = self.separator == " " or spacing.has_padded_quotes(text, self.separator)
         self._aligned = self.separator == " " and b"  " in text
@@ -100,11 +100,16 @@ class Delimited(Source):
         return starts, spacing.without_comment_marks(rows) if self.separator == " " else rows
 
     def _line_ends(self, start: int) -> Iterator[int]:
-        """One about every `BLOCK` bytes, in quotes or not, and then the end of the text."""
-        for at in range(start + BLOCK, len(self.data), BLOCK):
-            if found := _LINE_END.search(self.data[at : at + min(_GLANCE, BLOCK)]):
+        """One about every `BLOCK` bytes, in quotes or not, and then the end of the text.
+
+        The first and last blocks are short, since they are parsed whole for a look at the table.
+        """
+        short, end = min(4 * _GLANCE, BLOCK), len(self.data)
+        near = range(start + short, end - 2 * short, BLOCK)
+        for at in [*near, end - short] if near else ():
+            if found := _LINE_END.search(self.data[at : at + min(_GLANCE, short)]):
                 yield at + found.end()
-        yield len(self.data)
+        yield end
 
     def _survey(self, header: bytes, span: Span) -> tuple[int, list[Span]]:
         """Where the last whole record in a span ends, and each copy of the header in it."""
