@@ -27,7 +27,6 @@ from metrics_core.reading import (
     open_table,
     sheet_of_each,
 )
-from metrics_core.saved import refuse_stray_labels
 
 Loaded = Predictions | ClassPredictions | Sweep
 Progress = Callable[[float], None]
@@ -142,6 +141,8 @@ def read_source(
         raise NoLabels(
             f'The holdout has no labels in "{about.label}", so it tests nothing. Add them.'
         )
+    from metrics_core.saved import refuse_stray_labels
+
     refuse_stray_labels(held, about.positive, about.negative)
     return Source(data, held)
 

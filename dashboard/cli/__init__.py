@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,16 @@ class _Commands(click.Group):
         """With no command named, the arguments are the dashboard's."""
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
             args = ["open", *args]
+        if args[0] != "open":
+            # Imports make many objects and no garbage, so collecting during them is time lost.
+            gc.set_threshold(500_000)
         return super().parse_args(context, args)
 
     def invoke(self, context: click.Context) -> Any:
+        # Skips the garbage collection at exit, which takes about a twentieth of a small run.
+        atexit.register(gc.freeze)
+        # Cutline runs its own threads, and those of the linear algebra would only spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from dashboard.cli.terminal import fail
         from metrics_core import CutlineError, GoalNotMet
 
@@ -48,11 +56,6 @@ def main() -> None:
     `cutline [FILE]` opens the dashboard. Exit status: 0 done, 1 the goal cannot be met or the
     check failed, 2 bad input or usage, 3 the check needs labels.
     """
-    # Skips the garbage collection at exit, which takes about a twentieth of a small run.
-    atexit.register(gc.freeze)
-    if click.get_current_context().invoked_subcommand != "open":
-        # Imports make many objects and no garbage, so collecting during them is time lost.
-        gc.set_threshold(500_000)
 
 
 @main.command("open")

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import metrics_core as mc
+from dashboard import reports
 from dashboard.analysis.analysis import Analysis
 from dashboard.analysis.case_rows import rows_behind
 from dashboard.analysis.choosing import analyse
@@ -20,10 +22,9 @@ from dashboard.content.blocks import Block, Text
 from dashboard.content.field import field_sections
 from dashboard.content.threshold_table import table_blocks
 from dashboard.content.value import offer_warnings
-from dashboard.reports import production
 from dashboard.reports.exports import SUFFIXES, check_outputs, export
 from dashboard.reports.files import refuse_overwriting, written_whole
-from metrics_core import GoalNotMet, InputError, load_reply
+from metrics_core import GoalNotMet, InputError
 from metrics_core.counting import Cell
 from metrics_core.decisions import NO_GOAL, Side
 from metrics_core.language import joined
@@ -117,7 +118,7 @@ def reply(
         raise InputError("Only one of --json and --show can be printed. Use --out for files.")
     check_outputs(out, SUFFIXES)
     refuse_overwriting(out, [reply])
-    answer = load_reply(reply)
+    answer = mc.load_reply(reply)
     settings = Settings(**answer.settings | settings_from({"dialect": dialect}).given)
     request = Request(answer.reading, answer.goal, settings, holdout)
     source, _ = request.load(files, out)
@@ -139,7 +140,7 @@ def reply(
 
 def _print_code(analysis: Analysis, language: str) -> None:
     decision, dialect = analysis.decision, analysis.settings.dialect
-    code = production.sql(decision, dialect) if language == "sql" else production.python(decision)
+    code = reports.sql(decision, dialect) if language == "sql" else reports.python(decision)
     terminal.write_bytes(f"{code.rstrip()}\n".encode())
 
 

@@ -12,7 +12,6 @@ from dashboard.reports.files import refuse_overwriting
 from metrics_core import Goal, InputError
 from metrics_core.goals import is_point_file, parse_number
 from metrics_core.options import Settings
-from metrics_core.saved import resolved_current
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,13 @@ class Request:
         scores = given.get("score") or (None,)
         pinned = dict(_pin(text) for text in given.get("pinned", ()))
         given = given | {"score": scores[0], "rivals": scores[1:], "pinned": pinned}
-        current = given.get("current")
+        if (current := given.get("current")) is not None:
+            from metrics_core.saved import resolved_current
+
+            given = given | {"current": resolved_current(current)}
         return Request(
             reading_from(given),
-            goal_from(given | {"current": resolved_current(current)}),
+            goal_from(given),
             settings_from(given),
             given.get("holdout"),
             current if is_point_file(current) else None,

@@ -6,20 +6,24 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import click
 
+from dashboard.cli.grid import grid, wrapped
 from dashboard.content.blocks import Block, Bullets, Section, Table, Text
 from metrics_core.language import Voice
 from metrics_core.provenance import About, Notice
 from metrics_core.text import printable
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
 _QUIET_SECONDS = 1.0
 _PLAIN = Voice()
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True, "underline": True},
+    "lead": {"bold": True},
+    "note": {"dim": True},
+    "warning": {"fg": "yellow"},
+}
 
 
 def _safe(text: str) -> str:
@@ -66,39 +70,32 @@ def write_bytes(content: bytes) -> None:
 
 
 def print_blocks(blocks: Sequence[Block], voice: Voice = _PLAIN) -> None:
-    """Charts are left out. Rich's markup is off, so that a user's text stays text."""
-    from rich.console import Console
-
+    """Charts are left out."""
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     # A log or a pipe has no width to wrap to.
-    width = None if sys.stdout.isatty() else 10_000
-    _print(Console(markup=False, emoji=False, highlight=False, width=width), voice(list(blocks)))
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+    text = "".join(f"{line}\n" for line in _lines(voice(list(blocks)), room))
+    click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
 
 
-def _print(console: "Console", blocks: Sequence[Block]) -> None:
+def _lines(blocks: Sequence[Block], room: int) -> Iterator[str]:
+    def prose(text: str, tone: str = "") -> Iterator[str]:
+        lines = (line for part in _safe(text).split("\n") for line in wrapped(part, room))
+        return (click.style(line, **_STYLES[tone]) if tone in _STYLES else line for line in lines)
+
     for block in blocks:
         if isinstance(block, Text):
-            style = {"lead": "bold", "note": "dim", "warning": "yellow"}.get(block.tone)
-            console.print(_safe(block.text), style=style)
+            yield from prose(block.text, block.tone)
         elif isinstance(block, Bullets):
-            for item in block.items:
-                console.print(f"- {_safe(item)}")
+            yield from (line for item in block.items for line in prose(f"- {item}"))
         elif isinstance(block, Table):
-            _print_table(console, block)
+            is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+            yield from grid(block, room, "─" if is_unicode else "-")
+            yield from prose(block.caption, "note") if block.caption else ()
         elif isinstance(block, Section):
-            console.print(f"\n{printable(block.title)}", style="bold underline")
-            _print(console, block.blocks)
-
-
-def _print_table(console: "Console", table: Table) -> None:
-    from rich.segment import Segments
-
-    from dashboard.cli.grid import grid
-
-    console.print(Segments(grid(console, table)), crop=False)
-    if table.caption:
-        console.print(_safe(table.caption), style="dim")
+            yield from prose(f"\n{printable(block.title)}", "title")
+            yield from _lines(block.blocks, room)
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.analysis.analysis import Analysis
-from dashboard.reports import production
 from dashboard.reports.exports import check_suffix, export
 from dashboard.reports.files import written_whole
 from metrics_core import ClassPredictions, Decision
@@ -59,8 +58,12 @@ def figures(decision: Decision, **settings: Any) -> dict[str, "Figure"]:
 
 def sql(decision: Decision, dialect: str | None = None) -> str:
     """A query for one kind of database, as `--dialect` names it, or else for DuckDB and SQLite."""
+    from dashboard.reports import production
+
     return production.sql(decision, dialect)
 
 
 def python(decision: Decision) -> str:
+    from dashboard.reports import production
+
     return production.python(decision)

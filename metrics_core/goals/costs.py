@@ -13,13 +13,13 @@ from metrics_core.errors import InputError
 from metrics_core.goals.quantities import MONEY, NUMBER, parse_money, parse_number
 
 # A minus needs its spaces, so that "amount-2024" stays a column's name.
-_PER_ROW = re.compile(
+_PER_ROW = (
+    "(?s)"
     rf"(?:(?P<base>{MONEY})\s*\+\s*)?"
     rf"(?:(?P<times>{NUMBER}\s*%?)(?:\s*[*×]\s*|\s+(?:x|of|times)\s+))?"
     r'(?:"(?P<quoted>.+)"|(?P<column>.+?))'
     rf"(?:\s*[*×]\s*(?P<after>{NUMBER}\s*%?))?"
-    rf"(?:(?:\s*\+\s*|\s+plus\s+|\s+(?P<minus>-)\s+)(?P<fixed>{MONEY}))?",
-    re.DOTALL,
+    rf"(?:(?:\s*\+\s*|\s+plus\s+|\s+(?P<minus>-)\s+)(?P<fixed>{MONEY}))?"
 )
 _LONGEST = 300
 
@@ -74,7 +74,7 @@ def parse_cost(given: float | str | None, what: str) -> Cost:
     if len(text) > _LONGEST:
         raise InputError(f"{what} is longer than {_LONGEST} characters.")
     is_number = re.fullmatch(rf"{MONEY}|[+-]?(nan|inf(inity)?)|[\W\d]*", text, re.IGNORECASE)
-    if is_number or not (match := _PER_ROW.fullmatch(text)):
+    if is_number or not (match := re.fullmatch(_PER_ROW, text)):
         return Cost(parse_money(text, what))
     times = parse_number(match["times"] or 1, what) * parse_number(match["after"] or 1, what)
     fixed = parse_money(match["fixed"] or 0, what) * (-1 if match["minus"] else 1)

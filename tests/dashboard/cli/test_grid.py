@@ -1,4 +1,4 @@
-from rich.console import Console
+import click
 
 from dashboard.cli.grid import grid
 from dashboard.content.blocks import Cell, Column, Row, Table
@@ -13,7 +13,7 @@ TABLE = Table(
 
 
 def printed(width):
-    return "".join(segment.text for segment in grid(Console(width=width), TABLE)).splitlines()
+    return [click.unstyle(line) for line in grid(TABLE, width)]
 
 
 def test_columns_line_up_by_their_width_on_screen():
