@@ -179,8 +179,8 @@ def quoted(text: pa.Array, separator: str) -> pa.Array:
 
 
 def _edges(text: pa.Array) -> Ints:
-    kind = np.int64 if text.type == pa.large_string() else np.int32
-    return np.frombuffer(text.buffers()[1], kind)[text.offset : text.offset + len(text) + 1]
+    edges: Ints = np.frombuffer(text.buffers()[1], "i8" if text.type == pa.large_string() else "i4")
+    return edges[text.offset : text.offset + len(text) + 1]
 
 
 def concatenated(text: pa.Array) -> pa.Buffer:
