@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from threading import RLock
+from typing import Any
 
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
@@ -52,6 +53,13 @@ class SelectedRows:
         self._rows, self._is_exact = 0, False
         self._parts: dict[Selection, Sweep | None] = {}
         self._groupings: list[tuple[list[Rule], bool, Predictions]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An engine cannot be pickled or copied. A sweep that needs no more of it does without."""
+        about = self._about
+        if about.segment or about.time or self._engine.is_split or self.unlabelled:
+            raise TypeError("This sweep needs its engine. Keep decision.to_dict() in its place.")
+        return type(None), ()
 
     def sweep(self) -> Sweep | None:
         counter = StepCounter(self._engine, self._selection, self._max_steps, self._lock)

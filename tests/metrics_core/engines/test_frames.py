@@ -1,5 +1,6 @@
 """DuckDB, Polars and Spark against the same rows in memory."""
 
+import pickle
 import subprocess
 import sys
 
@@ -172,3 +173,10 @@ def test_nan_is_found_although_parquet_statistics_leave_it_out(tmp_path):
     pq.write_table(pa.table(columns), path)
     sweep = sweep_frame(duckdb.connect().read_parquet(path), "y", "s", weights="w")
     assert (sweep.rows, sweep.about.excluded) == (1, Excluded(positive=2, unlabelled=1))
+
+
+def test_a_whole_sweep_is_pickled_unless_it_needs_its_engine(frame_of):
+    frame = frame_of(y=[1, 0, 1, 0], s=[4, 3, 2, 1], part=["test", "test", "valid", "valid"])
+    assert pickle.loads(pickle.dumps(sweep_frame(frame, "y", "s"))).at(3) == mc.Counts(1, 1, 1, 1)
+    with pytest.raises(TypeError, match="needs its engine"):
+        pickle.dumps(sweep_frame(frame, "y", "s", split="part"))
