@@ -1,6 +1,7 @@
 """Limits on alerts in a partly labelled file, where a row with no label raises an alert too."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -15,6 +16,7 @@ from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.data.scored import every_scored
 from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.language import msg
@@ -63,22 +65,37 @@ class WorkloadLimits:
         return WorkloadLimits(rows, goal, rescaled(goal, *sizes))
 
     @cached_property
-    def _caps(self) -> Goal:
+    def _by_operator(self) -> dict[str, Goal]:
+        """For the caps and for the floors, a goal whose best cut is the last that meets them."""
         limits = [r for r in self.scaled.requirements if r.metric.counts_alerts]
-        caps = [str(limit) for limit in limits if limit.operator == "<="]
-        return Goal(require=caps, volume=self.goal.volume)
+        return {
+            operator: Goal(
+                require=own,
+                minimize="flagged" if operator == ">=" else None,
+                volume=self.goal.volume,
+            )
+            for operator in ("<=", ">=")
+            if (own := [str(limit) for limit in limits if limit.operator == operator])
+        }
 
     @cached_property
     def _sweep(self) -> Sweep:
-        """An engine's summary has then been counted in full where the caps begin to bind."""
-        return sweep_of(self.rows).exact_for(self._caps)
+        """An engine's summary has then been counted in full where the limits begin to bind."""
+        sweep = sweep_of(self.rows)
+        for goal in self._by_operator.values():
+            sweep = sweep.exact_for(goal)
+        return sweep
 
     @property
-    def first_key_over(self) -> float:
-        """The strictest key that cannot be flagged within the caps, or inf."""
-        if not self._caps.requirements:
-            return np.inf
-        return float(self._sweep.next_key(best_cut(self._sweep, self._caps).cut))
+    def edges(self) -> dict[str, float]:
+        """Under "<=" the first key that the caps leave out, and under ">=" the last one that the
+        floors need. A limit that no cut can meet is not here."""
+        found = {}
+        for operator, goal in self._by_operator.items():
+            with suppress(GoalNotMet):
+                cut = best_cut(self._sweep, goal).cut
+                found[operator] = self._sweep.next_key(cut) if operator == "<=" else cut.last_key
+        return {operator: float(key) for operator, key in found.items() if np.isfinite(key)}
 
     def _figures(self, rule: Rule) -> Figures:
         return Goal(volume=self.goal.volume).outcome(rule.totals(self.rows)).planned

@@ -17,6 +17,7 @@ from metrics_core.engines.step_bounds import StepBounds
 from metrics_core.engines.steps import Steps
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.requirements import TOLERANCE
 from metrics_core.language import msg
 from metrics_core.provenance.about import About, Notice
 
@@ -96,24 +97,27 @@ class BoundedSweep(Sweep):
             if goal not in known:
                 if len(known) == _CACHED_GOALS:
                     del known[next(iter(known))]
-                capped = self._capped(goal)
+                limited = self._limited(goal)
                 # Always from this sweep's own steps, so that no figure depends on earlier goals.
                 steps = self.counter.refined(
                     self.steps,
-                    lambda steps: steps_to_split(StepBounds(self._with(steps), steps), capped),
+                    lambda steps: steps_to_split(StepBounds(self._with(steps), steps), limited),
                 )
                 known[goal] = self._with(steps)
             return known[goal]
 
-    def _capped(self, goal: Goal) -> Goal:
-        """With the cap that the alerts on unlabelled rows put on those of the labelled ones."""
-        limits = WorkloadLimits.of(self, goal)
-        if limits is None or np.isinf(limits.first_key_over):
-            return goal
-        loosest = self.to_score(np.nextafter(limits.first_key_over, -np.inf))
-        totals = self.exact_at(loosest).cuts_at(loosest).totals
-        alerts = float(goal.outcome(totals).planned.counts.flagged)
-        return replace(goal, require=[*goal.require, f"flagged<={alerts!r}"])
+    def _limited(self, goal: Goal) -> Goal:
+        """With the limits that the alerts on unlabelled rows put on those of the labelled ones."""
+        limits, require = WorkloadLimits.of(self, goal), list(goal.require)
+        for operator, key in limits.edges.items() if limits else ():
+            before = self.to_score(np.nextafter(key, -np.inf))
+            totals = self.exact_at(before).cuts_at(before).totals
+            alerts = float(goal.outcome(totals).planned.counts.flagged)
+            if operator == ">=":
+                # Strictly more, by more than a requirement's tolerance.
+                alerts = alerts * (1 + 10 * TOLERANCE) or TOLERANCE
+            require.append(f"flagged{operator}{alerts!r}")
+        return replace(goal, require=require)
 
     def _with(self, steps: Steps) -> Sweep:
         if steps is self.steps:

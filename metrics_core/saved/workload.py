@@ -119,6 +119,8 @@ class Workload:
         def moved(part: Workload | None, cuts: tuple[Cut, ...], own: Floats) -> tuple[Cut, ...]:
             if part is None:
                 return cuts
+            # On an engine's summary, the present cuts must be among those that can be nearest.
+            part = replace(part, data=part.sweep.exact_at([cut.threshold for cut in cuts]))
             nearest = (part.cut_nearest(share * self.total / part.total) for share in own)
             return tuple(
                 Cut(new.threshold(finite=True), old.verdict)

@@ -156,7 +156,7 @@ def test_a_split_date_holds_out_the_later_rows(counted):
 def hidden(where):
     def labels(cells):
         scores, labels = (cells[n].to_numpy(zero_copy_only=False) for n in ("p", "is_fraud"))
-        return pa.array(labels, mask=where(np.arange(ROWS), scores) | np.isnan(labels))
+        return pa.array(np.nan_to_num(labels), mask=where(np.arange(ROWS), scores))
 
     return {"is_fraud": labels}
 
@@ -171,12 +171,15 @@ LABELLING = {
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("labelling", ["late", "uneven", "none"])
-def test_a_capacity_counts_the_rows_with_no_label(counted, engine, labelling):
+@pytest.mark.parametrize(
+    ("labelling", "limit"),
+    [("late", "flag_rate>=0.7"), ("uneven", "flag_rate<=0.12"), ("none", "flagged<=300")],
+)
+def test_a_limit_on_alerts_counts_the_rows_with_no_label(counted, engine, labelling, limit):
     table, label = synthetic(2, **LABELLING[labelling]), "is_fraud"
-    goal = mc.Goal(**COSTS, capacity="12%")
+    goal = mc.Goal(**COSTS, require=[limit])
     if labelling == "none":
-        label, goal = "none", mc.Goal(capacity="12%")
+        label, goal = "none", mc.Goal(require=[limit])
     found, expected = (
         mc.choose(data, goal) for data in (counted(engine, table, label), in_memory(table, label))
     )
@@ -214,6 +217,7 @@ def test_a_check_is_the_in_memory_one(counted, kind, labelling):
     )
     assert found.about.account == expected.about.account
     assert (found.coverage, found.about.alert_log) == (expected.coverage, expected.about.alert_log)
+    assert found.about.alert_log == (labelling == "flagged only")
     assert (found.unmet, found.unchecked) == (expected.unmet, expected.unchecked)
     assert fallback_of(found) == fallback_of(expected)
     np.testing.assert_equal(brute.four(found.counts), brute.four(expected.counts))
