@@ -241,7 +241,8 @@ def _amount(metric: Metric, value: float, words: Words) -> str:
 
 
 def _points(change: float) -> str:
-    return msg("{change:+.1f} points", change=round(change * 100, 1) + 0.0)
+    points = round(change * 100, 1)
+    return msg("{change:+.1f} points", change=points) if points else "–"
 
 
 def _tested(label: str, change: Change) -> Row:

@@ -109,7 +109,8 @@ def threshold_rows(analysis: Analysis, found: ThresholdTable, *, intervals: bool
     texts["extra"] = [
         "–" if math.isnan(value) else show.number(value, 2) for value in as_list(extra)
     ]
-    columns = table_columns(analysis)
+    # An alert log cannot tell its misses at any threshold.
+    columns = [c for c in table_columns(analysis) if set(texts.get(c.slot, ())) != {show.UNKNOWN}]
     chosen = table.get("chosen", np.zeros(len(thresholds), bool))
     allowed = table.get("allowed", np.ones(len(thresholds), bool))
     rows = [
