@@ -180,3 +180,10 @@ def test_a_negative_expected_gain_is_told_as_a_loss(cutline, frame):
     goal = ("--cost-fp=$8", "--cost-fn=amount", "--by-value", "--threshold=-1.1")
     for text in choose(cutline, *goal):
         assert "Flag unless flagging is expected to lose over $1.10" in text
+
+
+@pytest.mark.parametrize(("known", "has_misses"), [((), False), (("--known-misses=50",), True)])
+def test_an_alert_logs_table_has_no_column_of_unknowns(cutline, frame, known, has_misses):
+    goal = ("--alert-log", "--cost-fp=1", "--cost-fn=9", *known)
+    said = cutline("table", "data.csv", "--label=label", "--score=score", *goal).stdout
+    assert "unknown" not in said.partition("─")[2] and ("Missed" in said) == has_misses
