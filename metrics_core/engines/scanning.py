@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -49,12 +50,15 @@ class ParquetEngine:
         self.amounts = tuple(reader.amounts)
         self.dtype: type[np.floating] = reader.scores(sample, _WHOLE).dtype.type
         self.is_split = reader.splits is not None or reader.options.split_date is not None
-        self._first, self._tally = self._first_pass(_WHOLE, most, progress)
+        self._tally = RowTally()
+        self._first = self._first_pass(_WHOLE, most, partial(self._tallying, progress))
         self.about = self._tally.entered_in(reader.about, self.amounts)
         self.unlabelled = self._tally.unlabelled
 
     def first_count(self, selection: Selection, most: int) -> Groups:
-        return self._first if selection == _WHOLE else self._first_pass(selection, most, None)[0]
+        if selection == _WHOLE:
+            return self._first
+        return self._first_pass(selection, most, partial(self._narrowed, selection))
 
     def count(self, selection: Selection, ranges: Sequence[KeyRange]) -> Groups:
         buckets = Buckets.of(ranges)
@@ -113,46 +117,39 @@ class ParquetEngine:
         return all_groups(blocks, about, self.amounts)
 
     def _first_pass(
-        self, selection: Selection, most: int, progress: Progress | None
-    ) -> tuple[Groups, RowTally]:
-        def attempt(buckets: Buckets) -> tuple[Groups | None, RowTally]:
-            tally = RowTally()
-
-            def work(read: BlockRows) -> tuple[list[Counted], RowTally]:
-                own = RowTally.of(read) if selection == _WHOLE else RowTally()
-                return self._counted(read, selection, buckets), own
-
-            def counted() -> Iterator[list[Counted]]:
-                nonlocal tally
-                for block, own in self._each(selection, buckets, work, progress=progress):
-                    tally += own
-                    yield block
-
-            return buckets.merged(counted(), self._kinds, most), tally
-
+        self, selection: Selection, most: int, count: Callable[[Buckets], Iterator[list[Counted]]]
+    ) -> Groups:
         # Where the scores are many, the first block usually shows it.
-        groups, tally = attempt(Buckets.by_key())
-        if groups is None:
-            groups, tally = attempt(self._first_buckets(selection, min(most, _MOST_FIRST_BUCKETS)))
+        buckets = Buckets.by_key()
+        if (groups := buckets.merged(count(buckets), self._kinds, most)) is None:
+            buckets = self._first_buckets(selection, min(most, _MOST_FIRST_BUCKETS))
+            groups = buckets.merged(count(buckets), self._kinds, most)
         assert groups is not None
-        return groups, tally
+        return groups
+
+    def _tallying(self, progress: Progress | None, buckets: Buckets) -> Iterator[list[Counted]]:
+        """Counts the whole, and makes its account on the way."""
+
+        def work(read: BlockRows) -> tuple[list[Counted], RowTally]:
+            return buckets.count(_only(read.rows, read.used, _WHOLE)), RowTally.of(read)
+
+        self._tally = RowTally()
+        for counted, own in self._each(_WHOLE, buckets, work, progress=progress):
+            self._tally += own
+            yield counted
 
     def _first_buckets(self, selection: Selection, count: int) -> Buckets:
         """Half follow the sample's quantiles. The others cover what a sample can skip."""
         scores = self._reader.scores(self._sample, selection).astype(np.float64)
         sign = 1 if self._reader.about.with_fit(selection.fitted).lower_is_positive else -1
-        keys = (
-            np.sort(sign * scores[~np.isnan(scores)]) if not np.isnan(scores).all() else np.zeros(1)
-        )
+        known = scores[~np.isnan(scores)]
+        keys = np.sort(sign * known) if len(known) else np.zeros(1)
         quantiles = keys[np.linspace(0, len(keys) - 1, count // 2).astype(np.int64)]
         return Buckets.around(quantiles, either_side_of_zero(keys[0], keys[-1], count // 2))
 
     @property
     def _kinds(self) -> int:
         return 3 + 2 * len(self.amounts)
-
-    def _counted(self, read: BlockRows, selection: Selection, buckets: Buckets) -> list[Counted]:
-        return buckets.count(_only(read.rows, self._reader.selected(read, selection), selection))
 
     def _each(
         self,

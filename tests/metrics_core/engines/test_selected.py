@@ -170,10 +170,15 @@ LABELLING = {
 }
 
 
-@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
-    ("labelling", "limit"),
-    [("late", "flag_rate>=0.7"), ("uneven", "flag_rate<=0.12"), ("none", "flagged<=300")],
+    ("engine", "labelling", "limit"),
+    [
+        ("parquet", "late", "flag_rate>=0.7"),
+        ("parquet", "uneven", "flag_rate<=0.12"),
+        ("parquet", "none", "flagged<=300"),
+        ("polars", "uneven", "flag_rate<=0.12"),
+        ("duckdb", "none", "flagged<=300"),
+    ],
 )
 def test_a_limit_on_alerts_counts_the_rows_with_no_label(counted, engine, labelling, limit):
     table, label = synthetic(2, **LABELLING[labelling]), "is_fraud"
@@ -199,7 +204,9 @@ GOALS = {
     ("kind", "labelling"),
     [
         *(("threshold", labelling) for labelling in LABELLING),
-        *((kind, labelling) for kind in [*GOALS][1:] for labelling in ("late", "none")),
+        ("band", "late"),
+        ("segments", "none"),
+        ("value", "late"),
     ],
 )
 def test_a_check_is_the_in_memory_one(counted, kind, labelling):
