@@ -16,6 +16,7 @@ from dashboard.content.blocks import (
     name_column,
 )
 from dashboard.content.chart import MUTED, NEGATIVE, POSITIVE, Axis, Chart, Series
+from dashboard.content.compare import labels_note
 from metrics_core import METRICS
 from metrics_core import text as show
 from metrics_core.language import msg
@@ -36,20 +37,6 @@ def periods_of(now: Checked, period: str | None) -> "Breakdown | None":
     from metrics_core import by_period
 
     return by_period(now if now.coverage.is_fair else now.scored, period)
-
-
-def labels_note(found: "Breakdown", index: int) -> str:
-    """Beside a period's name, why its figures are missing or rough."""
-    if (
-        found.labelled is None
-        or found.has_few_labels is None
-        or not found.has_few_labels[index]
-        or found.has_few_labels.all()
-    ):
-        return msg("too few to judge") * bool(found.is_small[index])
-    if not found.labelled[index]:
-        return msg("no labels")
-    return msg("only {share} labelled", share=show.share(found.labelled[index]))
 
 
 def check_charts(now: Checked, periods: "Breakdown | None") -> Charts:

@@ -28,7 +28,6 @@ from dashboard.content.chart import (
     Chart,
     Series,
 )
-from dashboard.content.check_periods import labels_note
 from dashboard.content.figures import all_texts, figure_cells, figure_columns
 from dashboard.content.models import models_section
 from dashboard.content.stop_charts import SHARE
@@ -55,6 +54,20 @@ def compare_sections(analysis: Analysis) -> list[Section]:
         segments = replace(segments, blocks=[*segments.blocks, own_thresholds_section(analysis)])
     sections = (models_section(analysis), segments, periods_section(analysis))
     return [section for section in sections if section is not None]
+
+
+def labels_note(found: "Breakdown", index: int) -> str:
+    """Beside a period's name, why its figures are missing or rough."""
+    if (
+        found.labelled is None
+        or found.has_few_labels is None
+        or not found.has_few_labels[index]
+        or found.has_few_labels.all()
+    ):
+        return msg("too few to judge") * bool(found.is_small[index])
+    if not found.labelled[index]:
+        return msg("no labels")
+    return msg("only {share} labelled", share=show.share(found.labelled[index]))
 
 
 def _rows(analysis: Analysis, found: "Breakdown") -> RowSet:

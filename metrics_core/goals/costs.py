@@ -10,7 +10,7 @@ from metrics_core.counting.cells import CELLS, Cell
 from metrics_core.counting.counts import Counts
 from metrics_core.counting.totals import Totals
 from metrics_core.errors import InputError
-from metrics_core.goals.quantities import MONEY, NUMBER, parse_money, parse_number
+from metrics_core.goals.quantities import MONEY, NUMBER, parse_money, parse_number, without_currency
 
 # A minus needs its spaces, so that "amount-2024" stays a column's name.
 _PER_ROW = (
@@ -73,7 +73,9 @@ def parse_cost(given: float | str | None, what: str) -> Cost:
     text = str(given).strip()
     if len(text) > _LONGEST:
         raise InputError(f"{what} is longer than {_LONGEST} characters.")
-    is_number = re.fullmatch(rf"{MONEY}|[+-]?(nan|inf(inity)?)|[\W\d]*", text, re.IGNORECASE)
+    is_number = re.fullmatch(
+        rf"(?i){NUMBER}|[+-]?(nan|inf(inity)?)|[\W\d]*", without_currency(text)
+    )
     if is_number or not (match := re.fullmatch(_PER_ROW, text)):
         return Cost(parse_money(text, what))
     times = parse_number(match["times"] or 1, what) * parse_number(match["after"] or 1, what)

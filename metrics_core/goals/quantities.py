@@ -54,8 +54,9 @@ def without_currency(text: str) -> str:
 
 def parse_money(given: float | str, what: str) -> float:
     """A number that may have a currency sign, such as `$300` or `1,000 €`."""
-    is_signed = isinstance(given, str) and re.fullmatch(MONEY, given.strip())
-    return parse_number(without_currency(str(given)) if is_signed else given, what)
+    text = str(given).strip()
+    is_signed = re.search(_SIGN, text) and re.fullmatch(MONEY, text)
+    return parse_number(without_currency(text) if is_signed else given, what)
 
 
 def currency_sign(*amounts: float | str | None) -> str | None:

@@ -142,6 +142,8 @@ def test_the_same_result(form):
         ("cp1252", "fee", "£3"),
         ("cp1251", "город", "Москва"),
         ("cp932", "地域", "さいたま"),
+        ("big5", "地區", "臺北"),
+        ("cp949", "지역", "서울"),
     ],
 )
 def test_encodings(encoding, name, value, copies):
