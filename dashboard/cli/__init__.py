@@ -1,6 +1,5 @@
 """The `cutline` command. Each subcommand imports what it needs when it runs, to start fast."""
 
-import atexit
 import gc
 import os
 from pathlib import Path
@@ -33,8 +32,6 @@ class _Commands(click.Group):
         return super().parse_args(context, args)
 
     def invoke(self, context: click.Context) -> Any:
-        # Skips the garbage collection at exit, which takes about a twentieth of a small run.
-        atexit.register(gc.freeze)
         # Cutline runs its own threads, and those of the linear algebra would only spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from dashboard.cli.terminal import fail

@@ -21,6 +21,7 @@ _PER_ROW = (
     rf"(?:\s*[*×]\s*(?P<after>{NUMBER}\s*%?))?"
     rf"(?:(?:\s*\+\s*|\s+plus\s+|\s+(?P<minus>-)\s+)(?P<fixed>{MONEY}))?"
 )
+_NO_COLUMN = rf"{NUMBER}|[+-]?(nan|inf(inity)?)|[\W\d]*"
 _LONGEST = 300
 
 
@@ -73,9 +74,7 @@ def parse_cost(given: float | str | None, what: str) -> Cost:
     text = str(given).strip()
     if len(text) > _LONGEST:
         raise InputError(f"{what} is longer than {_LONGEST} characters.")
-    is_number = re.fullmatch(
-        rf"(?i){NUMBER}|[+-]?(nan|inf(inity)?)|[\W\d]*", without_currency(text)
-    )
+    is_number = re.fullmatch(_NO_COLUMN, without_currency(text), re.IGNORECASE)
     if is_number or not (match := re.fullmatch(_PER_ROW, text)):
         return Cost(parse_money(text, what))
     times = parse_number(match["times"] or 1, what) * parse_number(match["after"] or 1, what)

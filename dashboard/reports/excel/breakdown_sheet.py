@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard.analysis.analysis import Analysis
 from dashboard.content import decide
-from dashboard.content.check_periods import labels_note
+from dashboard.content.compare import labels_note
 from dashboard.content.figures import figure_columns, figure_values
 from dashboard.reports.excel.styles import Styles, write_figure
 from metrics_core.decisions import Measured

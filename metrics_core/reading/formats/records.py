@@ -176,8 +176,8 @@ class Records:
         return marks.reshape(-1, width)
 
     def columns(self, width: int, wanted: Sequence[int]) -> list[pa.Array]:
-        """As `parse`, which takes half as long again as cutting a few columns out of a grid."""
-        if len(wanted) * 3 > width or (grid := self._grid(width)) is None:
+        """As `parse`, which takes twice as long as cutting a few columns out of a grid."""
+        if len(wanted) > max(8, width // 3) or (grid := self._grid(width)) is None:
             return parse(self.text, self.separator, width, wanted)
         columns = []
         for place in wanted:
@@ -210,7 +210,12 @@ class Records:
         closing = buffers.slices(self.text, np.r_[self.quotes[cells], len(self.text)])
         is_stray = ~buffers.matches(closing, f'^"+ *([{self.separator}\r\n]|$)')
         if row_pattern is not None and len(cells):
-            is_row = buffers.matches(buffers.slices(self.text, np.r_[0, ends]), row_pattern)
-            taken = np.add.reduceat(is_row[joined + 1].astype(np.int64), first)
-            is_stray |= is_row[joined[first]] & (taken * 2 > sizes)
+            lines = buffers.slices(self.text, np.r_[0, ends])
+
+            def are_rows(which: Ints) -> Bools:
+                return buffers.matches(lines.take(buffers.from_numpy(which)), row_pattern)
+
+            taken = np.add.reduceat(are_rows(joined + 1).astype(np.int64), first)
+            takes_rows = np.flatnonzero(taken * 2 > sizes)
+            is_stray[takes_rows] |= are_rows(joined[first[takes_rows]])
         return int(self.quotes[cells[is_stray][0] - 1]) if is_stray.any() else None

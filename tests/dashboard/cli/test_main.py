@@ -21,7 +21,7 @@ def path(tmp_path):
 
 
 def process(*args, **streams):
-    command = [sys.executable, "-c", "from dashboard.cli import main; main()", *map(str, args)]
+    command = [sys.executable, "-m", "dashboard", *map(str, args)]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **streams)
 
 
@@ -66,3 +66,15 @@ def test_apply_keeps_a_total_and_refuses_another_scale(path):
     assert (
         out.read_bytes() == b"id,score,flagged\r\na,90,1\r\nb,0.2,0\r\nc,40,1\r\nTotal,130.2,\r\n"
     )
+
+
+def test_temporary_folders_are_removed_before_the_process_ends(path, tmp_path):
+    (spill := tmp_path / "spill").mkdir()
+    script = (
+        "import os, weakref; from dashboard import __main__ as entry; run = entry.main; "
+        f"entry.main = lambda **k: (weakref.finalize(os, os.rmdir, {str(spill)!r}), run(**k)); "
+        "entry.run()"
+    )
+    command = [sys.executable, "-c", script, "choose", path, "--require=precision>=2"]
+    assert subprocess.run(command, capture_output=True).returncode == 2
+    assert not spill.exists()
