@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import math
 import os
 import subprocess
 import sys
@@ -29,11 +30,16 @@ def run(*command):
 
 
 def measured(*command):
-    """The first run, which finds the peak memory, also caches the bytecode."""
+    """The first run, which finds the peak memory, also caches the bytecode.
+
+    A command that writes a file names it last, and each run makes it anew.
+    """
+    out = command[-1] if isinstance(command[-1], Path) and not command[-1].exists() else None
     peak = int(run(sys.executable, "-c", _PEAK, *command)) * (
         1 if sys.platform == "darwin" else 1024
     )
-    return seconds(run, *command), peak / 1e6
+    best = seconds(run, *command, budget=8, prepare=lambda: out and out.unlink())
+    return best, peak / 1e6
 
 
 def beside_script(sizes):
@@ -66,31 +72,35 @@ def beside_script(sizes):
 
 def beside_polars(sizes):
     """The two must also agree: on the threshold, and on every byte that `apply` writes."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, here = Path(name), Path(__file__).parent
-        path, point = write_export(folder / "export.csv", sizes[-1]), folder / "point.json"
-        choose = (CUTLINE, "choose", path, "--score=score", *COSTS)
-        peer_choose = (sys.executable, here / "polars_choose.py", path)
-        run(*choose, "--out", point)
-        threshold = run(*peer_choose).decode().split()[0]
-        ours, theirs = folder / "ours.csv", folder / "theirs.csv"
-        apply = (CUTLINE, "apply", point, path, "--out", ours)
-        peer_apply = (sys.executable, here / "polars_apply.py", path, threshold, theirs)
-        title = f"Beside Polars, on {sizes[-1]:,} x 7 ({path.stat().st_size / 1e6:.0f} MB)"
-        table(title, "Command", "Cutline", "Polars", "Speed", "Peak memory", "Polars'")
-        for command, peer_command, target in ((choose, peer_choose, 1), (apply, peer_apply, 1.2)):
-            (own, own_peak), (peer, peer_peak) = measured(*command), measured(*peer_command)
-            missed = " **(miss)**" * (own_peak > (peer_peak if command is choose else 700))
-            times = duration(own), duration(peer), ratio(peer, own, target)
-            row(f"`{command[1]}`", *times, f"{own_peak:.0f} MB{missed}", f"{peer_peak:.0f} MB")
-        assert filecmp.cmp(ours, theirs, shallow=False)
+    headings = "Command", "Scores", "Cutline", "Polars", "Speed", "Peak memory", "Polars'"
+    table(f"Beside Polars, on {sizes[-1]:,} rows of 7 columns", *headings)
+    for is_rounded in (True, False):
+        with tempfile.TemporaryDirectory() as folder:
+            path = write_export(Path(folder) / "export.csv", sizes[-1], is_rounded)
+            _race(path, "6 decimals" if is_rounded else "float32")
 
-        sliced = (*choose, "--segment=region", "--time=date")
-        peer_sliced = (sys.executable, here / "polars_segments.py", path)
-        (own, own_peak), (peer, peer_peak) = measured(*sliced), measured(*peer_sliced)
-        times = duration(own), duration(peer), ratio(peer, own, 2)
-        row("`choose --segment --time`", *times, f"{own_peak:.0f} MB", f"{peer_peak:.0f} MB")
-        assert_same_slices(path, json.loads(run(*peer_sliced)))
+
+def _race(path, scores):
+    def script(name, *args):
+        return sys.executable, Path(__file__).with_name(f"polars_{name}.py"), path, *args
+
+    def race(label, command, peer_command, target, most_memory=None):
+        (own, own_peak), (peer, peer_peak) = measured(*command), measured(*peer_command)
+        missed = " **(miss)**" * (own_peak > (most_memory or peer_peak))
+        times = duration(own), duration(peer), ratio(peer, own, target)
+        row(f"`{label}`", scores, *times, f"{own_peak:.0f} MB{missed}", f"{peer_peak:.0f} MB")
+
+    point, ours, theirs = map(path.with_name, ("point.json", "ours.csv", "theirs.csv"))
+    choose = (CUTLINE, "choose", path, "--score=score", *COSTS)
+    race("choose", choose, script("choose"), 1)
+    run(*choose, "--out", point)
+    threshold = run(*script("choose")).decode().split()[0]
+    apply = (CUTLINE, "apply", point, path, "--out", ours)
+    race("apply", apply, script("apply", threshold, theirs), 1.2, 700)
+    assert filecmp.cmp(ours, theirs, shallow=False)
+    sliced = (*choose, "--segment=region", "--time=date")
+    race("choose --segment --time", sliced, script("segments"), 2, math.inf)
+    assert_same_slices(path, json.loads(run(*script("segments"))))
 
 
 def assert_same_slices(path, theirs):

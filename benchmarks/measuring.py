@@ -61,14 +61,14 @@ def write_csv(path, rows, seed=0, more_columns=0, for_features=False):
     return path
 
 
-def write_export(path, rows):
-    """Seven columns, as a warehouse exports them: 520 MB for 10 million rows."""
+def write_export(path, rows, is_rounded=True):
+    """Seven columns, as a warehouse exports them: 514 MB for 10 million rows of rounded scores."""
     y, s, _ = USUAL.make(rows)
     rng = np.random.default_rng(1)
     columns = {
         "id": np.arange(rows) + 10**7,
         "label": y,
-        "score": s.round(6),
+        "score": s.round(6) if is_rounded else s.astype(np.float32),
         "rival": (s * rng.uniform(0.3, 1, rows)).round(6),
         "amount": rng.lognormal(4, 1, rows).round(2),
         "region": pa.array(["north", "south", "east", "west"]).take(rng.integers(0, 4, rows)),
@@ -79,11 +79,11 @@ def write_export(path, rows):
     return path
 
 
-def seconds(work, *args, budget=3):
+def seconds(work, *args, budget=3, prepare=gc.collect):
     """The best of up to five runs. None is started once `budget` seconds have been spent."""
     times = []
     while len(times) < 5 and sum(times) < budget:
-        gc.collect()
+        prepare()
         start = time.perf_counter()
         work(*args)
         times.append(time.perf_counter() - start)
