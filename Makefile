@@ -9,8 +9,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 run: .venv/.run
 	$(BIN)/cutline $(ARGS)
 
+# One worker more than two cores, because the browser tests spend part of their time waiting.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not servers' $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'not servers' $(ARGS)
 
 # In one process, because each would start its own PostgreSQL, MariaDB and Spark.
 test-servers: .venv/.dev

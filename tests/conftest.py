@@ -18,7 +18,7 @@ def pytest_configure():
     # Without bytecode, each of them would compile the project again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
-    # Each core has a worker already, and idle BLAS and OpenMP threads spin.
+    # The workers fill the cores already, and idle BLAS and OpenMP threads spin.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
@@ -31,6 +31,10 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)
 
 
 @pytest.fixture(scope="session")

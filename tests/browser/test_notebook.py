@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import nbformat
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.driving import serving
@@ -74,6 +75,7 @@ def run(page, place):
     return cell.locator(".jp-OutputArea")
 
 
+@pytest.mark.long
 def test_the_slider_and_python_move_each_other(visit, tmp_path):
     frame = pd.read_csv(FRAUD)
     with jupyterlab(tmp_path, CELLS) as (home, address):

@@ -1,5 +1,6 @@
 """Broken connections, ended visits and a stopped server, in a browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.driving import CUTLINE, serving
@@ -24,6 +25,7 @@ def cut(user, seconds):
     expect(user.page.get_by_text("Cutline is not answering")).to_be_hidden()
 
 
+@pytest.mark.long
 def test_work_outlasts_a_break_and_comes_back_after_the_visit_ends(visit, tmp_path):
     frame = outcomes()[["outcome", "score_a"]]
     frame.assign(outcome=(frame.outcome == "bad") * 1).to_csv(tmp_path / "may.csv", index=False)
