@@ -26,6 +26,7 @@ _REWRITES = (
     (r"^[+'*]|\s*(%)$", r"\1"),
     (r"^(-?)%\s*(.+)$", r"\1\2%"),
 )
+_MAY_BE_NUMBER = r"[\d.,%]|[^ -~]|(?i:inf)"
 _THOUSANDS = {".": "[, '’]", ",": "[. '’]"}
 
 
@@ -77,7 +78,9 @@ class Numerals:
 def scan(text: pa.Array) -> Numerals:
     bare = pc.utf8_trim_whitespace(text)
     missing = matches(bare, MISSING)
-    if matches(bare, r"[^\d.,e-]|-$")[~missing].any():
+    is_unusual = matches(bare, r"[^\d.,e-]|-$") & ~missing
+    # The rewrites are slow, and make no number of a plain word.
+    if is_unusual.any() and matches(bare.filter(from_numpy(is_unusual)), _MAY_BE_NUMBER).any():
         bare = pc.utf8_normalize(bare, "NFKC")
         for pattern, replacement in _REWRITES:
             bare = pc.replace_substring_regex(bare, pattern, replacement)
