@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-import nbformat
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -30,6 +29,9 @@ band""",
 @contextmanager
 def jupyterlab(folder, cells):
     """With settings of its own, and no news, update check or extension manager."""
+    # The import takes over a second, which every worker would spend on collecting.
+    import nbformat
+
     kernel = {"name": "python3", "display_name": "Python", "language": "python"}
     code = [nbformat.v4.new_code_cell(cell) for cell in cells]
     nbformat.write(

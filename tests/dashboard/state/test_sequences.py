@@ -8,7 +8,7 @@ from dashboard.analysis.cache import Cache
 from dashboard.analysis.given import is_blank
 from dashboard.state import remembering
 from dashboard.state.depending import called
-from dashboard.state.work import compute
+from dashboard.state.work import compute, file_names
 from dashboard.state.workspace import Workspace
 from tests.outcomes import outcomes, upload
 from tests.support import recount
@@ -57,8 +57,12 @@ def open_file(workspace, name):
     assert workspace.pending is None
 
 
-def check_results(job):
-    assert shown(job.results) == shown(compute(job.work, Cache()))
+def check_results(job, fresh):
+    """`fresh` keeps each computation by all that went into it, as many steps change nothing."""
+    given = repr((file_names(job.work.files), job.work.form))
+    if given not in fresh:
+        fresh[given] = shown(compute(job.work, Cache()))
+    assert shown(job.results) == fresh[given]
     decision, (file, score, positive, is_lower) = job.analysis.decision, basis(job)
     frame, rule = FRAMES[file], decision.rule
     if rule.only_threshold is not None:
@@ -71,7 +75,7 @@ def check_results(job):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_actions(seed):
-    rng, workspace, given = random.Random(seed), Workspace(), {}
+    rng, workspace, given, fresh = random.Random(seed), Workspace(), {}, {}
     open_file(workspace, "may.csv")
     for _ in range(70):
         job, roll = workspace.job, rng.random()
@@ -107,7 +111,7 @@ def test_random_actions(seed):
                     assert job.last.before is before
             given |= {name: basis(job) for name in asked}
         job = workspace.job
-        check_results(job)
+        check_results(job, fresh)
         for name, places in GIVEN_FOR.items():
             if not is_blank(job.work.form.get(name)) and name in given:
                 assert [given[name][i] for i in places] == [basis(job)[i] for i in places]

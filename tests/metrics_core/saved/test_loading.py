@@ -2,7 +2,6 @@ import json
 import random
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 import metrics_core as mc
@@ -15,26 +14,33 @@ from tests.support import FRAUD, ROOT
 # Written by the first release. It is never regenerated: every later release must open it whole.
 EXAMPLE = Path(__file__).with_name("format-1.json")
 SCHEMA = json.loads((ROOT / "docs" / "operating-point.schema.json").read_text())
-VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
 
 
-def test_the_stored_example_opens_whole():
+@pytest.fixture(scope="module")
+def validator():
+    # The import takes over a second, which every worker would spend on collecting.
+    from jsonschema.validators import validator_for
+
+    return validator_for(SCHEMA)(SCHEMA)
+
+
+def test_the_stored_example_opens_whole(validator):
     point, stored = mc.load_point(EXAMPLE), json.loads(EXAMPLE.read_text())
     assert point.rule == mc.Rule("p_fraud", (Cut(stored["rule"]["threshold"]),))
     assert point.goal == mc.Goal(**stored["goal"])
     assert point.content.model_dump(exclude_unset=True) == stored
     assert point.reading["segment"] == "region"
-    VALIDATOR.validate(stored)
+    validator.validate(stored)
 
 
-def test_the_stored_rule_per_segment_opens_whole():
+def test_the_stored_rule_per_segment_opens_whole(validator):
     path = EXAMPLE.with_name("format-2.json")
     point, stored = mc.load_point(path), json.loads(path.read_text())
     own = {name: cut["threshold"] for name, cut in stored["rule"]["segments"].items()}
     assert (point.rule.segment, point.rule.segment_thresholds) == ("region", own)
     assert point.goal == mc.Goal(**stored["goal"])
     assert point.content.model_dump(exclude_unset=True) == stored
-    VALIDATOR.validate(stored)
+    validator.validate(stored)
     rows = mc.read(FRAUD, **point.reading_for_check, amounts=point.goal.columns)
     assert mc.check_point(point, rows).counts == mc.Counts(**stored["counts"])
 
@@ -49,18 +55,18 @@ def test_the_documented_schema_is_the_one_in_use():
     assert json_schema() == SCHEMA
 
 
-def test_the_documented_schema_is_valid():
-    VALIDATOR.check_schema(SCHEMA)
+def test_the_documented_schema_is_valid(validator):
+    validator.check_schema(SCHEMA)
 
 
 @pytest.mark.parametrize("band", [{}, {"review_cost": 0.5}])
 @pytest.mark.parametrize("cost_fn", [0.001, 2, 1000])
-def test_what_is_written_fits_the_schema_and_comes_back(cost_fn, band):
+def test_what_is_written_fits_the_schema_and_comes_back(validator, cost_fn, band):
     for seed in range(6):
         goal = mc.Goal(cost_fp=1, cost_fn=cost_fn, volume="70/week", **band)
         decision = mc.choose(brute.problem(seed).sweep, goal)
         text = to_json(operating_point(decision))
-        VALIDATOR.validate(json.loads(text))
+        validator.validate(json.loads(text))
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             point = mc.load_point(text.encode(encoding))
             assert (point.rule, point.goal) == (decision.rule, goal)
