@@ -8,7 +8,9 @@ from metrics_core.language import Vocabulary, joined, msg
 from metrics_core.provenance import About
 
 _PLAIN_LABEL = re.compile(
-    r"(^|[\W_])(y|labels?|targets?|class|actuals?|truth|true|outcome|obs|column)([\W_\d]|$)|标签"
+    r"(^|[\W_])(y|labels?|targets?|class|actuals?|truth|true|outcome|obs|column"
+    # A file of counts has a column of positives in place of a label.
+    r"|positives|n?pos|events|bads)([\W_\d]|$)|标签|正例|正样本"
 )
 
 

@@ -46,6 +46,11 @@ class Opened:
     # Each workbook's sheets, by its name.
     sheets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    @property
+    def paths(self) -> set[Path]:
+        files = engines.find_files(self.dataset) if self.dataset else map(Path, self.names)
+        return {file.resolve() for file in files}
+
     def read(self, options: ReadOptions, progress: Progress | None = None) -> Loaded:
         if self.dataset is not None:
             return engines.open_parquet(self.dataset, options, progress)
@@ -127,6 +132,12 @@ def read_source(
     refuse_conflicts({Feature.HOLDOUT: True} | options.declared_features)
     if about.sha256 is not None and about.sha256 == holdout.table.sha256:
         raise InputError("The holdout is the same file as the data, so it tests nothing.")
+    # Only a folder or a glob can hold part of the other. Two uploads may merely share a name.
+    if (opened.dataset or holdout.dataset) and (shared := opened.paths & holdout.paths):
+        raise InputError(
+            f'"{min(shared)}" is in both the data and the holdout, so its rows would choose the '
+            "threshold that they test. Name separate files, or use --split or --split-date."
+        )
     # The second file is read exactly as the first one was.
     same = replace(
         options,

@@ -136,3 +136,15 @@ def test_a_glob_that_the_shell_expanded_and_a_folder_to_write_are_explained(cutl
     assert "put a glob in quotes" in refused.stderr
     refused = cutline("apply", "point.json", "rows", "--out=more/", status=2)
     assert "The result is one file" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("data", "holdout"),
+    [("rows", "rows/1.parquet"), ("rows/1.parquet", "rows"), ("rows", "rows/1.*")],
+)
+def test_a_holdout_that_shares_a_file_with_the_data_is_refused(cutline, both, data, holdout):
+    both(synthetic())
+    args = (*COLUMNS, *GOALS["threshold"])
+    refused = cutline("choose", data, *args, f"--holdout={holdout}", status=2)
+    assert '1.parquet" is in both the data and the holdout' in refused.stderr
+    cutline("choose", "rows/0.*", *args, "--holdout=rows/1.*")

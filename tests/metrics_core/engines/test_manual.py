@@ -72,6 +72,7 @@ def test_the_rule_runs_on_the_users_own_column(database, cutline, query):
     write_counts(database, query)
     choose = ("choose", "counts.csv", "--cost-fp=1", "--cost-fn=2", "--no-alert-log")
     counts = strict_json(cutline(*choose, "--out=point.json", "--json").stdout)["counts"]
+    assert f" of {LABELS.sum()} positives and raises " in cutline(*choose).stdout
     pq.write_table(ROWS, "rows.parquet")
     cutline("apply", "point.json", "rows.parquet", "--out=out.parquet")
     flagged = pq.read_table("out.parquet")["flagged"].to_pylist()
