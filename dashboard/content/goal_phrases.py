@@ -21,19 +21,12 @@ def limit_phrase(words: Words, requirement: Requirement) -> str:
         return show.without_repeat(
             msg("{limit} ({label})", limit=phrase, label=metric.label.lower())
         )
-    per = words.per_period * metric.is_total
-    return msg("{limit}{per}", limit=phrase, per=per)
-
-
-def review_limit_phrase(words: Words, limit: Requirement) -> str:
-    """`at most 200 reviews a day`."""
-    per = words.per_period * (limit.metric.unit == "count")
-    return msg("{limit}{per}", limit=review_phrase(limit), per=per)
+    return phrase
 
 
 def limits_phrase(words: Words, goal: Goal) -> str:
     """Every requirement, and the review capacity."""
-    reviews = [review_limit_phrase(words, goal.review_limit)] if goal.review_limit else []
+    reviews = [review_phrase(goal.review_limit)] if goal.review_limit else []
     return show.listed([*(limit_phrase(words, r) for r in goal.requirements), *reviews])
 
 

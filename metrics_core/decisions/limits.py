@@ -46,7 +46,7 @@ def unmet_requirements(goal: Goal, outcome: Outcome) -> tuple[str, ...]:
 def review_phrase(review: Requirement) -> str:
     limit = float(f"{review.limit:.6g}")
     is_count = review.metric.unit == "count"
-    return (
+    return review.with_period(
         msg("at most {limit:,.15g} reviews", limit=limit)
         if is_count
         else msg("at most {limit:.6g}% reviewed", limit=limit * 100)

@@ -14,6 +14,7 @@ from metrics_core.counting.metrics import find_metric
 from metrics_core.errors import InputError
 from metrics_core.goals.quantities import Rate, parse_rate, without_currency
 from metrics_core.language import joined, msg
+from metrics_core.text.sentences import per
 
 # Two values this close, relative to their size, are equal: for objectives and for requirements.
 TOLERANCE = 1e-12
@@ -29,6 +30,8 @@ class Requirement:
     # NaN for a limit of `today` that has not been measured yet.
     limit: float
     is_today: bool = False
+    # Of a limit on a total, where the volume is per day, week, month or year.
+    period: str | None = None
 
     def __str__(self) -> str:
         if math.isnan(self.limit):
@@ -46,7 +49,14 @@ class Requirement:
 
     @property
     def phrase(self) -> str:
-        """For the middle of a sentence: `recall of at least 90%`, `at most 200 alerts`."""
+        """For the middle of a sentence: `recall of at least 90%`, `at most 200 alerts a day`."""
+        return self.with_period(self._bare_phrase)
+
+    def with_period(self, phrase: str) -> str:
+        return msg("{limit}{per}", limit=phrase, per=per(self.period))
+
+    @property
+    def _bare_phrase(self) -> str:
         # A limit that was scaled needs no more digits than a typed one.
         limit = float(f"{self.limit:.6g}")
         if self.metric.unit == "count":
@@ -106,4 +116,5 @@ def parse_requirement(text: str, volume: Rate | None = None) -> Requirement:
         raise InputError(f"{what} is in the wrong unit for {metric.name}.")
     if metric.unit == "share" and not 0 <= rate.count <= 1:
         raise InputError(f"{what} must be a share between 0 and 1, such as 0.9 or 90%.")
-    return Requirement(metric, operator, rate.per(volume, what))
+    period = volume.period if volume and metric.is_total else None
+    return Requirement(metric, operator, rate.per(volume, what), period=period)

@@ -73,3 +73,10 @@ def test_any_text_gives_a_goal_or_a_message():
         except mc.CutlineError:
             outcomes.add("message")
     assert outcomes == {"result", "message"}
+
+
+def test_a_broken_limit_names_its_period():
+    sweep = mc.sweep([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1])
+    limits = {"capacity": "70/week", "require": ["precision>=0.9"], "threshold": 0.5}
+    decision = mc.choose(sweep, mc.Goal(volume="100/day", **limits))
+    assert decision.unmet == ("precision of at least 90%", "at most 10 alerts a day")
