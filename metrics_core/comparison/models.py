@@ -9,10 +9,11 @@ import numpy as np
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.comparison.model_results import ComparedModels, ModelPair, ModelResult
 from metrics_core.comparison.model_verdict import model_verdict
-from metrics_core.comparison.paired import Decided, like_for_like
+from metrics_core.comparison.paired import Decided, Difference, like_for_like
 from metrics_core.comparison.winners import find_winners
+from metrics_core.counting.metric_definition import Metric
 from metrics_core.counting.metrics import METRICS
-from metrics_core.counting.proportions import Interval
+from metrics_core.counting.proportions import Interval, allowing_for
 from metrics_core.data.directions import is_stated, main_name
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, split_holdout
@@ -25,6 +26,7 @@ from metrics_core.language import msg
 from metrics_core.markup import Rows, as_html
 from metrics_core.text.printing import aligned, number, printable
 from metrics_core.uncertainty.delong import auc_interval, paired_test
+from metrics_core.uncertainty.new_data import optimism
 from metrics_core.uncertainty.summary import area_intervals
 
 _WHAT = "Comparing models"
@@ -73,7 +75,7 @@ def compare_models(
     """The predictions' own scores against each of their `rivals`.
 
     They are compared on the rows that all of them scored. A threshold set by hand is ignored,
-    because it means something else for each model. `seed` is for resampling groups.
+    because it means something else for each model. `seed` is for resampling.
     """
     goal = goal or Goal()
     if not needed_rows(predictions, _WHAT).rivals:
@@ -103,7 +105,11 @@ def compare_models(
     ]
     unclear = _unclear_direction(models, predictions)
     clear = [model for model in models if model.name not in unclear]
-    pairs = [_pair(a, b, held_rows or rows) for a, b in combinations(clear, 2)]
+    excess = {
+        model.name: optimism(model.decision, seed) if model.decision and held is None else {}
+        for model in clear
+    }
+    pairs = [_pair(a, b, held_rows or rows, excess) for a, b in combinations(clear, 2)]
     winners = () if unclear else find_winners({model.name: model.sweep for model in models}, goal)
     left_out = sum(_size(whole) - _size(part) for whole, part in zip(given, shared, strict=True))
     return ModelComparison(
@@ -186,7 +192,13 @@ def _auc_interval(rows: Predictions, seed: int) -> Interval:
     return area_intervals(rows, seed).get("roc_auc", Interval(np.nan, np.nan))
 
 
-def _pair(a: ModelResult, b: ModelResult, judged: dict[str, Predictions]) -> ModelPair:
+def _pair(
+    a: ModelResult,
+    b: ModelResult,
+    judged: dict[str, Predictions],
+    excess: dict[str, dict[str, float]],
+) -> ModelPair:
+    """`excess` is each model's optimism. A model with more distinct scores tends to have more."""
     test = paired_test(judged[a.name], judged[b.name])
     pair = ModelPair(a.name, b.name, test.difference, test.interval, test.z, test.p_value)
     if a.decision is None or b.decision is None:
@@ -195,12 +207,18 @@ def _pair(a: ModelResult, b: ModelResult, judged: dict[str, Predictions]) -> Mod
     assert goal.objective is not None
     of_a = Decided.by(a.decision.rule, judged[a.name])
     of_b = Decided.by(b.decision.rule, judged[b.name])
-    objective = like_for_like(goal, goal.objective.metric, of_a, of_b)
+
+    def difference(metric: Metric) -> Difference:
+        found = like_for_like(goal, metric, of_a, of_b)
+        own, other = (excess[model.name].get(metric.name, 0) for model in (a, b))
+        return replace(found, interval=found.interval and allowing_for(found.interval, own - other))
+
+    objective = difference(goal.objective.metric)
     pair = replace(
         pair, objective_difference=objective.value, objective_interval=objective.interval
     )
     if goal.costs is None:
         return pair
     by_cost = goal.objective.metric.unit == "money"
-    cost = objective if by_cost else like_for_like(goal, METRICS["cost"], of_a, of_b)
+    cost = objective if by_cost else difference(METRICS["cost"])
     return replace(pair, cost_difference=cost.value, cost_interval=cost.interval)

@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics_core.arrays import Floats
 from metrics_core.combinations import refuse_conflicts
-from metrics_core.comparison.paired import Decided, like_for_like
+from metrics_core.comparison.paired import Decided, Difference, like_for_like
 from metrics_core.counting.metrics import METRICS
 from metrics_core.counting.proportions import Interval
 from metrics_core.data.predictions import Predictions
@@ -25,8 +25,7 @@ from metrics_core.uncertainty.folds import assign_folds
 _FOLDS = 5
 # From this many rows on, half of them choose about as well, in a quarter of the time.
 _AMPLE_ROWS = 40_000
-# The range must clear this share of the threshold's own saving. Less is not worth a change, and one
-# rule can gain that much by the luck of its cut, which the range does not cover.
+# The range must clear this share of the threshold's own saving. Less is not worth a change.
 _LEAST_GAIN = 0.02
 # Amounts with a smaller coefficient of variation could only break ties between scores.
 _LEAST_SPREAD = 0.05
@@ -46,6 +45,17 @@ class ValueOffer:
 
 def value_offer(decision: Decision, seed: int = 0) -> ValueOffer | None:
     """None unless costs come from a column, and the gain from weighing it is clear."""
+    if (found := value_gain(decision, seed)) is None:
+        return None
+    gain, saving = found
+    if gain.interval is None or gain.interval.low <= _LEAST_GAIN * abs(saving):
+        return None
+    held_out = decision.holdout_data is not None
+    return ValueOffer(gain.value, gain.interval, decision.goal.columns, held_out)
+
+
+def value_gain(decision: Decision, seed: int = 0) -> tuple[Difference, float] | None:
+    """What ranking by value adds, however little, and the threshold's own saving."""
     goal, objective = decision.goal.following(), decision.goal.objective
     by_cost = objective is not None and objective.metric.unit == "money" and not objective.maximize
     rows, held, plain = decision.data, decision.holdout_data, decision.recommended
@@ -67,10 +77,8 @@ def value_offer(decision: Decision, seed: int = 0) -> ValueOffer | None:
     except CutlineError:
         return None
     gain = like_for_like(goal, METRICS["cost"], *both)
-    saving = goal.outcome(verdict_totals(*both[0])).planned.saving
-    if gain.interval is None or gain.interval.low <= _LEAST_GAIN * abs(saving):
-        return None
-    return ValueOffer(gain.value, gain.interval, goal.columns, held is not None)
+    gain = gain.across_folds() if held is None else gain
+    return gain, goal.outcome(verdict_totals(*both[0])).planned.saving
 
 
 def _barely_varies(amounts: Floats) -> bool:

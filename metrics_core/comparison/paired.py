@@ -41,6 +41,17 @@ class Difference:
     # None with one group, and where the value is undefined.
     interval: Interval | None
 
+    def across_folds(self) -> "Difference":
+        """With an interval for cross-fitted verdicts, which are not independent.
+
+        Each row is judged by one rule and helps to choose the others. That up to doubles the
+        variance, and does so in full where the two rules differ only by chance.
+        """
+        if self.interval is None:
+            return self
+        ends = (self.value + math.sqrt(2) * (end - self.value) for end in self.interval)
+        return Difference(self.value, Interval(*ends))
+
 
 class Decided(NamedTuple):
     """Rows with one model's scores, and a rule's `Verdict` on each."""

@@ -25,7 +25,7 @@ from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.text.printing import aligned, printable
-from metrics_core.uncertainty.folds import assign_folds, refitted
+from metrics_core.uncertainty.folds import OPTIMISM_DECAY, assign_folds, refitted
 
 _WHAT = "A threshold per segment"
 _PRINTED = 25
@@ -73,6 +73,8 @@ class _Trial(NamedTuple):
     goal: Goal
     own: Decided
     shared: Decided
+    # None for real held-out rows.
+    folds: int | None = None
 
 
 def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
@@ -108,7 +110,7 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
         )
         notices += (Notice("per_segment_requirement_slips", message),)
     if rule.segments:
-        saving = _saving(trial) if trial else Difference(math.nan, None)
+        saving = _saving(trial, apparent) if trial else Difference(math.nan, None)
         verdict = _verdict(goal, apparent, saving, trial, slip, held_out)
     else:
         saving = Difference(0.0, Interval(0.0, 0.0))
@@ -136,7 +138,9 @@ def _cross_fitted(
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
     rows, folds = assign_folds(rows, seed, count)
-    trial = _Trial(goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)))
+    trial = _Trial(
+        goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)), folds=count
+    )
     for fold in range(count):
         inside = folds == fold
         if (rule := refitted(rows.take(~inside), goal, size, free)) is None:
@@ -147,11 +151,19 @@ def _cross_fitted(
     return trial
 
 
-def _saving(trial: _Trial) -> Difference:
+def _saving(trial: _Trial, apparent: float) -> Difference:
     objective = trial.goal.objective
     assert objective is not None
     sides = (trial.own, trial.shared) if objective.maximize else (trial.shared, trial.own)
-    return like_for_like(trial.goal, objective.metric, *sides)
+    saving = like_for_like(trial.goal, objective.metric, *sides)
+    if trial.folds is None or (ends := saving.across_folds().interval) is None:
+        return saving
+    # The folds' thresholds come from fewer rows than the rule's own, so they do worse. Where the
+    # rule falls short of the ideal by R, they fall short by `growth` times R, and the apparent
+    # figure exceeds the ideal by 3R, as for the peak of a random walk on a parabola.
+    growth = (trial.folds / (trial.folds - 1)) ** OPTIMISM_DECAY
+    pessimism = max(apparent - saving.value, 0) * (growth - 1) / (growth + 3)
+    return Difference(saving.value, Interval(ends.low, ends.high + pessimism))
 
 
 def _verdict(
@@ -237,13 +249,14 @@ def _missed_requirement(trial: _Trial) -> str | None:
     A rule chosen right at a limit misses it about half of the time on new rows, so a miss alone
     says nothing against either rule.
     """
-    goal, own, shared = trial
+    goal, own, shared, folds = trial
     for requirement in goal.requirements:
         metric = requirement.metric
         value = goal.outcome(verdict_totals(*own)).planned.value(metric)
         if requirement.is_met(value):
             continue
         difference = paired_difference(goal, metric, own, shared)
+        difference = difference.across_folds() if folds else difference
         ends = difference.interval or (difference.value, difference.value)
         if max(ends) < 0 if requirement.operator == ">=" else min(ends) > 0:
             mine, theirs = (amount(v, metric, goal) for v in (value, value - difference.value))

@@ -28,6 +28,11 @@ def widest(a: Interval, b: Interval) -> Interval:
     return Interval(plain(np.fmin(a.low, b.low)), plain(np.fmax(a.high, b.high)))
 
 
+def allowing_for(ends: Interval, excess: float) -> Interval:
+    """Extended on one side, for a figure that is too high by about `excess`."""
+    return Interval(ends.low - max(excess, 0), ends.high - min(excess, 0))
+
+
 def is_material(change: float, share: float) -> bool:
     """Whether a share moved by a point, or by 5% of itself. Less is not reported."""
     return abs(change) >= min(0.01, 0.05 * share)

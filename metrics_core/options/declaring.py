@@ -188,13 +188,14 @@ def option(
     control: Control | None = None,
     *,
     default: Any = None,
+    kw_only: bool = False,
     **more: Any,
 ) -> Any:
-    """A dataclass field that declares an option. The keywords are those of `Option`."""
+    """A dataclass field that declares an option. Further keywords are those of `Option`."""
     metadata = {"option": Option(help, metavar, control, **more)}
     if isinstance(default, dict):
-        return field(default_factory=default.copy, metadata=metadata)
-    return field(default=default, metadata=metadata)
+        return field(default_factory=default.copy, kw_only=kw_only, metadata=metadata)
+    return field(default=default, kw_only=kw_only, metadata=metadata)
 
 
 _KINDS: dict[tuple[object, ...], Kind] = {

@@ -63,6 +63,7 @@ class GoalOptions(Options):
             group=Group.BY_VALUE,
         ),
         default=False,
+        kw_only=True,
     )
     maximize: str | None = _goal(
         "Such as f1, f2, mcc, youden or precision.", "METRIC", Control("Metric", group=Group.METRIC)
@@ -143,6 +144,7 @@ class GoalOptions(Options):
         "Choose a threshold for each --segment.",
         control=Control("A threshold per segment", group=Group.PER_SEGMENT),
         default=False,
+        kw_only=True,
     )
     guarantee: Given = _goal(
         "The requirements must hold on new data.",

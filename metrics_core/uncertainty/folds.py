@@ -18,6 +18,8 @@ from metrics_core.goals.goal import Goal
 from metrics_core.parallel import each, looked_up
 from metrics_core.rules.rule import Rule
 
+# Optimism falls as the rows to the power of minus this.
+OPTIMISM_DECAY = 2 / 3
 # Beyond this many rows, a fold drawn for each is within about 1% of even, and much faster.
 _MOST_SHUFFLED = 50_000
 

@@ -80,9 +80,12 @@ def try_halves_of_rows(rows: Predictions, goal: Goal, seed: int) -> list[Trial]:
 
 
 def _trial(goal: Goal, seen: Figures, unseen: Figures, chosen: Ints) -> Trial:
-    shares = [name for name, metric in METRICS.items() if metric.share_cells]
+    metrics = [metric for metric in METRICS.values() if metric.share_cells]
+    # A likelihood ratio may be infinite on a half, so it has no mean.
+    if goal.objective is not None and not goal.objective.metric.ratio_of:
+        metrics.append(goal.objective.metric)
     inside, outside = (
-        {"saving": f.saving} | {name: f.value(name) for name in shares} for f in (seen, unseen)
+        {"saving": f.saving} | {m.name: f.value(m) for m in metrics} for f in (seen, unseen)
     )
     held = meets_limits(goal, unseen)
     return Trial(chosen, {name: inside[name] - outside[name] for name in inside}, held)

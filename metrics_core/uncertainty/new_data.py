@@ -23,6 +23,7 @@ from metrics_core.language import msg
 from metrics_core.rules.rule import Rule
 from metrics_core.uncertainty.bins import bin_edges
 from metrics_core.uncertainty.class_sample import MOST_OF_A_CLASS, class_sample
+from metrics_core.uncertainty.folds import OPTIMISM_DECAY
 from metrics_core.uncertainty.halves import (
     Trial,
     headline_figures,
@@ -31,9 +32,8 @@ from metrics_core.uncertainty.halves import (
 )
 from metrics_core.uncertainty.resampling import BLOCKS, between_cuts
 
-# Optimism falls as the rows to the power -2/3, so the whole has this share of a half's.
-_DECAY = 2 / 3
-WHOLE_TO_HALF = 2**-_DECAY
+# The whole has this share of a half's optimism.
+WHOLE_TO_HALF = 2**-OPTIMISM_DECAY
 _BINS = 400
 _SPLITS_AT_ONCE = 50
 # A band is searched for one resample at a time.
@@ -114,8 +114,9 @@ def optimism(decision: Decision, seed: int = 0) -> dict[str, float]:
     except InputError:
         return {}
     if goal.volume is None:
-        found |= {name: found[name] * size / part_size for name in ("cost", "saving")}
-    return {name: value * (part_size / size) ** _DECAY for name, value in found.items()}
+        totals = {"cost", "saving", *(m.name for m in goal.metrics if m.is_total)} & found.keys()
+        found |= {name: found[name] * size / part_size for name in totals}
+    return {name: value * (part_size / size) ** OPTIMISM_DECAY for name, value in found.items()}
 
 
 def _thinned(decision: Decision, seed: int) -> Data:
@@ -184,7 +185,10 @@ def _repeat_on_rows(
     if not rule.segments:
         sweep, rows = decision.sweep, class_sample(rows.scored_as(None), seed)
         # The rarer class sets the optimism, and a sample of it has more than the whole.
-        shrink = min(1, MOST_OF_A_CLASS / min(len(sweep.positive), len(sweep.negative))) ** _DECAY
+        shrink = (
+            min(1, MOST_OF_A_CLASS / min(len(sweep.positive), len(sweep.negative)))
+            ** OPTIMISM_DECAY
+        )
         rows = rows.noting(no_alert_log=True)
     # Each split searches every segment anew. Large data need few, because they vary little.
     work = len(rows) + _ROWS_PER_SEARCH * max(len(rule.segments), 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metrics_core.counting.metrics import METRICS
-from metrics_core.counting.proportions import Interval, ratio_intervals
+from metrics_core.counting.proportions import Interval, allowing_for, ratio_intervals
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.measured import Baseline, Part
 from metrics_core.uncertainty.new_data import optimism
@@ -37,7 +37,6 @@ def decision_intervals(
 
 def _allowing_for(excess: dict[str, float], name: str, ends: Interval) -> Interval:
     # No baseline was chosen on these rows, so every saving has the same optimism.
-    shift = excess.get(name, excess["saving"])
-    moved = np.array([ends.low - max(shift, 0), ends.high - min(shift, 0)])
+    moved = np.array(allowing_for(ends, excess.get(name, excess["saving"])))
     is_share = name in METRICS and METRICS[name].unit == "share"
     return Interval(*(moved.clip(0, 1) if is_share else moved).tolist())

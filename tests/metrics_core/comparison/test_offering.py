@@ -50,7 +50,7 @@ def test_with_a_holdout_it_is_the_gain_on_those_rows():
     offer = mc.value_offer(plain)
     assert offer.held_out and mc.value_offer(valued) is None
     assert offer.gain == pytest.approx(plain.holdout.measured.cost - valued.holdout.measured.cost)
-    assert mc.value_offer(mc.choose(data, goal)).gain > 0
+    assert mc.value_offer(mc.choose(synthetic(8000), goal)).gain > 0
 
 
 def test_no_gain_is_claimed_from_blanks_or_from_scores_read_backwards():

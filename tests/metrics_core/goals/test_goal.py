@@ -80,3 +80,13 @@ def test_a_broken_limit_names_its_period():
     limits = {"capacity": "70/week", "require": ["precision>=0.9"], "threshold": 0.5}
     decision = mc.choose(sweep, mc.Goal(volume="100/day", **limits))
     assert decision.unmet == ("precision of at least 90%", "at most 10 alerts a day")
+
+
+def test_positional_arguments_keep_their_order():
+    order = (
+        "cost_fp cost_fn cost_tp cost_tn action_cost loss effectiveness maximize minimize "
+        "threshold require capacity prevalence volume current review_cost review_capacity "
+        "review_threshold guarantee currency"
+    )
+    assert mc.Goal.__match_args__ == tuple(order.split())
+    assert mc.Goal(*[None] * 7, "f1") == mc.Goal(maximize="f1")
