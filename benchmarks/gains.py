@@ -75,7 +75,7 @@ STUDIES = {
         f"{rows:,} rows, {count} segments, offsets to {spread}": partial(
             segments, rows=rows, count=count, spread=spread
         )
-        for rows, count in ((1000, 2), (4000, 20), (20_000, 5), (120_000, 4))
+        for rows, count in ((1000, 2), (4000, 20), (20_000, 5), (400_000, 4))
         for spread in (0, 0.2, 1)
     },
     "models": {

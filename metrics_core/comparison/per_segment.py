@@ -25,6 +25,7 @@ from metrics_core.provenance.about import Notice
 from metrics_core.rules.rule import ANY_OTHER, Rule
 from metrics_core.rules.verdicts import verdict_totals
 from metrics_core.text.printing import aligned, printable
+from metrics_core.uncertainty.bins import binned_segments
 from metrics_core.uncertainty.folds import OPTIMISM_DECAY, assign_folds, refitted
 
 _WHAT = "A threshold per segment"
@@ -102,7 +103,7 @@ def choose_per_segment(decision: Decision, seed: int = 0) -> SegmentThresholds:
         trial = _tried(held, chosen.holdout_goal, rule)
     elif rule.segments:
         is_ample = np.median(np.minimum(*sizes)[free]) >= _AMPLE_CASES
-        trial = _cross_fitted(rows, goal, free, seed, 2 if is_ample else _FOLDS)
+        trial = _cross_fitted(binned_segments(rows), goal, free, seed, 2 if is_ample else _FOLDS)
     slip = _missed_requirement(trial) if trial else None
     if slip:
         message = msg(

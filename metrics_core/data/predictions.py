@@ -221,6 +221,11 @@ class Predictions:
         again = self._sweep_with_costs if self._blank_costs else None
         return Sweep(positive, negative, self.about, self.scores.dtype.type, with_costs=again)
 
+    @cached_property
+    def segment_sweeps(self) -> dict[int, Sweep | None]:
+        """By code, those that `sweeps_by` has made, so that another goal sorts nothing."""
+        return {}
+
     def _sweep_with_costs(self, needs: Needs) -> Sweep:
         return self.with_costs(needs).sweep
 

@@ -103,6 +103,13 @@ def sweeps_by(
         names = np.array(rows.segments.names, object)[rows.segments.codes]
         parts = ((by.names[code], {*names[by.codes == code]}) for code in codes)
         return ((name, s) for name, own in parts if own and (s := stored.in_segments(own)))
+    known = rows.segment_sweeps if by is rows.segments else {}
+    if new := [code for code in codes if code not in known]:
+        known.update(zip(new, _sweeps(rows, by, new), strict=True))
+    return ((by.names[code], own) for code in codes if (own := known[code]))
+
+
+def _sweeps(rows: Predictions, by: Categories, codes: list[int]) -> list[Sweep | None]:
     counted = Predictions(
         rows.is_positive, rows.scores, rows.about, rows.weights, rows.repeats, rows.amounts
     )
@@ -113,5 +120,4 @@ def sweeps_by(
         own = together.with_each_column(lambda values: values[grouping.parts[code]])
         return own.sweep if len(own) and (own.mass is None or own.mass.any()) else None
 
-    sweeps = each(sweep, codes, len(rows) // max(len(codes), 1))
-    return ((by.names[code], own) for code, own in zip(codes, sweeps, strict=True) if own)
+    return each(sweep, codes, len(rows) // len(codes))

@@ -12,6 +12,12 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sorted_class import SortedClass
 from metrics_core.counting.sweep import Sweep
 from metrics_core.counting.totals import Totals
+from metrics_core.data.categories import Categories
+from metrics_core.data.predictions import Predictions
+from metrics_core.data.rows_or_sweep import sweeps_by
+
+# For each class. A chosen threshold varies by tens of such bins from one sample to the next.
+_FINE_BINS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +102,28 @@ def bin_edges(
         keys.append(side.keys[np.clip(np.rint(ranks).astype(np.int64), 1, len(side)) - 1])
     cuts = sweep.cuts_at_keys(np.concatenate(keys))
     return cuts[np.unique(cuts.rank, return_index=True)[1]]
+
+
+def binned_segments(rows: Predictions) -> Predictions:
+    """Very many plain rows as a count for each segment, class and fine bin. Others stay rows."""
+    assert rows.segments is not None
+    names = rows.segments.names
+    columns = (rows.weights, rows.groups, rows.current, *rows.amounts.values())
+    most_entries = 2 * len(names) * 2 * _FINE_BINS
+    if len(rows) < 2 * most_entries or any(column is not None for column in columns):
+        return rows
+    edges = bin_edges(rows.sweep, _FINE_BINS, at_negatives=True)
+    counts = np.zeros((len(names), 2, len(edges) - 1), np.int64)
+    for name, sweep in sweeps_by(rows, rows.segments):
+        cuts = sweep.cuts_at_keys(edges.last_key)
+        flagged = sweep.negative.rows(cuts.negatives), sweep.positive.rows(cuts.positives)
+        counts[names.index(name)] = np.diff(flagged)
+    codes, classes, places = np.nonzero(counts)
+    return Predictions(
+        classes == 1,
+        edges.scores[1:][places],
+        rows.about,
+        repeats=counts[codes, classes, places],
+        segments=Categories(codes, names),
+        unlabelled=rows.unlabelled,
+    )

@@ -19,7 +19,7 @@ from metrics_core.reading.formats.records import Records
 from metrics_core.reading.formats.sources import Batches, Source, T
 from metrics_core.reading.formats.unpacking import Bytes
 
-BLOCK = 1 << 22
+BLOCK = 1 << 21
 # Enough text for some lines.
 _GLANCE = 1 << 16
 _BOM = "\ufeff".encode()

@@ -7,6 +7,7 @@ import pytest
 
 import metrics_core as mc
 from metrics_core.comparison import by_segment, choose_per_segment
+from metrics_core.uncertainty.bins import binned_segments
 from metrics_core.uncertainty.folds import assign_folds
 
 COSTS = mc.Goal(cost_fp=1, cost_fn=5)
@@ -156,3 +157,19 @@ def test_ample_segments_are_cross_fitted_in_halves_to_nearly_the_apparent_saving
     found = choose_per_segment(mc.choose(rows, mc.Goal(cost_fp=1, cost_fn=3)))
     assert found.held_out_saving == pytest.approx(found.apparent_saving, rel=0.1)
     assert found.interval.low < found.apparent_saving < found.interval.high
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_fine_bins_count_each_segment_as_its_rows_do(lower):
+    rows = replace(shifted(0, 100_000), amounts={})
+    jitter = np.random.default_rng(1).random(len(rows)) / 10
+    rows = replace(rows, scores=rows.scores + jitter).noting(lower_is_positive=lower)
+    binned = binned_segments(rows)
+    assert len(binned) < len(rows) / 3
+    for threshold in np.quantile(binned.scores, [0, 0.1, 0.5, 0.9, 1], method="nearest"):
+        found = []
+        for each in (rows, binned):
+            flagged = each.scores <= threshold if lower else each.scores >= threshold
+            cells = 4 * each.segments.codes + 2 * flagged + each.is_positive
+            found.append(np.bincount(cells, each.repeats, 12).tolist())
+        assert found[0] == found[1]
