@@ -1,13 +1,14 @@
 """From data and a goal to a decision."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from metrics_core.choosing.band import best_band
 from metrics_core.choosing.features import data_features, goal_features
 from metrics_core.choosing.per_segment import best_per_segment
-from metrics_core.choosing.search import best_cut
+from metrics_core.choosing.search import best_cut, losses
 from metrics_core.combinations import Feature, refuse_conflicts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
@@ -188,8 +189,20 @@ def _recommend(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
     shared, notices = _recommend_for_all(data, goal)
     if not goal.per_segment:
         return shared, notices
-    rule = best_per_segment(rows_under(data, "A threshold per segment", shared), goal, shared)
+    rule = _segment_rule(data, goal, shared)
     return rule, () if rule.segments else (*notices, NO_OWN_THRESHOLDS)
+
+
+def _segment_rule(data: Data, goal: Goal, shared: Rule) -> Rule:
+    rows = rows_under(data, "A threshold per segment", shared)
+    search = partial(best_per_segment, rows, shared=shared)
+    if (limits := WorkloadLimits.of(data, goal)) is None:
+        return search(goal)
+    rule = limits.searched(search)
+    # The shared threshold was found exactly within the limits, so it may be the better rule.
+    if limits.unmet(rule) or losses(goal, rule.totals(data)) > losses(goal, shared.totals(data)):
+        return replace(rule, segments=dict.fromkeys(rule.segments, shared.cuts))
+    return rule
 
 
 def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
@@ -202,16 +215,20 @@ def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]
 
         guaranteed = guaranteed_threshold(data, goal)
         return Rule.on(sweep.about, guaranteed), guarantee_notices(data, goal, guaranteed)
-    if goal.has_band:
-        band = best_band(sweep, goal)
-        thresholds = (cut.threshold(finite=finite) for cut in (band.act, band.review))
-        return Rule.on(sweep.about, *thresholds), ()
     limits = WorkloadLimits.of(data, goal)
+    if goal.has_band:
+        search = partial(_band_rule, sweep)
+        return limits.searched(search) if limits else search(goal), ()
     best = best_cut(sweep, goal, limits.allows if limits else None)
     threshold = limits.threshold(best.cut) if limits else best.cut.threshold(finite=finite)
     if finite and best.cut.rank == sweep.everything.rank:
         threshold = best.cut.strictest_threshold()
     return Rule.on(sweep.about, threshold), (_TIE,) if best.tied else ()
+
+
+def _band_rule(sweep: Sweep, goal: Goal) -> Rule:
+    band, finite = best_band(sweep, goal), sweep.about.alert_log
+    return Rule.on(sweep.about, *(cut.threshold(finite=finite) for cut in (band.act, band.review)))
 
 
 def without_guarantee(decision: Decision) -> Rule | None:

@@ -22,11 +22,30 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
         replace(r, limit=r.limit * factor, is_today=False) if r.metric.is_total else r
         for r in goal.requirements
     ]
-    capacity = goal.review_capacity
     if review is not None and review.metric.unit == "count":
-        # Less than one review is none, and would be read as a share.
-        capacity = review.limit * factor if review.limit * factor >= 1 else 0
-    return replace(goal, require=[str(r) for r in scaled], capacity=None, review_capacity=capacity)
+        goal = _with_reviews(goal, review, factor)
+    return replace(goal, require=[str(r) for r in scaled], capacity=None)
+
+
+def tightened(goal: Goal, share: float) -> Goal:
+    """The goal with this share of its review capacity, or without one of its caps on alerts."""
+    if goal.review_limit is not None:
+        return _with_reviews(goal, goal.review_limit, share)
+    scaled = [
+        replace(r, limit=r.limit * share, is_today=False)
+        if r.metric.counts_alerts and r.operator == "<="
+        else r
+        for r in goal.requirements
+    ]
+    return replace(goal, require=[str(r) for r in scaled], capacity=None)
+
+
+def _with_reviews(goal: Goal, review: Requirement, factor: float) -> Goal:
+    limit = review.limit * factor
+    if review.metric.unit == "share":
+        return replace(goal, review_capacity=f"{100 * limit:.12f}%")
+    # Less than one review is none, and would be read as a share.
+    return replace(goal, review_capacity=limit if limit >= 1 else 0)
 
 
 def meets_limits(goal: Goal, figures: Figures) -> Numbers:

@@ -15,7 +15,7 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.data.scored import every_scored
-from metrics_core.decisions.limits import rescaled, review_phrase
+from metrics_core.decisions.limits import rescaled, review_phrase, tightened
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
@@ -26,6 +26,8 @@ from metrics_core.text import formatting as show
 
 # Up to this share of missing labels are stray blanks, which a downsampled file has too.
 _STRAY = 0.05
+# They find the share of a limit that can be used to within 0.4% of the limit.
+_BISECTIONS = 8
 
 
 def production_rows(data: Data, goal: Goal) -> Data:
@@ -112,6 +114,22 @@ class WorkloadLimits:
         if self.unmet(Rule.on(self.rows.about, usual := cut.threshold(finite=finite))):
             return self._sweep.exact_at(cut.scores).cuts_at(cut.scores).threshold(finite=finite)
         return usual
+
+    def searched(self, search: Callable[[Goal], Rule]) -> Rule:
+        """For a rule of several cuts, whose search sees only the labelled rows.
+
+        It is given the largest share of the limits with which its rule keeps them on all rows.
+        """
+        best, low, high = search(self.goal), 0.0, 1.0
+        for _ in range(_BISECTIONS if self.unmet(best) else 0):
+            share = (low + high) / 2
+            with suppress(GoalNotMet):
+                if self.unmet(rule := search(tightened(self.goal, share))):
+                    high = share
+                    continue
+                best = rule
+            low = share
+        return best
 
     def unmet(self, rule: Rule) -> tuple[str, ...]:
         figures, unmet = self._figures(rule), []

@@ -125,5 +125,4 @@ def binned_segments(rows: Predictions) -> Predictions:
         rows.about,
         repeats=counts[codes, classes, places],
         segments=Categories(codes, names),
-        unlabelled=rows.unlabelled,
     )

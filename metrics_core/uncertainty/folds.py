@@ -90,6 +90,8 @@ def refitted(part: Predictions, goal: Goal, size: float, free: Bools | None) -> 
     The `free` segments, if there are any, get thresholds of their own. None
     where the part cannot meet the goal, or lacks a class or has no rows.
     """
+    # The search by segment sees only labelled rows, so the shared rule must have the same limits.
+    part = part if free is None else replace(part, unlabelled=None)
     try:
         own = len(part) if part.mass is None else float(part.mass.sum())
         shared = choose(part, replace(rescaled(goal, size, own), per_segment=False))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,11 +77,45 @@ def test_a_threshold_by_hand_is_told_its_real_load():
     assert f"flags {(BUSY.score >= threshold).mean():.0%}" in said["load_with_unlabelled"]
 
 
-def test_a_band_is_told_that_the_unlabelled_rows_overfill_its_reviews():
-    goal = mc.Goal(**COSTS, review_cost=0.1, review_capacity="5%")
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"review_capacity": "5%"},
+        {"review_capacity": 100},
+        {"review_capacity": "25/day", "volume": "500/day"},
+    ],
+)
+def test_a_band_keeps_its_review_capacity_over_every_scored_row(limit):
+    goal = mc.Goal(**COSTS, review_cost=0.1, **limit)
     decision = mc.choose(read(BUSY), goal)
-    assert (verdicts(decision.rule, BUSY) == mc.Verdict.REVIEW).mean() > 0.05
-    assert decision.unmet == ("at most 5% reviewed",)
+    assert 0.04 < (verdicts(decision.rule, BUSY) == mc.Verdict.REVIEW).mean() <= 0.05
+    assert decision.unmet == ()
+    unaware = mc.choose(read(BUSY[:2000]), goal).rule
+    by_hand = replace(goal, threshold=unaware.threshold, review_threshold=unaware.review_threshold)
+    assert len(mc.choose(read(BUSY), by_hand).unmet) == 1
+
+
+@pytest.mark.parametrize("capacity", ["10%", 200])
+def test_thresholds_per_segment_keep_a_capacity_over_every_scored_row(capacity):
+    frame = BUSY.assign(shop=np.where(BUSY.index % 3, "north", "south"))
+    rows = mc.read(frame, label="label", score="score", segment="shop")
+    decision = mc.choose(rows, mc.Goal(**COSTS, capacity=capacity, per_segment=True))
+    limits = frame.shop.map(decision.rule.segment_thresholds)
+    assert 0.09 < (frame.score >= limits).mean() <= 0.1
+    assert decision.unmet == ()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_thresholds_per_segment_meet_all_that_the_shared_one_does_at_no_more_cost(seed):
+    rng = np.random.default_rng(seed)
+    frame = BUSY.assign(shop=rng.choice(["a", "b", "tiny"], len(BUSY), p=[0.6, 0.39, 0.01]))
+    rows = mc.read(frame, label="label", score="score", segment="shop")
+    goal = mc.Goal(**COSTS, capacity=f"{rng.integers(3, 30)}%")
+    shared = mc.choose(rows, goal)
+    goal = replace(goal, require=[f"recall>={shared.counts.recall - 0.001}"], per_segment=True)
+    own = mc.choose(rows, goal)
+    assert own.unmet == ()
+    assert own.outcome.measured.cost <= shared.outcome.measured.cost
 
 
 def test_a_goal_that_only_the_labelled_rows_allow_is_refused():
