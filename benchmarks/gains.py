@@ -1,4 +1,4 @@
-"""When one rule is said to beat another by more than chance, is it so, and does the range cover?
+"""When a rule is said to beat another by more than chance, is it so, and does the range cover?
 
     python -m benchmarks.gains [--runs N] [--only STUDY ...]
 
@@ -14,8 +14,9 @@ from scipy.special import ndtr
 
 import metrics_core as mc
 from metrics_core.comparison.offering import value_gain
+from metrics_core.uncertainty import decision_intervals
 
-PREVALENCE, SEPARATION, MISS = 0.2, 1.5, 5
+PREVALENCE, SEPARATION, MISS, REVIEW = 0.2, 1.5, 5, 0.3
 COSTS = mc.Goal(cost_fp=1, cost_fn=MISS)
 
 
@@ -30,7 +31,17 @@ def _cost(thresholds, separation=SEPARATION):
     return np.mean(MISS * PREVALENCE * missed + (1 - PREVALENCE) * alarms)
 
 
-def segments(rng, rows, count, spread):
+def band(rng, rows, **limits):
+    """Its saving over flagging nothing."""
+    goal = mc.Goal(**COSTS.given, review_cost=REVIEW, **limits)
+    decision = mc.choose(mc.from_arrays(*_draw(rng, rows)), goal)
+    cuts = np.array([decision.threshold, decision.rule.review_threshold])
+    caught, alarms = PREVALENCE * ndtr(SEPARATION - cuts), (1 - PREVALENCE) * ndtr(-cuts)
+    saving = MISS * caught[1] - alarms[0] - REVIEW * np.diff(caught + alarms).item()
+    return decision_intervals(decision)["saving"], rows * saving
+
+
+def segments(rng, rows, count, spread, over_nothing=False):
     """Each segment's scores are offset, by up to `spread` either way."""
     (labels, scores), codes = _draw(rng, rows), rng.integers(count, size=rows)
     offsets = np.linspace(-spread, spread, count)
@@ -38,6 +49,9 @@ def segments(rng, rows, count, spread):
     found = mc.choose_per_segment(mc.choose(data, mc.Goal(**COSTS.given, per_segment=True)))
     rule = found.decision.rule
     own = np.array([rule.for_segment(str(code)).threshold for code in range(count)])
+    if over_nothing:
+        saving = _cost(np.inf) - _cost(own - offsets)
+        return decision_intervals(found.decision)["saving"], rows * saving
     return found.interval, rows * (_cost(rule.threshold - offsets) - _cost(own - offsets))
 
 
@@ -71,6 +85,15 @@ def value(rng, rows, spread):
 
 
 STUDIES = {
+    "savings": {
+        "a band on 300 rows": partial(band, rows=300),
+        "a band on 3,000 rows": partial(band, rows=3000),
+        "a band with a capacity": partial(band, rows=1000, review_capacity="10%"),
+        "3 segments in 600 rows": partial(segments, rows=600, count=3, spread=0, over_nothing=True),
+        "10 segments in 2,000 rows": partial(
+            segments, rows=2000, count=10, spread=0, over_nothing=True
+        ),
+    },
     "segments": {
         f"{rows:,} rows, {count} segments, offsets to {spread}": partial(
             segments, rows=rows, count=count, spread=spread
