@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from metrics_core.multiclass import automation, classes, evaluate_classes, one_vs_rest
     from metrics_core.rules.rule import Rule
     from metrics_core.rules.verdicts import Verdict
+    from metrics_core.saved.applying import apply_point
     from metrics_core.saved.checking import check_point
     from metrics_core.saved.loading import load_point
     from metrics_core.saved.reply import load_reply
@@ -59,6 +60,7 @@ _LATER = {
     "engines": ("sweep_frame",),
     "multiclass": ("automation", "classes", "evaluate_classes", "one_vs_rest"),
     "engines.files": ("read",),
+    "saved.applying": ("apply_point",),
     "saved.checking": ("check_point",),
     "saved.loading": ("load_point",),
     "saved.reply": ("load_reply",),
@@ -82,6 +84,7 @@ __all__ = [
     "Rule",
     "Sweep",
     "Verdict",
+    "apply_point",
     "automation",
     "by_period",
     "by_segment",

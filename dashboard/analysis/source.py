@@ -16,6 +16,7 @@ from metrics_core import (
     engines,
 )
 from metrics_core.combinations import Feature, refuse_conflicts
+from metrics_core.decisions import refuse_overlap
 from metrics_core.errors import quoted
 from metrics_core.goals import needs_of
 from metrics_core.options import NO_COLUMN
@@ -155,6 +156,8 @@ def read_source(
     from metrics_core.saved import refuse_stray_labels
 
     refuse_stray_labels(held, about.positive, about.negative)
+    if isinstance(data, Predictions) and isinstance(held, Predictions):
+        refuse_overlap(data.sweep, held.sweep)
     return Source(data, held)
 
 

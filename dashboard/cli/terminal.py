@@ -21,6 +21,7 @@ _PLAIN = Voice()
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "underline": True},
     "lead": {"bold": True},
+    "failure": {"bold": True},
     "note": {"dim": True},
     "warning": {"fg": "yellow"},
 }

@@ -11,7 +11,7 @@ from dashboard.content.ranges import Ranges
 @dataclass(frozen=True)
 class Text:
     text: str
-    tone: Literal["plain", "lead", "note", "warning"] = "plain"
+    tone: Literal["plain", "lead", "failure", "note", "warning"] = "plain"
 
 
 @dataclass(frozen=True)

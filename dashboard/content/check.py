@@ -61,7 +61,7 @@ def check_blocks(now: Checked, periods: "Breakdown | None" = None) -> list[Block
     words = words_of(now)
     rule = msg("The rule: {rule}.", rule=words.rule(now.rule))
     blocks: list[Block] = [
-        Text(verdict(now, words), "lead"),
+        Text(verdict(now, words), "failure" if now.unmet else "lead"),
         Text(joined([rule, now.coverage.value, _basis(now)])),
     ]
     if (charts := check_charts(now, periods)).charts:

@@ -119,6 +119,11 @@ def advice(now: Checked, words: Words) -> list[str]:
 
 
 def advice_note(now: Checked) -> str:
+    where = msg("The check's JSON lists every segment's threshold.") * bool(now.rule.segments)
+    return joined([_not_moved(now), where])
+
+
+def _not_moved(now: Checked) -> str:
     if now.has_changed or now.unmet:
         return msg(
             "The saved rule has not been moved. A gain measured on the rows that chose a threshold "
@@ -144,8 +149,8 @@ def _effect(now: Checked, move: Move, words: Words) -> str:
     if not math.isnan(move.catches) and (count := show.count(abs(move.catches))) != "0":
         named = {"count": count, "positives": words.positives, "per": per}
         more, fewer = (
-            msg("catch {count} more {positives}{per}", **named),
-            msg("catch {count} fewer {positives}{per}", **named),
+            msg("catch {count} more of the {positives}{per}", **named),
+            msg("catch {count} fewer of the {positives}{per}", **named),
         )
         parts.append(more if move.catches > 0 else fewer)
     if not math.isnan(move.gain) and move.gain:

@@ -10,7 +10,7 @@ from dashboard.content.sensitivity import good_range_line
 from dashboard.content.threshold_table import segment_rule_table
 from dashboard.content.today import limits_line, swaps_line
 from dashboard.content.value import value_blocks
-from metrics_core import METRICS
+from metrics_core import METRICS, Rule
 from metrics_core import text as show
 from metrics_core.counting import CELLS
 from metrics_core.language import joined, msg
@@ -25,14 +25,18 @@ def choice_line(analysis: Analysis) -> str:
     """Who chose the rule and why, if it came from a reply."""
     if (choice := analysis.decision.choice) is None:
         return ""
+
+    def named(rule: Rule) -> str:
+        return msg("thresholds {by}", by=rule.label) if rule.segments else rule.label
+
     if choice.rule == choice.proposed:
         chose = msg("{name} agreed to the analyst's rule ({rule}) on {date}.")
     else:
         chose = msg("{name} chose {rule} on {date}, in place of the analyst's {proposed}.")
     who = chose.format(
         name=choice.name or msg("The report's reader"),
-        rule=choice.rule.label,
-        proposed=choice.proposed.label,
+        rule=named(choice.rule),
+        proposed=named(choice.proposed),
         date=choice.date,
     )
     costs = msg("They gave their own costs.") if choice.costs else ""

@@ -211,9 +211,9 @@ def verdict(analysis: Analysis) -> str:
     expected = own_expectation(analysis) if analysis.holdout is None else None
     if expected is not None and expected.requirements_hold is not None and _is_tight(expected):
         can_be_guaranteed = analysis.decision.rule.only_threshold is not None
-        remedy = (
-            msg("A guarantee would leave room.") if can_be_guaranteed else msg("Leave some room.")
-        )
+        remedy = msg("Leave some room.")
+        if can_be_guaranteed and not analysis.is_grouped:
+            remedy = msg("A guarantee would leave room.")
         return msg(
             "It may not hold. It only just meets the requirements: in trials on unseen "
             "rows they held {requirements_hold:.0%} of the time. {remedy} On new data, "

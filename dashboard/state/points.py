@@ -11,7 +11,7 @@ from dashboard.state.job import Job
 from dashboard.state.work import Form
 from metrics_core import Goal, InputError, NoLabels, check_point
 from metrics_core.data import size_of
-from metrics_core.decisions import rescaled, workload_only
+from metrics_core.decisions import rescaled, with_file_caps, workload_only
 from metrics_core.goals import today_columns
 from metrics_core.options import READING_OPTIONS, ROLES, Group
 from metrics_core.reading import Table
@@ -42,7 +42,8 @@ def form_of(point: SavedPoint, table: Table, *, has_labels: bool = True) -> Form
         # Whether the earlier rows trained the model says nothing about these.
         settings.pop("trained_on", None)
         goal = point.goal_for_check if has_labels else workload_only(point.goal_for_check)
-        options = point.reading_for_check | goal.given | settings
+        # `adapt` names the group in the form, where the visitor can change it.
+        options = point.reading_for_check | {"saved_group": None} | goal.given | settings
     return to_form(options) | {"point": point, "saved_rule": point.rule, "choice": point.choice}
 
 
@@ -65,6 +66,7 @@ def other_columns(point: SavedPoint) -> dict[str, tuple[str, ...]]:
 def goal_on(analysis: Analysis, point: SavedPoint) -> Goal:
     """The saved goal as far as later data can serve it, with its limits scaled to their size."""
     goal = rescaled(point.goal_for_check, point.size, size_of(analysis.sweep))
+    goal = with_file_caps(analysis.data, goal, of_labelled=True)
     return goal if analysis.sweep.about.has_labels else workload_only(goal)
 
 

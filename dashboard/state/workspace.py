@@ -253,7 +253,9 @@ def _carry_over(old: Job, new: Job, progress: Progress | None) -> None:
         new.refresh(progress)
         said.append("It has the same label and score, so the goal is kept.")
     lost = [k for k, v in before.items() if not is_blank(v) and new.form.get(k) != v]
-    cleared = ["the goal"] if has_goal and {*lost} & {*goal} else []
+    is_replaced = new.analysis is not None and new.analysis.goal.objective is not None
+    name = "the earlier goal" if is_replaced else "the goal"
+    cleared = [name] if has_goal and {*lost} & {*goal} else []
     # The new file has a reading of its own, which the sidebar shows.
     kinds = (Part.OTHER,) if cleared else (Part.GOAL, Part.OTHER)
     cleared += named(before, [k for k in lost if part_of(k) in kinds or k == "holdout_files"])

@@ -139,17 +139,15 @@ def _cross_fitted(
     """Both rules are chosen again without each fold. None where that cannot be done."""
     size = size_of(rows.sweep)
     rows, folds = assign_folds(rows, seed, count)
-    trial = _Trial(
-        goal, *(Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2)), folds=count
-    )
+    own, shared = (Decided(rows, np.zeros(len(rows), np.int8)) for _ in range(2))
     for fold in range(count):
         inside = folds == fold
         if (rule := refitted(rows.take(~inside), goal, size, free)) is None:
             return None
         # To decide every row is faster than to take the fold's rows out and put them back.
-        trial.own.verdicts[:] += inside * rule.verdicts(rows)
-        trial.shared.verdicts[:] += inside * rule.for_segment(None).verdicts(rows)
-    return trial
+        own.verdicts[:] += inside * rule.verdicts(rows)
+        shared.verdicts[:] += inside * rule.for_segment(None).verdicts(rows)
+    return _Trial(goal, own, shared, count)
 
 
 def _saving(trial: _Trial, apparent: float) -> Difference:

@@ -64,6 +64,8 @@ class Predictions:
     own_scores: Floats | None = None
     # In a partly labelled file, the scored rows that have no label.
     unlabelled: "Predictions | None" = None
+    # The rows that were left out only for a blank cost. A threshold still flags them.
+    unpriced: "Predictions | None" = None
     # Where each entry is a group of an engine's rows, `weights` and `amounts` are means. These
     # keep the spread: each group's Σw² / Σw, and its mean product of each two cost columns.
     stored: StoredRows | None = None
@@ -155,8 +157,9 @@ class Predictions:
             for name, side in needs
             if name in self._blank_costs
         ]
-        amounts = {name: np.nan_to_num(values) for name, values in self.amounts.items()}
-        return replace(self, amounts=amounts).without(causes)
+        filled = replace(self, amounts={n: np.nan_to_num(v) for n, v in self.amounts.items()})
+        lacking = np.flatnonzero(np.any([cause.entries for cause in causes], axis=0))
+        return replace(filled.without(causes), unpriced=filled.take(lacking) or None)
 
     def scored_by_all(self) -> Self:
         """The rows that every rival scored too."""
@@ -174,6 +177,7 @@ class Predictions:
             rivals={},
             own_scores=None,
             unlabelled=None,
+            unpriced=None,
         )
 
     @cached_property

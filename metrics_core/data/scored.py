@@ -1,6 +1,8 @@
 """Rows put together: two sets of them, or every scored row whether labelled or not."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -48,18 +50,25 @@ def _together(a: Categories | None, b: Categories | None) -> Categories | None:
 
 def unlabelled_rows(rows: Predictions) -> Predictions | None:
     """The scored rows with no label that are on the same side of any split as `rows`."""
-    waiting = rows.unlabelled
-    if waiting is not None and waiting.held_out is not None and rows.held_out is None:
-        waiting = waiting.take(waiting.held_out == rows.about.is_held_out)
-    return waiting.scored_as(rows.about.conversion) if waiting else None
+    return _beside(rows, rows.unlabelled)
 
 
-def every_scored(rows: Predictions) -> Predictions:
-    """`rows` itself, or if others lack a label, `rows` and then those, all without labels."""
-    if (waiting := unlabelled_rows(rows)) is None:
-        return rows
+def uncounted_rows(rows: Predictions, *, by_value: bool) -> list[Predictions]:
+    """Those with no label, and those with no cost, which only a rule by value cannot decide."""
+    parts = (rows.unlabelled, None if by_value else rows.unpriced)
+    return [own for part in parts if (own := _beside(rows, part))]
+
+
+def _beside(rows: Predictions, others: Predictions | None) -> Predictions | None:
+    if others is not None and others.held_out is not None and rows.held_out is None:
+        others = others.take(others.held_out == rows.about.is_held_out)
+    return others.scored_as(rows.about.conversion) if others else None
+
+
+def every_scored(rows: Predictions, others: Sequence[Predictions]) -> Predictions:
+    """`rows` and then the `others`, all without labels."""
     about = replace(
-        rows.about, has_labels=False, alert_log=waiting.about.alert_log, known_misses=None
+        rows.about, has_labels=False, alert_log=others[0].about.alert_log, known_misses=None
     )
-    both = joined(rows, waiting)
-    return replace(both, is_positive=np.zeros(len(both), np.bool_), about=about)
+    every = reduce(joined, others, rows)
+    return replace(every, is_positive=np.zeros(len(every), np.bool_), about=about)

@@ -13,7 +13,7 @@ from metrics_core.decisions.deciding import (
 from metrics_core.decisions.good_range import GoodRange
 from metrics_core.decisions.limits import meets_limits, rescaled, review_phrase
 from metrics_core.decisions.measured import Baseline, Measured, Part, RowSet
-from metrics_core.decisions.sample_checks import MaybeAlertLog
+from metrics_core.decisions.sample_checks import MaybeAlertLog, refuse_overlap
 from metrics_core.decisions.sensible import is_sensible, neighbours
 from metrics_core.decisions.swaps import Side, Swap, Swaps, swapped_rows, swaps_of
 from metrics_core.decisions.table import (
@@ -25,6 +25,7 @@ from metrics_core.decisions.table import (
 )
 from metrics_core.decisions.warnings import data_warnings, one_class_warning
 from metrics_core.decisions.without_labels import workload_only
+from metrics_core.decisions.workload_limits import with_file_caps
 
 __all__ = [
     "LONGEST",
@@ -51,6 +52,7 @@ __all__ = [
     "neighbours",
     "one_class_warning",
     "propose",
+    "refuse_overlap",
     "rescaled",
     "review_phrase",
     "spaced_thresholds",
@@ -60,6 +62,7 @@ __all__ = [
     "swapped_rows",
     "swaps_of",
     "threshold_tables",
+    "with_file_caps",
     "without_guarantee",
     "workload_only",
 ]

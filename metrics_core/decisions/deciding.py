@@ -32,7 +32,7 @@ from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.sample_checks import check_sample
 from metrics_core.decisions.today import NO_TODAY, with_today_limits
 from metrics_core.decisions.without_labels import refuse_without_labels
-from metrics_core.decisions.workload_limits import WorkloadLimits
+from metrics_core.decisions.workload_limits import WorkloadLimits, with_file_caps
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -82,7 +82,7 @@ def propose(
     refuse_without_labels(data.about, goal)
     goal, own = goal.following(), None
     data, holdout = split_holdout(for_goal(data, goal), for_goal(holdout, goal))
-    goal = with_today_limits(data, goal)
+    goal = with_file_caps(data, with_today_limits(data, goal))
     if not goal.by_value:
         fitted = None
     elif isinstance(data, Sweep) and has_costs_of(data.about.conversion, goal):

@@ -1,6 +1,8 @@
 """A goal's limits on data of another size, and those that an outcome breaks."""
 
+import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from metrics_core.arrays import Numbers
 from metrics_core.choosing.band import review_load
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures, Outcome
-from metrics_core.goals.requirements import Requirement
+from metrics_core.goals.requirements import TOLERANCE, Requirement
 from metrics_core.language import msg
 
 
@@ -25,6 +27,29 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     if review is not None and review.metric.unit == "count":
         goal = _with_reviews(goal, review, factor)
     return replace(goal, require=[str(r) for r in scaled], capacity=None)
+
+
+def caps_as_shares(goal: Goal, size: float, places: int) -> Goal:
+    """With each typed cap on a count of alerts or reviews as a share of `size`, rounded up."""
+
+    def is_count(limit: Requirement) -> bool:
+        return limit.start == "flagged<=" and not limit.is_today
+
+    def share(limit: Requirement) -> str:
+        steps = math.ceil(min(limit.limit / size, 1) * 10**places * (1 - TOLERANCE))
+        return f"{steps * 100 / 10**places:.13g}%"
+
+    typed = zip(goal.require, goal.requirements, strict=False)
+    changes: dict[str, Any] = {
+        "require": [
+            f"flagged<={share(limit)}" if is_count(limit) else text for text, limit in typed
+        ]
+    }
+    if goal.capacity is not None and is_count(capacity := goal.requirements[-1]):
+        changes["capacity"] = share(capacity)
+    if goal.review_limit is not None and is_count(goal.review_limit):
+        changes["review_capacity"] = share(goal.review_limit)
+    return replace(goal, **changes)
 
 
 def tightened(goal: Goal, share: float) -> Goal:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from metrics_core.counting.cuts import key_at
 from metrics_core.counting.sweep import Sweep
 from metrics_core.errors import InputError, NeedsChoice
 from metrics_core.goals.goal import Goal
@@ -36,15 +37,43 @@ class MaybeAlertLog(NeedsChoice):
 
 def check_sample(sweep: Sweep, goal: Goal) -> None:
     """Refuse a guarantee on repeated rows, and ask whether cut-off scores are an alert log."""
-    copies = sweep.about.copies
-    if goal.confidence is not None and copies is not None and copies.rows:
+    copies = sweep.about.copies if goal.confidence is not None else None
+    if copies is not None and copies.rows:
         raise InputError(
             f'{copies.rows:,} rows repeat the label, the score and the id in "{copies.column}" of '
             "another row. A guarantee needs independent cases: remove the copies."
         )
+    if copies is not None and any(side.is_clustered for side in copies.classes):
+        raise InputError(
+            f'Rows with the same id in "{copies.column}" have similar scores. A guarantee needs '
+            "independent cases: keep one row for each id, or leave out the guarantee."
+        )
     limits_misses = any(requirement.metric.limits_misses for requirement in goal.requirements)
     if (goal.confidence is not None or limits_misses) and (edge := cut_off_at(sweep)) is not None:
         raise MaybeAlertLog(edge)
+
+
+def refuse_overlap(data: Sweep, holdout: Sweep) -> None:
+    """Refuse a holdout with far more of the data's own scores than new rows would have.
+
+    The share of rows that are alone at their score estimates the share of new ones (Good-Turing).
+    """
+    alone = shared = 0
+    is_same = True
+    for own, held in ((data.positive, holdout.positive), (data.negative, holdout.negative)):
+        sizes, held_sizes = (np.diff(side.rows(np.arange(len(side) + 1))) for side in (own, held))
+        alone += int(np.count_nonzero(sizes == 1))
+        is_known = key_at(own.keys, np.searchsorted(own.keys, held.keys)) == held.keys
+        shared += int(held_sizes[is_known].sum())
+        is_same &= np.array_equal(own.keys, held.keys) and np.array_equal(sizes, held_sizes)
+    expected = 1 - alone / data.rows
+    is_clear = min(alone, holdout.rows * (1 - expected)) >= _SMALL
+    is_part = is_clear and shared / holdout.rows > (1 + expected) / 2
+    if is_part or (is_same and len(data.positive) + len(data.negative) >= _SMALL):
+        raise InputError(
+            f"{shared:,} of the holdout's {holdout.rows:,} rows have the label and the score of a "
+            "row in the data, so they seem to be the same cases. Hold out rows that the data lack."
+        )
 
 
 def cut_off_at(sweep: Sweep) -> float | None:

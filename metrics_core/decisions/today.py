@@ -10,11 +10,12 @@ from metrics_core.counting.proportions import count_intervals
 from metrics_core.counting.totals import Totals
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
-from metrics_core.data.scored import unlabelled_rows
+from metrics_core.data.scored import uncounted_rows
 from metrics_core.decisions.without_labels import refuse_without_labels
 from metrics_core.decisions.workload_limits import production_rows
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
+from metrics_core.goals.outcome import Figures
 from metrics_core.goals.requirements import Requirement
 from metrics_core.goals.today import is_point_file, parse_comparison, parse_point
 from metrics_core.rules.rule import Rule, rows_under
@@ -135,10 +136,9 @@ def _unlabelled_excess(requirement: Requirement, totals: Totals, data: Data, goa
     if (rows := production_rows(data, goal)) is data:
         return 1.0
     rules = filter(None, [today_rule(data, goal)])
-    if (waiting := unlabelled_rows(rows_under(data, "Today's alerts", *rules))) is None:
-        return 1.0
-    both = (Goal().outcome(each).planned for each in (totals, today_totals(waiting, goal)))
-    share = sum(float(each.workload) for each in both) / size_of(sweep_of(rows))
+    others = uncounted_rows(rows_under(data, "Today's alerts", *rules), by_value=goal.by_value)
+    parts = [totals, *(today_totals(part, goal) for part in others)]
+    share = sum(float(Figures(part).workload) for part in parts) / size_of(sweep_of(rows))
     labelled = _reached(replace(requirement, metric=METRICS["flag_rate"]), totals, goal)
     return max(share / labelled, 1.0) if labelled else 1.0
 

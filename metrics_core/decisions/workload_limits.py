@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -14,14 +14,14 @@ from metrics_core.counting.cuts import Cuts
 from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
-from metrics_core.data.scored import every_scored
-from metrics_core.decisions.limits import rescaled, review_phrase, tightened
+from metrics_core.data.scored import every_scored, uncounted_rows
+from metrics_core.decisions.limits import caps_as_shares, rescaled, review_phrase, tightened
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
 from metrics_core.language import msg
 from metrics_core.provenance.about import Notice
-from metrics_core.rules.rule import Rule
+from metrics_core.rules.rule import Cut, Rule
 from metrics_core.text import formatting as show
 
 # Up to this share of missing labels are stray blanks, which a downsampled file has too.
@@ -33,8 +33,8 @@ _BISECTIONS = 8
 def production_rows(data: Data, goal: Goal) -> Data:
     """Every scored row. Of a sample with far more positives than production, the labelled ones."""
     every: Callable[[], Data]
-    if isinstance(data, Predictions) and data.unlabelled is not None:
-        lacking, every = len(data.unlabelled) / len(data), partial(every_scored, data)
+    if isinstance(data, Predictions) and (others := uncounted_rows(data, by_value=goal.by_value)):
+        lacking, every = sum(map(len, others)) / len(data), partial(every_scored, data, others)
     elif isinstance(data, Sweep) and data.stored is not None and data.stored.unlabelled:
         lacking, every = data.stored.unlabelled / data.rows, data.stored.every_scored
     else:
@@ -44,6 +44,19 @@ def production_rows(data: Data, goal: Goal) -> Data:
     times = 2 if lacking <= _STRAY else 5
     is_sample = true is not None and times * true < found < 1 and lacking < 1
     return data if is_sample else every()
+
+
+def with_file_caps(data: Data, goal: Goal, *, of_labelled: bool = False) -> Goal:
+    """A cap such as 200 alerts is for every scored row, so the labelled rows get it as a share.
+
+    With `of_labelled`, the goal has been scaled to the labelled rows already.
+    """
+    if goal.volume is not None or (limits := WorkloadLimits.of(data, goal)) is None:
+        return goal
+    sweep = sweep_of(data if of_labelled else limits.rows)
+    # Rounding up to so many places adds less than one row.
+    places = 13 if sweep.is_weighted or of_labelled else len(str(sweep.rows))
+    return caps_as_shares(goal, size_of(sweep), places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,14 +157,14 @@ class WorkloadLimits:
         return tuple(unmet)
 
     def notice(self, rule: Rule) -> Notice:
-        figures = self._figures(rule)
-        share = figures.workload / (
-            self.goal.production.count if self.goal.production else size_of(sweep_of(self.rows))
-        )
+        sweep, loosest = sweep_of(self.rows), rule.cuts[-1].threshold
+        plain = rule if rule.segments else replace(rule, cuts=(Cut(loosest),))
+        counts = plain.totals(self.rows).counts
         message = msg(
-            "Limits on alerts count all {rows:,} scored rows, of which the rule flags {share}. The "
-            "other figures, alerts included, are from the labelled rows only.",
-            rows=sweep_of(self.rows).rows,
-            share=show.share(float(share)),
+            "Of all {rows:,} scored rows, the rule flags {alerts} ({share}). Limits must hold on "
+            "those and on the rows with a label and every value, which give the other figures.",
+            rows=sweep.rows,
+            alerts=show.count(counts.flagged),
+            share=show.share(counts.flag_rate),
         )
         return Notice("load_with_unlabelled", message)

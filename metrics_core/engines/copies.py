@@ -37,6 +37,8 @@ def _distinct_by_class(
     with duckdb_errors():
         for labels in filter(None, classes):
             own = named.filter(ColumnExpression("label").isin(*map(ConstantExpression, labels)))
-            parts = (own.project(columns).distinct() for columns in ("id", "score", "id, score"))
-            found.append(Distinct(len(own), *map(len, parts)))
+            ids, scores, pairs = (
+                len(own.project(columns).distinct()) for columns in ("id", "score", "id, score")
+            )
+            found.append(Distinct(len(own), ids, scores, pairs))
     return found

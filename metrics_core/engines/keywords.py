@@ -34,6 +34,7 @@ class ReadKeywords(TypedDict, total=False):
     known_misses: int | None
     conversion: Conversion | None
     labels_may_be_late: bool
+    saved_group: str | None
     needs: Needs
     id: str | None
     sheet: str | None

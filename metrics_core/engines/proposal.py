@@ -36,7 +36,8 @@ def propose(
     sample: Table, options: ReadOptions, rows: int, values_of: Callable[[str], Values]
 ) -> Proposal:
     # A sample can lack the rows after a date, and those that have a cost.
-    asked, splits, labels = replace(options, split_date=None, needs=()), None, None
+    asked = replace(options, split_date=None, needs=(), saved_group=None)
+    splits = labels = None
     if split := options.named_columns.get("split"):
         sample = _with_every_value(sample, splits := values_of(sample.find(split)))
     if label := given_label(sample, asked) or _proposed_label(sample, asked):

@@ -25,4 +25,5 @@ def for_goal(data: D, goal: Goal) -> D:
         refuse_unread(data)
     if data is None or data.with_costs is None:
         return data
-    return cast(D, data.with_costs(needs_of(goal)))
+    # With no labels nothing is priced, but a score by value is made from the costs.
+    return cast(D, data.with_costs(needs_of(goal) * (data.about.has_labels or goal.by_value)))

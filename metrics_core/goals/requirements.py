@@ -68,6 +68,8 @@ class Requirement:
                 limit=limit, things=self.metric.label.lower()
             )
         shown = f"{limit * 100:.6g}%" if self.metric.unit == "share" else f"{limit:,.15g}"
+        if self.start == "flag_rate<=":
+            return msg("at most {limit} flagged", limit=shown)
         floor, cap = msg("{metric} of at least {limit}"), msg("{metric} of at most {limit}")
         return (floor if self.operator == ">=" else cap).format(
             metric=self.metric.term, limit=shown

@@ -68,7 +68,7 @@ class Group(Enum):
 
     ROWS = "Weights, counts and alert logs"
     HOLDOUT = "Hold out test rows"
-    METHODS = "Resampling and partial AUC"
+    METHODS = "Repeat customers or patients, and methods"
     REPORT = "The report's words"
 
 

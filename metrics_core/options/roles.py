@@ -26,9 +26,7 @@ class RoleColumns:
 
     weight: str | None = _column(
         "A weight for each row, or none.",
-        control=Control(
-            "Weight", help="Sampling weights. They give no intervals.", group=Group.ROWS
-        ),
+        control=Control("Weight", help="Sampling weights.", group=Group.ROWS),
         role=Role(Content.WEIGHTS, "weights"),
         features=(Feature.WEIGHTS,),
         carries_over=True,

@@ -23,6 +23,8 @@ class ReadOptions(ReadingOptions):
     conversion: Conversion | None = option(saved=False, carries_over=True)
     # Given for a later file, which may not have its labels yet.
     labels_may_be_late: bool = option(default=False, saved=False, carries_over=True)
+    # The saved point's `group`, for a later file that has that column.
+    saved_group: str | None = option(saved=False, carries_over=True)
     # While the goal is unknown, a blank cost stays NaN and its row is kept.
     needs: Needs = option(default=(), saved=False, from_goal=True)
 
@@ -61,5 +63,5 @@ class ReadOptions(ReadingOptions):
 
 
 # The keywords of `read` that a user or a saved rule gives, and those that next month's file keeps.
-READ_KEYWORDS = (*READING_OPTIONS, "conversion", "labels_may_be_late")
+READ_KEYWORDS = (*READING_OPTIONS, "conversion", "labels_may_be_late", "saved_group")
 CARRIED_OVER = tuple(name for name, each in declared(ReadOptions).items() if each.carries_over)

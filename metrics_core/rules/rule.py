@@ -157,6 +157,12 @@ class Rule:
 
         A rule by value also needs its `amounts`, by column. A row without one gets `NO_SCORE` too.
         """
+        how = self.own_score[0] or PLAIN
+        if how.changes_score and getattr(scores, "name", None) == self.score:
+            raise InputError(
+                f"This rule's score is {how.describe(self.score)}, not the column as it is. Give "
+                "mc.apply_point the whole frame, or pass converted scores as a plain array."
+            )
         columns = {
             name: np.asarray(amounts[name], np.float64)
             for name in self.amounts
@@ -245,8 +251,9 @@ class Rule:
         >>> Rule("p", (Cut(0.8), Cut(0.3, Verdict.REVIEW))).describe()
         'Act when p >= 0.8, and review from 0.3'
         """
-        score = score or (self.conversion or PLAIN).name or self.score
-        return joined(self.describe_steps(score, act, review), "")
+        how = self.conversion or PLAIN
+        own = f"({how.describe(self.score)})" if how.changes_score else self.score
+        return joined(self.describe_steps(score or how.name or own, act, review), "")
 
     def describe_steps(self, score: str, act: str, review: str) -> tuple[str, str]:
         """The instruction in two parts, of which the second is for a band's review threshold."""

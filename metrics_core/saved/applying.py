@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
+from metrics_core.arrays import Ints
 from metrics_core.data.categories import Categories
-from metrics_core.reading import Table, from_codes, read_categories, read_scores
+from metrics_core.reading import Table, from_codes, open_table, read_categories, read_scores
 from metrics_core.rules.verdicts import Verdict
 from metrics_core.saved.fit import Fallback, ScoreFit, check_segments, fallback
 from metrics_core.saved.loading import SavedPoint
@@ -34,6 +35,9 @@ class Application:
 
     def outputs(self, table: Table) -> pa.Array:
         """The column that production adds."""
+        return from_codes(self.verdicts(table), self._rule.outputs)
+
+    def verdicts(self, table: Table) -> Ints:
         rule, decimal = self._rule, self._decimal
         scores = read_scores(table, self._score, rule.own_score[0], decimal=decimal)
         amounts = {name: read_scores(table, name, decimal=decimal) for name in rule.amounts}
@@ -48,7 +52,7 @@ class Application:
         with self._lock:
             self.rows.update(rows)
             self._segments.update(sizes)
-        return from_codes(verdicts, rule.outputs)
+        return verdicts
 
     def check(self, *, force: bool) -> Fallback | None:
         """Refuse rows unlike the saved ones. With segments, say which took the fallback."""
@@ -60,3 +64,11 @@ class Application:
         check_segments(self._rule, segments, force=force)
         sizes = np.array([self._segments[name] for name in names], np.int64)
         return fallback(self._rule, segments, sizes)
+
+
+def apply_point(point: SavedPoint, source: object, *, force: bool = False) -> Ints:
+    """A `Verdict` for each row of a frame or a file, with the checks of `cutline apply`."""
+    application = Application(point, None, point.reading.get("decimal"))
+    verdicts = application.verdicts(open_table(source, hashed=False))
+    application.check(force=force)
+    return verdicts

@@ -12,6 +12,7 @@ from metrics_core.data.rows_or_sweep import Data, scored_as, size_of
 from metrics_core.decisions.deciding import propose
 from metrics_core.decisions.decision import Decision
 from metrics_core.decisions.without_labels import needs_labels
+from metrics_core.decisions.workload_limits import with_file_caps
 from metrics_core.errors import InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.requirements import Requirement
@@ -158,6 +159,7 @@ class Checked(Decision):
             data, goal = self.data if self.data.stored else scored_as(self.data, None), self.goal
             if not self.coverage.is_fair:
                 return None
+            goal = with_file_caps(data, goal, of_labelled=True)
         try:
             found = propose(data, goal, fitted=self.rule.conversion)
         except InputError:

@@ -98,6 +98,7 @@ class SavedPoint:
         """The keywords of `read` for a later file: only those that the rule and its goal need."""
         reading = {name: value for name, value in self.reading.items() if name in CARRIED_OVER}
         reading |= {"label": self.content.data.label, "labels_may_be_late": True}
+        reading |= {"saved_group": group} if (group := self.reading.get("group")) else {}
         # The score is made as the rule makes it in production, and nothing is inferred.
         reading["conversion"] = reading["conversion"] or PLAIN
         return reading | ({"segment": self.rule.segment} if self.rule.segments else {})

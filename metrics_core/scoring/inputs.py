@@ -39,7 +39,8 @@ class Writer(Protocol):
 
     def class_score(self, column: str, name: str, classes: str | None) -> str: ...
 
-    def if_class(self, column: str, name: str, then: str, otherwise: str) -> str: ...
+    def if_class(self, column: str, name: str, then: str, otherwise: str, other: str | None) -> str:
+        """Where the classes are words and `other` is known, any third one is an error."""
 
     def constant(self, value: float) -> str:
         """A float64, with every digit."""

@@ -1,6 +1,6 @@
 """Scores made from a probability or a percentage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from metrics_core.arrays import Floats
@@ -77,6 +77,8 @@ class Confidence(Conversion):
     kind: Literal["confidence"] = "confidence"
     predicted: str
     positive: str
+    # The other class, where the file had it. Exported code stops at any third one.
+    other: str | None = field(default=None, compare=False)
     out_of: Literal[100] | None = None
 
     changes_score = True
@@ -91,7 +93,8 @@ class Confidence(Conversion):
 
     def code(self, writer: Writer, column: str) -> str:
         share = writer.share(column, self.whole)
-        return writer.if_class(self.predicted, self.positive, share, f"{self.whole} - {share}")
+        rest = f"{self.whole} - {share}"
+        return writer.if_class(self.predicted, self.positive, share, rest, self.other)
 
     @property
     def cell_form(self) -> str:

@@ -30,7 +30,8 @@ def assign_folds(rows: Predictions, seed: int, count: int) -> tuple[Predictions,
     A group stays together. Otherwise each segment's positives and negatives are spread evenly,
     and an entry that stands for many rows comes back as one entry in each fold.
     """
-    rng, rows = np.random.default_rng(seed), replace(rows, rivals={}, times=None)
+    rng = np.random.default_rng(seed)
+    rows = replace(rows, rivals={}, times=None, unlabelled=None, unpriced=None)
     if rows.groups is not None:
         present = np.flatnonzero(np.bincount(rows.groups.codes))
         by_name = present[np.argsort(np.array(rows.groups.names)[present])]
@@ -78,10 +79,7 @@ def _in_strata(rows: Predictions) -> tuple[Predictions, list[int]]:
     codes = np.repeat(by_name.astype(np.min_scalar_type(len(by_name))), 2)
     segments = rows.segments and Categories(np.repeat(codes, grouping.sizes), rows.segments.names)
     is_positive = np.repeat(np.tile([False, True], len(by_name)), grouping.sizes)
-    ordered = Predictions(
-        is_positive, scores, rows.about, segments=segments, unlabelled=rows.unlabelled
-    )
-    return ordered, grouping.sizes
+    return Predictions(is_positive, scores, rows.about, segments=segments), grouping.sizes
 
 
 def refitted(part: Predictions, goal: Goal, size: float, free: Bools | None) -> Rule | None:
@@ -90,8 +88,6 @@ def refitted(part: Predictions, goal: Goal, size: float, free: Bools | None) -> 
     The `free` segments, if there are any, get thresholds of their own. None
     where the part cannot meet the goal, or lacks a class or has no rows.
     """
-    # The search by segment sees only labelled rows, so the shared rule must have the same limits.
-    part = part if free is None else replace(part, unlabelled=None)
     try:
         own = len(part) if part.mass is None else float(part.mass.sum())
         shared = choose(part, replace(rescaled(goal, size, own), per_segment=False))

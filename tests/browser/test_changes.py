@@ -52,7 +52,7 @@ def test_a_change_is_whole_and_named_and_can_be_undone(user, tmp_path):
     expect(user.sentence).to_have_text(sentence)
 
     user.click("Trust", "link")
-    user.click("Resampling and partial AUC")
+    user.click("Repeat customers or patients")
     user.page.get_by_role("spinbutton", name="up to").fill("0")
     user.page.keyboard.press("Enter")
     expect(notices).to_contain_text("must rise")

@@ -83,10 +83,12 @@ def read_listed(cell: Any, classes: Any, name: str) -> float:
     return score_of_class(zip(parsed(classes), read_list(cell), strict=True), name)
 
 
-def if_class(cell: Any, name: str, then: float, otherwise: float) -> float:
+def if_class(cell: Any, name: str, then: float, otherwise: float, other: str = "") -> float:
     key = class_key(read_text(cell))
     if not key:
         return math.nan
+    if other and key not in (class_key(name), class_key(other)):
+        raise ValueError(f"Expected {name!r} or {other!r}, but found {cell!r}")
     return then if key == class_key(name) else otherwise
 
 

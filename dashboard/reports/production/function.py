@@ -45,10 +45,10 @@ class PythonWriter:
             return self.use(readers.read_keyed, self.cell(column), repr(name))
         return self.use(readers.read_listed, self.cell(column), self.cell(classes), repr(name))
 
-    def if_class(self, column: str, name: str, then: str, otherwise: str) -> str:
+    def if_class(self, column: str, name: str, then: str, otherwise: str, other: str | None) -> str:
         cell, match = self.cell(column), class_match(name)
         if match.value is None:
-            return self.use(readers.if_class, cell, repr(name), then, otherwise)
+            return self.use(readers.if_class, cell, repr(name), then, otherwise, repr(other or ""))
         by_value = (match.value, match.needs_value)
         return self.use(readers.if_class_or_value, cell, repr(name), *by_value, then, otherwise)
 

@@ -58,15 +58,19 @@ class SqlWriter:
     def class_score(self, column: str, name: str, classes: str | None) -> str:
         return self._nullable(self.lists.class_score(column, name, classes))
 
-    def if_class(self, column: str, name: str, then: str, otherwise: str) -> str:
+    def if_class(self, column: str, name: str, then: str, otherwise: str, other: str | None) -> str:
         steps, match = self.steps, class_match(name)
         text = steps.trimmed("class", column)
-        # SQLite's LOWER changes only ASCII letters.
-        cases = [name] if name.isascii() else [name, name.lower(), name.upper(), name.title()]
-        spellings = dict.fromkeys(each for cased in cases for each in _encodings(cased))
-        names = ", ".join(f"LOWER({self.syntax.string(each)})" for each in spellings)
+
+        def holds(name: str) -> str:
+            # SQLite's LOWER changes only ASCII letters.
+            cases = [name] if name.isascii() else [name, name.lower(), name.upper(), name.title()]
+            spellings = dict.fromkeys(each for cased in cases for each in _encodings(cased))
+            names = ", ".join(f"LOWER({self.syntax.string(each)})" for each in spellings)
+            return f"LOWER({text}) IN ({names})"
+
         branches = [
-            (f"LOWER({text}) IN ({names})", then),
+            (holds(name), then),
             (f"LOWER({text}) IN ({steps.strings(match.missing)})", "NULL"),
         ]
         if match.value is not None:
@@ -74,6 +78,8 @@ class SqlWriter:
             branches.append((f"{value} = {double(match.value)}", then))
             if match.needs_value:
                 branches.append((f"{value} IS NULL", steps.stop(text)))
+        elif other is not None:
+            branches.append((f"NOT ({holds(other)})", steps.stop(text)))
         return self._nullable(steps.add("score", case(branches, otherwise)))
 
     def constant(self, value: float) -> str:

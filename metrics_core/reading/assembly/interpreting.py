@@ -52,6 +52,8 @@ class _Given(NamedTuple):
 
 def interpret(table: Table, options: ReadOptions = _NO_OPTIONS) -> Predictions | ClassPredictions:
     """The table's labels and scores. Raises NeedsChoice where two readings are plausible."""
+    if options.saved_group and options.group is None and table.has(options.saved_group):
+        options = replace(options, group=options.saved_group)
     given = _given_columns(table, options)
     score = options.score and find_score(table, options.score)[0]
     label = named = given_label(table, options)

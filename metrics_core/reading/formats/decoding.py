@@ -9,9 +9,10 @@ from metrics_core.language import msg
 from metrics_core.reading.formats.unpacking import Bytes, pieces
 
 # Only those that spreadsheets write: with so little text, a rare one could win by chance.
+# Korean is left out because chardet takes some Chinese headers for it.
 _ENCODINGS = (
     "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "gb18030", "big5hkscs", "cp1251", "cp932", "cp949",
+    "cp1252", "gb18030", "big5hkscs", "cp1251", "cp932",
 )  # fmt: skip
 
 

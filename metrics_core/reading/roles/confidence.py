@@ -71,7 +71,10 @@ def confidence_in(task: Task, column: str, predicted: str) -> Conversion:
             [*(f"{predicted}={each}" for each in said.names), NO_COLUMN],
         )
     is_of_100 = scale_of(task.numbers(column)) == 100
-    return Confidence(predicted=predicted, positive=name, out_of=100 if is_of_100 else None)
+    other = next((each for each in said.names if each != name), None)
+    return Confidence(
+        predicted=predicted, positive=name, other=other, out_of=100 if is_of_100 else None
+    )
 
 
 def find_confidence(task: Task, score: Profile) -> Conversion | None:

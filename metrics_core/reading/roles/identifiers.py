@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.data.predictions import Predictions
 from metrics_core.language import msg, nmsg
 from metrics_core.provenance.about import Notice
-from metrics_core.provenance.copies import Copies, Distinct
+from metrics_core.provenance.copies import Copies, Distinct, are_clustered
 from metrics_core.provenance.options import ReadOptions
 from metrics_core.reading.cells.buffers import matches
 from metrics_core.reading.cells.words import IDENTIFIER
@@ -45,7 +45,7 @@ def repeated_ids(table: Table, options: ReadOptions) -> tuple[Notice, ...]:
         repeats, where = len(ids) - len(set(ids)), msg(" among the first {ids:,}", ids=len(ids))
     message = msg(
         '{rows}{where} had the id of an earlier row in "{column}", and '
-        "each was counted. Remove any duplicates; if they are cases of one customer, "
+        "each was counted. Remove any duplicates; if they are cases of one customer or patient, "
         "name the column with --group.",
         rows=nmsg("{n:,} row", "{n:,} rows", repeats),
         where=where,
@@ -85,5 +85,7 @@ def _distinct(table: Table, column: str, found: Predictions) -> list[Distinct]:
         own = ids[member]
         pairs = np.count_nonzero(np.diff(np.sort(own * len(scores) + ranks), prepend=-1))
         distinct_ids = int(np.count_nonzero(np.bincount(own)))
-        classes.append(Distinct(len(own), distinct_ids, len(scores), int(pairs)))
+        is_named = column == id_column(table) and distinct_ids >= _FEWEST_IDS
+        is_clustered = is_named and are_clustered(ranks, own)
+        classes.append(Distinct(len(own), distinct_ids, len(scores), int(pairs), is_clustered))
     return classes

@@ -32,7 +32,7 @@ def least_cost(share):
 
 
 @pytest.mark.parametrize(
-    "limit", [{"capacity": "10%"}, {"capacity": 200}, {"capacity": "50/day", "volume": "500/day"}]
+    "limit", [{"capacity": "10%"}, {"capacity": 300}, {"capacity": "50/day", "volume": "500/day"}]
 )
 def test_a_capacity_holds_over_every_scored_row_and_on_the_points_own_file(limit):
     point = point_of(BUSY, mc.Goal(**COSTS, **limit))
@@ -74,14 +74,15 @@ def test_a_threshold_by_hand_is_told_its_real_load():
     said = {warning.code: warning.message for warning in decision.warnings}
     assert decision.unmet
     assert decision.chosen_on.measure(decision.rule).unmet == decision.unmet
-    assert f"flags {(BUSY.score >= threshold).mean():.0%}" in said["load_with_unlabelled"]
+    flagged = BUSY.score >= threshold
+    assert f"flags {flagged.sum()} ({flagged.mean():.0%})" in said["load_with_unlabelled"]
 
 
 @pytest.mark.parametrize(
     "limit",
     [
         {"review_capacity": "5%"},
-        {"review_capacity": 100},
+        {"review_capacity": 150},
         {"review_capacity": "25/day", "volume": "500/day"},
     ],
 )
@@ -90,12 +91,14 @@ def test_a_band_keeps_its_review_capacity_over_every_scored_row(limit):
     decision = mc.choose(read(BUSY), goal)
     assert 0.04 < (verdicts(decision.rule, BUSY) == mc.Verdict.REVIEW).mean() <= 0.05
     assert decision.unmet == ()
+    (said,) = [w.message for w in decision.warnings if w.code == "load_with_unlabelled"]
+    assert f"flags {np.sum(BUSY.score >= decision.rule.review_threshold):,} (" in said
     unaware = mc.choose(read(BUSY[:2000]), goal).rule
     by_hand = replace(goal, threshold=unaware.threshold, review_threshold=unaware.review_threshold)
     assert len(mc.choose(read(BUSY), by_hand).unmet) == 1
 
 
-@pytest.mark.parametrize("capacity", ["10%", 200])
+@pytest.mark.parametrize("capacity", ["10%", 300])
 def test_thresholds_per_segment_keep_a_capacity_over_every_scored_row(capacity):
     frame = BUSY.assign(shop=np.where(BUSY.index % 3, "north", "south"))
     rows = mc.read(frame, label="label", score="score", segment="shop")
@@ -136,3 +139,30 @@ def test_the_status_marks_the_figures_of_labelled_rows():
     assert "False alarms, labelled rows" in moved
     assert "'Alerts'" in moved
     assert "all 3,000 scored rows" in repr(blocks)
+
+
+def priced(frame, blank_from):
+    """Cases that were stopped have no amount."""
+    return frame.assign(amount=np.where(frame.score >= blank_from, np.nan, 10.0))
+
+
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_a_check_counts_the_alerts_that_have_no_amount(has_labels):
+    goal = mc.Goal(cost_fp="0.1*amount", cost_fn="amount", capacity="20%")
+    rows = mc.read(priced(FIRST, np.inf), label="label", score="score", amounts=["amount"])
+    point = mc.load_point(mc.choose(rows, goal).to_dict())
+    later = month(3, drift=1.0)
+    later = priced(later if has_labels else later.drop(columns="label"), later.score.quantile(0.7))
+    flagged = (later.score >= point.rule.threshold).mean()
+    now = mc.check_point(point, mc.read(later, **point.reading_for_check, amounts=["amount"]))
+    assert now.flag_rate == pytest.approx(flagged) and flagged > 0.3
+    assert now.unmet == ("at most 20% flagged",)
+
+
+@pytest.mark.parametrize("cap", [{"capacity": 400}, {"require": ["flagged<=400"]}])
+def test_a_typed_count_holds_for_the_whole_file_with_blank_labels_and_amounts(cap):
+    frame = priced(BUSY, BUSY.score.quantile(0.95))
+    rows = mc.read(frame, label="label", score="score", amounts=["amount"])
+    decision = mc.choose(rows, mc.Goal(cost_fp="0.01*amount", cost_fn="amount", **cap))
+    assert 380 < np.sum(frame.score >= decision.threshold) <= 400
+    assert mc.choose(rows, decision.goal).rule == decision.rule

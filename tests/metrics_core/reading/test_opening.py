@@ -143,7 +143,7 @@ def test_the_same_result(form):
         ("cp1251", "город", "Москва"),
         ("cp932", "地域", "さいたま"),
         ("big5", "地區", "臺北"),
-        ("cp949", "지역", "서울"),
+        ("gbk", "渠道", "华东"),
     ],
 )
 def test_encodings(encoding, name, value, copies):

@@ -76,7 +76,7 @@ def test_a_requirement_with_no_labels_is_unchecked_and_the_workload_still_checke
     point = point_of(FIRST, BOTH)
     now = check(point, STEADY.drop(columns="label"), require=["flag_rate<=0.01"])
     assert now.unchecked == ("recall of at least 50%",)
-    assert now.unmet[-1] == "flag_rate of at most 1%"
+    assert now.unmet[-1] == "at most 1% flagged"
 
 
 def test_a_limit_on_alerts_counts_the_rows_with_no_label():
@@ -163,3 +163,13 @@ def test_a_later_file_is_read_with_no_conversion_that_the_rule_lacks():
     point = mc.load_point(content.replace('"score":"score"', '"score":"p_0"').encode())
     assert mc.read(frame, score="p_0").about.conversion is not None
     assert check(point, frame).counts.flagged == (STEADY.score >= point.rule.threshold).sum()
+
+
+def test_the_saved_group_is_used_where_a_later_file_has_it():
+    def visits(seed):
+        return month(seed, 400).assign(patient=np.arange(400)).loc[np.repeat(np.arange(400), 8)]
+
+    point = saved(mc.read(visits(0), group="patient"), mc.Goal(**COSTS))
+    months = [visits(seed) for seed in range(1, 13)]
+    assert sum(check(point, frame).has_changed for frame in months) <= 2
+    assert sum(check(point, frame.drop(columns="patient")).has_changed for frame in months) >= 4

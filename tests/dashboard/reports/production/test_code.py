@@ -158,6 +158,7 @@ def test_a_predicted_class_is_known_in_any_spelling(database, positive, cells, f
         (Percent(), {"s": ["85"]}),
         (Confidence(predicted="c", positive="1"), {"s": [0.9]}),
         (Confidence(predicted="c", positive="1"), {"s": [0.9], "c": ["fraud"]}),
+        (Confidence(predicted="c", positive="spam", other="ham"), {"s": [0.9], "c": ["LABEL_1"]}),
         (Item(index=1), {"s": ["0.3"]}),
         (Item(index=1), {"s": [[0.3]]}),
         (Item(index=1), {"s": ["[0.3, high]"]}),
