@@ -101,7 +101,15 @@ def change_from_today(analysis: Analysis) -> str:
     unmet = joined(analysis.reported_on.measure_baseline().unmet, " and ")
     broken = unmet and msg("Today's rule breaks the requirement of {unmet}.", unmet=unmet)
     more, fewer = show.plural(abs(alerts), "more alert"), show.plural(abs(alerts), "fewer alert")
-    workload = change(alerts, more, fewer, msg("as many alerts"))
+    same = msg("as many alerts")
+    if words.has_band:
+        # A limit on a band's alerts does not count the negatives that a review clears.
+        more, fewer = (
+            show.plural(abs(alerts), "more action or review", "more actions and reviews"),
+            show.plural(abs(alerts), "fewer action or review", "fewer actions and reviews"),
+        )
+        same = msg("as many actions and reviews")
+    workload = change(alerts, more, fewer, same)
     if not words.has_labels:
         changes = msg("Against today: {alerts}{per}.", alerts=workload, per=words.per_period)
         return joined([changes, broken])

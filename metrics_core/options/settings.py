@@ -113,7 +113,7 @@ class Settings(Options):
     min_fpr: float = _resampling(
         "Where the partial AUC starts; by default, 0.",
         control=Control(
-            "Partial AUC: false positive rate from", group=Group.METHODS, widget=_SHARE
+            "Partial AUC: FPR from", group=Group.METHODS, widget=_SHARE
         ),
         default=0.0,
     )
