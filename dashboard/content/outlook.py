@@ -87,10 +87,11 @@ def _outlook(analysis: Analysis, expected: "Expectation") -> str:
 def broken_line(analysis: Analysis) -> str:
     """The requirements that the rule on show breaks, and on which rows."""
     for rows in (analysis.reported_on, analysis.chosen_on):
-        if unmet := rows.measure(analysis.decision.rule).unmet:
+        if unmet := rows.measure(rule := analysis.decision.rule).unmet:
+            is_on_all = rows.workload_limits and rows.workload_limits.unmet(rule) == unmet
             return msg(
                 "{source}, this rule breaks the requirement of {unmet}.",
-                source=rows.source,
+                source=msg("Counting every scored row") if is_on_all else rows.source,
                 unmet=joined(unmet, " and of "),
             )
     return ""

@@ -30,6 +30,9 @@ class StoredRows(Protocol):
     def unlabelled(self) -> int:
         """How many scored rows beside these have no label."""
 
+    def with_unpriced(self) -> "Sweep | None":
+        """With the rows that were left out for a blank cost, or None if there are none."""
+
     def split(self) -> "tuple[Sweep | None, Sweep | None] | None":
         """The rows to choose on and those held out, where these rows are marked for that."""
 

@@ -35,15 +35,18 @@ def production_rows(data: Data, goal: Goal) -> Data:
     every: Callable[[], Data]
     if isinstance(data, Predictions) and (others := uncounted_rows(data, by_value=goal.by_value)):
         lacking, every = sum(map(len, others)) / len(data), partial(every_scored, data, others)
-    elif isinstance(data, Sweep) and data.stored is not None and data.stored.unlabelled:
-        lacking, every = data.stored.unlabelled / data.rows, data.stored.every_scored
+    elif isinstance(data, Sweep) and data.stored is not None:
+        whole = (not goal.by_value and data.stored.with_unpriced()) or data
+        assert whole.stored is not None
+        lacking = (whole.stored.unlabelled + whole.rows - data.rows) / data.rows
+        every = whole.stored.every_scored
     else:
         return data
     true, found = goal.true_prevalence, sweep_of(data).nothing.counts.prevalence
     # A sample is drawn by label, so a file that lacks many is more likely production that drifted.
     times = 2 if lacking <= _STRAY else 5
     is_sample = true is not None and times * true < found < 1 and lacking < 1
-    return data if is_sample else every()
+    return data if is_sample or not lacking else every()
 
 
 def with_file_caps(data: Data, goal: Goal, *, of_labelled: bool = False) -> Goal:

@@ -39,8 +39,10 @@ def count_on_disk(
             own = replace(reader, needs=tuple(need for need in needs if need in every))
             return ParquetEngine(whole, block, own, max_steps, progress)
 
-        engine = surveyed(options.needs or every, progress)
-        return sweep_of_engine(engine, None if options.needs else surveyed, max_steps)
+        # Without labels, only a goal by value needs the costs.
+        needs = options.needs if about.has_labels else ()
+        engine = surveyed(needs or every, progress)
+        return sweep_of_engine(engine, surveyed, max_steps, knows_needs=bool(needs))
 
     # The sample usually holds every label, which saves a pass over the files to find them.
     likely = None

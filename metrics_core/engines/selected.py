@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from threading import RLock
 from typing import Any
 
@@ -25,29 +25,42 @@ _SEGMENT_SHARE, _FEWEST_STEPS = 10, 1000
 
 
 def sweep_of_engine(
-    engine: Engine, with_costs: Callable[[Needs], Engine] | None, max_steps: int
+    engine: Engine, recount: Callable[[Needs], Engine], max_steps: int, *, knows_needs: bool = False
 ) -> Sweep:
-    """Until a goal says which are needed, all rows need every cost. `with_costs` counts again."""
-    sweep = SelectedRows(engine, Selection(), engine.about, max_steps, RLock()).sweep()
-    assert sweep is not None
-    left_out = engine.about.account.left_out
-    if with_costs is None or not any(part.column in engine.amounts for part in left_out):
+    """Until a goal says which are needed, all rows need every cost. Then they are counted again."""
+
+    def lacks_costs(own: Engine) -> bool:
+        return any(part.column in own.amounts for part in own.about.account.left_out)
+
+    def counted(own: Engine) -> Sweep:
+        unpriced = partial(again, ()) if lacks_costs(own) else None
+        sweep = SelectedRows(own, Selection(), own.about, max_steps, RLock(), unpriced).sweep()
+        assert sweep is not None
         return sweep
 
     @cache
     def again(needs: Needs) -> Sweep:
-        return sweep_of_engine(with_costs(needs), None, max_steps)
+        return counted(recount(needs))
 
-    return replace(sweep, with_costs=again)
+    sweep = counted(engine)
+    return replace(sweep, with_costs=again) if lacks_costs(engine) and not knows_needs else sweep
 
 
 class SelectedRows:
     """An engine's `StoredRows`."""
 
     def __init__(
-        self, engine: Engine, selection: Selection, about: About, max_steps: int, lock: RLock
+        self,
+        engine: Engine,
+        selection: Selection,
+        about: About,
+        max_steps: int,
+        lock: RLock,
+        unpriced: Callable[[], Sweep] | None,
     ) -> None:
+        """`unpriced` counts the whole with the rows that lack a cost, if there are any."""
         self._engine, self._selection, self._about = engine, selection, about
+        self._unpriced = unpriced
         # An engine's connection serves one query at a time.
         self._max_steps, self._lock = max_steps, lock
         self._rows, self._is_exact = 0, False
@@ -57,7 +70,8 @@ class SelectedRows:
     def __reduce__(self) -> tuple[Any, ...]:
         """An engine cannot be pickled or copied. A sweep that needs no more of it does without."""
         about = self._about
-        if about.segment or about.time or self._engine.is_split or self.unlabelled:
+        has_other_rows = self._engine.is_split or self.unlabelled or self._unpriced
+        if about.segment or about.time or has_other_rows:
             raise TypeError("This sweep needs its engine. Keep decision.to_dict() in its place.")
         return type(None), ()
 
@@ -74,6 +88,14 @@ class SelectedRows:
             return 0
         sides = self._engine.unlabelled.items()
         return sum(rows for side, rows in sides if own.held_out in (None, side))
+
+    def with_unpriced(self) -> Sweep | None:
+        side = self._selection.held_out
+        if self._unpriced is None or self._selection != Selection(held_out=side):
+            return None
+        whole = self._unpriced()
+        sides = whole.stored and whole.stored.split()
+        return sides[side] if sides and side is not None else whole
 
     def split(self) -> tuple[Sweep | None, Sweep | None] | None:
         if not self._engine.is_split or self._selection.held_out is not None:
@@ -131,6 +153,8 @@ class SelectedRows:
         with self._lock:
             if selection not in self._parts:
                 steps = max_steps or self._max_steps
-                rows = SelectedRows(self._engine, selection, about, steps, self._lock)
+                rows = SelectedRows(
+                    self._engine, selection, about, steps, self._lock, self._unpriced
+                )
                 self._parts[selection] = rows.sweep()
             return self._parts[selection]

@@ -112,9 +112,7 @@ class Settings(Options):
     )
     min_fpr: float = _resampling(
         "Where the partial AUC starts; by default, 0.",
-        control=Control(
-            "Partial AUC: FPR from", group=Group.METHODS, widget=_SHARE
-        ),
+        control=Control("Partial AUC: FPR from", group=Group.METHODS, widget=_SHARE),
         default=0.0,
     )
     max_fpr: float = _resampling(

@@ -235,3 +235,23 @@ def test_a_check_is_the_in_memory_one(counted, kind, labelling):
     assert found.shift.shares == pytest.approx(expected.shift.shares)
     assert found.restoring.flag_rate == pytest.approx(expected.restoring.flag_rate, abs=0.02)
     assert (found.best and found.best.gain) == (expected.best and expected.best.gain)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("label", ["is_fraud", "none"])
+def test_alerts_with_a_blank_cost_count_towards_a_capacity(counted, engine, label):
+    def blank_when_high(cells):
+        scores = cells["p"].to_numpy(zero_copy_only=False)
+        return pa.array(np.full(ROWS, 9), mask=scores > np.nanquantile(scores, 0.9))
+
+    goal = mc.Goal(cost_fp="0.1*amount", cost_fn="amount", capacity=360)
+    table = synthetic(amount=blank_when_high)
+    scores = table["p"].drop_null().to_numpy()
+    decision = mc.choose(counted(engine, table, amounts=["amount"]), goal)
+    assert decision.rule == mc.choose(in_memory(table, amounts=["amount"]), goal).rule
+    assert 340 < np.sum(scores >= decision.threshold) <= 360
+    point = mc.load_point(decision.to_dict())
+    options = point.reading_for_check if engine == "parquet" else {}
+    later = counted(engine, table, **options | {"label": label, "amounts": ["amount"]})
+    now = mc.check_point(point, later)
+    assert now.flag_rate == pytest.approx(np.mean(scores >= decision.threshold))
