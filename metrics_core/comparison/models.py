@@ -19,6 +19,7 @@ from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import needed_rows, split_holdout
 from metrics_core.decisions.deciding import check_fit, choose
 from metrics_core.decisions.today import with_today_limits
+from metrics_core.decisions.workload_limits import with_file_caps
 from metrics_core.errors import GoalNotMet, InputError
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.needs import for_goal
@@ -92,7 +93,7 @@ def compare_models(
     shared = [_scored_by_all(part) for part in given]
     rows = _each_model(shared[0])
     held_rows = {} if held is None else _held_out(shared[1], shared[0])
-    goal = with_today_limits(shared[0], goal)
+    goal = with_file_caps(shared[0], with_today_limits(shared[0], goal))
     check_fit(next(iter(rows.values())).sweep, goal)
 
     # Today's threshold is on the main model's scale.

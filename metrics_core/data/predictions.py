@@ -170,14 +170,21 @@ class Predictions:
         """The rows that one of the rivals scored, with its scores."""
         rows = replace(self, rivals={name: self.rivals[name]}).scored_by_all()
         model = rows.rivals[name]
+
+        def rescored(others: Predictions | None) -> Predictions | None:
+            if others is None or name not in others.rivals:
+                return None
+            scores = others.rivals[name].scores
+            return replace(others, scores=scores, rivals={}).take(~np.isnan(scores)) or None
+
         return replace(
             rows,
             scores=model.scores,
             about=model.about,
             rivals={},
             own_scores=None,
-            unlabelled=None,
-            unpriced=None,
+            unlabelled=rescored(self.unlabelled),
+            unpriced=rescored(self.unpriced),
         )
 
     @cached_property

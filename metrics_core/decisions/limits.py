@@ -53,7 +53,7 @@ def caps_as_shares(goal: Goal, size: float, places: int) -> Goal:
 
 
 def tightened(goal: Goal, share: float) -> Goal:
-    """The goal with this share of its review capacity, or without one of its caps on alerts."""
+    """With this share of the review capacity or, where there is none, of each cap on alerts."""
     if goal.review_limit is not None:
         return _with_reviews(goal, goal.review_limit, share)
     scaled = [

@@ -1,4 +1,4 @@
-"""What would make a guarantee, or a requirement on misses, untrue of the real cases."""
+"""What would make a guarantee, a holdout or a requirement on misses untrue of the real cases."""
 
 import math
 from typing import ClassVar

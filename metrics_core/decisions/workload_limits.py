@@ -1,4 +1,4 @@
-"""Limits on alerts in a partly labelled file, where a row with no label raises an alert too."""
+"""Limits on alerts where some rows lack a label or a cost, since those raise alerts too."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -120,7 +120,7 @@ def complete(
 def _unlabelled_part(found: Predictions, wanted: Bools, options: ReadOptions) -> Predictions | None:
     """The `wanted` entries, which lack nothing but a label."""
     about = replace(found.about, has_labels=False, alert_log=options.alert_log, known_misses=None)
-    rows = replace(found, about=about, rivals={}).take(np.flatnonzero(wanted))
+    rows = replace(found, about=about).take(np.flatnonzero(wanted))
     return rows.with_costs(()) if len(rows) else None
 
 

@@ -166,3 +166,14 @@ def test_a_typed_count_holds_for_the_whole_file_with_blank_labels_and_amounts(ca
     decision = mc.choose(rows, mc.Goal(cost_fp="0.01*amount", cost_fn="amount", **cap))
     assert 380 < np.sum(frame.score >= decision.threshold) <= 400
     assert mc.choose(rows, decision.goal).rule == decision.rule
+
+
+@pytest.mark.parametrize("capacity", [300, "10%"])
+def test_every_model_in_a_comparison_keeps_the_capacity_over_every_scored_row(capacity):
+    frame = priced(BUSY, BUSY.score.quantile(0.97)).assign(mirror=-BUSY.score)
+    options = {"rivals": ["mirror"], "lower_for": ["mirror"], "amounts": ["amount"]}
+    rows = mc.read(frame, label="label", score="score", **options)
+    found = mc.compare_models(rows, mc.Goal(cost_fp=1, cost_fn="amount", capacity=capacity))
+    own, other = (model.decision for model in found.models)
+    assert own.counts == other.counts
+    assert np.sum(frame.mirror <= other.threshold) == np.sum(frame.score >= own.threshold) <= 300
