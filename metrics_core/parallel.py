@@ -67,10 +67,7 @@ def piecewise(work: Callable[[slice], NDArray[Any]], size: int, dtype: DTypeLike
 
 
 def looked_up(values: NDArray[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
-    """`values[codes]`, in a third of the time, or a tenth where each code stands for itself."""
-    is_identity = values.dtype.kind in "iu" and np.array_equal(values, np.arange(len(values)))
-    if is_identity and codes.min(initial=0) >= 0:
-        return codes.astype(values.dtype)
+    """`values[codes]`, in a third of the time."""
     return piecewise(lambda piece: values.take(codes[piece]), len(codes), values.dtype)
 
 

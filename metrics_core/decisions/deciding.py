@@ -186,17 +186,24 @@ def _check_segments(data: Data, holdout: Data | None, goal: Goal) -> None:
 
 
 def _recommend(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
-    shared, notices = _recommend_for_all(data, goal)
+    if goal.confidence is not None:
+        # Imported here because it loads SciPy.
+        from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
+
+        guaranteed = guaranteed_threshold(data, goal)
+        return Rule.on(sweep_of(data).about, guaranteed), guarantee_notices(data, goal, guaranteed)
+    limits = WorkloadLimits.of(data, goal)
+    shared, notices = _recommend_for_all(sweep_of(data), goal, limits)
     if not goal.per_segment:
         return shared, notices
-    rule = _segment_rule(data, goal, shared)
+    rule = _segment_rule(data, goal, shared, limits)
     return rule, () if rule.segments else (*notices, NO_OWN_THRESHOLDS)
 
 
-def _segment_rule(data: Data, goal: Goal, shared: Rule) -> Rule:
+def _segment_rule(data: Data, goal: Goal, shared: Rule, limits: WorkloadLimits | None) -> Rule:
     rows = rows_under(data, "A threshold per segment", shared)
     search = partial(best_per_segment, rows, shared=shared)
-    if (limits := WorkloadLimits.of(data, goal)) is None:
+    if limits is None:
         return search(goal)
     rule = limits.searched(search)
     # The shared threshold was found exactly within the limits, so it may be the better rule.
@@ -205,17 +212,11 @@ def _segment_rule(data: Data, goal: Goal, shared: Rule) -> Rule:
     return rule
 
 
-def _recommend_for_all(data: Data, goal: Goal) -> tuple[Rule, tuple[Notice, ...]]:
-    sweep = sweep_of(data)
+def _recommend_for_all(
+    sweep: Sweep, goal: Goal, limits: WorkloadLimits | None
+) -> tuple[Rule, tuple[Notice, ...]]:
     # An alert log says nothing about scores beyond its own, so its rule stays within them.
     finite = sweep.about.alert_log
-    if goal.confidence is not None:
-        # Imported here because it loads SciPy.
-        from metrics_core.choosing.guarantees import guarantee_notices, guaranteed_threshold
-
-        guaranteed = guaranteed_threshold(data, goal)
-        return Rule.on(sweep.about, guaranteed), guarantee_notices(data, goal, guaranteed)
-    limits = WorkloadLimits.of(data, goal)
     if goal.has_band:
         search = partial(_band_rule, sweep)
         return limits.searched(search) if limits else search(goal), ()

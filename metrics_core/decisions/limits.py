@@ -29,11 +29,13 @@ def rescaled(goal: Goal, size: float, new_size: float) -> Goal:
     return replace(goal, require=[str(r) for r in scaled], capacity=None)
 
 
+def is_typed_count(limit: Requirement | None) -> bool:
+    """A cap such as 200 alerts or reviews, as against a share or today's number."""
+    return limit is not None and limit.start == "flagged<=" and not limit.is_today
+
+
 def caps_as_shares(goal: Goal, size: float, places: int) -> Goal:
     """With each typed cap on a count of alerts or reviews as a share of `size`, rounded up."""
-
-    def is_count(limit: Requirement) -> bool:
-        return limit.start == "flagged<=" and not limit.is_today
 
     def share(limit: Requirement) -> str:
         steps = math.ceil(min(limit.limit / size, 1) * 10**places * (1 - TOLERANCE))
@@ -42,12 +44,12 @@ def caps_as_shares(goal: Goal, size: float, places: int) -> Goal:
     typed = zip(goal.require, goal.requirements, strict=False)
     changes: dict[str, Any] = {
         "require": [
-            f"flagged<={share(limit)}" if is_count(limit) else text for text, limit in typed
+            f"flagged<={share(limit)}" if is_typed_count(limit) else text for text, limit in typed
         ]
     }
-    if goal.capacity is not None and is_count(capacity := goal.requirements[-1]):
+    if goal.capacity is not None and is_typed_count(capacity := goal.requirements[-1]):
         changes["capacity"] = share(capacity)
-    if goal.review_limit is not None and is_count(goal.review_limit):
+    if goal.review_limit is not None and is_typed_count(goal.review_limit):
         changes["review_capacity"] = share(goal.review_limit)
     return replace(goal, **changes)
 

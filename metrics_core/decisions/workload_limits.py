@@ -15,7 +15,13 @@ from metrics_core.counting.sweep import Sweep
 from metrics_core.data.predictions import Predictions
 from metrics_core.data.rows_or_sweep import Data, size_of, sweep_of
 from metrics_core.data.scored import every_scored, uncounted_rows
-from metrics_core.decisions.limits import caps_as_shares, rescaled, review_phrase, tightened
+from metrics_core.decisions.limits import (
+    caps_as_shares,
+    is_typed_count,
+    rescaled,
+    review_phrase,
+    tightened,
+)
 from metrics_core.errors import GoalNotMet
 from metrics_core.goals.goal import Goal
 from metrics_core.goals.outcome import Figures
@@ -54,7 +60,11 @@ def with_file_caps(data: Data, goal: Goal, *, of_labelled: bool = False) -> Goal
 
     With `of_labelled`, the goal has been scaled to the labelled rows already.
     """
-    if goal.volume is not None or (limits := WorkloadLimits.of(data, goal)) is None:
+    if goal.volume is not None or not any(
+        map(is_typed_count, (*goal.requirements, goal.review_limit))
+    ):
+        return goal
+    if (limits := WorkloadLimits.of(data, goal)) is None:
         return goal
     sweep = sweep_of(data if of_labelled else limits.rows)
     # Rounding up to so many places adds less than one row.

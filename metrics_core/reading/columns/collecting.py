@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from metrics_core.arrays import Ints
-from metrics_core.parallel import looked_up
+from metrics_core.parallel import each
 from metrics_core.reading.cells import buffers
 
 
@@ -42,10 +41,11 @@ class CodeCollector:
         values = pa.concat_arrays([block.values.cast(pa.large_string()) for block in blocks])
         merged = self.convert(pc.utf8_trim_whitespace(values))
         starts = np.cumsum([0, *(len(block.values) for block in blocks)])
-        codes = [
-            looked_up(merged.codes[start:stop], block.codes)
-            for (start, stop), block in zip(pairwise(starts), blocks, strict=True)
-        ]
+        codes = each(
+            lambda i: merged.codes[starts[i] :].take(blocks[i].codes),
+            range(len(blocks)),
+            sum(len(block.codes) for block in blocks),
+        )
         return Coded(np.concatenate(codes), merged.values)
 
 
